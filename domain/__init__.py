@@ -1,0 +1,1 @@
+"""Cards, games, money and the aggregates. Pure: time and seeds are arguments."""

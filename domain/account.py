@@ -1,0 +1,168 @@
+"""The account guards a player's money and holds the commitment for their next round.
+
+Every event that moves money states the balance after it, so a reader can check the arithmetic.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from domain.events import BrokenStream, Event, Recorded
+from domain.money import PLAY_MONEY, Currency
+from domain.refusals import NotNow
+from domain.shuffle import SealedSeed
+
+Mode = Literal["money", "fun"]
+Direction = Literal["deposit", "withdrawal"]
+
+
+class AccountOpened(Event, frozen=True):
+    """The exponent is recorded because ISO 4217 changes, and old amounts must keep their worth."""
+
+    topic = "account.opened"
+    external_id: str | None
+    currency: str
+    exponent: int
+    mode: Mode
+    test: bool
+
+
+class CommitmentIssued(Event, frozen=True):
+    topic = "account.commitment_issued"
+    seed: SealedSeed
+
+
+class PlayMoneyGranted(Event, frozen=True):
+    topic = "account.play_money_granted"
+    amount: int
+    balance: int
+
+
+class Staked(Event, frozen=True):
+    """`reserved` is the part of the remaining balance that the round holds."""
+
+    topic = "account.staked"
+    round: str
+    amount: int
+    reserved: int
+    balance: int
+
+
+class Paid(Event, frozen=True):
+    """Wagers worth `staked` were settled for `amount`. The `final` payment ends the round."""
+
+    topic = "account.paid"
+    round: str
+    staked: int
+    amount: int
+    final: bool
+    balance: int
+
+
+class _PaymentStep(Event, frozen=True):
+    payment: str
+    direction: Direction
+    amount: int
+    balance: int
+
+
+class PaymentBegun(_PaymentStep, frozen=True):
+    """A withdrawal leaves the balance now; a deposit only once it is completed."""
+
+    topic = "account.payment_begun"
+
+
+class PaymentCompleted(_PaymentStep, frozen=True):
+    topic = "account.payment_completed"
+
+
+class PaymentDropped(_PaymentStep, frozen=True):
+    topic = "account.payment_dropped"
+
+
+class Account(Struct, frozen=True):
+    id: str
+    external_id: str | None
+    currency: Currency
+    mode: Mode
+    test: bool
+    opened_at_ms: int
+    seed: SealedSeed = SealedSeed("", "", "")
+    balance: int = 0
+    reserved: int = 0
+    in_play: int = 0
+    pending_deposits: int = 0
+    pending_withdrawals: int = 0
+    open_round: str | None = None
+
+    @property
+    def available(self) -> int:
+        return self.balance - self.reserved
+
+
+def evolve(account: Account | None, recorded: Recorded) -> Account:
+    event = recorded.event
+    if account is None:
+        if not isinstance(event, AccountOpened):
+            raise BrokenStream(f"account {recorded.stream} begins with {event.topic}")
+        currency = Currency(event.currency, event.exponent)
+        return Account(
+            recorded.stream, event.external_id, currency, event.mode, event.test, recorded.at_ms
+        )
+    match event:
+        case Staked():
+            return replace(
+                account,
+                balance=event.balance,
+                reserved=event.reserved,
+                in_play=account.in_play + event.amount,
+                open_round=event.round,
+            )
+        case Paid():
+            return replace(
+                account,
+                balance=event.balance,
+                reserved=0 if event.final else account.reserved,
+                in_play=account.in_play - event.staked,
+                open_round=None if event.final else event.round,
+            )
+        case CommitmentIssued():
+            return replace(account, seed=event.seed)
+        case PlayMoneyGranted():
+            return replace(account, balance=event.balance)
+        case _PaymentStep():
+            change = event.amount if isinstance(event, PaymentBegun) else -event.amount
+            account = replace(account, balance=event.balance)
+            if event.direction == "deposit":
+                return replace(account, pending_deposits=account.pending_deposits + change)
+            return replace(account, pending_withdrawals=account.pending_withdrawals + change)
+    raise BrokenStream(f"account {account.id} cannot have {event.topic}")
+
+
+def register(
+    existing: Account | None, external_id: str, currency: Currency, test: bool, seed: SealedSeed
+) -> list[Event]:
+    """Registering again is harmless, as long as it describes the same account."""
+    if existing is None:
+        return [AccountOpened(external_id, *currency, "money", test), CommitmentIssued(seed)]
+    if existing.currency.code != currency.code:
+        raise NotNow(
+            "player-exists", f"this external_id already has an account in {existing.currency.code}"
+        )
+    if test and not existing.test:
+        raise NotNow("player-exists", "this external_id already has an account that is no test")
+    return []
+
+
+def admit_guest(play_money: int, seed: SealedSeed) -> list[Event]:
+    return [
+        AccountOpened(None, *PLAY_MONEY, "fun", False),
+        CommitmentIssued(seed),
+        PlayMoneyGranted(play_money, play_money),
+    ]
+
+
+def check_funds(available: int, needed: int) -> None:
+    if needed > available:
+        raise NotNow("insufficient-funds", f"this needs {needed}, and {available} is available")

@@ -1,0 +1,42 @@
+"""The kinds of stream, and every event that may be stored in one."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from domain import account, command, house, payment, round, session
+from domain.events import Event, Recorded
+
+State = (
+    account.Account
+    | command.CommandRecorded
+    | house.House
+    | payment.Payment
+    | round.Round
+    | session.Session
+)
+
+# A topic begins with the kind of stream that it belongs to.
+_EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
+    "account": account.evolve,
+    "command": command.evolve,
+    "house": house.evolve,
+    "payment": payment.evolve,
+    "round": round.evolve,
+    "session": session.evolve,
+}
+
+
+def _event_classes(base: type[Event]) -> Iterator[type[Event]]:
+    for subclass in base.__subclasses__():
+        if "topic" in vars(subclass):
+            yield subclass
+        yield from _event_classes(subclass)
+
+
+EVENTS = {event.topic: event for event in _event_classes(Event)}
+
+_EVOLVE = {topic: _EVOLVE_BY_KIND[topic.partition(".")[0]] for topic in EVENTS}
+
+
+def evolve(state: State | None, recorded: Recorded) -> State:
+    return _EVOLVE[recorded.event.topic](state, recorded)

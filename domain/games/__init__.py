@@ -1,0 +1,1 @@
+"""The games. `engine` runs any of them; `catalogue` lists those that ship."""

@@ -1,0 +1,122 @@
+"""The one rules engine, behind live play, replay and stacked deals.
+
+A game is a script: a generator that tells the dealer what to do and yields whenever a seat must
+choose. The same rules, bets, shoe and choices always give the same events.
+"""
+
+from collections.abc import Generator, Mapping, Sequence
+from typing import ClassVar, NamedTuple
+
+from msgspec import Struct
+
+from domain.cards import Card
+from domain.games.dealer import Dealer
+from domain.games.events import ChoiceMade, Chooser, TurnOpened
+from domain.refusals import BadInput, NotNow
+from domain.shuffle import Shoe
+
+OPENING_BET = "bet"
+
+Hands = Mapping[str, Sequence[Card]]
+Script = Generator[TurnOpened, ChoiceMade, None]
+
+
+class Bet(Struct, frozen=True, omit_defaults=True):
+    spot: str
+    amount: int
+    seat: int = 1
+
+
+class Choice(Struct, frozen=True, omit_defaults=True):
+    action: str
+    cards: tuple[Card, ...] = ()
+    amount: int | None = None
+    by: Chooser = "player"
+
+
+class Reading(NamedTuple):
+    """What a hand's face-up cards amount to."""
+
+    total: int | None
+    text: str
+
+
+class Rules(Struct, frozen=True, forbid_unknown_fields=True, tag_field="family"):
+    """A family of games. Its fields are the data that tells one variant from another."""
+
+    family: ClassVar[str]
+    actions: ClassVar[tuple[str, ...]]
+
+    decks: int
+
+    def spots(self) -> tuple[str, ...]:
+        """Where opening bets may go, in the order that they are dealt to."""
+        raise NotImplementedError
+
+    def smallest_step(self) -> int:
+        """Stakes must be multiples of this for every payout to be whole."""
+        raise NotImplementedError
+
+    def script(self, dealer: Dealer, bets: Sequence[Bet]) -> Script:
+        raise NotImplementedError
+
+    def house_action(self, turn: TurnOpened, hands: Hands) -> str:
+        """What the house does for a player who has gone. It never stakes their money unasked."""
+        raise NotImplementedError
+
+    @staticmethod
+    def read(cards: Sequence[Card]) -> Reading:
+        raise NotImplementedError
+
+    def check_details(self, choice: Choice) -> None:
+        """Refuses cards or an amount on an action that takes none."""
+        if choice.cards:
+            raise BadInput("cards", f"{choice.action} takes no cards")
+        if choice.amount is not None:
+            raise BadInput("amount", f"{choice.action} takes no amount")
+
+
+class Game:
+    """One round in progress. `turn` is what it waits for, or None once it is over."""
+
+    def __init__(self, rules: Rules, bets: Sequence[Bet], shoe: Shoe) -> None:
+        self.rules = rules
+        self.dealer = Dealer(shoe)
+        self.events = self.dealer.events
+        self.turn: TurnOpened | None = None
+        for bet in bets:
+            self.dealer.take(bet.seat, bet.spot, OPENING_BET, bet.amount)
+        self._script = rules.script(self.dealer, bets)
+        self._wait(next(self._script, None))
+
+    def choose(self, choice: Choice) -> None:
+        turn = check_offered(self.turn, choice.action)
+        self.rules.check_details(choice)
+        made = ChoiceMade(
+            turn.seat, turn.hand, choice.action, choice.cards, choice.amount, choice.by
+        )
+        self.events.append(made)
+        try:
+            self._wait(self._script.send(made))
+        except StopIteration:
+            self._wait(None)
+
+    def house_choice(self, turn: TurnOpened) -> Choice:
+        return Choice(self.rules.house_action(turn, self.dealer.hands), by="house")
+
+    def _wait(self, turn: TurnOpened | None) -> None:
+        self.turn = turn
+        if turn is None:
+            self.dealer.close()
+        else:
+            self.events.append(turn)
+
+
+def check_offered(turn: TurnOpened | None, action: str) -> TurnOpened:
+    if turn is None:
+        raise NotNow("illegal-action", f"cannot {action}: the round has ended")
+    if action not in turn.offers:
+        raise NotNow(
+            "illegal-action", f"cannot {action} now: the rules offer {', '.join(turn.offers)}"
+        )
+    return turn

@@ -1,0 +1,129 @@
+"""The house: the one stream that holds the rule sets and the staff keys."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from domain.events import BrokenStream, Event, Recorded
+from domain.games.rule_set import RuleSet, digest_of, read_rule_set, unknown_game
+from domain.refusals import NotFound, NotNow
+from domain.text import LONGEST_LABEL, check_text
+
+HOUSE = "0" * 32
+FORMAT_VERSION = 1
+
+StaffRole = Literal["admin", "operator", "support", "auditor"]
+
+
+class HouseOpened(Event, frozen=True):
+    """`log_id` tells this log from every other; `key_id` names the master key that seals seeds."""
+
+    topic = "house.opened"
+    format_version: int
+    log_id: str
+    key_id: str
+
+
+class RulesPublished(Event, frozen=True):
+    """`digest` is the SHA-256 of `text`. New rounds of the game are dealt under it from here on."""
+
+    topic = "house.rules_published"
+    game: str
+    version: int
+    digest: str
+    text: str
+
+    @property
+    def rule_set(self) -> RuleSet:
+        return read_rule_set(self.text)
+
+
+class KeyCreated(Event, frozen=True):
+    topic = "house.key_created"
+    key_id: str
+    key_hash: str
+    role: StaffRole
+    name: str
+
+
+class KeyRevoked(Event, frozen=True):
+    topic = "house.key_revoked"
+    key_id: str
+
+
+class StaffKey(Struct, frozen=True):
+    id: str
+    role: StaffRole
+    name: str
+    created_at_ms: int
+    revoked_at_ms: int | None = None
+
+
+class House(Struct, frozen=True):
+    log_id: str
+    key_id: str
+    games: dict[str, RulesPublished] = {}
+    rules_by_digest: dict[str, RulesPublished] = {}
+    keys: dict[str, StaffKey] = {}
+    key_ids_by_hash: dict[str, str] = {}
+
+    def current_rules(self, game: str) -> RulesPublished:
+        if game not in self.games:
+            raise unknown_game(game, list(self.games))
+        return self.games[game]
+
+    def rules_named(self, digest: str) -> RulesPublished:
+        if digest not in self.rules_by_digest:
+            raise BrokenStream(f"the log has no rule set {digest}")
+        return self.rules_by_digest[digest]
+
+
+def evolve(house: House | None, recorded: Recorded) -> House:
+    event = recorded.event
+    if house is None:
+        if not isinstance(event, HouseOpened) or event.format_version > FORMAT_VERSION:
+            raise BrokenStream("the log does not begin in a format that this release knows")
+        return House(event.log_id, event.key_id)
+    match event:
+        case RulesPublished():
+            return replace(
+                house,
+                games=house.games | {event.game: event},
+                rules_by_digest=house.rules_by_digest | {event.digest: event},
+            )
+        case KeyCreated():
+            key = StaffKey(event.key_id, event.role, event.name, recorded.at_ms)
+            return replace(
+                house,
+                keys=house.keys | {key.id: key},
+                key_ids_by_hash=house.key_ids_by_hash | {event.key_hash: key.id},
+            )
+        case KeyRevoked():
+            key = replace(house.keys[event.key_id], revoked_at_ms=recorded.at_ms)
+            return replace(house, keys=house.keys | {key.id: key})
+    raise BrokenStream(f"the house cannot have {event.topic}")
+
+
+def publish_rules(house: House, rule_sets: Iterable[RuleSet]) -> list[Event]:
+    """A new version for each game whose rules differ from those in force."""
+    events: list[Event] = []
+    for rule_set in rule_sets:
+        current = house.games.get(rule_set.game)
+        if current is None or current.rule_set != rule_set:
+            version, text = (current.version + 1 if current else 1), rule_set.text()
+            events.append(RulesPublished(rule_set.game, version, digest_of(text), text))
+    return events
+
+
+def create_key(key_id: str, key_hash: str, role: StaffRole, name: str) -> list[Event]:
+    return [KeyCreated(key_id, key_hash, role, check_text("name", name, LONGEST_LABEL))]
+
+
+def revoke_key(house: House, key_id: str) -> list[Event]:
+    if key_id not in house.keys:
+        raise NotFound("key")
+    if house.keys[key_id].revoked_at_ms is not None:
+        raise NotNow("key-revoked", "the key is already revoked")
+    return [KeyRevoked(key_id)]

@@ -1,0 +1,147 @@
+"""Playing for money: the use cases that change a round and its players' accounts together."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from domain.account import Account, CommitmentIssued, Paid, Staked, check_funds
+from domain.events import BrokenStream, Change, Event
+from domain.games.engine import Bet, Choice, Game, check_offered
+from domain.games.events import BetPlaced, WagerSettled
+from domain.games.rule_set import RuleSet
+from domain.house import RulesPublished
+from domain.refusals import NotNow
+from domain.round import Round, RoundEnded, RoundOpened, SeatTaken
+from domain.shuffle import SHUFFLE_VERSION, SealedSeed, check_client_seed, shuffled_shoe
+
+SOLO_SEAT = 1
+
+
+class BetSlip(Struct, frozen=True, omit_defaults=True):
+    game: str
+    bets: tuple[Bet, ...]
+    client_seed: str
+    commitment: str | None = None
+
+
+def open_round(
+    round_id: str,
+    account: Account,
+    published: RulesPublished,
+    slip: BetSlip,
+    *,
+    server_seed: bytes,
+    next_seed: SealedSeed,
+    software_version: str,
+) -> list[Change]:
+    """Every refusal comes before the first card, so none can tell anything about the shoe."""
+    rule_set = published.rule_set
+    bets = rule_set.accept(slip.bets)
+    check_client_seed(slip.client_seed)
+    if account.open_round:
+        raise NotNow("round-open", f"round {account.open_round} must be finished first")
+    if slip.commitment not in (None, account.seed.commitment):
+        raise NotNow("stale-commitment", "that is not the account's current commitment")
+    check_funds(account.available, sum(bet.amount for bet in bets))
+
+    rules = rule_set.rules
+    opening = RoundOpened(
+        slip.game,
+        rules.family,
+        published.digest,
+        account.currency.code,
+        account.seed,
+        slip.client_seed,
+        SHUFFLE_VERSION,
+        software_version,
+    )
+    seat = SeatTaken(SOLO_SEAT, account.id, echoed=slip.commitment is not None)
+    game = Game(rules, bets, shuffled_shoe(server_seed, slip.client_seed, rules.decks))
+    return [
+        Change(round_id, [opening, seat]),
+        *_changes(round_id, {SOLO_SEAT: account}, game, server_seed, since=0),
+        Change(account.id, [CommitmentIssued(next_seed)]),
+    ]
+
+
+def act(
+    round_: Round,
+    accounts: Mapping[int, Account],
+    rule_set: RuleSet,
+    server_seed: bytes,
+    choice: Choice,
+    step: int,
+) -> list[Change]:
+    if step != round_.step:
+        raise NotNow("stale-step", f"the round is at step {round_.step}, not {step}")
+    game = _resume(round_, rule_set, server_seed)
+    turn = check_offered(game.turn, choice.action)
+    check_funds(accounts[turn.seat].available, turn.offers[choice.action])
+    since = len(game.events)
+    game.choose(choice)
+    return _changes(round_.id, accounts, game, server_seed, since)
+
+
+def finish_for_players(
+    round_: Round, accounts: Mapping[int, Account], rule_set: RuleSet, server_seed: bytes
+) -> list[Change]:
+    """The house makes every choice that is left, and pays as usual."""
+    game = _resume(round_, rule_set, server_seed)
+    since = len(game.events)
+    while game.turn:
+        game.choose(game.house_choice(game.turn))
+    return _changes(round_.id, accounts, game, server_seed, since)
+
+
+def ending_of(game: Game, server_seed: bytes) -> RoundEnded:
+    settled = [event for event in game.events if isinstance(event, WagerSettled)]
+    return RoundEnded(
+        server_seed.hex(),
+        staked=sum(wager.staked for wager in settled),
+        paid=sum(wager.paid for wager in settled),
+    )
+
+
+def _resume(round_: Round, rule_set: RuleSet, server_seed: bytes) -> Game:
+    """Deals the round again up to where it stands, so no hidden card need ever be stored."""
+    rules = rule_set.rules
+    shoe = shuffled_shoe(server_seed, round_.opening.client_seed, rules.decks)
+    game = Game(rules, round_.bets(), shoe)
+    for choice in round_.choices():
+        game.choose(choice)
+    if game.turn and game.events != round_.events()[1 + len(round_.seats()) :]:
+        raise BrokenStream(f"round {round_.id} does not follow from its seed")
+    return game
+
+
+def _changes(
+    round_id: str, accounts: Mapping[int, Account], game: Game, server_seed: bytes, since: int
+) -> list[Change]:
+    played = game.events[since:]
+    ended = game.turn is None
+    changes = [Change(round_id, [*played, ending_of(game, server_seed)] if ended else played)]
+    for seat, account in accounts.items():
+        changes.append(Change(account.id, _move_money(round_id, seat, account, played, ended)))
+    return changes
+
+
+def _move_money(
+    round_id: str, seat: int, account: Account, played: Sequence[Event], ended: bool
+) -> list[Event]:
+    staked = settled = paid = 0
+    for event in played:
+        if isinstance(event, BetPlaced) and event.seat == seat:
+            staked += event.amount
+        elif isinstance(event, WagerSettled) and event.seat == seat:
+            settled += event.staked
+            paid += event.paid
+
+    events: list[Event] = []
+    balance = account.balance - staked
+    if staked:
+        # The game's offer was checked already; this checks what it really took.
+        check_funds(account.available, staked)
+        events.append(Staked(round_id, staked, account.reserved, balance))
+    if settled or ended:
+        events.append(Paid(round_id, settled, paid, ended, balance + paid))
+    return events

@@ -1,0 +1,36 @@
+"""Limits on the text that callers may put in the log."""
+
+import unicodedata
+
+from domain.refusals import BadInput
+
+LONGEST_REFERENCE = 128
+LONGEST_LABEL = 64
+
+_UNSTORABLE = {"Cc": "a control character", "Cs": "a lone surrogate"}
+
+
+def check_text(field: str, text: str, longest: int) -> str:
+    if not text.strip():
+        raise BadInput(field, "must not be blank")
+    if len(text) > longest:
+        raise BadInput(field, f"must be at most {longest} characters, not {len(text)}")
+    for character in text:
+        if kind := _UNSTORABLE.get(unicodedata.category(character)):
+            raise BadInput(field, f"must not contain {kind} (U+{ord(character):04X})")
+    return text
+
+
+def check_external_id(external_id: str) -> str:
+    """The log is handed to auditors and never erased, so it must not hold names or addresses."""
+    check_text("external_id", external_id, LONGEST_REFERENCE)
+    if "@" in external_id or any(character.isspace() for character in external_id):
+        raise BadInput(
+            "external_id", "must be an opaque id with no '@' or spaces, not a name or an address"
+        )
+    return external_id
+
+
+def quoted(text: str) -> str:
+    """A caller's text, made short and harmless enough to repeat in a message."""
+    return repr(text if len(text) <= 40 else text[:40] + "…")

@@ -1,0 +1,1 @@
+"""The stores, the keys, and the machinery that runs commands against the log."""

@@ -1,0 +1,77 @@
+"""Who is asking, and whether their key or session is still good."""
+
+from msgspec import Struct, field
+
+from domain import session
+from domain.command import Role
+from domain.events import Change
+from domain.house import StaffKey
+from domain.refusals import Unauthenticated
+from domain.session import Session
+from infra.ids import SESSION_TOKEN_PREFIX, STAFF_KEY_PREFIX, derived_id, hash_of, new_request_id
+from infra.work import Work
+
+
+class Caller(Struct, frozen=True):
+    """`id` is a player's or a staff key's."""
+
+    role: Role
+    id: str | None = None
+    session: str | None = None
+
+    @property
+    def player(self) -> str | None:
+        return self.id if self.role == "player" else None
+
+    def may_see(self, player: str) -> bool:
+        return self.role != "player" or self.id == player
+
+
+class Call(Struct, frozen=True):
+    caller: Caller
+    request_id: str = field(default_factory=new_request_id)
+    idempotency_key: str | None = None
+
+
+THE_HOUSE = Caller("house")
+THE_CONSOLE = Caller("console")
+
+
+def session_id_of(token: str) -> str:
+    return derived_id("session", token)
+
+
+async def identify(work: Work, secret: str) -> Caller:
+    if secret.startswith(SESSION_TOKEN_PREFIX):
+        if found := await work.find(Session, session_id_of(secret)):
+            session.use(found, work.now_ms)
+            return Caller("player", found.player, found.id)
+    elif secret.startswith(STAFF_KEY_PREFIX):
+        house = await work.house()
+        if key_id := house.key_ids_by_hash.get(hash_of(secret)):
+            return Caller(_unrevoked(house.keys[key_id]).role, key_id)
+    raise _unknown()
+
+
+async def admit(work: Work, caller: Caller) -> None:
+    """Makes the work depend on the caller's credential, so that it cannot outlive a revocation."""
+    if caller.session:
+        found = await work.find(Session, caller.session)
+        if found is None:
+            raise _unknown()
+        work.record(Change(found.id, session.use(found, work.now_ms)))
+    elif caller.id:
+        key = (await work.house()).keys.get(caller.id)
+        if key is None:
+            raise _unknown()
+        _unrevoked(key)
+
+
+def _unrevoked(key: StaffKey) -> StaffKey:
+    if key.revoked_at_ms is not None:
+        raise Unauthenticated("key-revoked", "the key has been revoked")
+    return key
+
+
+def _unknown() -> Unauthenticated:
+    return Unauthenticated("unauthenticated", "the key or token is not known")

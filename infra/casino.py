@@ -1,0 +1,147 @@
+"""The eventsourcing application: it loads streams, appends batches and reads the log.
+
+Its methods block, and may be called from any thread.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Self
+
+from eventsourcing.application import Application
+from eventsourcing.persistence import InfrastructureFactory, Mapper, PersistenceError
+from eventsourcing.utils import Environment, EnvType
+from msgspec import Struct
+
+from domain.aggregates import State, evolve
+from domain.events import BrokenStream, Recorded
+from infra.codec import SNAPSHOTS, EventMapper, Snapshot
+from infra.errors import SetupError, Unavailable, first_line
+from infra.settings import Config
+from infra.stores.sqlite import EVENTS_FILE, SQLiteStore
+from infra.stores.store import Store, Versions
+
+
+class Stream(Struct, frozen=True):
+    """An aggregate at a version. A stream that does not exist is at version 0, with no state."""
+
+    id: str
+    version: int = 0
+    state: State | None = None
+
+
+class Entry(NamedTuple):
+    """An event at its position in the whole log. Positions rise, but may have gaps."""
+
+    position: int
+    recorded: Recorded
+
+
+class _Batch(NamedTuple):
+    """Hands `save()` many events at once, sparing it a slow type check on each."""
+
+    events: Sequence[Recorded]
+    id: str = "batch"
+
+    def collect_events(self) -> Sequence[Recorded]:
+        return self.events
+
+
+def fold(stream: Stream, events: Iterable[Recorded]) -> Stream:
+    version, state = stream.version, stream.state
+    for recorded in events:
+        if isinstance(recorded.event, Snapshot):
+            state = recorded.event.state
+        elif recorded.version == version + 1:
+            state = evolve(state, recorded)
+        else:
+            raise BrokenStream(f"stream {stream.id} has no event {version + 1}")
+        version = recorded.version
+    return Stream(stream.id, version, state)
+
+
+@contextmanager
+def _store_errors() -> Iterator[None]:
+    try:
+        yield
+    except (PersistenceError, sqlite3.Error) as error:
+        raise Unavailable("store-unavailable", "the database failed to answer") from error
+
+
+class Casino(Application[str]):
+    log_section_size = 100_000
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        super().__init__()
+
+    @classmethod
+    def open(cls, config: Config, *, create: bool) -> Self:
+        try:
+            if create:
+                config.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if config.database_url:
+                # Imported here because psycopg is slow to load, and SQLite users never need it.
+                from infra.stores.postgres import PostgresStore
+
+                return cls(PostgresStore(config.database_url))
+            if not create and not (config.data / EVENTS_FILE).exists():
+                raise SetupError(f"there is no casino in {config.data}: check --data")
+            return cls(SQLiteStore(config.data))
+        except OSError as error:
+            raise SetupError(f"cannot use {config.data}: {error.strerror}") from None
+        except (PersistenceError, sqlite3.Error) as error:
+            raise SetupError(f"cannot open the database: {first_line(error)}") from None
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        # The library's environment variables could switch off what the log's safety rests on.
+        return Environment(name, {})
+
+    def construct_factory(self, env: Environment) -> InfrastructureFactory:
+        return self.store
+
+    def construct_mapper(self) -> Mapper[str]:
+        return EventMapper()
+
+    def load(self, stream_id: str, version: int | None = None) -> Stream:
+        def project(_: Any, events: Iterable[Any]) -> Any:
+            return fold(Stream(stream_id), events)
+
+        with _store_errors():
+            stream: Stream = self.repository.get(stream_id, version=version, projector_func=project)
+        return stream
+
+    def catch_up(self, stream: Stream) -> Stream:
+        with _store_errors():
+            later: Any = self.events.get(stream.id, gt=stream.version)
+            return fold(stream, later)
+
+    def stale(self, expected: Versions) -> Versions:
+        with _store_errors():
+            return self.store.stale(expected)
+
+    def append(self, events: Sequence[Recorded], expected: Versions, epoch: int) -> None:
+        """All or nothing, and durable on return. Raises Stale, Reconnected or Unavailable."""
+        batch: Any = _Batch(events)
+        with _store_errors():
+            self.save(batch, expected=expected, epoch=epoch)
+
+    def keep_snapshots(self, streams: Sequence[Stream]) -> None:
+        snapshots: Any = [
+            Recorded(stream.id, stream.version, 0, SNAPSHOTS[type(stream.state)](stream.state))
+            for stream in streams
+            if stream.state is not None
+        ]
+        if self.snapshots is not None:
+            with _store_errors():
+                self.snapshots.put(snapshots)
+
+    def head(self) -> int:
+        with _store_errors():
+            return self.recorder.max_notification_id() or 0
+
+    def read_log(self, after: int, limit: int) -> list[Entry]:
+        with _store_errors():
+            notifications = self.notification_log.select(after + 1, limit)
+        decode: Any = self.mapper.to_domain_event
+        return [Entry(notification.id, decode(notification)) for notification in notifications]

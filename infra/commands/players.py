@@ -1,0 +1,86 @@
+"""Accounts and sessions."""
+
+from domain import account, session
+from domain.account import Account
+from domain.events import Change
+from domain.refusals import NotFound
+from domain.session import Session, SessionEnded, SessionOpened
+from domain.text import LONGEST_LABEL, check_external_id, check_text
+from infra.callers import THE_HOUSE, Call, Caller, session_id_of
+from infra.currencies import currency_named
+from infra.ids import SESSION_TOKEN_PREFIX, derived_id, new_id, new_secret
+from infra.pit import Command, Pit
+from infra.work import Outcome, Work
+
+
+async def visible_account(work: Work, caller: Caller, player: str) -> Account:
+    if not caller.may_see(player):
+        raise NotFound("player")
+    return await work.get(Account, player)
+
+
+async def register(
+    pit: Pit, call: Call, external_id: str, currency_code: str, *, test: bool = False
+) -> Outcome:
+    check_external_id(external_id)
+    currency = currency_named(currency_code)
+    player = derived_id("player", (await pit.glance(Work.house)).log_id, external_id)
+
+    async def decide(work: Work) -> None:
+        existing, seed = await work.find(Account, player), pit.master_key.seal_new_seed()
+        work.record(Change(player, account.register(existing, external_id, currency, test, seed)))
+
+    terms = (external_id, currency_code, test)
+    return await pit.execute(call, Command("player.register", player, terms, player), decide)
+
+
+async def admit_guest(pit: Pit, call: Call) -> tuple[Outcome, str]:
+    player, token = new_id(pit.clock()), new_secret(SESSION_TOKEN_PREFIX)
+
+    async def decide(work: Work) -> None:
+        opening = account.admit_guest(pit.settings.guest_balance, pit.master_key.seal_new_seed())
+        work.record(Change(player, opening), _new_session(pit, token, player, None))
+
+    return await pit.execute(call, Command("guest.admit", player, player=player), decide), token
+
+
+async def open_session(
+    pit: Pit, call: Call, player: str, channel: str | None = None
+) -> tuple[Session, str]:
+    """The token is returned this once; the log keeps its hash."""
+    if channel is not None:
+        check_text("channel", channel, LONGEST_LABEL)
+    token = new_secret(SESSION_TOKEN_PREFIX)
+
+    async def decide(work: Work) -> None:
+        await work.get(Account, player)
+        work.record(_new_session(pit, token, player, channel))
+
+    outcome = await pit.execute(call, Command("session.open", player, player=player), decide)
+    return outcome.the(Session), token
+
+
+async def end_session(pit: Pit, call: Call, player: str, session_id: str) -> Session:
+    async def decide(work: Work) -> None:
+        await visible_account(work, call.caller, player)
+        found = await work.get(Session, session_id)
+        if found.player != player:
+            raise NotFound("session")
+        ending = session.end_if_idle(found, work.now_ms) or [SessionEnded("signed-out")]
+        work.record(Change(session_id, [] if found.ended else ending))
+
+    outcome = await pit.execute(call, Command("session.end", player, player=player), decide)
+    return outcome.the(Session)
+
+
+async def end_idle_session(pit: Pit, player: str, session_id: str) -> None:
+    async def decide(work: Work) -> None:
+        found = await work.get(Session, session_id)
+        work.record(Change(session_id, session.end_if_idle(found, work.now_ms)))
+
+    await pit.execute(Call(THE_HOUSE), Command("session.time_out", player, player=player), decide)
+
+
+def _new_session(pit: Pit, token: str, player: str, channel: str | None) -> Change:
+    idle_limit_ms = pit.settings.session_idle_seconds * 1000
+    return Change(session_id_of(token), [SessionOpened(player, channel, idle_limit_ms)])

@@ -1,0 +1,21 @@
+"""Failures that are nobody's request's fault."""
+
+from domain.refusals import Refusal
+
+
+class SetupError(Exception):
+    """Something the operator must mend before Pitledger can run. The message is one line."""
+
+
+class Unavailable(Refusal):
+    """The command could not be carried out now, and may be sent again under the same key."""
+
+
+class TooManyRequests(Refusal):
+    def __init__(self, detail: str, retry_after_seconds: int = 1) -> None:
+        super().__init__("too-many-requests", detail)
+        self.retry_after_seconds = retry_after_seconds
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -1,0 +1,46 @@
+"""Ids, secrets and the clock. Every stream is named by 32 lower-case hex digits."""
+
+import hashlib
+import re
+import secrets
+import time
+from collections.abc import Callable
+
+Clock = Callable[[], int]
+
+# The prefixes let a secret scanner, and our own log filter, recognise a leak.
+STAFF_KEY_PREFIX = "plk_"
+SESSION_TOKEN_PREFIX = "plt_"
+SECRET = re.compile(r"pl[kt]_[0-9a-f]{8,}")
+
+_ID = re.compile("[0-9a-f]{32}")
+
+
+def system_clock() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
+def new_id(now_ms: int) -> str:
+    """Time comes first, so that new streams land side by side in the store's index."""
+    return f"{now_ms:012x}{secrets.token_hex(10)}"
+
+
+def derived_id(*parts: str) -> str:
+    """The same parts always name the same stream, which the store lets exist only once."""
+    return hash_of("\0".join(parts))[:32]
+
+
+def new_request_id() -> str:
+    return secrets.token_hex(8)
+
+
+def new_secret(prefix: str) -> str:
+    return prefix + secrets.token_hex(32)
+
+
+def hash_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,207 @@
+"""The pit runs commands and reads against the log.
+
+It decides from cached state, and lets the store be the judge: an append states the version of
+everything that it saw, and a refusal or a read has those versions confirmed before it is given.
+Where the store disagrees, the cache is corrected and the command is decided again.
+"""
+
+import asyncio
+import hashlib
+import random
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from domain.command import CommandRecorded, Touched
+from domain.events import Recorded
+from domain.house import HOUSE
+from domain.refusals import BadInput, Refusal
+from domain.round import Round
+from infra.cache import StreamCache
+from infra.callers import Call, Caller, admit, identify
+from infra.casino import Casino, Stream
+from infra.codec import SNAPSHOTS
+from infra.errors import Unavailable
+from infra.ids import Clock, derived_id, new_id
+from infra.master_key import MasterKey
+from infra.queues import StreamQueues
+from infra.settings import Settings
+from infra.stores.store import Reconnected, Stale
+from infra.work import Outcome, Work
+from infra.writer import Commit, Writer
+
+T = TypeVar("T")
+
+MOST_ATTEMPTS = 40
+SNAPSHOT_INTERVAL = 256
+
+
+class Command(Struct, frozen=True):
+    """`terms` tell this request from another under the same idempotency key.
+
+    Their fingerprint is stored for good, so a field that is added later must be left out at its
+    default. Commands with the same `stream` wait for one another.
+    """
+
+    name: str
+    stream: str
+    terms: object = None
+    player: str | None = None
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(msgspec.json.encode((self.name, self.terms))).hexdigest()[:24]
+
+
+class Pit:
+    """Belongs to one event loop."""
+
+    def __init__(
+        self, casino: Casino, master_key: MasterKey, settings: Settings, clock: Clock
+    ) -> None:
+        self.casino = casino
+        self.master_key = master_key
+        self.settings = settings
+        self.clock = clock
+        self._cache = StreamCache(casino)
+        self._queues = StreamQueues()
+        self._writer = Writer(casino)
+
+    async def close(self) -> None:
+        await self._writer.close()
+
+    async def identify(self, secret: str) -> Caller:
+        return await self.glance(lambda work: identify(work, secret))
+
+    async def confirm_caller(self, caller: Caller) -> None:
+        async def attempt(work: Work) -> None:
+            await admit(work, caller)
+            await self._confirm(work)
+
+        await self._until_sure(attempt)
+
+    def distrust(self, stream_id: str) -> None:
+        """The next look at this stream reads its stored bytes, not a remembered copy."""
+        self._cache.forget([stream_id])
+
+    async def glance(self, look: Callable[[Work], Awaitable[T]]) -> T:
+        """A success may be out of date, so it is only for what a later step checks again."""
+        return await self._until_sure(look)
+
+    async def read(self, call: Call, look: Callable[[Work], Awaitable[T]]) -> T:
+        async def attempt(work: Work) -> T:
+            await admit(work, call.caller)
+            found = await look(work)
+            if work.events:
+                # Only the session's sign of life; the append confirms the rest.
+                await self._commit(work, call, Command("session.use", ""), new_id(work.now_ms))
+            else:
+                await self._confirm(work)
+            return found
+
+        return await self._until_sure(attempt)
+
+    async def execute(
+        self, call: Call, command: Command, decide: Callable[[Work], Awaitable[None]]
+    ) -> Outcome:
+        key = call.idempotency_key
+        record_id = derived_id("command", call.caller.id or "", key) if key else None
+        # The record is not looked for until the store has said that it exists.
+        first_attempt = True
+
+        async def attempt(work: Work) -> Outcome:
+            nonlocal first_attempt
+            look_for_record, first_attempt = not first_attempt, False
+            await admit(work, call.caller)
+            if record_id:
+                if look_for_record and (earlier := await work.find(CommandRecorded, record_id)):
+                    return await self._repeat(work, command, earlier)
+                work.seen[record_id] = 0
+            await decide(work)
+            if work.events or record_id:
+                await self._commit(work, call, command, record_id or new_id(work.now_ms))
+            else:
+                await self._confirm(work)
+            return Outcome(_touched(work, call.caller), replayed=False)
+
+        await self._queues.enter(command.stream)
+        try:
+            return await self._until_sure(attempt)
+        finally:
+            self._queues.leave(command.stream)
+
+    async def _until_sure(self, attempt: Callable[[Work], Awaitable[T]]) -> T:
+        for tries in range(MOST_ATTEMPTS):
+            work = Work(self._cache, self.clock())
+            try:
+                try:
+                    return await attempt(work)
+                except Unavailable:
+                    self._cache.forget(recorded.stream for recorded in work.events)
+                    raise
+                except Refusal:
+                    await self._confirm(work)
+                    raise
+            except Stale as stale:
+                await self._cache.correct(stale.heads)
+            except Reconnected:
+                pass
+            if tries > 1:
+                # Other servers want the same stream; chance keeps them from colliding for ever.
+                await asyncio.sleep(random.uniform(0, 0.002 * tries))
+        raise Unavailable("contended", "other commands kept changing the same account")
+
+    async def _confirm(self, work: Work) -> None:
+        if work.seen and (heads := await asyncio.to_thread(self.casino.stale, work.seen)):
+            raise Stale(heads)
+        if work.epoch != self._cache.epoch():
+            raise Reconnected
+
+    async def _repeat(self, work: Work, command: Command, earlier: CommandRecorded) -> Outcome:
+        if earlier.fingerprint != command.fingerprint():
+            raise BadInput(
+                "Idempotency-Key", "was already used for another request", "idempotency-key-reused"
+            )
+        await self._confirm(work)
+        streams = [
+            (await asyncio.to_thread(self.casino.load, stream, version), added)
+            for stream, version, added in earlier.streams
+        ]
+        return Outcome(streams, replayed=True)
+
+    async def _commit(self, work: Work, call: Call, command: Command, record_id: str) -> None:
+        caller, touched = call.caller, _touched(work, call.caller)
+        record = CommandRecorded(
+            command.name,
+            caller.role,
+            caller.id,
+            None if caller.player else command.player,
+            caller.session,
+            call.request_id,
+            command.fingerprint() if call.idempotency_key else None,
+            tuple(Touched(stream.id, stream.version, added) for stream, added in touched),
+        )
+        work.seen[record_id] = 0
+        snapshots = [
+            stream
+            for stream, added in touched
+            if stream.version % SNAPSHOT_INTERVAL < added and type(stream.state) in SNAPSHOTS
+        ]
+        events = [Recorded(record_id, 1, work.now_ms, record), *work.events]
+        await self._writer.commit(Commit(events, work.seen, work.epoch, snapshots))
+        for stream, _ in touched:
+            if isinstance(stream.state, Round) and stream.state.ending:
+                self._cache.forget([stream.id])
+            else:
+                self._cache.put(stream, work.epoch)
+
+
+def _touched(work: Work, caller: Caller) -> list[tuple[Stream, int]]:
+    """Each stream with the number of events added. Those that only admitted the caller stay out."""
+    return [
+        (stream, added)
+        for stream in work.streams.values()
+        if (added := stream.version - work.seen[stream.id])
+        or (stream.version and stream.id not in (HOUSE, caller.session))
+    ]

@@ -1,0 +1,158 @@
+"""The log in one SQLite file, which several processes on one machine may share."""
+
+import fcntl
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import msgspec
+from eventsourcing.persistence import AggregateRecorder, ApplicationRecorder, StoredEvent
+from eventsourcing.sqlite import (
+    SQLiteAggregateRecorder,
+    SQLiteApplicationRecorder,
+    SQLiteConnection,
+    SQLiteConnectionPool,
+    SQLiteCursor,
+    SQLiteDatastore,
+    SQLiteFactory,
+)
+
+from infra.codec import SNAPSHOTS_TABLE
+from infra.stores.store import EVENTS_TABLE, LOCK_TIMEOUT_SECONDS, Stale, Store, Versions
+
+EVENTS_FILE = "events.db"
+
+R = TypeVar("R", bound=SQLiteAggregateRecorder)
+
+_HEAD = (
+    f"(SELECT coalesce(max(originator_version), 0) FROM {EVENTS_TABLE} WHERE originator_id = {{}})"
+)
+_STALE = f"SELECT key, {_HEAD.format('key')} AS head FROM json_each(?) WHERE head != value"
+
+_SCHEMA = [
+    # `rowid` is declared, or VACUUM would be free to renumber the log.
+    f"""CREATE TABLE IF NOT EXISTS {EVENTS_TABLE} (
+        originator_id TEXT NOT NULL,
+        originator_version INTEGER NOT NULL,
+        topic TEXT NOT NULL,
+        state BLOB NOT NULL,
+        rowid INTEGER PRIMARY KEY,
+        UNIQUE (originator_id, originator_version))""",
+    *(
+        f"""CREATE TRIGGER IF NOT EXISTS events_refuse_{verb} BEFORE {verb} ON {EVENTS_TABLE}
+        BEGIN SELECT RAISE(ABORT, 'events are immutable'); END"""
+        for verb in ("update", "delete")
+    ),
+    # INSERT OR REPLACE would remove a row without firing the trigger on DELETE.
+    f"""CREATE TRIGGER IF NOT EXISTS events_only_append BEFORE INSERT ON {EVENTS_TABLE}
+    WHEN NEW.originator_version != 1 + {_HEAD.format("NEW.originator_id")}
+        OR EXISTS (SELECT 1 FROM {EVENTS_TABLE} WHERE rowid = NEW.rowid)
+    BEGIN SELECT RAISE(ABORT, 'events are immutable: a stream can only be appended to'); END""",
+]
+
+
+def connect(path: Path | str, *, durable: bool) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        path, LOCK_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    # Two processes that both find a new file race to switch it, and SQLite does not wait for that.
+    with Path(f"{path}.lock").open("ab") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+    connection.execute("PRAGMA fullfsync = ON")
+    connection.execute("PRAGMA temp_store = MEMORY")
+    connection.execute("PRAGMA journal_size_limit = 33554432")
+    return connection
+
+
+class _DurablePool(SQLiteConnectionPool):
+    def _create_connection(self) -> SQLiteConnection:
+        connection = connect(self.db_name, durable=True)
+        connection.row_factory = sqlite3.Row
+        return SQLiteConnection(connection, max_age=None)
+
+
+class _Recorder(SQLiteApplicationRecorder):
+    def construct_create_table_statements(self) -> list[str]:
+        return _SCHEMA
+
+    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
+        with self.datastore.get_connection(commit=True) as connection:
+            cursor = connection.cursor()
+            cursor.execute("BEGIN IMMEDIATE")
+            try:
+                if heads := _stale(cursor, kwargs["expected"]):
+                    raise Stale(heads)
+                for chunk in _chunks(stored_events):
+                    cursor.execute(*_insert(chunk))
+                connection.commit()
+            except BaseException:
+                connection.rollback()
+                raise
+
+
+def _stale(cursor: SQLiteCursor, expected: Versions) -> Versions:
+    cursor.execute(_STALE, [msgspec.json.encode(expected).decode()])
+    return dict(cursor.fetchall())
+
+
+def _chunks(events: Sequence[StoredEvent]) -> Iterator[Sequence[StoredEvent]]:
+    """Few statements, of few shapes, so that they stay prepared.
+
+    Python gives up its interpreter lock at each one, and a busy server is slow to hand it back.
+    """
+    while events:
+        size = len(events) if len(events) <= 32 else min(len(events) // 32 * 32, 1024)
+        yield events[:size]
+        events = events[size:]
+
+
+def _insert(events: Sequence[StoredEvent]) -> tuple[str, list[object]]:
+    values: list[object] = []
+    for event in events:
+        values += event.originator_id, event.originator_version, event.topic, event.state
+    rows = ",".join(["(?,?,?,?,NULL)"] * len(events))
+    return f"INSERT INTO {EVENTS_TABLE} VALUES {rows}", values
+
+
+class SQLiteStore(Store, SQLiteFactory):
+    def __init__(self, data: Path) -> None:
+        # The library's own constructor would read the environment.
+        super(SQLiteFactory, self).__init__({self.IS_SNAPSHOTTING_ENABLED: "y"})
+        path = (data / EVENTS_FILE).absolute()
+        self.description = str(path)
+        self.datastore = SQLiteDatastore(str(path), originator_id_type="text")
+        self.datastore.pool = _DurablePool(db_name=str(path), pool_size=8, max_overflow=32)
+        self._lease_path = data / "background.lock"
+        self._lease: BinaryIO | None = None
+
+    def application_recorder(self) -> ApplicationRecorder:
+        return self._created(_Recorder(self.datastore, EVENTS_TABLE))
+
+    def aggregate_recorder(self, purpose: str = "events") -> AggregateRecorder:
+        return self._created(SQLiteAggregateRecorder(self.datastore, SNAPSHOTS_TABLE))
+
+    def stale(self, expected: Versions) -> Versions:
+        with self.datastore.get_connection(commit=False) as connection:
+            return _stale(connection.cursor(), expected)
+
+    def hold_lease(self) -> bool:
+        self._lease = self._lease or self._lease_path.open("ab")
+        try:
+            fcntl.flock(self._lease, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def close(self) -> None:
+        if self._lease:
+            self._lease.close()
+        super().close()
+
+    def _created(self, recorder: R) -> R:
+        with self.datastore.get_connection(commit=True) as connection:
+            script = ";".join(["BEGIN IMMEDIATE", *recorder.create_table_statements, "COMMIT"])
+            connection.cursor().sqlite_cursor.executescript(script)
+        return recorder

@@ -1,0 +1,42 @@
+"""What Pitledger needs of a database, beyond what the eventsourcing library asks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+
+from eventsourcing.persistence import InfrastructureFactory
+
+EVENTS_TABLE = "events"
+LOCK_TIMEOUT_SECONDS = 10
+
+Versions = Mapping[str, int]
+
+
+class Stale(Exception):
+    """Nothing was appended, because these streams are at other versions than expected."""
+
+    def __init__(self, heads: Versions) -> None:
+        self.heads = heads
+
+
+class Reconnected(Exception):
+    """Nothing was appended: the connection is new, and may lead to an older copy of the log."""
+
+
+class Store(InfrastructureFactory, ABC):
+    """Its application recorder takes two more arguments with each append.
+
+    `expected` has the version of every stream that the commands read or write, and is checked
+    under the append's own lock, which also rules out a gap. `epoch` is the one they began in.
+    """
+
+    description: str
+    # Rises whenever the database behind the store may have been swapped.
+    epoch = 0
+
+    @abstractmethod
+    def stale(self, expected: Versions) -> Versions:
+        """The true versions of those streams that differ, all read at one instant."""
+
+    @abstractmethod
+    def hold_lease(self) -> bool:
+        """Takes or keeps the one lease on background work. It ends with the process."""

@@ -1,0 +1,1 @@
+"""The `pitledger` command. Modules import the server and the stores only when they need them."""

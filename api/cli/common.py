@@ -1,0 +1,40 @@
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+from rich.console import Console
+
+from infra.settings import Config, read_settings
+
+DEFAULT_DATA = Path("pitledger-data")
+
+Data = Annotated[
+    Path,
+    typer.Option(
+        "--data",
+        envvar="PITLEDGER_DATA",
+        metavar="DIR",
+        help="The folder with the keys, pitledger.toml and any SQLite files.",
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+def config_for(data: Path) -> Config:
+    return Config(data, read_settings(data), os.environ.get("PITLEDGER_DATABASE_URL") or None)
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Markup is off, so that users' text stays text. Piped output is never folded."""
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    width = None if is_terminal else 400
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
+
+
+def print_json(value: object) -> None:
+    print(msgspec.json.encode(value).decode())

@@ -1,0 +1,147 @@
+"""`pitledger deal`: the rules on a stacked shoe."""
+
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+from msgspec import Struct
+
+from api.cli.common import DEFAULT_DATA, AsJson, Data, console, print_json
+from api.cli.felt import felt_table
+from api.views.felt import felt_view
+from domain.cards import read_cards
+from domain.games.catalogue import CATALOGUE
+from domain.games.engine import Bet
+from domain.games.layout import Layout
+from domain.games.rule_set import RuleSet, unknown_game
+from domain.games.stacked import deal_stacked, read_amount, read_choice
+from domain.refusals import BadInput, Refusal
+from domain.text import quoted
+from infra.text_files import read_text
+
+LARGEST_SCRIPT_BYTES = 64 * 2**20
+
+# A comma parts actions, unless it parts the cards of one: `exchange:As,Kd, raise`.
+_BETWEEN_ACTIONS = re.compile(r"[\s,;]+(?=[A-Za-z-]{3})")
+
+
+class _ScriptBet(Struct, forbid_unknown_fields=True):
+    spot: str
+    amount: int
+
+
+class _Case(Struct, forbid_unknown_fields=True):
+    """`name` and `expect` are for the script's author."""
+
+    game: str
+    bets: list[_ScriptBet]
+    cards: list[str] | str
+    actions: list[str] | str = []
+    name: Any = None
+    expect: Any = None
+
+
+def deal(
+    game: Annotated[str | None, typer.Argument(metavar="GAME", help="A game's id.")] = None,
+    cards: Annotated[str | None, typer.Option(help='The shoe, top first: "As 10h K♦".')] = None,
+    bet: Annotated[
+        list[str] | None, typer.Option(metavar="SPOT=AMOUNT", help="Repeatable.")
+    ] = None,
+    actions: Annotated[str, typer.Option(help='The choices, in order: "split hit stand".')] = "",
+    script: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="JSON Lines, a round a line; - for stdin.")
+    ] = None,
+    more_bets: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    as_json: AsJson = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Play the rules on a stacked shoe, with no store and no limit on the balance."""
+    games = CATALOGUE
+    if script is not None:
+        if game or cards or bet or actions:
+            raise BadInput("--script", "takes the place of GAME, --cards, --bet and --actions")
+        _run_script(games, script)
+        return
+    if game is None or cards is None or not bet:
+        missing = "GAME" if game is None else "--cards" if cards is None else "--bet"
+        raise BadInput(missing, "is required, unless --script is given")
+
+    typed_bets = re.split(r"[\s;]+|,(?=\s*[\w-]+=)", " ".join(bet + (more_bets or [])))
+    view = _play(games, game, [_read_bet(typed) for typed in typed_bets if typed], cards, actions)
+    if as_json:
+        print_json(view)
+        return
+    out = console()
+    out.print(f"{games[game].title}, on a stacked shoe: {view['status']}", style="bold")
+    out.print(felt_table(view["hands"], view["wagers"], str))
+    out.print(f"Staked {view['staked']}, paid {view['paid']}.")
+    if view["turn"]:
+        out.print(f"Hand {view['turn']['hand']} may now: {', '.join(view['actions'])}.")
+
+
+def _read_bet(typed: str) -> Bet:
+    spot, equals, amount = typed.partition("=")
+    if not equals:
+        raise BadInput("--bet", f"{quoted(typed)} should be SPOT=AMOUNT, as in 1=1000")
+    return Bet(spot.lower(), read_amount(amount, "--bet"))
+
+
+def _play(
+    games: Mapping[str, RuleSet],
+    game: str,
+    bets: Sequence[Bet],
+    cards: list[str] | str,
+    actions: list[str] | str,
+) -> dict[str, Any]:
+    if game not in games:
+        raise unknown_game(game, list(games))
+    if isinstance(actions, str):
+        actions = [typed for typed in _BETWEEN_ACTIONS.split(actions.strip(" ,;")) if typed]
+    shoe = read_cards(cards if isinstance(cards, str) else " ".join(cards))
+    played = deal_stacked(games[game], bets, shoe, [read_choice(typed) for typed in actions])
+    felt = felt_view(Layout(played.events), played.rules.family)
+    return {"game": game, "status": "open" if played.turn else "settled", **felt}
+
+
+def _run_script(games: Mapping[str, RuleSet], script: Path) -> None:
+    """A round that is refused is an answer like any other; only a file with no round fails."""
+    any_readable = False
+    for number, line in enumerate(_read_script(script).split("\n"), start=1):
+        # Files that were joined together can have a byte-order mark on any line.
+        if not (line := line.strip().strip("\ufeff\x1a")):
+            continue
+        try:
+            case = _read_case(line)
+            any_readable = True
+            bets = [Bet(bet.spot, bet.amount) for bet in case.bets]
+            print_json(_play(games, case.game, bets, case.cards, case.actions))
+        except Refusal as refusal:
+            print_json({"error": refusal.detail, "code": refusal.code, "line": number})
+    if not any_readable:
+        raise BadInput(str(script), "has no round in it: write one JSON object on each line")
+
+
+def _read_script(script: Path) -> str:
+    try:
+        if str(script) == "-":
+            return read_text(sys.stdin.buffer, LARGEST_SCRIPT_BYTES)
+        with script.open("rb") as file:
+            return read_text(file, LARGEST_SCRIPT_BYTES)
+    except OSError as error:
+        raise BadInput(str(script), error.strerror or "cannot be read") from None
+    except ValueError as error:
+        raise BadInput(str(script), str(error)) from None
+
+
+def _read_case(line: str) -> _Case:
+    try:
+        return msgspec.json.decode(line, type=_Case)
+    except msgspec.ValidationError as error:
+        cause, _, field = str(error).removesuffix("`").partition(" - at `$.")
+        raise BadInput(field or "line", cause) from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise BadInput("line", f"is not a JSON object: {error}") from None

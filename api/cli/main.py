@@ -1,0 +1,59 @@
+"""Exit status: 0 done, 1 a check failed, 2 bad input or a setup that needs mending."""
+
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from api.cli.common import print_json
+from api.cli.deal import deal
+from api.cli.keys import keys
+from api.cli.replay import replay
+from api.cli.running import demo, rebuild, serve
+from domain.events import BrokenStream
+from domain.refusals import Refusal
+from infra.commands.rounds import SOFTWARE_VERSION
+from infra.errors import SetupError, first_line
+from infra.logs import configure_logging
+
+# Typer's own tracebacks can show local variables, and with them keys and seeds.
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (serve, demo, deal, replay, rebuild):
+    app.command()(command)
+app.add_typer(keys, name="keys")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(SOFTWARE_VERSION)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A casino backend whose every card and cent a stranger can check."""
+
+
+def main() -> None:
+    configure_logging()
+    try:
+        app(prog_name="pitledger")
+    except Refusal as refusal:
+        cause = f": {first_line(refusal.__cause__)}" if refusal.__cause__ else ""
+        _fail(2, refusal.code, refusal.detail + cause)
+    except SetupError as error:
+        _fail(2, "setup", str(error))
+    except BrokenStream as error:
+        _fail(1, "broken-log", f"the log is damaged: {error}")
+
+
+def _fail(status: int, code: str, message: str) -> NoReturn:
+    message = message.encode(errors="backslashreplace").decode()
+    if "--json" in sys.argv:
+        print_json({"error": message, "code": code})
+    print(f"pitledger: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,82 @@
+"""`pitledger replay`: deal an ended round again. It needs the log, but no secret."""
+
+from contextlib import closing
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, console, print_json
+from api.cli.felt import cards_text, felt_table
+from api.views.replay import ReplayView, StepView, replay_view
+from domain.account import Account
+from domain.events import BrokenStream
+from domain.house import HOUSE, House
+from domain.money import Currency
+from domain.refusals import NotFound
+from domain.replay import replay as deal_again
+from domain.round import Round
+from infra.casino import Casino
+from infra.ids import is_id
+
+
+def replay(
+    round_id: Annotated[str, typer.Argument(metavar="ROUND_ID", help="An ended round.")],
+    as_json: AsJson = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Deal a round again from its seed, compare every event, and show it step by step."""
+    round_id = round_id.strip().lower().replace("-", "")
+    with closing(Casino.open(config_for(data), create=False)) as casino:
+        round_ = casino.load(round_id).state if is_id(round_id) else None
+        if not isinstance(round_, Round):
+            raise NotFound("round")
+        house = casino.load(HOUSE).state
+        account = next((casino.load(taken.player).state for taken in round_.seats()), None)
+    if not isinstance(house, House) or not isinstance(account, Account):
+        raise BrokenStream(f"the log lacks the rules or the player of round {round_id}")
+
+    rules_text = house.rules_named(round_.opening.rules).text
+    view = replay_view(deal_again(round_, rules_text), account.currency)
+    if as_json:
+        print_json(view)
+    else:
+        _show(view, account.currency)
+    if not view["verified"]:
+        raise typer.Exit(1)
+
+
+def _show(view: ReplayView, currency: Currency) -> None:
+    out = console()
+    out.print(f"REPLAY of round {view['round']} ({view['game']}). No money moves.", style="bold")
+    out.print(f"  opened       {view['steps'][0]['at']}")
+    out.print(f"  commitment   {view['commitment']}")
+    out.print(f"  server seed  {view['server_seed']}")
+    out.print(f"  client seed  {view['client_seed']}")
+
+    steps = Table("Step", "Time", "What happened", "Hand", "Log", box=box.SIMPLE_HEAD)
+    for step in view["steps"]:
+        verdict = Text("same", "green") if step["matches"] else Text("DIFFERS", "bold red")
+        time = (step["at"] or "")[11:19]
+        steps.add_row(str(step["step"]), time, step["text"], _changed_hand(step, view), verdict)
+    out.print(steps)
+    out.print(felt_table(view["hands"], view["wagers"], currency.format))
+    out.print(f"Staked {currency.format(view['staked'])}, paid {currency.format(view['paid'])}.")
+    if view["verified"]:
+        out.print(
+            f"Verified: the seed fits its commitment, and all {len(view['steps'])} events agree.",
+            style="green",
+        )
+    for fault in view["faults"]:
+        out.print(f"NOT VERIFIED: {fault}", style="bold red")
+
+
+def _changed_hand(step: StepView, view: ReplayView) -> Text:
+    before = view["steps"][max(step["step"] - 2, 0)]["hands"]
+    cards_before = {hand["name"]: hand["cards"] for hand in before}
+    for hand in step["hands"]:
+        if hand["cards"] != cards_before.get(hand["name"]):
+            return cards_text(hand["cards"]) + f" ({hand['reads']})"
+    return Text()

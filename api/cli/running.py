@@ -1,0 +1,66 @@
+"""`pitledger serve`, `demo` and `rebuild`. The web and SQL libraries load only for these."""
+
+import asyncio
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli.common import DEFAULT_DATA, AsJson, Data, Host, Port, config_for, print_json
+from api.cli.progress import progress_bar
+from infra.casino import Casino
+
+
+def serve(
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    workers: Annotated[int, typer.Option(min=1, max=64, help="Processes that answer HTTP.")] = 1,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Run the API, the projector and the timers. A new data folder is set up by itself."""
+    from api import server
+
+    config = config_for(data)
+    with server.listen(host, port) as listener:
+        server.serve(config, listener, workers)
+
+
+def demo(
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    data: Annotated[
+        Path, typer.Option(metavar="DIR", help="A new folder, or an earlier demo's.")
+    ] = Path("pitledger-demo"),
+) -> None:
+    """Let bots play a month of rounds in a folder of the demo's own, then serve it."""
+    from api import server
+    from api.demo.folder import prepare_demo
+
+    with server.listen(host, port) as listener:
+        config, key = asyncio.run(prepare_demo(data, progress_bar))
+        print(f"The demo casino is in {data}. Stop it with Ctrl-C.")
+        print(f"  API and its documentation: {server.address_of(listener)}/docs")
+        print(f"  Admin key, to sign in with under Authorize: {key}", flush=True)
+        server.serve(config, listener, workers=1)
+
+
+def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
+    """Throw the projections away and build them again from the log."""
+    from projections.database import Database
+    from projections.projector import Projector
+
+    config = config_for(data)
+    with (
+        closing(Casino.open(config, create=False)) as casino,
+        closing(Database(config)) as database,
+    ):
+        projector = Projector(casino, database)
+        projector.clear()
+        with progress_bar("Rebuilding") as report:
+            projector.catch_up(report)
+        position = projector.position()
+    if as_json:
+        print_json({"log_position": position})
+    else:
+        print(f"Rebuilt the projections up to position {position} of the log.")

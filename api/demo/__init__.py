@@ -1,0 +1,1 @@
+"""The demo: bots that play through the same commands as anyone else."""

@@ -1,0 +1,50 @@
+"""The demo's own data folder. It never touches a real casino's folder or database."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from api.bootstrap import open_services, prepare
+from api.demo.month import DemoClock, play_month
+from infra.callers import THE_CONSOLE, Call
+from infra.commands.house import create_key
+from infra.errors import SetupError
+from infra.ids import system_clock
+from infra.settings import SETTINGS_FILE, Config, read_settings
+
+MARKER_FILE = "THIS-IS-A-DEMO"
+
+ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
+
+
+async def prepare_demo(data: Path, progress_bar: ProgressBar) -> tuple[Config, str]:
+    """Plays the month, unless an earlier demo did, and returns a new admin key."""
+    _claim(data)
+    config, clock = Config(data, read_settings(data)), DemoClock(system_clock())
+    async with open_services(config, clock) as services:
+        is_new = services.pit.casino.read_log(after=2, limit=1) == []
+        await prepare(services)
+        if is_new:
+            with progress_bar("Bots are playing, day") as report:
+                await play_month(services.pit, clock, report)
+        with progress_bar("Projecting events") as report:
+            await asyncio.to_thread(services.projector.catch_up, report)
+        clock.move_to(system_clock())
+        _, key = await create_key(services.pit, Call(THE_CONSOLE), "admin", "demo")
+    return config, key
+
+
+def _claim(data: Path) -> None:
+    try:
+        if (data / MARKER_FILE).exists():
+            return
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if any(data.iterdir()):
+            raise SetupError(f"{data} is not a demo's folder: name a new or an empty one")
+        (data / SETTINGS_FILE).write_text("guests = true\n")
+        (data / MARKER_FILE).write_text(
+            "Bots played these rounds. Delete the folder to start again.\n"
+        )
+    except OSError as error:
+        raise SetupError(f"cannot use {data}: {error.strerror}") from None

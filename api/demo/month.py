@@ -1,0 +1,52 @@
+"""A month at the casino, on a clock that runs fast."""
+
+import asyncio
+from collections.abc import Callable
+from random import Random
+
+from api.demo.bots import Bot
+from infra.callers import THE_CONSOLE, Call, Caller
+from infra.commands.house import create_key, revoke_key
+from infra.pit import Pit
+
+DAYS = 30
+BOTS = 40
+HOUR_MS = 3_600_000
+DAY_MS = 24 * HOUR_MS
+
+# The hours at which sittings begin, and how many bots come. Evenings are busier.
+_SITTINGS = ((9, 3), (13, 5), (18, 8), (21, 10))
+_CURRENCIES = ("EUR", "EUR", "EUR", "GBP", "JPY")
+
+
+class DemoClock:
+    """Starts a month ago, moves a little at each reading, and never passes the real time."""
+
+    def __init__(self, real_now_ms: int) -> None:
+        self.end_ms = real_now_ms
+        self.start_ms = self._now_ms = (real_now_ms // DAY_MS - DAYS) * DAY_MS
+
+    def __call__(self) -> int:
+        self._now_ms = min(self._now_ms + 900, self.end_ms)
+        return self._now_ms
+
+    def move_to(self, at_ms: int) -> None:
+        self._now_ms = max(self._now_ms, at_ms)
+        self.end_ms = max(self.end_ms, at_ms)
+
+
+async def play_month(pit: Pit, clock: DemoClock, report: Callable[[int, int], None]) -> None:
+    chance = Random()
+    key, _ = await create_key(pit, Call(THE_CONSOLE), "operator", "demo site")
+    site = Caller("operator", key.id)
+    bots = [Bot(pit, site, f"bot-{n:02}", chance.choice(_CURRENCIES)) for n in range(1, BOTS + 1)]
+    for day in range(DAYS + 1):
+        for hour, visitors in _SITTINGS:
+            at_ms = clock.start_ms + day * DAY_MS + hour * HOUR_MS + chance.randrange(HOUR_MS)
+            if at_ms + HOUR_MS > clock.end_ms:
+                break
+            clock.move_to(at_ms)
+            await asyncio.gather(*(bot.finish_abandoned_round() for bot in bots))
+            await asyncio.gather(*(bot.visit() for bot in chance.sample(bots, visitors)))
+        report(min(day + 1, DAYS), DAYS)
+    await revoke_key(pit, Call(THE_CONSOLE), key.id)

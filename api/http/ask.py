@@ -1,0 +1,119 @@
+"""A request as the routes see it: its caller known, its body bounded and strictly parsed."""
+
+import json
+from collections.abc import Collection
+from typing import Any
+
+import msgspec
+from fastapi import Request, Response
+from starlette.requests import ClientDisconnect
+
+from api.bootstrap import Services
+from api.http.problems import BadRequest, TooLarge
+from api.http.request_log import LOG_FIELDS
+from domain.command import Role
+from domain.refusals import BadInput, Forbidden, Unauthenticated
+from infra.callers import Call, Caller
+from infra.pit import Pit
+from infra.work import Outcome
+
+LARGEST_BODY_BYTES = 64 * 1024
+LONGEST_IDEMPOTENCY_KEY = 255
+REPLAYED = "Idempotent-Replayed"
+
+
+class Ask(Request):
+    call: Call
+    _content = b""
+    _parsed: Any = None
+
+    @property
+    def services(self) -> Services:
+        services: Services = self.scope["app"].state.services
+        return services
+
+    @property
+    def pit(self) -> Pit:
+        return self.services.pit
+
+    def note(self, **fields: object) -> None:
+        """Adds to this request's log line."""
+        self.scope[LOG_FIELDS].update(fields)
+
+    async def identify(self, roles: Collection[Role]) -> Caller:
+        scheme, _, secret = self.headers.get("authorization", "").partition(" ")
+        if not scheme and "visitor" in roles:
+            return Caller("visitor")
+        if scheme.lower() != "bearer":
+            raise Unauthenticated(
+                "unauthenticated", "send `Authorization: Bearer` with a key or token"
+            )
+        caller = await self.pit.identify(secret.strip())
+        self.note(role=caller.role, **{"player_id" if caller.player else "key_id": caller.id})
+        if caller.role not in roles:
+            # Someone whose key was revoked on another server is owed a 401 instead.
+            await self.pit.confirm_caller(caller)
+            raise Forbidden(f"this is not open to the role {caller.role}")
+        return caller
+
+    def idempotency_key(self, *, required: bool) -> str | None:
+        key = self.headers.get("idempotency-key")
+        if not key and required:
+            raise BadRequest("Idempotency-Key", "is required", "idempotency-key-missing")
+        if key and len(key) > LONGEST_IDEMPOTENCY_KEY:
+            raise BadInput(
+                "Idempotency-Key", f"must be at most {LONGEST_IDEMPOTENCY_KEY} characters"
+            )
+        return key or None
+
+    async def read_body(self) -> None:
+        try:
+            async for chunk in self.stream():
+                self._content += chunk
+                if len(self._content) > LARGEST_BODY_BYTES:
+                    raise TooLarge(
+                        "body", f"must be at most {LARGEST_BODY_BYTES} bytes", "too-large"
+                    )
+        except ClientDisconnect:
+            raise BadRequest("body", "was cut short") from None
+        if self._content:
+            media_type = self.headers.get("content-type", "").partition(";")[0]
+            if media_type.strip().lower() != "application/json":
+                raise BadInput("Content-Type", "must be application/json")
+            self._parsed = _parse(self._content)
+
+    async def body(self) -> bytes:
+        return self._content
+
+    async def json(self) -> Any:
+        return self._parsed
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Parsers disagree on which of two values counts, and one of them could be an amount."""
+    fields: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in fields:
+            raise BadInput(name, "is given twice")
+        fields[name] = value
+    return fields
+
+
+# An absurdly long number is cut to one that is merely huge, and so refused under its field's name.
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_int=lambda n: int(n[:40]))
+
+
+def _parse(content: bytes) -> Any:
+    try:
+        return _DECODER.decode(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise BadInput("body", "must be UTF-8") from None
+    except RecursionError:
+        raise BadInput("body", "is nested too deeply") from None
+    except json.JSONDecodeError as error:
+        raise BadInput("body", f"is not JSON: {error}") from None
+
+
+def answer(view: object, status: int = 200, outcome: Outcome | None = None) -> Response:
+    headers = {REPLAYED: "true"} if outcome and outcome.replayed else None
+    return Response(msgspec.json.encode(view), status, headers, "application/json")

@@ -1,0 +1,86 @@
+"""What bodies and queries share. Shapes are checked here; their meaning, in the domain."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+from sqlalchemy import Table
+
+from api.http.ask import Ask
+from api.views.common import EPOCH, Listing
+from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE
+from domain.refusals import BadInput
+from domain.text import LONGEST_LABEL, LONGEST_REFERENCE, check_text, quoted
+from projections.queries import Condition, within
+from projections.rows import Row
+
+T = TypeVar("T")
+
+
+def _plain(text: str, info: ValidationInfo) -> str:
+    return check_text(info.field_name or "text", text, LONGEST_REFERENCE)
+
+
+Amount = Annotated[int, Field(ge=1, le=LARGEST_AMOUNT, description="In minor units.")]
+Label = Annotated[str, Field(min_length=1, max_length=LONGEST_LABEL), AfterValidator(_plain)]
+Reference = Annotated[
+    str, Field(min_length=1, max_length=LONGEST_REFERENCE), AfterValidator(_plain)
+]
+Id = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+Threshold = Annotated[int, Field(ge=-LARGEST_BALANCE, le=LARGEST_BALANCE)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class Paging(BaseModel):
+    # A mistyped filter must not quietly return everything.
+    model_config = ConfigDict(extra="forbid")
+
+    cursor: str | None = Field(None, pattern="^[0-9]{1,18}$", description="The last page's `next`.")
+    limit: int = Field(100, ge=1, le=1000)
+
+    def slice(self, items: Sequence[T]) -> Listing[T]:
+        start = int(self.cursor or 0)
+        end = start + self.limit
+        return {"items": list(items[start:end]), "next": str(end) if end < len(items) else None}
+
+    async def search(
+        self, ask: Ask, table: Table, conditions: Sequence[Condition], view: Callable[[Row], T]
+    ) -> Listing[T]:
+        await ask.pit.read(ask.call, _nothing)
+        before = None if self.cursor is None else int(self.cursor)
+        rows, more = await ask.services.queries.page(table, conditions, before, self.limit)
+        return {"items": [view(row) for row in rows], "next": None if more is None else str(more)}
+
+
+async def _nothing(_: object) -> None:
+    pass
+
+
+class Period(Paging):
+    since: Label | None = Field(None, alias="from", description="A time, or a UTC day; included.")
+    until: Label | None = Field(None, alias="to", description="A time, or a UTC day; included.")
+
+    def during(self, table: Table, column: str) -> list[Condition]:
+        since = None if self.since is None else _moment_ms("from", self.since, time.min)
+        until = None if self.until is None else _moment_ms("to", self.until, time.max)
+        if since is not None and until is not None and since > until:
+            raise BadInput("from", "must not be later than `to`")
+        return within(table.c[column], since, until)
+
+
+def _moment_ms(field: str, text: str, time_of_day: time) -> int:
+    try:
+        if len(text) <= len("2026-01-31"):
+            moment = datetime.combine(date.fromisoformat(text), time_of_day, UTC)
+        else:
+            # An offset's plus sign arrives as a space unless the client escaped it.
+            moment = datetime.fromisoformat((text[:11] + text[11:].replace(" ", "+")).upper())
+        return (moment - EPOCH) // timedelta(milliseconds=1)
+    except (ValueError, TypeError):
+        raise BadInput(
+            field, f"{quoted(text)} is neither a day (2026-01-31) nor a time (2026-01-31T18:00:00Z)"
+        ) from None

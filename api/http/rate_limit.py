@@ -1,0 +1,22 @@
+from collections import deque
+from math import ceil
+
+from infra.errors import TooManyRequests
+
+_MINUTE_MS = 60_000
+
+
+class RateLimit:
+    """Lets so many pass in any minute, counted by this process."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._passed_at_ms: deque[int] = deque(maxlen=per_minute)
+
+    def pass_one(self, now_ms: int) -> None:
+        passed = self._passed_at_ms
+        if len(passed) == passed.maxlen and 0 <= (age_ms := now_ms - passed[0]) < _MINUTE_MS:
+            raise TooManyRequests(
+                f"at most {passed.maxlen} are admitted in a minute",
+                retry_after_seconds=ceil((_MINUTE_MS - age_ms) / 1000),
+            )
+        passed.append(now_ms)

@@ -1,0 +1,65 @@
+"""Gives each request an id, and writes one log line when it has been answered."""
+
+import re
+import time
+from typing import Any
+
+import structlog
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from api.http.problems import ProblemResponse
+from infra.ids import SECRET, new_request_id
+
+REQUEST_ID_PATTERN = "[A-Za-z0-9._:-]{1,64}"
+LOG_FIELDS = "pitledger.log"
+
+_REQUEST_ID = re.compile(REQUEST_ID_PATTERN)
+
+log = structlog.get_logger()
+
+
+class RequestLog:
+    """The line holds no header, query or body, since those may carry secrets."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        began = time.perf_counter()
+        request_id = Headers(scope=scope).get("x-request-id", "")
+        if not _REQUEST_ID.fullmatch(request_id) or SECRET.search(request_id):
+            request_id = new_request_id()
+        fields: dict[str, Any] = {
+            "request_id": request_id,
+            "method": scope["method"],
+            "path": scope["path"][:200],
+        }
+        scope[LOG_FIELDS] = fields
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                fields["status"] = message["status"]
+                message["headers"] = [
+                    *message["headers"],
+                    (b"x-request-id", request_id.encode()),
+                    (b"cache-control", b"no-store"),
+                    (b"x-content-type-options", b"nosniff"),
+                ]
+            await send(message)
+
+        write = log.info
+        try:
+            await self._app(scope, receive, send_with_headers)
+        except Exception as error:
+            write, fields["exc_info"] = log.error, error
+            if "status" not in fields:
+                detail = f"request {request_id} failed inside the server, and the log says how"
+                await ProblemResponse(500, "internal-error", detail)(
+                    scope, receive, send_with_headers
+                )
+        finally:
+            write("request", **fields, ms=round((time.perf_counter() - began) * 1000, 1))

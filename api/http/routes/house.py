@@ -1,0 +1,87 @@
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from api.http.ask import Ask, answer
+from api.http.inputs import Body, Id, Label, Paging, Period
+from api.http.routing import ADMIN, OVERSEERS, PUBLIC, Routes
+from api.views.common import Listing
+from api.views.house import (
+    AuditView,
+    GameView,
+    KeyView,
+    NewKey,
+    audit_view,
+    game_view,
+    key_view,
+)
+from domain.house import StaffRole
+from domain.refusals import NotFound
+from infra.commands import house
+from infra.work import Work
+from projections import tables
+from projections.queries import equal
+
+route = Routes("House")
+
+
+class NewKeyBody(Body):
+    role: StaffRole
+    name: Label = Field(description="A label for the log: a system or a desk, not a person.")
+
+
+class AuditSearch(Period):
+    player: Id | None = None
+    actor: Label | None = None
+    subject: Label | None = None
+    command: Label | None = None
+    request_id: Label | None = None
+
+
+@route("GET", "/v1/games", who=PUBLIC, returns=Listing[GameView])
+async def list_games(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
+    """Every game, with the rules and limits that a new round would have."""
+    games = (await ask.pit.read(ask.call, Work.house)).games
+    return answer(query.slice([game_view(published) for published in games.values()]))
+
+
+@route("GET", "/v1/games/{game_id}", who=PUBLIC, returns=GameView)
+async def get_game(ask: Ask, game_id: str) -> Response:
+    """One game, with the rules and limits that a new round would have."""
+    games = (await ask.pit.read(ask.call, Work.house)).games
+    if game_id not in games:
+        raise NotFound("game")
+    return answer(game_view(games[game_id]))
+
+
+@route("GET", "/v1/audit", who=OVERSEERS, returns=Listing[AuditView])
+async def search_audit_trail(ask: Ask, query: Annotated[AuditSearch, Query()]) -> Response:
+    """Who did what, when and under which request, newest first."""
+    table = tables.audit
+    conditions = [
+        *equal(table, player=query.player, actor=query.actor, subject=query.subject),
+        *equal(table, command=query.command, request_id=query.request_id),
+        *query.during(table, "at_ms"),
+    ]
+    return answer(await query.search(ask, table, conditions, audit_view))
+
+
+@route("POST", "/v1/keys", who=ADMIN, returns=NewKey, status=201)
+async def create_key(ask: Ask, body: NewKeyBody) -> Response:
+    """Issues a staff key."""
+    key, secret = await house.create_key(ask.pit, ask.call, body.role, body.name)
+    return answer({**key_view(key), "key": secret}, 201)
+
+
+@route("GET", "/v1/keys", who=(*ADMIN, "auditor"), returns=Listing[KeyView])
+async def list_keys(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
+    """Every staff key there has been, without its secret."""
+    keys = (await ask.pit.read(ask.call, Work.house)).keys
+    return answer(query.slice([key_view(key) for key in keys.values()]))
+
+
+@route("DELETE", "/v1/keys/{key_id}", who=ADMIN, returns=KeyView, refusals=["key-revoked"])
+async def revoke_key(ask: Ask, key_id: str) -> Response:
+    """Revokes a staff key, on every server at once."""
+    return answer(key_view(await house.revoke_key(ask.pit, ask.call, key_id)))

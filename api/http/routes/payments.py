@@ -1,0 +1,128 @@
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from api.http.ask import Ask, answer
+from api.http.inputs import Amount, Body, Id, Label, Period, Reference
+from api.http.routing import MANAGERS, STAFF_OR_PLAYER, Routes
+from api.views.common import Listing
+from api.views.players import PaymentSummary, PaymentView, payment_summary, payment_view
+from domain.account import Account, Direction
+from domain.payment import Payment, PaymentOrder, PaymentStatus
+from domain.refusals import NotFound
+from infra.commands import payments
+from infra.work import Outcome, Work
+from projections import tables
+from projections.queries import equal
+
+route = Routes("Payments")
+
+_SAME_REFERENCE = "This `reference` was used before on the same terms. No money moved now."
+
+
+class PaymentBody(Body):
+    amount: Amount
+    reference: Reference = Field(description="Moves money once for each player and direction.")
+    method: Label | None = Field(None, examples=["card"])
+    pending: bool = Field(False, description="Wait for a confirmation or a cancellation.")
+
+
+class PaymentSearch(Period):
+    player: Id | None = None
+    direction: Direction | None = None
+    status: PaymentStatus | None = None
+    reference: Reference | None = None
+
+
+@route(
+    "POST",
+    "/v1/players/{player_id}/deposits",
+    who=MANAGERS,
+    returns=PaymentView,
+    status=201,
+    idempotency_key="required",
+    refusals=["reference-used", "play-money", "limit-exceeded"],
+    repeat=_SAME_REFERENCE,
+)
+async def deposit(ask: Ask, player_id: str, body: PaymentBody) -> Response:
+    """Credits the player: at once or, if pending, when it is confirmed."""
+    return await _request(ask, player_id, "deposit", body)
+
+
+@route(
+    "POST",
+    "/v1/players/{player_id}/withdrawals",
+    who=MANAGERS,
+    returns=PaymentView,
+    status=201,
+    idempotency_key="required",
+    refusals=["insufficient-funds", "reference-used", "play-money"],
+    repeat=_SAME_REFERENCE,
+)
+async def withdraw(ask: Ask, player_id: str, body: PaymentBody) -> Response:
+    """Takes the amount from the balance at once, pending or not."""
+    return await _request(ask, player_id, "withdrawal", body)
+
+
+@route(
+    "POST",
+    "/v1/payments/{payment_id}/confirm",
+    who=MANAGERS,
+    returns=PaymentView,
+    idempotency_key="required",
+    refusals=["payment-ended"],
+)
+async def confirm_payment(ask: Ask, payment_id: str) -> Response:
+    """Completes a pending payment."""
+    return _answer(ask, await payments.confirm_payment(ask.pit, ask.call, payment_id))
+
+
+@route(
+    "POST",
+    "/v1/payments/{payment_id}/cancel",
+    who=MANAGERS,
+    returns=PaymentView,
+    idempotency_key="required",
+    refusals=["payment-ended"],
+)
+async def cancel_payment(ask: Ask, payment_id: str) -> Response:
+    """Drops a pending payment. A withdrawal's amount returns to the balance."""
+    return _answer(ask, await payments.cancel_payment(ask.pit, ask.call, payment_id))
+
+
+@route("GET", "/v1/payments", who=STAFF_OR_PLAYER, returns=Listing[PaymentSummary])
+async def search_payments(ask: Ask, query: Annotated[PaymentSearch, Query()]) -> Response:
+    """Newest first. A player finds only their own."""
+    table = tables.payments
+    conditions = [
+        *equal(table, player=ask.call.caller.player),
+        *equal(table, player=query.player, reference=query.reference),
+        *equal(table, direction=query.direction, status=query.status),
+        *query.during(table, "requested_at_ms"),
+    ]
+    return answer(await query.search(ask, table, conditions, payment_summary))
+
+
+@route("GET", "/v1/payments/{payment_id}", who=STAFF_OR_PLAYER, returns=PaymentView)
+async def get_payment(ask: Ask, payment_id: str) -> Response:
+    """The payment, with the player's present balance."""
+
+    async def look(work: Work) -> PaymentView:
+        payment = await work.get(Payment, payment_id)
+        if not ask.call.caller.may_see(payment.terms.player):
+            raise NotFound("payment")
+        return payment_view(payment, await work.get(Account, payment.terms.player))
+
+    return answer(await ask.pit.read(ask.call, look))
+
+
+async def _request(ask: Ask, player: str, direction: Direction, body: PaymentBody) -> Response:
+    order = PaymentOrder(player, direction, body.amount, body.reference, body.method, body.pending)
+    return _answer(ask, await payments.request_payment(ask.pit, ask.call, order))
+
+
+def _answer(ask: Ask, outcome: Outcome) -> Response:
+    payment, account = outcome.the(Payment), outcome.the(Account)
+    ask.note(player_id=account.id, payment_id=payment.id)
+    return answer(payment_view(payment, account), 201 if outcome.created(Payment) else 200, outcome)

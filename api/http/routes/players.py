@@ -1,0 +1,112 @@
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from api.http.ask import Ask, answer
+from api.http.inputs import Body, Label, Paging, Reference
+from api.http.routing import MANAGERS, PLAYER, STAFF, STAFF_OR_PLAYER, Routes
+from api.views.common import Listing
+from api.views.players import (
+    NewGuest,
+    NewSession,
+    PlayerView,
+    SessionView,
+    player_from_row,
+    player_view,
+    session_view,
+)
+from domain.account import Account, Mode
+from domain.refusals import Unauthenticated
+from domain.session import Session
+from infra.commands import players
+from projections import tables
+from projections.queries import equal
+
+route = Routes("Players")
+
+
+class NewPlayerBody(Body):
+    external_id: Reference = Field(description="Your own opaque id: no `@`, no spaces.")
+    currency: Label = Field(description="An ISO 4217 code.", examples=["EUR"])
+    test: bool = Field(False, description="Marks a test account, for good.")
+
+
+class NewSessionBody(Body):
+    channel: Label | None = Field(None, examples=["mobile"])
+
+
+class PlayerSearch(Paging):
+    external_id: Reference | None = None
+    mode: Mode | None = None
+    currency: Label | None = None
+
+
+@route(
+    "POST",
+    "/v1/players",
+    who=MANAGERS,
+    returns=PlayerView,
+    status=201,
+    idempotency_key="optional",
+    refusals=["player-exists"],
+    repeat="This `external_id` was registered before.",
+)
+async def register_player(ask: Ask, body: NewPlayerBody) -> Response:
+    """Opens an account for someone whom your own site has signed in and identified."""
+    outcome = await players.register(
+        ask.pit, ask.call, body.external_id, body.currency, test=body.test
+    )
+    account = outcome.the(Account)
+    ask.note(player_id=account.id)
+    return answer(player_view(account), 201 if outcome.created(Account) else 200, outcome)
+
+
+@route("GET", "/v1/players", who=STAFF, returns=Listing[PlayerView])
+async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> Response:
+    """Players with their balances, newest first."""
+    table = tables.players
+    wanted = equal(table, external_id=query.external_id, mode=query.mode, currency=query.currency)
+    return answer(await query.search(ask, table, wanted, player_from_row))
+
+
+@route("GET", "/v1/players/{player_id}", who=STAFF_OR_PLAYER, returns=PlayerView)
+async def get_player(ask: Ask, player_id: str) -> Response:
+    """The balance, the commitment for the next bet, and the open round if there is one."""
+    account = await ask.pit.read(
+        ask.call, lambda work: players.visible_account(work, ask.call.caller, player_id)
+    )
+    return answer(player_view(account))
+
+
+@route("POST", "/v1/players/{player_id}/sessions", who=MANAGERS, returns=NewSession, status=201)
+async def open_session(ask: Ask, player_id: str, body: NewSessionBody | None = None) -> Response:
+    """Issues the token with which a player plays."""
+    channel = body.channel if body else None
+    session, token = await players.open_session(ask.pit, ask.call, player_id, channel)
+    return answer({**session_view(session), "token": token}, 201)
+
+
+@route(
+    "DELETE",
+    "/v1/players/{player_id}/sessions/{session_id}",
+    who=MANAGERS + PLAYER,
+    returns=SessionView,
+)
+async def end_session(ask: Ask, player_id: str, session_id: str) -> Response:
+    """Signs out. An open round stays open for the next session."""
+    return answer(session_view(await players.end_session(ask.pit, ask.call, player_id, session_id)))
+
+
+@route("POST", "/v1/guests", who=(*MANAGERS, "visitor"), returns=NewGuest, status=201)
+async def admit_guest(ask: Ask) -> Response:
+    """Opens a play-money account. It needs a key unless the `guests` setting opens it to all."""
+    if ask.call.caller.role == "visitor":
+        if not ask.pit.settings.guests:
+            raise Unauthenticated("unauthenticated", "guests are admitted only with a staff key")
+        ask.app.state.guest_door.pass_one(ask.pit.clock())
+    outcome, token = await players.admit_guest(ask.pit, ask.call)
+    account = outcome.the(Account)
+    ask.note(player_id=account.id)
+    guest = {"player": player_view(account), "token": token, "session": outcome.the(Session).id}
+    return answer(guest, 201)

@@ -1,0 +1,158 @@
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from api.http.ask import Ask, answer
+from api.http.inputs import Amount, Body, Id, Label, Paging, Period, Threshold
+from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
+from api.views.common import Listing
+from api.views.replay import ReplayView, replay_view
+from api.views.rounds import (
+    EventView,
+    RoundSummary,
+    RoundView,
+    event_view,
+    round_summary,
+    round_view,
+)
+from domain.account import Account
+from domain.cards import read_cards
+from domain.games.engine import Bet, Choice
+from domain.games.rule_set import ACTIONS
+from domain.play import BetSlip
+from domain.replay import replay
+from domain.round import Round, RoundStatus
+from domain.shuffle import CLIENT_SEED_PATTERN
+from infra.commands import rounds
+from infra.work import Work
+from projections import tables
+from projections.queries import equal, within
+
+route = Routes("Rounds")
+
+
+class BetBody(Body):
+    spot: str = Field(max_length=64, examples=["1"])
+    amount: Amount
+
+
+class NewRoundBody(Body):
+    game: str = Field(max_length=64, examples=["blackjack-six-deck"])
+    bets: list[BetBody] = Field(min_length=1, max_length=16)
+    client_seed: str = Field(
+        description="Make it afresh after seeing the commitment.",
+        json_schema_extra={"pattern": f"^{CLIENT_SEED_PATTERN}$"},
+    )
+    commitment: str | None = Field(
+        None,
+        pattern="^[0-9a-f]{64}$",
+        description="The player's current commitment. Echoing it makes the round provably fair.",
+    )
+
+
+class ActionBody(Body):
+    action: str = Field(max_length=64, json_schema_extra={"enum": list(ACTIONS)})
+    step: int = Field(ge=0, le=10**9, description="The round's `step`, as last seen.")
+    cards: list[Label] | None = Field(
+        None, max_length=5, description="Where the action names some."
+    )
+    amount: Amount | None = None
+
+
+class RoundSearch(Period):
+    player: Id | None = None
+    game: Label | None = None
+    status: RoundStatus | None = None
+    min_win: Threshold | None = Field(None, description="Paid minus staked is at least this.")
+    max_win: Threshold | None = Field(None, description="Paid minus staked is at most this.")
+    min_paid: Threshold | None = None
+
+
+@route(
+    "POST",
+    "/v1/rounds",
+    who=PLAYER,
+    returns=RoundView,
+    status=201,
+    idempotency_key="required",
+    refusals=["insufficient-funds", "round-open", "stale-commitment"],
+)
+async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
+    """Takes the bets and deals. The round may be over at once."""
+    bets = tuple(Bet(bet.spot, bet.amount) for bet in body.bets)
+    slip = BetSlip(body.game, bets, body.client_seed, body.commitment)
+    outcome = await rounds.place_bet(ask.pit, ask.call, slip)
+    round_ = outcome.the(Round)
+    ask.note(round_id=round_.id)
+    return answer(round_view(round_, outcome.the(Account)), 201, outcome)
+
+
+@route(
+    "POST",
+    "/v1/rounds/{round_id}/actions",
+    who=PLAYER,
+    returns=RoundView,
+    idempotency_key="required",
+    refusals=["illegal-action", "insufficient-funds", "stale-step"],
+)
+async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
+    """Makes one of the round's `actions`."""
+    cards = tuple(read_cards(" ".join(body.cards))) if body.cards else ()
+    choice = Choice(body.action, cards, body.amount)
+    outcome = await rounds.act(ask.pit, ask.call, round_id, choice, body.step)
+    return answer(round_view(outcome.the(Round), outcome.the(Account)), 200, outcome)
+
+
+@route("GET", "/v1/rounds", who=STAFF_OR_PLAYER, returns=Listing[RoundSummary])
+async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Response:
+    """Newest first; `from` and `to` apply to when a round opened. A player finds only their own."""
+    table = tables.rounds
+    conditions = [
+        *equal(table, player=ask.call.caller.player),
+        *equal(table, player=query.player, game=query.game, status=query.status),
+        *query.during(table, "opened_at_ms"),
+        *within(table.c.paid - table.c.staked, query.min_win, query.max_win),
+        *within(table.c.paid, query.min_paid, None),
+    ]
+    return answer(await query.search(ask, table, conditions, round_summary))
+
+
+@route("GET", "/v1/rounds/{round_id}", who=STAFF_OR_PLAYER, returns=RoundView)
+async def get_round(ask: Ask, round_id: str) -> Response:
+    """The round as it stands, with the player's present balance."""
+    round_, account, _ = await _read(ask, round_id)
+    return answer(round_view(round_, account))
+
+
+@route("GET", "/v1/rounds/{round_id}/events", who=STAFF_OR_PLAYER, returns=Listing[EventView])
+async def list_round_events(ask: Ask, round_id: str, query: Annotated[Paging, Query()]) -> Response:
+    """The round's stored events, oldest first."""
+    round_, _, _ = await _read(ask, round_id)
+    return answer(query.slice([event_view(recorded) for recorded in round_.history]))
+
+
+@route(
+    "GET",
+    "/v1/rounds/{round_id}/replay",
+    who=STAFF_OR_PLAYER,
+    returns=ReplayView,
+    refusals=["round-open"],
+)
+async def replay_round(ask: Ask, round_id: str) -> Response:
+    """Deals an ended round again from its seed, rules and choices, and compares every event."""
+    ask.pit.distrust(round_id)
+    round_, account, rules_text = await _read(ask, round_id)
+    return answer(replay_view(replay(round_, rules_text), account.currency))
+
+
+async def _read(ask: Ask, round_id: str) -> tuple[Round, Account, str]:
+    caller = ask.call.caller
+
+    async def look(work: Work) -> tuple[Round, Account, str]:
+        round_ = await rounds.visible_round(work, caller, round_id)
+        account = await work.get(Account, caller.player or round_.seats()[0].player)
+        ask.note(player_id=account.id)
+        return round_, account, (await work.house()).rules_named(round_.opening.rules).text
+
+    return await ask.pit.read(ask.call, look)

@@ -1,0 +1,128 @@
+"""Declaring a route. One declaration both enforces who may call it and documents that."""
+
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+
+from api.http import openapi
+from api.http.ask import Ask
+from api.http.problems import problem_for, problem_for_invalid
+from api.http.request_log import LOG_FIELDS
+from domain.command import Role
+from domain.refusals import BadInput, Refusal
+from infra.callers import Call, Caller
+from infra.ids import is_id
+
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
+
+ADMIN: tuple[Role, ...] = ("admin",)
+MANAGERS: tuple[Role, ...] = (*ADMIN, "operator")
+OVERSEERS: tuple[Role, ...] = (*MANAGERS, "auditor")
+STAFF: tuple[Role, ...] = (*OVERSEERS, "support")
+PLAYER: tuple[Role, ...] = ("player",)
+STAFF_OR_PLAYER = STAFF + PLAYER
+PUBLIC = None
+
+
+@dataclass(frozen=True)
+class Declaration:
+    method: str
+    path: str
+    endpoint: Callable[..., Awaitable[Response]]
+    who: Sequence[Role] | None
+    returns: Any
+    status: int
+    idempotency_key: Literal["required", "optional"] | None
+    refusals: Sequence[str]
+    repeat: str | None
+
+
+class Routes:
+    def __init__(self, tag: str) -> None:
+        self._tag = tag
+        self._declared: list[Declaration] = []
+
+    def __call__(
+        self,
+        method: str,
+        path: str,
+        *,
+        who: Sequence[Role] | None,
+        returns: Any,
+        status: int = 200,
+        idempotency_key: Literal["required", "optional"] | None = None,
+        refusals: Sequence[str] = (),
+        repeat: str | None = None,
+    ) -> Callable[[Endpoint], Endpoint]:
+        """`refusals` are its 409 codes; `repeat` says when a creation answers 200 instead."""
+
+        def declare(endpoint: Endpoint) -> Endpoint:
+            self._declared.append(
+                Declaration(
+                    method, path, endpoint, who, returns, status, idempotency_key, refusals, repeat
+                )
+            )
+            return endpoint
+
+        return declare
+
+    def add_to(self, app: FastAPI) -> None:
+        for route in self._declared:
+            repeat: dict[int | str, dict[str, Any]] = (
+                {200: {"model": route.returns, "description": route.repeat}} if route.repeat else {}
+            )
+            app.router.add_api_route(
+                route.path,
+                route.endpoint,
+                methods=[route.method],
+                status_code=route.status,
+                response_model=route.returns,
+                responses=repeat,
+                tags=[self._tag],
+                operation_id=route.endpoint.__name__,
+                openapi_extra=openapi.operation(
+                    route.path, route.who, route.status, route.idempotency_key, route.refusals
+                ),
+                route_class_override=_guarded(route),
+            )
+
+
+def _guarded(route: Declaration) -> type[APIRoute]:
+    class GuardedRoute(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle, takes_body = super().get_route_handler(), self.body_field is not None
+
+            async def guard(request: Request) -> Response:
+                ask = Ask(request.scope, request.receive)
+                try:
+                    await _admit(ask, route, takes_body)
+                    return await handle(ask)
+                except Refusal as refusal:
+                    problem = problem_for(refusal)
+                except RequestValidationError as invalid:
+                    problem = problem_for_invalid(invalid.errors())
+                ask.note(code=problem.code)
+                return problem
+
+            return guard
+
+    return GuardedRoute
+
+
+async def _admit(ask: Ask, route: Declaration, takes_body: bool) -> None:
+    ask.note(**{name: value for name, value in ask.path_params.items() if is_id(value)})
+    caller = Caller("visitor") if route.who is None else await ask.identify(route.who)
+    key = route.idempotency_key and ask.idempotency_key(
+        required=route.idempotency_key == "required"
+    )
+    ask.call = Call(caller, ask.scope[LOG_FIELDS]["request_id"], key)
+    if route.method != "GET":
+        await ask.read_body()
+        if not takes_body and (unexpected := await ask.json()):
+            if isinstance(unexpected, dict):
+                raise BadInput(next(iter(unexpected)), "is not a known field")
+            raise BadInput("body", "must be empty")

@@ -1,0 +1,152 @@
+"""Serving: HTTP workers, and one more process for the projector and the timers.
+
+That work has a process of its own so that it runs on another core, and never delays a bet.
+"""
+
+import asyncio
+import gc
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing.process import BaseProcess
+
+import structlog
+import uvicorn
+import uvloop
+
+from api.bootstrap import Services, open_services, prepare
+from api.http.app import create_app
+from infra.errors import SetupError, Unavailable
+from infra.logs import configure_logging
+from infra.settings import Config
+from projections.processes.background import Background
+
+DRAIN_SECONDS = 15
+RESTART_SECONDS = 1
+
+log = structlog.get_logger()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number).lower() if number > 0 else "no such host"
+        raise SetupError(f"cannot listen on {host} port {port}: {cause}") from None
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def serve(config: Config, listener: socket.socket, workers: int) -> None:
+    """Returns after SIGTERM or SIGINT, once the requests under way have been answered."""
+    uvloop.run(_lead(config, listener, workers))
+
+
+async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
+    stop = _stop_on_signals()
+    async with open_services(config) as services:
+        await prepare(services)
+        helpers = [partial(_help, config, None)] + [partial(_help, config, listener)] * (
+            workers - 1
+        )
+        http_done = asyncio.Event()
+        # The projector outlives the HTTP workers, whose last reads may be waiting for it.
+        supervisors = [
+            asyncio.create_task(_supervise(helper, stop if index else http_done))
+            for index, helper in enumerate(helpers)
+        ]
+        store = services.pit.casino.store.description
+        log.info("serving", url=address_of(listener), store=store, workers=workers)
+        try:
+            await _answer_http(services, listener, stop)
+        finally:
+            stop.set()
+            http_done.set()
+            await asyncio.gather(*supervisors)
+
+
+def _help(config: Config, listener: socket.socket | None) -> None:
+    """A child process: an HTTP worker if it is given the socket, else the background work."""
+
+    async def run() -> None:
+        stop = _stop_on_signals()
+        if parent := multiprocessing.parent_process():
+            # If the parent is killed outright, nobody else would stop this process.
+            asyncio.get_running_loop().add_reader(parent.sentinel, stop.set)
+        async with open_services(config) as services:
+            if listener:
+                await _answer_http(services, listener, stop)
+            else:
+                _collect_garbage_less_often()
+                await Background(services.pit, services.projector).run(stop)
+
+    configure_logging()
+    try:
+        uvloop.run(run())
+    except (SetupError, Unavailable) as error:
+        log.error("process could not start", cause=str(error))
+        sys.exit(1)
+
+
+async def _supervise(helper: Callable[[], None], stop: asyncio.Event) -> None:
+    while not stop.is_set():
+        process: BaseProcess = multiprocessing.get_context("spawn").Process(target=helper)
+        process.start()
+        while process.is_alive() and not stop.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), RESTART_SECONDS)
+        if not stop.is_set():
+            log.error("process died; starting another", exit_code=process.exitcode)
+        process.terminate()
+        await asyncio.to_thread(process.join, DRAIN_SECONDS + 1)
+        process.kill()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        # Uvicorn would raise the signal again after draining, and skip our own shutdown.
+        yield
+
+
+async def _answer_http(services: Services, listener: socket.socket, stop: asyncio.Event) -> None:
+    server = _Server(
+        uvicorn.Config(
+            create_app(services),
+            http="httptools",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=DRAIN_SECONDS,
+        )
+    )
+    stopped = asyncio.create_task(stop.wait())
+    stopped.add_done_callback(lambda _: setattr(server, "should_exit", True))
+    _collect_garbage_less_often()
+    await server.serve([listener])
+
+
+def _stop_on_signals() -> asyncio.Event:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
+
+
+def _collect_garbage_less_often() -> None:
+    """Events are many, short-lived and never cyclic; the default pace only rescans them."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)

@@ -1,0 +1,96 @@
+"""Games, staff keys and the audit trail."""
+
+from typing import Annotated, Any
+
+import msgspec
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from api.views.common import Money, Time, rfc3339, rfc3339_or_none
+from domain.command import Role
+from domain.house import RulesPublished, StaffKey, StaffRole
+
+
+class LimitsView(TypedDict):
+    """For each opening bet."""
+
+    min: Money
+    max: Money
+    step: Money
+
+
+class GameView(TypedDict):
+    id: str
+    title: str
+    version: int
+    rules_digest: str
+    spots: list[str]
+    actions: list[str]
+    rules: dict[str, Any]
+    limits: LimitsView
+
+
+class KeyView(TypedDict):
+    id: str
+    role: StaffRole
+    name: str
+    created_at: Time
+    revoked_at: Time | None
+
+
+class NewKey(KeyView):
+    key: Annotated[str, Field(description="Shown only this once.")]
+
+
+class AuditView(TypedDict):
+    position: Annotated[int, Field(description="The place in the log.")]
+    at: Time
+    command: str
+    role: Role
+    actor: Annotated[str | None, Field(description="A staff key's or a player's id.")]
+    session: str | None
+    request_id: str
+    player: Annotated[str | None, Field(description="Whose account it concerned.")]
+    subject: Annotated[str | None, Field(description="The round, payment, session or key.")]
+    balance_before: Money | None
+    balance_after: Money | None
+
+
+def game_view(published: RulesPublished) -> GameView:
+    rule_set = published.rule_set
+    return {
+        "id": published.game,
+        "title": rule_set.title,
+        "version": published.version,
+        "rules_digest": published.digest,
+        "spots": list(rule_set.rules.spots()),
+        "actions": list(rule_set.rules.actions),
+        "rules": msgspec.to_builtins(rule_set.rules),
+        "limits": msgspec.to_builtins(rule_set.limits),
+    }
+
+
+def key_view(key: StaffKey) -> KeyView:
+    return {
+        "id": key.id,
+        "role": key.role,
+        "name": key.name,
+        "created_at": rfc3339(key.created_at_ms),
+        "revoked_at": rfc3339_or_none(key.revoked_at_ms),
+    }
+
+
+def audit_view(row: dict[str, Any]) -> AuditView:
+    return {
+        "position": row["position"],
+        "at": rfc3339(row["at_ms"]),
+        "command": row["command"],
+        "role": row["role"],
+        "actor": row["actor"],
+        "session": row["session"],
+        "request_id": row["request_id"],
+        "player": row["player"],
+        "subject": row["subject"],
+        "balance_before": row["balance_before"],
+        "balance_after": row["balance_after"],
+    }

@@ -1,0 +1,123 @@
+"""Players, their sessions and their payments."""
+
+from typing import Annotated, Any
+
+from msgspec.structs import asdict
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from api.views.common import Money, Time, rfc3339, rfc3339_or_none
+from domain.account import Account, Direction, Mode
+from domain.payment import Payment, PaymentStatus
+from domain.session import Session
+
+
+class PlayerView(TypedDict):
+    id: str
+    external_id: Annotated[str | None, Field(description="Null for a guest.")]
+    mode: Mode
+    test: bool
+    currency: str
+    exponent: Annotated[int, Field(description="Decimal places in the currency: 2 for EUR.")]
+    balance: Money
+    reserved: Annotated[int, Field(description="The part of the balance that a round holds.")]
+    in_play: Annotated[int, Field(description="Staked, and not yet settled.")]
+    pending_deposits: Annotated[int, Field(description="Not yet in the balance.")]
+    pending_withdrawals: Annotated[int, Field(description="Already out of the balance.")]
+    commitment: Annotated[str, Field(description="SHA-256 of the next round's server seed.")]
+    open_round: str | None
+    opened_at: Time
+
+
+class SessionView(TypedDict):
+    id: str
+    player: str
+    channel: str | None
+    opened_at: Time
+    idle_seconds: Annotated[int, Field(description="This long without a request ends it.")]
+    ended: bool
+
+
+class NewSession(SessionView):
+    token: Annotated[str, Field(description="Shown only this once.")]
+
+
+class NewGuest(TypedDict):
+    player: PlayerView
+    token: Annotated[str, Field(description="Shown only this once.")]
+    session: str
+
+
+class PaymentSummary(TypedDict):
+    id: str
+    player: str
+    direction: Direction
+    status: PaymentStatus
+    amount: Money
+    currency: str
+    reference: str
+    method: str | None
+    requested_at: Time
+    ended_at: Time | None
+
+
+class PaymentView(PaymentSummary):
+    balance: Money
+
+
+def player_view(account: Account) -> PlayerView:
+    row = asdict(account)
+    code, exponent = account.currency
+    return player_from_row(
+        row | {"currency": code, "exponent": exponent, "commitment": account.seed.commitment}
+    )
+
+
+def player_from_row(row: dict[str, Any]) -> PlayerView:
+    return {
+        "id": row["id"],
+        "external_id": row["external_id"],
+        "mode": row["mode"],
+        "test": row["test"],
+        "currency": row["currency"],
+        "exponent": row["exponent"],
+        "balance": row["balance"],
+        "reserved": row["reserved"],
+        "in_play": row["in_play"],
+        "pending_deposits": row["pending_deposits"],
+        "pending_withdrawals": row["pending_withdrawals"],
+        "commitment": row["commitment"],
+        "open_round": row["open_round"],
+        "opened_at": rfc3339(row["opened_at_ms"]),
+    }
+
+
+def session_view(session: Session) -> SessionView:
+    return {
+        "id": session.id,
+        "player": session.player,
+        "channel": session.channel,
+        "opened_at": rfc3339(session.opened_at_ms),
+        "idle_seconds": session.idle_limit_ms // 1000,
+        "ended": session.ended is not None,
+    }
+
+
+def payment_view(payment: Payment, account: Account) -> PaymentView:
+    row = asdict(payment) | asdict(payment.terms)
+    return {**payment_summary(row), "balance": account.balance}
+
+
+def payment_summary(row: dict[str, Any]) -> PaymentSummary:
+    return {
+        "id": row["id"],
+        "player": row["player"],
+        "direction": row["direction"],
+        "status": row["status"],
+        "amount": row["amount"],
+        "currency": row["currency"],
+        "reference": row["reference"],
+        "method": row["method"],
+        "requested_at": rfc3339(row["requested_at_ms"]),
+        "ended_at": rfc3339_or_none(row["ended_at_ms"]),
+    }

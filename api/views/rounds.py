@@ -1,0 +1,112 @@
+"""Rounds. These are drawn from stored events alone, so they cannot show a hidden card or seed."""
+
+from typing import Annotated, Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from api.views.common import Money, Time, rfc3339
+from api.views.felt import FeltView, felt_view
+from domain.account import Account
+from domain.events import Event, Recorded
+from domain.games.layout import Layout
+from domain.round import Round, RoundStatus
+
+
+class FairnessView(TypedDict):
+    commitment: Annotated[str, Field(description="SHA-256 of the server seed.")]
+    client_seed: str
+    server_seed: Annotated[str | None, Field(description="Null until the round ends.")]
+    next_commitment: Annotated[str, Field(description="For the player's next bet.")]
+    provably_fair: Annotated[bool, Field(description="The bet echoed the commitment.")]
+
+
+class _RoundHeading(TypedDict):
+    id: str
+    game: str
+    player: str
+    currency: str
+    status: RoundStatus
+    finished_by_house: Annotated[bool, Field(description="The house chose for an absent player.")]
+    opened_at: Time
+    played_at: Annotated[Time, Field(description="When the round last moved.")]
+
+
+class RoundView(_RoundHeading, FeltView):
+    step: Annotated[int, Field(description="An action must echo this.")]
+    rules_digest: str
+    balance: Money
+    fairness: FairnessView
+
+
+class RoundSummary(_RoundHeading):
+    staked: Money
+    paid: Money
+
+
+class EventView(TypedDict):
+    version: int
+    at: Time
+    type: str
+    data: dict[str, Any]
+
+
+def round_view(round_: Round, account: Account) -> RoundView:
+    opening, ending = round_.opening, round_.ending
+    layout = Layout(round_.events())
+    return {
+        "id": round_.id,
+        "game": opening.game,
+        "player": account.id,
+        "currency": opening.currency,
+        "status": round_.status,
+        "step": round_.step,
+        **felt_view(layout, opening.family, account.available),
+        "balance": account.balance,
+        "finished_by_house": layout.house_chose,
+        "opened_at": rfc3339(round_.history[0].at_ms),
+        "played_at": rfc3339(round_.played_at_ms),
+        "rules_digest": opening.rules,
+        "fairness": {
+            "commitment": opening.seed.commitment,
+            "client_seed": opening.client_seed,
+            "server_seed": ending.server_seed if ending else None,
+            "next_commitment": account.seed.commitment,
+            "provably_fair": any(
+                taken.echoed for taken in round_.seats() if taken.player == account.id
+            ),
+        },
+    }
+
+
+def round_summary(row: dict[str, Any]) -> RoundSummary:
+    return {
+        "id": row["id"],
+        "game": row["game"],
+        "player": row["player"],
+        "currency": row["currency"],
+        "status": row["status"],
+        "staked": row["staked"],
+        "paid": row["paid"],
+        "finished_by_house": row["finished_by_house"],
+        "opened_at": rfc3339(row["opened_at_ms"]),
+        "played_at": rfc3339(row["played_at_ms"]),
+    }
+
+
+def event_view(recorded: Recorded) -> EventView:
+    return {
+        "version": recorded.version,
+        "at": rfc3339(recorded.at_ms),
+        "type": recorded.event.topic,
+        "data": event_data(recorded.event),
+    }
+
+
+def event_data(event: Event | Struct) -> dict[str, Any]:
+    return {
+        name: event_data(value) if isinstance(value, Struct) else value
+        for name, value in asdict(event).items()
+    }

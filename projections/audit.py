@@ -1,0 +1,57 @@
+"""The audit trail: who did what, when, under which request, with the balance before and after."""
+
+from collections.abc import Sequence
+
+from domain.house import KeyCreated, KeyRevoked
+from projections.rows import Row
+from projections.transactions import Transaction
+
+
+def players_of(transaction: Transaction) -> list[str]:
+    """The player who asked or was acted for, then any others whose accounts changed."""
+    command = transaction.command
+    first = command.actor if command.role == "player" else command.on_behalf_of
+    players = [first] if first else []
+    for _, recorded in transaction.entries:
+        if recorded.stream not in players and recorded.event.topic.startswith("account."):
+            players.append(recorded.stream)
+    return players
+
+
+def audit_rows(
+    transaction: Transaction, balances: Sequence[tuple[str | None, int | None, int | None]]
+) -> list[Row]:
+    command = transaction.command
+    if command.name == "session.use":
+        return []
+    # Each further player has an event of their own, whose position their row can take.
+    positions = [transaction.position, *(entry.position for entry in transaction.entries)]
+    return [
+        {
+            "position": position,
+            "at_ms": transaction.at_ms,
+            "command": command.name,
+            "role": command.role,
+            "actor": command.actor,
+            "session": command.session,
+            "request_id": command.request_id,
+            "subject": _subject(transaction),
+            "player": player,
+            "balance_before": before,
+            "balance_after": after,
+        }
+        for position, (player, before, after) in zip(
+            positions, balances or [(None, None, None)], strict=False
+        )
+    ]
+
+
+def _subject(transaction: Transaction) -> str | None:
+    """The id of the round, payment, session or key that the command was about."""
+    about = transaction.command.name.partition(".")[0]
+    for _, recorded in transaction.entries:
+        if isinstance(recorded.event, KeyCreated | KeyRevoked):
+            return recorded.event.key_id
+        if recorded.event.topic.startswith(about):
+            return recorded.stream
+    return None

@@ -1,0 +1,81 @@
+"""Where projections live: a SQLite file beside the log, or the log's own PostgreSQL database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, Dialect, Engine, String, TypeDecorator, create_engine
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.exc import DBAPIError, TimeoutError
+from sqlalchemy.pool import QueuePool
+from sqlalchemy.types import TypeEngine
+
+from infra.errors import Unavailable
+from infra.settings import Config
+from infra.stores import sqlite
+from infra.stores.store import LOCK_TIMEOUT_SECONDS
+
+# A file of its own, so that the projector never holds up a bet.
+PROJECTIONS_FILE = "projections.db"
+
+
+class Id(TypeDecorator[str]):
+    """A stream's id, in the same column type as the events table gives it."""
+
+    impl = String(32)
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        return postgresql.UUID(as_uuid=False) if dialect.name == "postgresql" else String(32)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("-", "")
+
+
+class Database:
+    def __init__(self, config: Config) -> None:
+        if config.database_url:
+            from infra.stores.postgres import connection_options, lock_key
+
+            self._engine: Engine = create_engine(
+                "postgresql+psycopg://",
+                connect_args=connection_options(config.database_url),
+                pool_pre_ping=True,
+                pool_size=2,
+                max_overflow=6,
+                pool_timeout=LOCK_TIMEOUT_SECONDS,
+            )
+            # A lost commit costs nothing here: rows and position go together, and are made again.
+            self._lock = (
+                f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
+                " SET LOCAL idle_in_transaction_session_timeout = '60s';"
+                " SET LOCAL synchronous_commit = off;"
+                f" SELECT pg_advisory_xact_lock({lock_key('projections')})"
+            )
+        else:
+            path = (config.data / PROJECTIONS_FILE).absolute()
+            self._engine = create_engine(
+                "sqlite://",
+                creator=lambda: sqlite.connect(path, durable=False),
+                poolclass=QueuePool,
+                max_overflow=32,
+            )
+            self._lock = "BEGIN IMMEDIATE"
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (DBAPIError, TimeoutError) as error:
+            raise Unavailable("store-unavailable", "the projections cannot be read") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction, and the only one that writes projections until it ends."""
+        with self.reading() as connection, connection.begin():
+            connection.exec_driver_sql(self._lock)
+            yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()

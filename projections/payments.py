@@ -1,0 +1,34 @@
+"""Payments, for listing."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from domain.payment import PaymentConfirmed, PaymentRequested
+from projections import tables
+from projections.rows import Rows
+from projections.transactions import Transaction, entries_of
+
+
+def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
+    entries = entries_of(transactions, "payment.")
+    payments = Rows(connection, tables.payments, (recorded.stream for _, recorded in entries))
+    for position, recorded in entries:
+        if isinstance(event := recorded.event, PaymentRequested):
+            payments.add(
+                position=position,
+                id=recorded.stream,
+                player=event.player,
+                direction=event.direction,
+                amount=event.amount,
+                currency=event.currency,
+                reference=event.reference,
+                method=event.method,
+                status="pending",
+                requested_at_ms=recorded.at_ms,
+                ended_at_ms=None,
+            )
+        else:
+            status = "confirmed" if isinstance(event, PaymentConfirmed) else "cancelled"
+            payments[recorded.stream].update(status=status, ended_at_ms=recorded.at_ms)
+    payments.save("status", "ended_at_ms")

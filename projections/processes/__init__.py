@@ -1,0 +1,1 @@
+"""Work that reads the projections and then issues commands."""

@@ -1,0 +1,68 @@
+"""The projector and the timers. Among all the servers of a casino, the lease holder runs them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import structlog
+
+from domain.events import BrokenStream
+from infra.errors import Unavailable, first_line
+from infra.pit import Pit
+from projections.processes.timeouts import time_out
+from projections.projector import Projector
+from projections.queries import Queries
+
+POLL_SECONDS = 0.025
+TIMER_SECONDS = 1.0
+RETRY_SECONDS = 1.0
+
+log = structlog.get_logger()
+
+
+class Background:
+    def __init__(self, pit: Pit, projector: Projector) -> None:
+        self._pit = pit
+        self._projector = projector
+        self._queries = Queries(projector)
+        self._has_lease = False
+        self._projected: int | None = None
+
+    async def run(self, stop: asyncio.Event) -> None:
+        await asyncio.gather(
+            _repeat(self._keep_time, TIMER_SECONDS, stop),
+            _repeat(self._project, POLL_SECONDS, stop),
+        )
+
+    async def _keep_time(self) -> bool:
+        self._has_lease = await asyncio.to_thread(self._pit.casino.store.hold_lease)
+        if self._has_lease:
+            # A rebuild may have emptied the tables while the log stood still.
+            self._projected = None
+            await time_out(self._pit, self._queries)
+        return False
+
+    async def _project(self) -> bool:
+        return self._has_lease and await asyncio.to_thread(self._project_a_batch)
+
+    def _project_a_batch(self) -> bool:
+        head = self._pit.casino.head()
+        if head == self._projected:
+            return False
+        self._projected = reached = self._projector.step()
+        return reached < head
+
+
+async def _repeat(work: Callable[[], Awaitable[bool]], seconds: float, stop: asyncio.Event) -> None:
+    """Pauses between turns, unless the work says that more is waiting."""
+    while not stop.is_set():
+        try:
+            pause = 0 if await work() else seconds
+        except (Unavailable, BrokenStream) as error:
+            log.error("background work failed", cause=first_line(error.__cause__ or error))
+            pause = RETRY_SECONDS
+        except Exception:
+            log.exception("background work failed")
+            pause = RETRY_SECONDS
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), pause)

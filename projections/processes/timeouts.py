@@ -1,0 +1,41 @@
+"""Finishes the rounds, and ends the sessions, that their players have left."""
+
+import asyncio
+
+import structlog
+from sqlalchemy import literal_column, select
+
+from infra.commands.players import end_idle_session
+from infra.commands.rounds import finish_abandoned
+from infra.pit import Pit
+from projections.queries import Queries
+from projections.tables import open_sessions, rounds
+
+MOST_AT_ONCE = 500
+
+log = structlog.get_logger()
+
+
+async def time_out(pit: Pit, queries: Queries) -> None:
+    """The projections only suggest what is due; each command checks its own aggregate."""
+    now_ms = pit.clock()
+    left_before_ms = now_ms - pit.settings.round_timeout_seconds * 1000
+    abandoned = await queries.fetch(
+        select(rounds.c.id, rounds.c.player)
+        # A literal, or the planner could not know that the index of open rounds applies.
+        .where(rounds.c.status == literal_column("'open'"), rounds.c.played_at_ms <= left_before_ms)
+        .limit(MOST_AT_ONCE)
+    )
+    idle = await queries.fetch(
+        select(open_sessions.c.id, open_sessions.c.player)
+        .where(open_sessions.c.idle_at_ms <= now_ms)
+        .limit(MOST_AT_ONCE)
+    )
+    failures = await asyncio.gather(
+        *(finish_abandoned(pit, row["player"], row["id"]) for row in abandoned),
+        *(end_idle_session(pit, row["player"], row["id"]) for row in idle),
+        return_exceptions=True,
+    )
+    for row, failure in zip(abandoned + idle, failures, strict=True):
+        if failure is not None:
+            log.error("time-out failed", stream=row["id"], player=row["player"], cause=str(failure))

@@ -1,0 +1,81 @@
+"""Follows the log in batches, committing each batch's rows together with its position.
+
+So it can be killed anywhere, and two of them can run at once without harm.
+"""
+
+from collections.abc import Callable
+
+from sqlalchemy import Connection, inspect, select
+
+from infra.casino import Casino, Entry
+from projections import balances, payments, rounds, sessions
+from projections.database import Database
+from projections.tables import VERSION, metadata, progress
+from projections.transactions import read_transactions
+
+EVENTS_IN_A_BATCH = 5000
+
+_PROJECTIONS = (balances.project, payments.project, rounds.project, sessions.project)
+
+
+class Projector:
+    def __init__(self, casino: Casino, database: Database) -> None:
+        self.casino = casino
+        self.database = database
+
+    def prepare(self) -> None:
+        """Makes the tables, unless this version of them is there already."""
+        with self.database.writing() as connection:
+            present = set(inspect(connection).get_table_names()) >= metadata.tables.keys()
+            if not present or connection.scalar(select(progress.c.version)) != VERSION:
+                _start_afresh(connection)
+
+    def clear(self) -> None:
+        with self.database.writing() as connection:
+            _start_afresh(connection)
+
+    def position(self) -> int:
+        with self.database.reading() as connection:
+            return connection.scalar(select(progress.c.position)) or 0
+
+    def step(self) -> int:
+        """Projects one batch, and returns the position reached."""
+        with self.database.writing() as connection:
+            position: int
+            position, landmark = connection.execute(
+                select(progress.c.position, progress.c.landmark)
+            ).one()
+            if position and [landmark] != [
+                _landmark(entry) for entry in self.casino.read_log(position - 1, 1)
+            ]:
+                _start_afresh(connection)
+                position = 0
+            batch = read_transactions(self.casino, position, EVENTS_IN_A_BATCH)
+            if batch is None:
+                return position
+            transactions, last = batch
+            for project in _PROJECTIONS:
+                project(connection, transactions)
+            connection.execute(
+                progress.update().values(position=last.position, landmark=_landmark(last))
+            )
+            return last.position
+
+    def catch_up(self, on_step: Callable[[int, int], None] = lambda reached, head: None) -> None:
+        """Runs up to where the log ends now."""
+        head = self.casino.head()
+        while True:
+            reached = self.step()
+            on_step(min(reached, head), head)
+            if reached >= min(head, self.casino.head()):
+                return
+
+
+def _landmark(entry: Entry) -> str:
+    return f"{entry.recorded.stream}/{entry.recorded.version}/{entry.recorded.at_ms}"
+
+
+def _start_afresh(connection: Connection) -> None:
+    metadata.drop_all(connection)
+    metadata.create_all(connection)
+    connection.execute(progress.insert().values(version=VERSION, position=0, landmark=""))

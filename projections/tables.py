@@ -1,0 +1,103 @@
+"""The projections' tables. `position` is the place in the log of the command that made a row."""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
+
+from projections.database import Id
+
+# Raise this with any change to a table or to what fills it: the next start rebuilds them all.
+VERSION = 1
+
+metadata = MetaData()
+
+# In SQLite only an INTEGER key is the row's own address, which saves an index.
+_Position = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _position() -> Column[int]:
+    return Column("position", _Position, primary_key=True, autoincrement=False)
+
+
+def _required(kind: Any, *names: str) -> list[Column[Any]]:
+    return [Column(name, kind, nullable=False) for name in names]
+
+
+progress = Table(
+    "projection_progress",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    *_required(BigInteger, "position"),
+    # Which event stood there, to notice a log that was swapped for another or an older one.
+    Column("landmark", Text, nullable=False),
+)
+
+players = Table(
+    "players",
+    metadata,
+    _position(),
+    Column("id", Id, nullable=False, unique=True),
+    Column("external_id", Text, unique=True),
+    *_required(Text, "mode", "currency"),
+    *_required(Boolean, "test"),
+    *_required(BigInteger, "exponent", "opened_at_ms", "balance", "reserved", "in_play"),
+    *_required(BigInteger, "pending_deposits", "pending_withdrawals"),
+    *_required(Text, "commitment"),
+    Column("open_round", Id),
+)
+
+payments = Table(
+    "payments",
+    metadata,
+    _position(),
+    Column("id", Id, nullable=False, unique=True),
+    *_required(Id, "player"),
+    *_required(Text, "direction", "reference", "status", "currency"),
+    Column("method", Text),
+    *_required(BigInteger, "amount", "requested_at_ms"),
+    Column("ended_at_ms", BigInteger),
+    Index("payments_by_player", "player", "position"),
+)
+
+open_sessions = Table(
+    "open_sessions",
+    metadata,
+    Column("id", Id, primary_key=True),
+    *_required(Id, "player"),
+    *_required(BigInteger, "idle_limit_ms", "idle_at_ms"),
+    Index("open_sessions_by_deadline", "idle_at_ms"),
+)
+
+# A row for each seat at a round. Its position is that of the seat's own event.
+rounds = Table(
+    "rounds",
+    metadata,
+    _position(),
+    *_required(BigInteger, "opened_at_ms", "played_at_ms", "staked", "paid"),
+    *_required(Id, "id", "player"),
+    *_required(Integer, "seat"),
+    *_required(Boolean, "finished_by_house"),
+    *_required(Text, "game", "currency", "status"),
+    Index("rounds_by_id", "id"),
+    Index("rounds_by_player", "player", "position"),
+    Index("rounds_by_game", "game", "position"),
+    Index("rounds_by_time", "opened_at_ms"),
+)
+_is_open = rounds.c.status == "open"
+Index("rounds_open", rounds.c.played_at_ms, sqlite_where=_is_open, postgresql_where=_is_open)
+
+# A row for each command, and for each further player whose account it touched.
+audit = Table(
+    "audit_trail",
+    metadata,
+    _position(),
+    *_required(BigInteger, "at_ms"),
+    Column("balance_before", BigInteger),
+    Column("balance_after", BigInteger),
+    Column("player", Id),
+    Column("session", Id),
+    *_required(Text, "command", "role", "request_id"),
+    Column("actor", Text),
+    Column("subject", Text),
+    Index("audit_by_player", "player", "position"),
+)

@@ -18,8 +18,9 @@ from multiprocessing.process import BaseProcess
 import structlog
 import uvicorn
 import uvloop
+from fastapi import FastAPI
 
-from api.bootstrap import Services, open_services, prepare
+from api.bootstrap import open_services, prepare
 from api.http.app import create_app
 from infra.errors import SetupError, Unavailable
 from infra.logs import configure_logging
@@ -35,7 +36,9 @@ log = structlog.get_logger()
 def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
-        return socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except (OSError, UnicodeError) as error:
         number = getattr(error, "errno", None) or 0
         cause = os.strerror(number).lower() if number > 0 else "no such host"
@@ -56,6 +59,7 @@ async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
     stop = _stop_on_signals()
     async with open_services(config) as services:
         await prepare(services)
+        _collect_garbage_less_often()
         helpers = [partial(_help, config, None)] + [partial(_help, config, listener)] * (
             workers - 1
         )
@@ -68,7 +72,7 @@ async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
         store = services.pit.casino.store.description
         log.info("serving", url=address_of(listener), store=store, workers=workers)
         try:
-            await _answer_http(services, listener, stop)
+            await answer_http(create_app(services), listener, stop)
         finally:
             stop.set()
             http_done.set()
@@ -84,10 +88,10 @@ def _help(config: Config, listener: socket.socket | None) -> None:
             # If the parent is killed outright, nobody else would stop this process.
             asyncio.get_running_loop().add_reader(parent.sentinel, stop.set)
         async with open_services(config) as services:
+            _collect_garbage_less_often()
             if listener:
-                await _answer_http(services, listener, stop)
+                await answer_http(create_app(services), listener, stop)
             else:
-                _collect_garbage_less_often()
                 await Background(services.pit, services.projector).run(stop)
 
     configure_logging()
@@ -119,10 +123,10 @@ class _Server(uvicorn.Server):
         yield
 
 
-async def _answer_http(services: Services, listener: socket.socket, stop: asyncio.Event) -> None:
+async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event) -> None:
     server = _Server(
         uvicorn.Config(
-            create_app(services),
+            app,
             http="httptools",
             ws="none",
             lifespan="off",
@@ -135,7 +139,6 @@ async def _answer_http(services: Services, listener: socket.socket, stop: asynci
     )
     stopped = asyncio.create_task(stop.wait())
     stopped.add_done_callback(lambda _: setattr(server, "should_exit", True))
-    _collect_garbage_less_often()
     await server.serve([listener])
 
 

@@ -69,6 +69,8 @@ def _deal_again(
         faults.append("the rule set does not hash to the digest that the round names")
     if (opening.game, opening.family) != (rule_set.game, rule_set.rules.family):
         faults.append(f"the round is called {opening.game}, but its rules are {rule_set.game}'s")
+    if [taken.seat for taken in round_.seats()] != sorted({bet.seat for bet in round_.bets()}):
+        faults.append("the seats that were taken are not those that bet")
     if opening.shuffle_version != SHUFFLE_VERSION:
         faults.append(f"shuffle version {opening.shuffle_version} is unknown")
 

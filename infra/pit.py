@@ -51,7 +51,7 @@ class Command(Struct, frozen=True):
     player: str | None = None
 
     def fingerprint(self) -> str:
-        return hashlib.sha256(msgspec.json.encode((self.name, self.terms))).hexdigest()[:24]
+        return hashlib.sha256(msgspec.json.encode((self.name, self.terms))).hexdigest()[:16]
 
 
 class Pit:

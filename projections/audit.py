@@ -32,7 +32,7 @@ def audit_rows(
             "at_ms": transaction.at_ms,
             "command": command.name,
             "role": command.role,
-            "actor": command.actor,
+            "staff_key": None if command.role == "player" else command.actor,
             "session": command.session,
             "request_id": command.request_id,
             "subject": _subject(transaction),

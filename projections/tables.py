@@ -96,8 +96,9 @@ audit = Table(
     Column("balance_after", BigInteger),
     Column("player", Id),
     Column("session", Id),
+    Column("subject", Id),
+    # Null when the player acted.
+    Column("staff_key", Id),
     *_required(Text, "command", "role", "request_id"),
-    Column("actor", Text),
-    Column("subject", Text),
     Index("audit_by_player", "player", "position"),
 )

@@ -51,7 +51,7 @@ def list_keys(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
         print_json({"items": views, "next": None})
         return
     table = Table("Id", "Role", "Name", "Created", "Revoked", box=box.SIMPLE_HEAD)
-    table.columns[0].min_width = 16
+    table.columns[0].min_width = 32
     for key in views:
         table.add_row(key["id"], key["role"], key["name"], key["created_at"], key["revoked_at"])
     console().print(table)

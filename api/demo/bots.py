@@ -44,7 +44,7 @@ class Bot:
 
         if account.open_round:
             account = await self._play_on(me, account.open_round, account)
-        for _ in range(chance.randint(3, 12)):
+        for _ in range(chance.randint(4, 8)):
             if account.open_round:
                 self._abandoned = (account.id, account.open_round)
                 return
@@ -81,7 +81,7 @@ class Bot:
         spots = (await self._pit.glance(Work.house)).games[game].rule_set.rules.spots()
         bets = tuple(
             Bet(spot, self._chip * chance.randint(1, 4))
-            for spot in chance.sample(spots, chance.choice((1, 1, 1, 2, 3)))
+            for spot in chance.sample(spots, chance.choice((1, 1, 1, 1, 1, 2, 3)))
         )
         slip = BetSlip(game, bets, chance.randbytes(8).hex(), account.seed.commitment)
         outcome = await rounds.place_bet(self._pit, self._call(me), slip)

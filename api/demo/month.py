@@ -14,8 +14,9 @@ BOTS = 40
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 
-# The hours at which sittings begin, and how many bots come. Evenings are busier.
-_SITTINGS = ((9, 3), (13, 5), (18, 8), (21, 10))
+# When a sitting may begin, and how many bots come. Bots that play together share commits,
+# so a few full sittings keep the demo quick on a slow disk.
+_SITTINGS = ((range(8, 17), 7), (range(18, 23), 13))
 _CURRENCIES = ("EUR", "EUR", "EUR", "GBP", "JPY")
 
 
@@ -41,7 +42,8 @@ async def play_month(pit: Pit, clock: DemoClock, report: Callable[[int, int], No
     site = Caller("operator", key.id)
     bots = [Bot(pit, site, f"bot-{n:02}", chance.choice(_CURRENCIES)) for n in range(1, BOTS + 1)]
     for day in range(DAYS + 1):
-        for hour, visitors in _SITTINGS:
+        for hours, visitors in _SITTINGS:
+            hour = chance.choice(hours)
             at_ms = clock.start_ms + day * DAY_MS + hour * HOUR_MS + chance.randrange(HOUR_MS)
             if at_ms + HOUR_MS > clock.end_ms:
                 break

@@ -86,7 +86,7 @@ def audit_view(row: dict[str, Any]) -> AuditView:
         "at": rfc3339(row["at_ms"]),
         "command": row["command"],
         "role": row["role"],
-        "actor": row["actor"],
+        "actor": row["player"] if row["role"] == "player" else row["staff_key"],
         "session": row["session"],
         "request_id": row["request_id"],
         "player": row["player"],

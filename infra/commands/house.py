@@ -8,7 +8,7 @@ from domain.events import Change
 from domain.games.rule_set import RuleSet
 from domain.house import FORMAT_VERSION, HOUSE, House, HouseOpened, StaffKey, StaffRole
 from infra.callers import THE_HOUSE, Call
-from infra.ids import STAFF_KEY_PREFIX, hash_of, new_secret
+from infra.ids import STAFF_KEY_PREFIX, hash_of, new_id, new_secret
 from infra.pit import Command, Pit
 from infra.work import Work
 
@@ -34,7 +34,7 @@ async def publish_rules(pit: Pit, rule_sets: Collection[RuleSet]) -> None:
 
 async def create_key(pit: Pit, call: Call, role: StaffRole, name: str) -> tuple[StaffKey, str]:
     """The key's secret is returned this once; the log keeps its hash."""
-    key_id, secret = secrets.token_hex(8), new_secret(STAFF_KEY_PREFIX)
+    key_id, secret = new_id(pit.clock()), new_secret(STAFF_KEY_PREFIX)
 
     async def decide(work: Work) -> None:
         await work.house()

@@ -58,9 +58,9 @@ _SESSION = f"""
 
 _SCHEMA = f"""
     CREATE TABLE {EVENTS_TABLE} (
+        notification_id bigserial UNIQUE WITH (fillfactor = 100),
         originator_id uuid NOT NULL,
-        originator_version bigint NOT NULL,
-        notification_id bigserial UNIQUE,
+        originator_version integer NOT NULL,
         topic text NOT NULL,
         state bytea NOT NULL,
         PRIMARY KEY (originator_id, originator_version));

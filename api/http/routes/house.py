@@ -33,8 +33,8 @@ class NewKeyBody(Body):
 
 class AuditSearch(Period):
     player: Id | None = None
-    actor: Label | None = None
-    subject: Label | None = None
+    staff_key: Id | None = Field(None, description="The id of the key that acted.")
+    subject: Id | None = Field(None, description="A round's, payment's, session's or key's id.")
     command: Label | None = None
     request_id: Label | None = None
 
@@ -60,7 +60,7 @@ async def search_audit_trail(ask: Ask, query: Annotated[AuditSearch, Query()]) -
     """Who did what, when and under which request, newest first."""
     table = tables.audit
     conditions = [
-        *equal(table, player=query.player, actor=query.actor, subject=query.subject),
+        *equal(table, player=query.player, staff_key=query.staff_key, subject=query.subject),
         *equal(table, command=query.command, request_id=query.request_id),
         *query.during(table, "at_ms"),
     ]

@@ -1,0 +1,1 @@
+"""Speed and storage, measured on real processes. Run with `make bench`."""

@@ -1,0 +1,93 @@
+"""What is measured: Pitledger with everything on, and the textbook use of its libraries."""
+
+import secrets
+import sqlite3
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import uvloop
+
+from bench.load import PlayRound, Post, Tally, drive
+from infra.settings import Config
+from tests.support.client import Staff
+from tests.support.processes import Server, pitledger
+
+PLAYERS = 256
+
+
+def measure_pitledger(config: Config, game: str, connections: int, seconds: float) -> Tally:
+    key = pitledger("keys", "create", "--role", "admin", "--name", "bench", config=config).stdout
+    with Server(config, config.data / "log") as server:
+        staff = Staff.at(server.url, key.strip())
+        spot = staff.get(f"/v1/games/{game}").json()["spots"][0]
+        players = [_player(staff, game, spot) for _ in range(PLAYERS)]
+        staff.get("/v1/rounds", limit=1)
+        before = _stored_bytes(config)
+        tally = uvloop.run(drive(server.port, players, connections, seconds))
+        # A search answers only once the projections have caught up.
+        began = time.perf_counter()
+        while staff.get("/v1/rounds", limit=1).status_code == 503:
+            pass
+        tally.seconds += time.perf_counter() - began
+        tally.stored_bytes = _stored_bytes(config) - before
+    return tally
+
+
+def _player(staff: Staff, game: str, spot: str) -> PlayRound:
+    player = staff.new_player(balance=10**9)
+    commitment = player.account()["commitment"]
+
+    async def play_round(post: Post) -> None:
+        nonlocal commitment
+        bet = {
+            "game": game,
+            "bets": [{"spot": spot, "amount": 100}],
+            "client_seed": secrets.token_hex(8),
+            "commitment": commitment,
+        }
+        round_ = await post("/v1/rounds", bet, player.secret)
+        while round_["status"] == "open":
+            hit = round_["hands"][0]["total"] < 15
+            action = "decline" if "decline" in round_["actions"] else "hit" if hit else "stand"
+            choice = {"action": action, "step": round_["step"]}
+            round_ = await post(f"/v1/rounds/{round_['id']}/actions", choice, player.secret)
+        commitment = round_["fairness"]["next_commitment"]
+
+    return play_round
+
+
+def measure_textbook(config: Config, module: Path, connections: int, seconds: float) -> Tally:
+    if config.database_url:
+        url = psycopg.conninfo.conninfo_to_dict(config.database_url)
+        store = {f"POSTGRES_{name.upper()}": str(value) for name, value in url.items()}
+        store |= {"PERSISTENCE_MODULE": "eventsourcing.postgres", "POSTGRES_PASSWORD": "unused"}
+    else:
+        store = {"PERSISTENCE_MODULE": "eventsourcing.sqlite", "SQLITE_DBNAME": "textbook.db"}
+    command = (sys.executable, "-B", "-m", "uvicorn", f"{module.stem}:app", "--no-access-log")
+
+    async def play_round(post: Post) -> None:
+        await post("/v1/rounds", {"game": "baccarat"}, "")
+
+    folder = ("--app-dir", str(module.parent))
+    with Server(config, config.data / "log", *folder, command=command, env=store) as server:
+        before = _stored_bytes(config)
+        tally = uvloop.run(drive(server.port, [play_round] * PLAYERS, connections, seconds))
+        tally.stored_bytes = _stored_bytes(config) - before
+    return tally
+
+
+def _stored_bytes(config: Config) -> int:
+    """Every table and index, of the log and the projections alike."""
+    if config.database_url:
+        with psycopg.connect(config.database_url) as connection:
+            sizes = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"
+            return int(connection.execute(sizes).fetchall()[0][0])
+    total = 0
+    for path in config.data.glob("*.db"):
+        with closing(sqlite3.connect(path)) as database:
+            size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            total += database.execute(size).fetchone()[0]
+    return total

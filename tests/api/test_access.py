@@ -1,0 +1,118 @@
+import re
+
+import pytest
+
+from tests.support.client import Client, ok, refused
+
+MANAGERS = {"admin", "operator"}
+STAFF = MANAGERS | {"auditor", "support"}
+EVERYONE = STAFF | {"player", "nobody"}
+
+WHO_MAY = {
+    "POST /v1/rounds": {"player"},
+    "POST /v1/rounds/{}/actions": {"player"},
+    "GET /v1/rounds": STAFF | {"player"},
+    "GET /v1/rounds/{}": STAFF | {"player"},
+    "GET /v1/rounds/{}/events": STAFF | {"player"},
+    "GET /v1/rounds/{}/replay": STAFF | {"player"},
+    "POST /v1/players": MANAGERS,
+    "GET /v1/players": STAFF,
+    "GET /v1/players/{}": STAFF | {"player"},
+    "POST /v1/players/{}/sessions": MANAGERS,
+    "DELETE /v1/players/{}/sessions/{}": MANAGERS | {"player"},
+    "POST /v1/guests": MANAGERS,
+    "POST /v1/players/{}/deposits": MANAGERS,
+    "POST /v1/players/{}/withdrawals": MANAGERS,
+    "POST /v1/payments/{}/confirm": MANAGERS,
+    "POST /v1/payments/{}/cancel": MANAGERS,
+    "GET /v1/payments": STAFF | {"player"},
+    "GET /v1/payments/{}": STAFF | {"player"},
+    "GET /v1/games": EVERYONE,
+    "GET /v1/games/{}": EVERYONE,
+    "GET /v1/audit": MANAGERS | {"auditor"},
+    "POST /v1/keys": {"admin"},
+    "GET /v1/keys": {"admin", "auditor"},
+    "DELETE /v1/keys/{}": {"admin"},
+    "GET /healthz": EVERYONE,
+    "GET /readyz": EVERYONE,
+}
+
+
+@pytest.fixture(scope="module")
+def spec(shared_site):
+    return ok(shared_site.admin.anonymous().get("/openapi.json"))
+
+
+def operations(spec):
+    for path, methods in spec["paths"].items():
+        for method, operation in methods.items():
+            yield f"{method.upper()} {re.sub('{.*?}', '{}', path)}", operation
+
+
+def test_every_route_is_open_to_exactly_its_roles(shared_site, spec):
+    admin = shared_site.admin
+    clients = {role: admin.with_role(role) for role in STAFF}
+    clients |= {"player": admin.new_player(), "nobody": admin.anonymous()}
+    assert {route for route, _ in operations(spec)} == set(WHO_MAY)
+    for route, allowed in WHO_MAY.items():
+        method, path = route.replace("{}", "f" * 32).split()
+        for role, client in clients.items():
+            status = client.send(method, path).status_code
+            if role in allowed:
+                assert status not in (401, 403) and status < 500, (route, role)
+            else:
+                assert status == (401 if role == "nobody" else 403), (route, role)
+
+
+def test_a_player_sees_and_plays_only_their_own(shared_site):
+    admin = shared_site.admin
+    player, other = admin.new_player(), admin.new_player(0)
+    opened, payment = shared_site.deal(player), player.items("/v1/payments")[0]
+    for path in ("", "/events", "/replay"):
+        refused(other.get(f"/v1/rounds/{opened['id']}{path}"), 404)
+    refused(other.get(f"/v1/players/{player.id}"), 404)
+    refused(other.get(f"/v1/payments/{payment['id']}"), 404)
+    refused(other.act(opened, "hit"), 404)
+    refused(other.send("DELETE", f"/v1/players/{player.id}/sessions/{player.session}"), 404)
+    for path in ("/v1/rounds", "/v1/payments"):
+        assert other.items(path) == other.items(path, player=player.id) == []
+
+
+@pytest.mark.parametrize("secret", ["x", "plk_" + "0" * 64, "plt_" + "0" * 64])
+def test_an_unknown_secret_is_refused(shared_site, secret):
+    answer = Client(shared_site.admin.http, secret).get("/v1/rounds")
+    refused(answer, 401, "unauthenticated")
+    assert answer.headers["WWW-Authenticate"] == "Bearer"
+
+
+def test_the_openapi_document_describes_every_route_in_full(spec):
+    schemas = spec["components"]["schemas"]
+    assert set(re.findall(r"#/components/schemas/([^']+)", str(spec))) == set(schemas)
+    for route, operation in operations(spec):
+        assert operation["description"], route
+        assert ("security" in operation) is ("nobody" not in WHO_MAY[route]), route
+        for status, response in operation["responses"].items():
+            kind = "application/json" if status < "300" else "application/problem+json"
+            assert list(response["content"]) == [kind], (route, status)
+            assert "$ref" in response["content"][kind]["schema"], (route, status)
+
+
+def test_answers_have_exactly_their_documented_fields(shared_site, spec):
+    admin = shared_site.admin
+    player = admin.new_player()
+    round_ = player.finish(shared_site.deal(player))
+    answers = {
+        "RoundView": round_,
+        "HandView": round_["hands"][0],
+        "ReplayView": ok(admin.get(f"/v1/rounds/{round_['id']}/replay")),
+        "RoundSummary": player.items("/v1/rounds")[0],
+        "PlayerView": player.account(),
+        "PaymentView": ok(admin.pay(player.id, "deposits", 1)),
+        "NewGuest": ok(admin.post("/v1/guests")),
+        "NewSession": ok(admin.post(f"/v1/players/{player.id}/sessions")),
+        "NewKey": ok(admin.post("/v1/keys", {"role": "support", "name": "desk"})),
+        "GameView": admin.items("/v1/games")[0],
+        "AuditView": admin.items("/v1/audit")[0],
+    }
+    for name, answer in answers.items():
+        assert set(answer) == set(spec["components"]["schemas"][name]["required"]), name

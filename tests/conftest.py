@@ -1,0 +1,62 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from infra.settings import Config, Settings  # noqa: E402
+from tests.support.postgres import Postgres, find_binaries  # noqa: E402
+from tests.support.site import Site  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+NO_POSTGRES = "PostgreSQL's initdb was not found, so nothing was tested on PostgreSQL"
+
+
+def pytest_terminal_summary(terminalreporter):
+    if find_binaries() is None:
+        terminalreporter.write_sep("!", f"SKIPPED: {NO_POSTGRES}", yellow=True)
+
+
+@pytest.fixture(scope="session")
+def postgres_binaries():
+    if binaries := find_binaries():
+        return binaries
+    if os.environ.get("PITLEDGER_TEST_REQUIRE_POSTGRES"):
+        pytest.fail(NO_POSTGRES)
+    pytest.skip(NO_POSTGRES)
+
+
+@pytest.fixture(scope="session")
+def postgres(postgres_binaries):
+    with Postgres(postgres_binaries) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def config(request, tmp_path):
+    """A casino that does not exist yet, on each store."""
+    on_postgres = request.param == "postgres"
+    url = request.getfixturevalue("postgres").new_database() if on_postgres else None
+    return Config(tmp_path / "data", Settings(), url)
+
+
+@pytest.fixture
+def site(config):
+    with Site(config) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def shared_site(tmp_path_factory):
+    """For tests that do not depend on the store, and keep to their own players."""
+    with Site(Config(tmp_path_factory.mktemp("data"), Settings())) as running:
+        yield running

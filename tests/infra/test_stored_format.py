@@ -1,0 +1,41 @@
+"""Stored bytes are kept for years. A failure here means that old logs may no longer open."""
+
+import re
+from pathlib import Path
+
+from eventsourcing.persistence import StoredEvent
+
+from domain.aggregates import EVENTS
+from domain.events import Recorded
+from domain.games.engine import Bet
+from domain.games.events import CardDrawn
+from domain.play import BetSlip
+from infra.codec import SNAPSHOTS, SNAPSHOTS_TABLE, EventMapper
+from infra.ids import derived_id
+from infra.pit import Command
+
+EVENTS_PAGE = Path(__file__).parents[2] / "docs" / "events.md"
+
+
+def test_every_event_has_the_fields_that_the_manual_lists_in_that_order():
+    rows = re.findall(r"^\| `(\w+\.\w+)` \|([^|]*)\|", EVENTS_PAGE.read_text(), re.MULTILINE)
+    documented = {topic: tuple(re.findall(r"\w+", fields)) for topic, fields in rows}
+    assert documented == {topic: event.__struct_fields__ for topic, event in EVENTS.items()}
+
+
+def test_an_event_is_its_time_its_schema_version_and_its_fields():
+    recorded = Recorded("a" * 32, 5, 1767268800000, CardDrawn(1, "dealer", "Td"))
+    stored = StoredEvent("a" * 32, 5, "round.card_drawn", b'[1767268800000,[1,1,"dealer","Td"]]')
+    assert EventMapper().to_stored_event(recorded) == stored
+    assert EventMapper().to_domain_event(stored) == recorded
+
+
+def test_derived_ids_and_fingerprints_never_change():
+    assert derived_id("command", "a", "b") == "86df2265f3bad153af096510f23d6fb6"
+    slip = BetSlip("blackjack-open", (Bet("1", 100),), "abc")
+    assert Command("round.bet", "", slip).fingerprint() == "afd372dd0828a488"
+
+
+def test_a_change_to_a_snapshots_shape_needs_a_new_table():
+    shapes = derived_id(*(name for state in SNAPSHOTS for name in state.__struct_fields__))
+    assert (SNAPSHOTS_TABLE, shapes) == ("snapshots_1", "3ce627a16b966808236c97e4d37664fa")

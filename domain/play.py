@@ -7,7 +7,7 @@ from msgspec import Struct
 from domain.account import Account, CommitmentIssued, Paid, Staked, check_funds
 from domain.events import BrokenStream, Change, Event
 from domain.games.engine import Bet, Choice, Game, check_offered
-from domain.games.events import BetPlaced, WagerSettled
+from domain.games.events import BetPlaced, TurnOpened, WagerSettled
 from domain.games.rule_set import RuleSet
 from domain.house import RulesPublished
 from domain.refusals import NotNow
@@ -42,9 +42,9 @@ def open_round(
         raise NotNow("round-open", f"round {account.open_round} must be finished first")
     if slip.commitment not in (None, account.seed.commitment):
         raise NotNow("stale-commitment", "that is not the account's current commitment")
-    check_funds(account.available, sum(bet.amount for bet in bets))
-
     rules = rule_set.rules
+    check_funds(account.available, sum(bet.amount + rules.held_for(bet) for bet in bets))
+
     opening = RoundOpened(
         slip.game,
         rules.family,
@@ -56,7 +56,7 @@ def open_round(
         software_version,
     )
     seat = SeatTaken(SOLO_SEAT, account.id, echoed=slip.commitment is not None)
-    game = Game(rules, bets, shuffled_shoe(server_seed, slip.client_seed, rules.decks))
+    game = rule_set.deal(bets, shuffled_shoe(server_seed, slip.client_seed, rules.decks))
     return [
         Change(round_id, [opening, seat]),
         *_changes(round_id, {SOLO_SEAT: account}, game, server_seed, since=0),
@@ -104,9 +104,8 @@ def ending_of(game: Game, server_seed: bytes) -> RoundEnded:
 
 def _resume(round_: Round, rule_set: RuleSet, server_seed: bytes) -> Game:
     """Deals the round again up to where it stands, so no hidden card need ever be stored."""
-    rules = rule_set.rules
-    shoe = shuffled_shoe(server_seed, round_.opening.client_seed, rules.decks)
-    game = Game(rules, round_.bets(), shoe)
+    shoe = shuffled_shoe(server_seed, round_.opening.client_seed, rule_set.rules.decks)
+    game = rule_set.deal(round_.bets(), shoe)
     for choice in round_.choices():
         game.choose(choice)
     if game.turn and game.events != round_.events()[1 + len(round_.seats()) :]:
@@ -121,12 +120,12 @@ def _changes(
     ended = game.turn is None
     changes = [Change(round_id, [*played, ending_of(game, server_seed)] if ended else played)]
     for seat, account in accounts.items():
-        changes.append(Change(account.id, _move_money(round_id, seat, account, played, ended)))
+        changes.append(Change(account.id, _move_money(round_id, seat, account, played, game.turn)))
     return changes
 
 
 def _move_money(
-    round_id: str, seat: int, account: Account, played: Sequence[Event], ended: bool
+    round_id: str, seat: int, account: Account, played: Sequence[Event], turn: TurnOpened | None
 ) -> list[Event]:
     staked = settled = paid = 0
     for event in played:
@@ -139,9 +138,10 @@ def _move_money(
     events: list[Event] = []
     balance = account.balance - staked
     if staked:
-        # The game's offer was checked already; this checks what it really took.
-        check_funds(account.available, staked)
-        events.append(Staked(round_id, staked, account.reserved, balance))
-    if settled or ended:
-        events.append(Paid(round_id, settled, paid, ended, balance + paid))
+        # An offer names only its least cost. What it really took depends on no hidden card.
+        reserved = turn.reserved if turn else 0
+        check_funds(account.balance, staked + reserved)
+        events.append(Staked(round_id, staked, reserved, balance))
+    if settled or turn is None:
+        events.append(Paid(round_id, settled, paid, turn is None, balance + paid))
     return events

@@ -5,7 +5,6 @@ from itertools import zip_longest
 from msgspec import Struct
 
 from domain.events import Event
-from domain.games.engine import Game
 from domain.games.rule_set import digest_of, read_rule_set
 from domain.play import ending_of
 from domain.refusals import NotNow, Refusal
@@ -75,7 +74,7 @@ def _deal_again(
         faults.append(f"shuffle version {opening.shuffle_version} is unknown")
 
     shoe = shuffled_shoe(server_seed, opening.client_seed, rule_set.rules.decks)
-    game = Game(rule_set.rules, rule_set.accept(round_.bets()), shoe)
+    game = rule_set.deal(rule_set.accept(round_.bets()), shoe)
     try:
         for choice in round_.choices():
             game.choose(

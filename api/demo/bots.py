@@ -40,7 +40,7 @@ class Bot:
         channel = chance.choice(("desktop", "mobile"))
         session, _ = await players.open_session(pit, Call(self._site), account.id, channel)
         me = Caller("player", account.id, session.id)
-        game = chance.choice(list((await pit.glance(Work.house)).games))
+        game = chance.choice([g for g in (await pit.glance(Work.house)).games if "blackjack" in g])
 
         if account.open_round:
             account = await self._play_on(me, account.open_round, account)

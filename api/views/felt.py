@@ -6,6 +6,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from api.views.common import Money
+from domain.games.events import TurnOpened
 from domain.games.layout import Layout
 from domain.games.rule_set import FAMILIES
 
@@ -37,7 +38,8 @@ class WagerView(TypedDict):
 class TurnView(TypedDict):
     seat: int
     hand: str
-    costs: Annotated[dict[str, int], Field(description="What each offered action needs.")]
+    costs: Annotated[dict[str, int], Field(description="What each offered action needs, at least.")]
+    most_insurance: Annotated[int | None, Field(description="Where the player names its amount.")]
 
 
 class FeltView(TypedDict):
@@ -71,10 +73,19 @@ def felt_view(layout: Layout, family: str, available: int | None = None) -> Felt
             }
             for name, wager in wagers.items()
         ],
-        "turn": {"seat": turn.seat, "hand": turn.hand, "costs": costs} if turn else None,
+        "turn": _turn_view(turn, costs) if turn else None,
         "actions": list(costs),
         "staked": sum(wager.staked for wager in wagers.values()),
         "paid": sum(wager.paid for wager in wagers.values()),
+    }
+
+
+def _turn_view(turn: TurnOpened, costs: dict[str, int]) -> TurnView:
+    return {
+        "seat": turn.seat,
+        "hand": turn.hand,
+        "costs": costs,
+        "most_insurance": turn.most_insurance,
     }
 
 

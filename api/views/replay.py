@@ -11,6 +11,7 @@ from api.views.rounds import event_data
 from domain.events import Event
 from domain.games.events import (
     BetPlaced,
+    CardDiscarded,
     CardDrawn,
     CardTurned,
     ChoiceMade,
@@ -108,6 +109,8 @@ def _narrate(event: Event, layout: Layout, currency: Currency) -> str:
         case CardTurned():
             hand = next(name for name, places in layout.places.items() if event.place in places)
             return f"{event.card} is turned over for {_named(hand)}"
+        case CardDiscarded():
+            return f"{event.card} is discarded from {_named(event.hand)}"
         case HandSplit():
             return f"The second card of {_named(event.hand)} starts {_named(event.new_hand)}"
         case TurnOpened():

@@ -1,14 +1,13 @@
 """Blackjack. Every variant is a `Blackjack` value; `_Round` deals them all."""
 
 from collections.abc import Sequence
-from math import gcd, lcm
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from domain.cards import DECK, RANKS, Card
 from domain.games.dealer import DEALER, Dealer
-from domain.games.engine import Bet, Hands, Reading, Rules, Script
+from domain.games.engine import Bet, Hands, Odds, Reading, Rules, Script, step_for
 from domain.games.events import TurnOpened
 from domain.money import share
 
@@ -16,7 +15,6 @@ ACE, TEN = 1, 10
 POINTS = {card: min(RANKS.index(card[0]) + 1, TEN) for card in DECK}
 
 _Totals = Literal["any"] | tuple[Annotated[int, Meta(ge=4, le=20)], ...]
-_Odds = Annotated[int, Meta(ge=1, le=100)]
 
 _POINTS_IN_A_DECK = sum(POINTS.values())
 _MOST_IN_A_HAND, _MOST_FOR_THE_DEALER = 30, 26
@@ -47,7 +45,7 @@ class Blackjack(Rules, frozen=True, tag="blackjack"):
     surrender: bool
     insurance: bool = True
     dealer_hits_soft_17: bool = False
-    blackjack_pays: tuple[_Odds, _Odds] = (3, 2)
+    blackjack_pays: Odds = (3, 2)
     blackjack_always_wins: bool = False
     dealer_wins_ties: bool = False
 
@@ -62,8 +60,7 @@ class Blackjack(Rules, frozen=True, tag="blackjack"):
         return ("1", "2", "3", "4", "5")[: self.boxes]
 
     def smallest_step(self) -> int:
-        wins, per = self.blackjack_pays
-        return lcm(per // gcd(wins, per), 2 if self.insurance or self.surrender else 1)
+        return step_for(self.blackjack_pays, (1, 2) if self.insurance or self.surrender else (1, 1))
 
     def script(self, dealer: Dealer, bets: Sequence[Bet]) -> Script:
         return _Round(self, dealer, bets).play()

@@ -2,7 +2,9 @@
 
 from msgspec.structs import replace
 
+from domain.games.baccarat import Baccarat
 from domain.games.blackjack import Blackjack
+from domain.games.poker import Poker
 from domain.games.rule_set import RuleSet
 
 _ONE_DECK = Blackjack(
@@ -59,6 +61,8 @@ _DOUBLE_EXPOSURE = Blackjack(
     blackjack_always_wins=True,
     dealer_wins_ties=True,
 )
+_OASIS = Poker(decks=1, style="oasis", exchange_fees=(1, 2, 3, 2, 1))
+_RUSSIAN = Poker(decks=1, style="russian", exchange_fees=(1, 1, 1, 1, 1))
 
 CATALOGUE = {
     rule_set.game: rule_set
@@ -69,5 +73,9 @@ CATALOGUE = {
         RuleSet("blackjack-european", "European Blackjack", _EUROPEAN),
         RuleSet("blackjack-open", "Open Blackjack", _OPEN),
         RuleSet("blackjack-double-exposure", "Double Exposure Blackjack", _DOUBLE_EXPOSURE),
+        RuleSet("baccarat", "Baccarat", Baccarat(decks=8)),
+        RuleSet("poker-caribbean", "Caribbean Poker", Poker(decks=1, style="caribbean")),
+        RuleSet("poker-oasis", "Oasis Poker", _OASIS),
+        RuleSet("poker-russian", "Russian Poker", _RUSSIAN),
     )
 }

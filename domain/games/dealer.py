@@ -1,10 +1,18 @@
 """The dealer's hands: all that a game may do with cards and chips, each noted as an event."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from domain.cards import Card
 from domain.events import Event
-from domain.games.events import BetPlaced, CardDrawn, CardTurned, HandSplit, WagerSettled
+from domain.games.events import (
+    BetPlaced,
+    CardDiscarded,
+    CardDrawn,
+    CardTurned,
+    HandSplit,
+    WagerSettled,
+)
 from domain.refusals import BadInput
 from domain.shuffle import Shoe
 
@@ -38,6 +46,11 @@ class Dealer:
             self.hands[hand].append(card)
             self.events.append(CardTurned(place, card))
         self._face_down.clear()
+
+    def discard(self, hand: str, cards: Iterable[Card]) -> None:
+        for card in cards:
+            self.hands[hand].remove(card)
+            self.events.append(CardDiscarded(hand, card))
 
     def split(self, hand: str, new_hand: str) -> None:
         self.hands[new_hand].append(self.hands[hand].pop())

@@ -5,9 +5,10 @@ choose. The same rules, bets, shoe and choices always give the same events.
 """
 
 from collections.abc import Generator, Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from math import gcd, lcm
+from typing import Annotated, ClassVar, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from domain.cards import Card
 from domain.games.dealer import Dealer
@@ -19,6 +20,13 @@ OPENING_BET = "bet"
 
 Hands = Mapping[str, Sequence[Card]]
 Script = Generator[TurnOpened, ChoiceMade, None]
+# So much is won for so much staked: (3, 2).
+Odds = tuple[Annotated[int, Meta(ge=1, le=1000)], Annotated[int, Meta(ge=1, le=1000)]]
+
+
+def step_for(*payouts: Odds) -> int:
+    """The smallest stake on which all of these come out whole."""
+    return lcm(*(per // gcd(wins, per) for wins, per in payouts))
 
 
 class Bet(Struct, frozen=True, omit_defaults=True):
@@ -57,18 +65,22 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True, tag_field="family")
         """Stakes must be multiples of this for every payout to be whole."""
         raise NotImplementedError
 
+    def held_for(self, bet: Bet) -> int:
+        """What the balance must cover beyond the bet before the round may start."""
+        return 0
+
     def script(self, dealer: Dealer, bets: Sequence[Bet]) -> Script:
         raise NotImplementedError
 
     def house_action(self, turn: TurnOpened, hands: Hands) -> str:
-        """What the house does for a player who has gone. It never stakes their money unasked."""
+        """What the house does for a player who has gone. It takes no optional stake."""
         raise NotImplementedError
 
     @staticmethod
     def read(cards: Sequence[Card]) -> Reading:
         raise NotImplementedError
 
-    def check_details(self, choice: Choice) -> None:
+    def check_details(self, choice: Choice, turn: TurnOpened, hands: Hands) -> None:
         """Refuses cards or an amount on an action that takes none."""
         if choice.cards:
             raise BadInput("cards", f"{choice.action} takes no cards")
@@ -79,8 +91,10 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True, tag_field="family")
 class Game:
     """One round in progress. `turn` is what it waits for, or None once it is over."""
 
-    def __init__(self, rules: Rules, bets: Sequence[Bet], shoe: Shoe) -> None:
+    def __init__(self, rules: Rules, bets: Sequence[Bet], shoe: Shoe, step: int = 1) -> None:
+        """An amount that a player names must be a multiple of `step`."""
         self.rules = rules
+        self._step = step
         self.dealer = Dealer(shoe)
         self.events = self.dealer.events
         self.turn: TurnOpened | None = None
@@ -91,7 +105,9 @@ class Game:
 
     def choose(self, choice: Choice) -> None:
         turn = check_offered(self.turn, choice.action)
-        self.rules.check_details(choice)
+        self.rules.check_details(choice, turn, self.dealer.hands)
+        if choice.amount and choice.amount % self._step:
+            raise BadInput("amount", f"must be a multiple of {self._step}")
         made = ChoiceMade(
             turn.seat, turn.hand, choice.action, choice.cards, choice.amount, choice.by
         )

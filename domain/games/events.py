@@ -36,6 +36,12 @@ class CardTurned(Event, frozen=True):
     card: Card
 
 
+class CardDiscarded(Event, frozen=True):
+    topic = "round.card_discarded"
+    hand: str
+    card: Card
+
+
 class HandSplit(Event, frozen=True):
     """The hand's second card starts a new hand, which plays next."""
 
@@ -45,12 +51,17 @@ class HandSplit(Event, frozen=True):
 
 
 class TurnOpened(Event, frozen=True):
-    """The round waits for a seat. `offers` maps each legal action to the money that it needs."""
+    """The round waits for a seat, and meanwhile holds `reserved` of that seat's balance.
+
+    `offers` maps each legal action to the least money that it needs beyond what is held.
+    """
 
     topic = "round.turn_opened"
     seat: int
     hand: str
     offers: dict[str, int]
+    reserved: int = 0
+    most_insurance: int | None = None
 
 
 class ChoiceMade(Event, frozen=True):

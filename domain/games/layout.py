@@ -7,6 +7,7 @@ from domain.cards import Card
 from domain.events import Event
 from domain.games.events import (
     BetPlaced,
+    CardDiscarded,
     CardDrawn,
     CardTurned,
     ChoiceMade,
@@ -51,6 +52,8 @@ class Layout:
             self.house_chose |= event.by == "house"
         elif isinstance(event, CardTurned):
             self.cards[event.place] = event.card
+        elif isinstance(event, CardDiscarded):
+            del self.places[event.hand][self.hand(event.hand).index(event.card)]
         elif isinstance(event, HandSplit):
             hands = list(self.places.items())
             new_hand = (event.new_hand, [self.places[event.hand].pop()])

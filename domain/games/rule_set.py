@@ -3,19 +3,22 @@
 import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
+from domain.games.baccarat import Baccarat
 from domain.games.blackjack import Blackjack
-from domain.games.engine import Bet, Rules
+from domain.games.engine import Bet, Game, Rules
+from domain.games.poker import Poker
 from domain.refusals import BadInput
+from domain.shuffle import Shoe
 from domain.text import quoted
 
-# A new family of games is registered here, in both lines.
-AnyRules = Blackjack
-FAMILIES: dict[str, type[Rules]] = {rules.family: rules for rules in (Blackjack,)}
+# A new family of games is registered here.
+AnyRules = Blackjack | Baccarat | Poker
+FAMILIES: dict[str, type[Rules]] = {rules.family: rules for rules in get_args(AnyRules)}
 
 ACTIONS = tuple(dict.fromkeys(action for rules in FAMILIES.values() for action in rules.actions))
 
@@ -57,6 +60,9 @@ class RuleSet(Struct, frozen=True, forbid_unknown_fields=True):
 
     def text(self) -> str:
         return msgspec.json.encode(self).decode()
+
+    def deal(self, bets: Sequence[Bet], shoe: Shoe) -> Game:
+        return Game(self.rules, bets, shoe, self.limits.step)
 
     def accept(self, bets: Sequence[Bet]) -> list[Bet]:
         """Checks opening bets, and puts them in the order of the deal."""

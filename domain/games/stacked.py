@@ -14,7 +14,7 @@ def deal_stacked(
 ) -> Game:
     """Cards may be left over, and the round may be left open."""
     check_copies(cards, rule_set.rules.decks)
-    game = Game(rule_set.rules, rule_set.accept(bets), iter(cards))
+    game = rule_set.deal(rule_set.accept(bets), iter(cards))
     for index, choice in enumerate(choices):
         try:
             game.choose(choice)

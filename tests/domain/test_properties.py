@@ -104,17 +104,25 @@ class World:
             PUBLISHED[round_.opening.game].rule_set,
             seed_of(round_.opening.seed),
         )
-        turn = Layout(round_.events()).turn
+        layout = Layout(round_.events())
+        turn = layout.turn
         if turn and chance.random() < 0.05:
             self.apply(play.finish_for_players(round_, *table))
             return
         offers = turn.offers if turn else {}
         action = chance.choice(list(offers) if offers and chance.random() < 0.8 else ACTIONS)
         step = round_.step - (chance.random() < 0.05)
-        legal = step == round_.step and offers.get(action, 10**18) <= self.account.available
+        choice, cost = Choice(action), offers.get(action, 10**18)
+        if action in offers and action == "exchange":
+            choice = Choice(action, tuple(layout.face_up()["player"][: chance.randint(1, 5)]))
+            cost *= table[1].rules.exchange_fees[len(choice.cards) - 1]
+        elif action in offers and action == "insure" and turn.most_insurance:
+            cost = chance.randrange(cost, turn.most_insurance + 1, 100)
+            choice = Choice(action, amount=cost)
+        legal = step == round_.step and cost <= self.account.available
         before = self.refusals
         with self.may_be_refused():
-            self.apply(play.act(round_, *table, Choice(action), step))
+            self.apply(play.act(round_, *table, choice, step))
         assert (self.refusals == before) is legal
 
     def check(self):

@@ -1,0 +1,128 @@
+"""Ranking poker hands, and the combinations that Russian poker pays for."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from functools import cache
+from itertools import combinations, combinations_with_replacement
+from math import prod
+
+from domain.cards import DECK, Card
+
+_ORDER = "23456789TJQKA"
+_KING, _ACE = 11, 12
+_WHEEL = (_ACE, 3, 2, 1, 0)
+
+# Two low, Ace high.
+HEIGHT = {card: _ORDER.index(card[0]) for card in DECK}
+
+# A prime for each rank, so that a product names a hand's ranks in whatever order they lie.
+_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
+_PRIME = {card: _PRIMES[height] for card, height in HEIGHT.items()}
+
+
+class Combination(IntEnum):
+    NOTHING = 0
+    ACE_KING = 1
+    PAIR = 2
+    TWO_PAIR = 3
+    THREE_OF_A_KIND = 4
+    STRAIGHT = 5
+    FLUSH = 6
+    FULL_HOUSE = 7
+    FOUR_OF_A_KIND = 8
+    STRAIGHT_FLUSH = 9
+    ROYAL_FLUSH = 10
+
+    @property
+    def words(self) -> str:
+        return "Ace-King" if self is Combination.ACE_KING else self.name.lower().replace("_", " ")
+
+
+_COMBINATIONS = tuple(Combination)
+_BY_SHAPE: dict[tuple[int, ...], Combination] = {
+    (2,): Combination.PAIR,
+    (2, 2): Combination.TWO_PAIR,
+    (3,): Combination.THREE_OF_A_KIND,
+    (3, 2): Combination.FULL_HOUSE,
+    (4,): Combination.FOUR_OF_A_KIND,
+}
+_KICKER_BITS = 20
+
+
+def strength(cards: Sequence[Card]) -> int:
+    """Of the best five cards. A stronger hand has a greater number; suits break no tie."""
+    if len(cards) > 5:
+        return max(map(strength, combinations(cards, 5)))
+    a, b, c, d, e = cards
+    product = _PRIME[a] * _PRIME[b] * _PRIME[c] * _PRIME[d] * _PRIME[e]
+    return _strengths()[-product if a[1] == b[1] == c[1] == d[1] == e[1] else product]
+
+
+def combination_of(hand_strength: int) -> Combination:
+    return _COMBINATIONS[hand_strength >> _KICKER_BITS]
+
+
+def best_combination(cards: Sequence[Card]) -> Combination:
+    return combination_of(strength(cards))
+
+
+def double_combination(cards: Sequence[Card]) -> tuple[Combination, Combination]:
+    """The best combination, and the best other one that uses a card outside it.
+
+    Kickers belong to no combination. Where the best can be made in several ways, the way that
+    leaves the better second one counts.
+    """
+    best, made = best_combination(cards), list(_combinations_in(cards))
+    firsts = [used for kind, used in made if kind is best]
+    seconds = (kind for kind, used in made for first in firsts if not used <= first)
+    return best, max(seconds, default=Combination.NOTHING)
+
+
+def _combinations_in(cards: Sequence[Card]) -> Iterator[tuple[Combination, set[Card]]]:
+    for five in combinations(cards, 5):
+        if (kind := best_combination(five)) >= Combination.STRAIGHT and (
+            kind is not Combination.FOUR_OF_A_KIND
+        ):
+            yield kind, set(five)
+    by_height: dict[int, list[Card]] = {}
+    for card in cards:
+        by_height.setdefault(HEIGHT[card], []).append(card)
+    for same in by_height.values():
+        for size in range(2, len(same) + 1):
+            yield from ((_BY_SHAPE[size,], set(some)) for some in combinations(same, size))
+    for some, others in combinations([same for same in by_height.values() if len(same) > 1], 2):
+        yield Combination.TWO_PAIR, {*some[:2], *others[:2]}
+    for ace in by_height.get(_ACE, ()):
+        yield from ((Combination.ACE_KING, {ace, king}) for king in by_height.get(_KING, ()))
+
+
+@cache
+def _strengths() -> dict[int, int]:
+    """All 7,462, by the product of the ranks' primes, which is negated for a flush."""
+    table = {}
+    for heights in combinations_with_replacement(range(_ACE, -1, -1), 5):
+        counts = Counter(heights)
+        product = prod(_PRIMES[height] for height in heights)
+        if len(counts) > 1:
+            table[product] = _rank(counts, suited=False)
+        if len(counts) == 5:
+            table[-product] = _rank(counts, suited=True)
+    return table
+
+
+def _rank(counts: Counter[int], *, suited: bool) -> int:
+    telling = tuple(sorted(counts, key=lambda height: (counts[height], height), reverse=True))
+    shape = tuple(counts[height] for height in telling if counts[height] > 1)
+    if shape:
+        kind = _BY_SHAPE[shape]
+    elif telling == _WHEEL or telling[0] - telling[4] == 4:
+        telling = telling[1:2] if telling == _WHEEL else telling[:1]
+        flush = Combination.ROYAL_FLUSH if telling == (_ACE,) else Combination.STRAIGHT_FLUSH
+        kind = flush if suited else Combination.STRAIGHT
+    elif suited:
+        kind = Combination.FLUSH
+    else:
+        kind = Combination.ACE_KING if telling[:2] == (_ACE, _KING) else Combination.NOTHING
+    kickers = sum(height << 4 * (4 - place) for place, height in enumerate(telling))
+    return kind << _KICKER_BITS | kickers

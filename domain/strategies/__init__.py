@@ -1,0 +1,1 @@
+"""Good play for each family of games."""

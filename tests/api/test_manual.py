@@ -1,0 +1,89 @@
+"""The README's commands, and installing the product, as a newcomer would."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from domain.games.catalogue import CATALOGUE
+from tests.support.client import Staff, ok
+from tests.support.processes import PITLEDGER, Server, environment
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_readme_goes_from_the_demo_to_a_verified_replay(tmp_path):
+    (tmp_path / ".venv").symlink_to(sys.prefix)
+    # The demo must keep out of the casino that the environment names.
+    elsewhere = {"PITLEDGER_DATA": str(tmp_path / "real"), "PITLEDGER_DATABASE_URL": "unusable"}
+    with Server(None, tmp_path / "log", command=(PITLEDGER, "demo"), env=elsewhere) as demo:
+        blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+        script = "".join(blocks).replace("http://127.0.0.1:8000", demo.url)
+        done = subprocess.run(
+            ["bash", "-e", "-c", script],
+            cwd=tmp_path,
+            env=environment() | {"no_proxy": "127.0.0.1"},
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        assert "Verified: the seed fits its commitment" in done.stdout
+        assert "Staked 2000, paid 4000." in done.stdout
+
+        admin = Staff.at(demo.url, re.search(r"plk_\w+", demo.log.read_text())[0])
+        first = admin.items("/v1/audit", command="player.register")[-1]
+        last = admin.items("/v1/rounds", limit=2)[-1]
+        span = datetime.fromisoformat(last["opened_at"]) - datetime.fromisoformat(first["at"])
+        assert span.days >= 28
+        for game in (g for g in CATALOGUE if "blackjack" in g):
+            played = admin.items("/v1/rounds", game=game, status="settled", limit=1)[0]
+            assert ok(admin.get(f"/v1/rounds/{played['id']}/replay"))["verified"]
+        ok(admin.anonymous().post("/v1/guests"), 201)
+    assert not (tmp_path / "real").exists()
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            text = (page.parent / path if path else page).read_text()
+            headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            assert not anchor or anchor in anchors, (page.name, path, anchor)
+
+
+def run(*command, **options):
+    subprocess.run(list(map(str, command)), check=True, capture_output=True, **options)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+def test_a_wheel_built_from_a_git_url_serves_a_round_outside_the_checkout(tmp_path):
+    source, home = tmp_path / "source", tmp_path / "home"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "pitledger-*", "__pycache__"))
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    run("git", "init", source)
+    run("git", "add", ".", cwd=source)
+    run("git", *identity, "-c", "commit.gpgsign=false", "commit", "-m", "All", cwd=source)
+    pip = (sys.executable, "-m", "pip")
+    offline = ("--no-deps", "--no-index")
+    run(*pip, "wheel", *offline, "--no-build-isolation", "-w", tmp_path, f"git+file://{source}")
+    run(sys.executable, "-m", "venv", "--without-pip", home)
+    python = home / "bin" / "python"
+    run(*pip, "--python", python, "install", *offline, *tmp_path.glob("*.whl"))
+    # The libraries are borrowed, so as to need no network. The checkout is not on this path.
+    (packages,) = home.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib") + os.linesep)
+
+    installed, env = home / "bin" / "pitledger", {"PYTHONPATH": ""}
+    with Server(None, tmp_path / "log", command=(installed, "serve"), env=env) as server:
+        create = (installed, "keys", "create", "--role", "admin", "--name", "n")
+        key = subprocess.check_output(create, cwd=tmp_path, env=environment() | env, text=True)
+        player = Staff.at(server.url, key.strip()).new_player()
+        ended = player.finish(ok(player.bet()))
+        assert [found["id"] for found in player.items("/v1/rounds")] == [ended["id"]]

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 
-from domain.games.catalogue import CATALOGUE
 from infra.commands.house import publish_rules
 from infra.ids import Clock, system_clock
 from infra.opening import open_pit
@@ -33,5 +32,5 @@ async def open_services(config: Config, clock: Clock = system_clock) -> AsyncIte
 
 async def prepare(services: Services) -> None:
     """Once for each start of a server, however many processes it has."""
-    await publish_rules(services.pit, CATALOGUE.values())
+    await publish_rules(services.pit, services.pit.settings.rule_sets())
     await asyncio.to_thread(services.projector.prepare)

@@ -137,9 +137,14 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
     )
-    stopped = asyncio.create_task(stop.wait())
-    stopped.add_done_callback(lambda _: setattr(server, "should_exit", True))
-    await server.serve([listener])
+
+    async def stop_when_told() -> None:
+        await stop.wait()
+        server.should_exit = True
+        # Live streams never end by themselves, and the drain would wait for them.
+        app.state.table_watch.close()
+
+    await asyncio.gather(server.serve([listener]), stop_when_told())
 
 
 def _stop_on_signals() -> asyncio.Event:

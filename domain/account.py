@@ -60,6 +60,18 @@ class Paid(Event, frozen=True):
     balance: int
 
 
+class Seated(Event, frozen=True):
+    """A player sits at one shared table at a time."""
+
+    topic = "account.seated"
+    table: str
+
+
+class Unseated(Event, frozen=True):
+    topic = "account.unseated"
+    table: str
+
+
 class _PaymentStep(Event, frozen=True):
     payment: str
     direction: Direction
@@ -95,6 +107,7 @@ class Account(Struct, frozen=True):
     pending_deposits: int = 0
     pending_withdrawals: int = 0
     open_round: str | None = None
+    table: str | None = None
 
     @property
     def available(self) -> int:
@@ -131,6 +144,10 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
             return replace(account, seed=event.seed)
         case PlayMoneyGranted():
             return replace(account, balance=event.balance)
+        case Seated():
+            return replace(account, table=event.table)
+        case Unseated():
+            return replace(account, table=None)
         case _PaymentStep():
             change = event.amount if isinstance(event, PaymentBegun) else -event.amount
             account = replace(account, balance=event.balance)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from domain import account, command, house, payment, round, session
+from domain import account, command, house, payment, round, session, table
 from domain.events import Event, Recorded
 
 State = (
@@ -13,6 +13,7 @@ State = (
     | payment.Payment
     | round.Round
     | session.Session
+    | table.Table
 )
 
 # A topic begins with the kind of stream that it belongs to.
@@ -23,6 +24,7 @@ _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "payment": payment.evolve,
     "round": round.evolve,
     "session": session.evolve,
+    "table": table.evolve,
 }
 
 

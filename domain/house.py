@@ -1,6 +1,6 @@
 """The house: the one stream that holds the rule sets and the staff keys."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -40,6 +40,13 @@ class RulesPublished(Event, frozen=True):
         return read_rule_set(self.text)
 
 
+class GameWithdrawn(Event, frozen=True):
+    """It takes no new bets. Its open rounds end under the rules that they began with."""
+
+    topic = "house.game_withdrawn"
+    game: str
+
+
 class KeyCreated(Event, frozen=True):
     topic = "house.key_created"
     key_id: str
@@ -65,12 +72,15 @@ class House(Struct, frozen=True):
     log_id: str
     key_id: str
     games: dict[str, RulesPublished] = {}
+    last_versions: dict[str, int] = {}
     rules_by_digest: dict[str, RulesPublished] = {}
     keys: dict[str, StaffKey] = {}
     key_ids_by_hash: dict[str, str] = {}
 
     def current_rules(self, game: str) -> RulesPublished:
         if game not in self.games:
+            if game in self.last_versions:
+                raise NotNow("game-disabled", f"{game} has been withdrawn")
             raise unknown_game(game, list(self.games))
         return self.games[game]
 
@@ -91,8 +101,12 @@ def evolve(house: House | None, recorded: Recorded) -> House:
             return replace(
                 house,
                 games=house.games | {event.game: event},
+                last_versions=house.last_versions | {event.game: event.version},
                 rules_by_digest=house.rules_by_digest | {event.digest: event},
             )
+        case GameWithdrawn():
+            games = {game: rules for game, rules in house.games.items() if game != event.game}
+            return replace(house, games=games)
         case KeyCreated():
             key = StaffKey(event.key_id, event.role, event.name, recorded.at_ms)
             return replace(
@@ -106,13 +120,13 @@ def evolve(house: House | None, recorded: Recorded) -> House:
     raise BrokenStream(f"the house cannot have {event.topic}")
 
 
-def publish_rules(house: House, rule_sets: Iterable[RuleSet]) -> list[Event]:
-    """A new version for each game whose rules differ from those in force."""
-    events: list[Event] = []
-    for rule_set in rule_sets:
+def publish_rules(house: House, rule_sets: Mapping[str, RuleSet]) -> list[Event]:
+    """A new version for each game whose rules differ from those in force. Games left out end."""
+    events: list[Event] = [GameWithdrawn(game) for game in house.games if game not in rule_sets]
+    for rule_set in rule_sets.values():
         current = house.games.get(rule_set.game)
         if current is None or current.rule_set != rule_set:
-            version, text = (current.version + 1 if current else 1), rule_set.text()
+            version, text = house.last_versions.get(rule_set.game, 0) + 1, rule_set.text()
             events.append(RulesPublished(rule_set.game, version, digest_of(text), text))
     return events
 

@@ -1,6 +1,7 @@
 """Playing for money: the use cases that change a round and its players' accounts together."""
 
 from collections.abc import Mapping, Sequence
+from math import inf
 
 from msgspec import Struct
 
@@ -24,43 +25,75 @@ class BetSlip(Struct, frozen=True, omit_defaults=True):
     commitment: str | None = None
 
 
+class DealingKit(Struct, frozen=True):
+    """What dealing needs from outside: a name for a new round, and seeds."""
+
+    round_id: str
+    server_seed: bytes
+    next_seed: SealedSeed
+    software_version: str
+
+
 def open_round(
-    round_id: str,
-    account: Account,
-    published: RulesPublished,
-    slip: BetSlip,
-    *,
-    server_seed: bytes,
-    next_seed: SealedSeed,
-    software_version: str,
+    account: Account, published: RulesPublished, slip: BetSlip, kit: DealingKit
 ) -> list[Change]:
     """Every refusal comes before the first card, so none can tell anything about the shoe."""
-    rule_set = published.rule_set
-    bets = rule_set.accept(slip.bets)
+    bets = published.rule_set.accept(slip.bets, account.currency.code)
     check_client_seed(slip.client_seed)
+    check_can_bet(account, published.rule_set, bets)
+    check_commitment(slip.commitment, account.seed)
+    dealt = deal_round(
+        kit,
+        published,
+        [SeatTaken(SOLO_SEAT, account.id, echoed=slip.commitment is not None)],
+        {SOLO_SEAT: account},
+        bets,
+        sealed=account.seed,
+        client_seed=slip.client_seed,
+    )
+    return [*dealt, Change(account.id, [CommitmentIssued(kit.next_seed)])]
+
+
+def check_can_bet(account: Account, rule_set: RuleSet, bets: Sequence[Bet]) -> None:
+    """The account's say on a new round, alone or at a table."""
     if account.open_round:
         raise NotNow("round-open", f"round {account.open_round} must be finished first")
-    if slip.commitment not in (None, account.seed.commitment):
-        raise NotNow("stale-commitment", "that is not the account's current commitment")
-    rules = rule_set.rules
-    check_funds(account.available, sum(bet.amount + rules.held_for(bet) for bet in bets))
+    check_funds(account.available, sum(bet.amount + rule_set.rules.held_for(bet) for bet in bets))
 
+
+def check_commitment(echoed: str | None, sealed: SealedSeed) -> None:
+    if echoed not in (None, sealed.commitment):
+        raise NotNow("stale-commitment", "that is not the current commitment")
+
+
+def deal_round(
+    kit: DealingKit,
+    published: RulesPublished,
+    seats: Sequence[SeatTaken],
+    accounts: Mapping[int, Account],
+    bets: Sequence[Bet],
+    *,
+    sealed: SealedSeed,
+    client_seed: str,
+    table: str | None = None,
+) -> list[Change]:
+    rule_set, currency = published.rule_set, accounts[seats[0].seat].currency.code
     opening = RoundOpened(
-        slip.game,
-        rules.family,
+        published.game,
+        rule_set.rules.family,
         published.digest,
-        account.currency.code,
-        account.seed,
-        slip.client_seed,
+        currency,
+        table,
+        sealed,
+        client_seed,
         SHUFFLE_VERSION,
-        software_version,
+        kit.software_version,
     )
-    seat = SeatTaken(SOLO_SEAT, account.id, echoed=slip.commitment is not None)
-    game = rule_set.deal(bets, shuffled_shoe(server_seed, slip.client_seed, rules.decks))
+    shoe = shuffled_shoe(kit.server_seed, client_seed, rule_set.rules.decks)
+    game = rule_set.deal(bets, shoe, currency)
     return [
-        Change(round_id, [opening, seat]),
-        *_changes(round_id, {SOLO_SEAT: account}, game, server_seed, since=0),
-        Change(account.id, [CommitmentIssued(next_seed)]),
+        Change(kit.round_id, [opening, *seats]),
+        *_changes(kit.round_id, accounts, game, kit.server_seed, since=0),
     ]
 
 
@@ -69,12 +102,15 @@ def act(
     accounts: Mapping[int, Account],
     rule_set: RuleSet,
     server_seed: bytes,
+    player: str,
     choice: Choice,
     step: int,
 ) -> list[Change]:
     if step != round_.step:
         raise NotNow("stale-step", f"the round is at step {round_.step}, not {step}")
     game = _resume(round_, rule_set, server_seed)
+    if game.turn and accounts[game.turn.seat].id != player:
+        raise NotNow("illegal-action", f"it is the turn of seat {game.turn.seat}")
     turn = check_offered(game.turn, choice.action)
     check_funds(accounts[turn.seat].available, turn.offers[choice.action])
     since = len(game.events)
@@ -82,14 +118,19 @@ def act(
     return _changes(round_.id, accounts, game, server_seed, since)
 
 
-def finish_for_players(
-    round_: Round, accounts: Mapping[int, Account], rule_set: RuleSet, server_seed: bytes
+def choose_for_absent(
+    round_: Round,
+    accounts: Mapping[int, Account],
+    rule_set: RuleSet,
+    server_seed: bytes,
+    turns: float = inf,
 ) -> list[Change]:
-    """The house makes every choice that is left, and pays as usual."""
+    """The house takes so many turns, by default all that are left, and pays as usual."""
     game = _resume(round_, rule_set, server_seed)
     since = len(game.events)
-    while game.turn:
+    while game.turn and turns > 0:
         game.choose(game.house_choice(game.turn))
+        turns -= 1
     return _changes(round_.id, accounts, game, server_seed, since)
 
 
@@ -105,7 +146,7 @@ def ending_of(game: Game, server_seed: bytes) -> RoundEnded:
 def _resume(round_: Round, rule_set: RuleSet, server_seed: bytes) -> Game:
     """Deals the round again up to where it stands, so no hidden card need ever be stored."""
     shoe = shuffled_shoe(server_seed, round_.opening.client_seed, rule_set.rules.decks)
-    game = rule_set.deal(round_.bets(), shoe)
+    game = rule_set.deal(round_.bets(), shoe, round_.opening.currency)
     for choice in round_.choices():
         game.choose(choice)
     if game.turn and game.events != round_.events()[1 + len(round_.seats()) :]:
@@ -139,7 +180,7 @@ def _move_money(
     balance = account.balance - staked
     if staked:
         # An offer names only its least cost. What it really took depends on no hidden card.
-        reserved = turn.reserved if turn else 0
+        reserved = turn.reserved if turn and turn.seat == seat else 0
         check_funds(account.balance, staked + reserved)
         events.append(Staked(round_id, staked, reserved, balance))
     if settled or turn is None:

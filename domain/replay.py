@@ -74,7 +74,7 @@ def _deal_again(
         faults.append(f"shuffle version {opening.shuffle_version} is unknown")
 
     shoe = shuffled_shoe(server_seed, opening.client_seed, rule_set.rules.decks)
-    game = rule_set.deal(rule_set.accept(round_.bets()), shoe)
+    game = rule_set.deal(rule_set.accept(round_.bets(), opening.currency), shoe, opening.currency)
     try:
         for choice in round_.choices():
             game.choose(

@@ -14,13 +14,14 @@ RoundStatus = Literal["open", "settled", "voided"]
 
 
 class RoundOpened(Event, frozen=True):
-    """`rules` is the digest of a rule set that the house has published."""
+    """`rules` is the digest of a published rule set. `table` is a shared one's id."""
 
     topic = "round.opened"
     game: str
     family: str
     rules: str
     currency: str
+    table: str | None
     seed: SealedSeed
     client_seed: str
     shuffle_version: int

@@ -6,7 +6,7 @@ from domain import session
 from domain.command import Role
 from domain.events import Change
 from domain.house import StaffKey
-from domain.refusals import Unauthenticated
+from domain.refusals import Forbidden, Unauthenticated
 from domain.session import Session
 from infra.ids import SESSION_TOKEN_PREFIX, STAFF_KEY_PREFIX, derived_id, hash_of, new_request_id
 from infra.work import Work
@@ -22,6 +22,11 @@ class Caller(Struct, frozen=True):
     @property
     def player(self) -> str | None:
         return self.id if self.role == "player" else None
+
+    def as_player(self) -> str:
+        if self.player is None:
+            raise Forbidden("only a player may play")
+        return self.player
 
     def may_see(self, player: str) -> bool:
         return self.role != "player" or self.id == player

@@ -10,6 +10,7 @@ from domain.aggregates import EVENTS, State
 from domain.events import BrokenStream, Event, Recorded
 from domain.house import House
 from domain.session import Session
+from domain.table import Table
 
 # Snapshots are only a short cut. When a state below changes shape, rename the table: the old
 # one is then ignored, and states are folded from their events again.
@@ -35,11 +36,17 @@ class _SessionSnapshot(Snapshot, frozen=True):
     state: Session
 
 
+class _TableSnapshot(Snapshot, frozen=True):
+    topic = "snapshot.table"
+    state: Table
+
+
 # The streams that grow without end.
 SNAPSHOTS: dict[type[State], type[Snapshot]] = {
     Account: _AccountSnapshot,
     House: _HouseSnapshot,
     Session: _SessionSnapshot,
+    Table: _TableSnapshot,
 }
 
 _DECODERS = {

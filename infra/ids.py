@@ -11,7 +11,8 @@ Clock = Callable[[], int]
 # The prefixes let a secret scanner, and our own log filter, recognise a leak.
 STAFF_KEY_PREFIX = "plk_"
 SESSION_TOKEN_PREFIX = "plt_"
-SECRET = re.compile(r"pl[kt]_[0-9a-f]{8,}")
+INVITE_CODE_PREFIX = "pli_"
+SECRET = re.compile(r"pl[kti]_[0-9a-f]{8,}")
 
 _ID = re.compile("[0-9a-f]{32}")
 
@@ -38,8 +39,8 @@ def new_request_id() -> str:
     return secrets.token_hex(8)
 
 
-def new_secret(prefix: str) -> str:
-    return prefix + secrets.token_hex(32)
+def new_secret(prefix: str, size_bytes: int = 32) -> str:
+    return prefix + secrets.token_hex(size_bytes)
 
 
 def hash_of(text: str) -> str:

@@ -74,12 +74,16 @@ class Pit:
     async def identify(self, secret: str) -> Caller:
         return await self.glance(lambda work: identify(work, secret))
 
-    async def confirm_caller(self, caller: Caller) -> None:
-        async def attempt(work: Work) -> None:
-            await admit(work, caller)
-            await self._confirm(work)
+    async def observe(self, caller: Caller, look: Callable[[Work], Awaitable[T]]) -> T:
+        """A read that does not count as the caller's activity."""
 
-        await self._until_sure(attempt)
+        async def attempt(work: Work) -> T:
+            await admit(work, caller)
+            found = await look(work)
+            await self._confirm(work)
+            return found
+
+        return await self._until_sure(attempt)
 
     def distrust(self, stream_id: str) -> None:
         """The next look at this stream reads its stored bytes, not a remembered copy."""

@@ -5,14 +5,17 @@ import tomllib
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta, Struct
 
+from domain.games.rule_set import RuleSet
 from domain.money import LARGEST_AMOUNT
+from domain.refusals import BadInput
+from domain.table import Clocks
 from infra.errors import SetupError
 from infra.text_files import read_text
+from infra.variants import read_section, rule_sets
 
 SETTINGS_FILE = "pitledger.toml"
 
@@ -25,6 +28,24 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     guest_balance: Annotated[int, Meta(ge=1, le=LARGEST_AMOUNT)] = 1_000_000
     session_idle_seconds: _Seconds = 30 * 60
     round_timeout_seconds: _Seconds = 24 * 3600
+    table_betting_seconds: _Seconds = 60
+    table_deal_seconds: _Seconds = 30
+    table_turn_seconds: _Seconds = 30
+    table_idle_seat_seconds: _Seconds = 300
+    limits: dict[str, Any] = {}
+    currency_limits: dict[str, Any] = {}
+    games: Annotated[dict[str, Any], Meta(max_length=200)] = {}
+
+    def rule_sets(self) -> dict[str, RuleSet]:
+        return rule_sets(self.games, self.limits, self.currency_limits)
+
+    def table_clocks(self) -> Clocks:
+        return Clocks(
+            betting_ms=self.table_betting_seconds * 1000,
+            deal_ms=self.table_deal_seconds * 1000,
+            turn_ms=self.table_turn_seconds * 1000,
+            idle_seat_ms=self.table_idle_seat_seconds * 1000,
+        )
 
 
 @dataclass(frozen=True)
@@ -41,13 +62,15 @@ def read_settings(data: Path) -> Settings:
     try:
         with path.open("rb") as file:
             text = read_text(file, largest_bytes=2**20)
-        return msgspec.convert(tomllib.loads(text), Settings)
+        settings = read_section("", tomllib.loads(text), Settings)
+        settings.rule_sets()
+        return settings
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None
-    except msgspec.ValidationError as error:
-        raise SetupError(f"{path}: {_with_key(str(error))}") from None
+    except BadInput as mistake:
+        raise SetupError(f"{path}: {mistake.detail}{_hint(mistake)}") from None
     except tomllib.TOMLDecodeError as error:
         raise SetupError(f"{path}: {_with_line(str(error), text)}") from None
     except RecursionError:
@@ -56,13 +79,10 @@ def read_settings(data: Path) -> Settings:
         raise SetupError(f"{path}: {error}") from None
 
 
-def _with_key(message: str) -> str:
-    cause, _, key = message.removesuffix("`").partition(" - at `$.")
-    if unknown := re.match("Object contains unknown field `([^`]*)", cause):
-        near = [] if key else get_close_matches(unknown[1], Settings.__struct_fields__, n=1)
-        hint = f"; did you mean {near[0]}?" if near else ""
-        return f"{key}{'.' if key else ''}{unknown[1]}: no such setting{hint}"
-    return f"{key}: {cause[0].lower()}{cause[1:].replace('`', '')}"
+def _hint(mistake: BadInput) -> str:
+    near = get_close_matches(mistake.field, Settings.__struct_fields__, n=1)
+    is_unknown = mistake.field not in Settings.__struct_fields__ and "." not in mistake.field
+    return f"; did you mean {near[0]}?" if near and is_unknown else ""
 
 
 def _with_line(message: str, text: str) -> str:

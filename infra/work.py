@@ -68,8 +68,12 @@ class Outcome:
         self._streams = list(streams)
         self.replayed = replayed
 
-    def the(self, kind: type[S]) -> S:
-        return next(stream.state for stream, _ in self._streams if isinstance(stream.state, kind))
+    def the(self, kind: type[S], stream_id: str | None = None) -> S:
+        return next(
+            stream.state
+            for stream, _ in self._streams
+            if isinstance(stream.state, kind) and stream_id in (None, stream.id)
+        )
 
     def created(self, kind: type[State]) -> bool:
         return any(

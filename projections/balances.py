@@ -16,7 +16,9 @@ from domain.account import (
     PaymentCompleted,
     PaymentDropped,
     PlayMoneyGranted,
+    Seated,
     Staked,
+    Unseated,
 )
 from domain.events import BrokenStream, Recorded
 from infra.casino import Entry
@@ -41,7 +43,7 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
                 _apply(players[entry.recorded.stream], entry.recorded)
         after = [players[player]["balance"] for player in some]
         trail += audit_rows(transaction, list(zip(some, before, after, strict=True)))
-    players.save(*_AMOUNTS, "commitment", "open_round")
+    players.save(*_AMOUNTS, "commitment", "open_round", "table")
     insert(connection, tables.audit, trail)
 
 
@@ -57,6 +59,7 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
         opened_at_ms=entry.recorded.at_ms,
         commitment="",
         open_round=None,
+        table=None,
         **dict.fromkeys(_AMOUNTS, 0),
     )
 
@@ -65,6 +68,9 @@ def _apply(player: Row, recorded: Recorded) -> None:
     match event := recorded.event:
         case CommitmentIssued():
             player["commitment"] = event.seed.commitment
+            return
+        case Seated() | Unseated():
+            player["table"] = event.table if isinstance(event, Seated) else None
             return
         case Staked():
             player["balance"] -= event.amount

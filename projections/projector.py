@@ -8,14 +8,20 @@ from collections.abc import Callable
 from sqlalchemy import Connection, inspect, select
 
 from infra.casino import Casino, Entry
-from projections import balances, payments, rounds, sessions
+from projections import balances, payments, rounds, sessions, shared_tables
 from projections.database import Database
 from projections.tables import VERSION, metadata, progress
 from projections.transactions import read_transactions
 
 EVENTS_IN_A_BATCH = 5000
 
-_PROJECTIONS = (balances.project, payments.project, rounds.project, sessions.project)
+_PROJECTIONS = (
+    balances.project,
+    payments.project,
+    rounds.project,
+    sessions.project,
+    shared_tables.project,
+)
 
 
 class Projector:

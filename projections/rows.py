@@ -55,6 +55,7 @@ def insert(connection: Connection, table: Table, rows: list[Row]) -> None:
     # COPY is several times cheaper than psycopg's one statement a row.
     driver: Any = connection.connection.driver_connection
     names = list(rows[0])
-    with driver.cursor().copy(f"COPY {table.name} ({', '.join(names)}) FROM STDIN") as copy:
+    columns = ", ".join(f'"{name}"' for name in names)
+    with driver.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
         for row in rows:
             copy.write_row([row[name] for name in names])

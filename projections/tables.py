@@ -44,6 +44,7 @@ players = Table(
     *_required(BigInteger, "pending_deposits", "pending_withdrawals"),
     *_required(Text, "commitment"),
     Column("open_round", Id),
+    Column("table", Id),
 )
 
 payments = Table(
@@ -66,6 +67,16 @@ open_sessions = Table(
     *_required(Id, "player"),
     *_required(BigInteger, "idle_limit_ms", "idle_at_ms"),
     Index("open_sessions_by_deadline", "idle_at_ms"),
+)
+
+shared_tables = Table(
+    "shared_tables",
+    metadata,
+    _position(),
+    Column("id", Id, nullable=False, unique=True),
+    *_required(Text, "game", "kind", "currency", "state"),
+    *_required(Integer, "free_seats"),
+    Column("due_at_ms", BigInteger, index=True),
 )
 
 # A row for each seat at a round. Its position is that of the seat's own event.

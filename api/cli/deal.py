@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, console, print_json
 from api.cli.felt import felt_table
+from api.cli.games import games_for
 from api.views.felt import felt_view
 from domain.cards import read_cards
-from domain.games.catalogue import CATALOGUE
 from domain.games.engine import Bet
 from domain.games.layout import Layout
 from domain.games.rule_set import RuleSet, unknown_game
@@ -60,7 +60,7 @@ def deal(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Play the rules on a stacked shoe, with no store and no limit on the balance."""
-    games = CATALOGUE
+    games = games_for(data)
     if script is not None:
         if game or cards or bet or actions:
             raise BadInput("--script", "takes the place of GAME, --cards, --bet and --actions")

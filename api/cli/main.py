@@ -12,9 +12,9 @@ from api.cli.replay import replay
 from api.cli.running import demo, rebuild, serve
 from domain.events import BrokenStream
 from domain.refusals import Refusal
-from infra.commands.rounds import SOFTWARE_VERSION
 from infra.errors import SetupError, first_line
 from infra.logs import configure_logging
+from infra.version import SOFTWARE_VERSION
 
 # Typer's own tracebacks can show local variables, and with them keys and seeds.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

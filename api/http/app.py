@@ -9,8 +9,9 @@ from api.http import openapi
 from api.http.problems import ProblemResponse
 from api.http.rate_limit import RateLimit
 from api.http.request_log import RequestLog
-from api.http.routes import health, house, payments, players, rounds
-from infra.commands.rounds import SOFTWARE_VERSION
+from api.http.routes import health, house, payments, players, rounds, tables
+from infra.table_watch import TableWatch
+from infra.version import SOFTWARE_VERSION
 
 
 def create_app(services: Services) -> FastAPI:
@@ -24,8 +25,9 @@ def create_app(services: Services) -> FastAPI:
     )
     app.state.services = services
     app.state.guest_door = RateLimit(services.pit.settings.guests_per_minute)
+    app.state.table_watch = TableWatch(services.pit.casino)
     # Routes are tried in order, so the busiest come first.
-    for module in (rounds, players, payments, house, health):
+    for module in (rounds, tables, players, payments, house, health):
         module.route.add_to(app)
     app.add_route("/", lambda _: RedirectResponse("/docs"), include_in_schema=False)
     app.add_exception_handler(HTTPException, _no_such_route)

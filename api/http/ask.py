@@ -1,12 +1,14 @@
 """A request as the routes see it: its caller known, its body bounded and strictly parsed."""
 
 import json
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from typing import Any
 
 import msgspec
 from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
 
 from api.bootstrap import Services
 from api.http.problems import BadRequest, TooLarge
@@ -15,7 +17,7 @@ from domain.command import Role
 from domain.refusals import BadInput, Forbidden, Unauthenticated
 from infra.callers import Call, Caller
 from infra.pit import Pit
-from infra.work import Outcome
+from infra.work import Outcome, Work
 
 LARGEST_BODY_BYTES = 64 * 1024
 LONGEST_IDEMPOTENCY_KEY = 255
@@ -52,7 +54,7 @@ class Ask(Request):
         self.note(role=caller.role, **{"player_id" if caller.player else "key_id": caller.id})
         if caller.role not in roles:
             # Someone whose key was revoked on another server is owed a 401 instead.
-            await self.pit.confirm_caller(caller)
+            await self.pit.observe(caller, Work.house)
             raise Forbidden(f"this is not open to the role {caller.role}")
         return caller
 
@@ -112,6 +114,23 @@ def _parse(content: bytes) -> Any:
         raise BadInput("body", "is nested too deeply") from None
     except json.JSONDecodeError as error:
         raise BadInput("body", f"is not JSON: {error}") from None
+
+
+class EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+    def __init__(
+        self, events: AsyncIterator[bytes], on_end: Callable[[], None], status_code: int = 200
+    ) -> None:
+        # The header asks a proxy not to hold events back.
+        super().__init__(events, status_code, {"X-Accel-Buffering": "no"})
+        self._on_end = on_end
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._on_end()
 
 
 def answer(view: object, status: int = 200, outcome: Outcome | None = None) -> Response:

@@ -11,7 +11,9 @@ from api.http.ask import Ask
 from api.views.common import EPOCH, Listing
 from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE
 from domain.refusals import BadInput
+from domain.shuffle import CLIENT_SEED_PATTERN
 from domain.text import LONGEST_LABEL, LONGEST_REFERENCE, check_text, quoted
+from infra.work import Work
 from projections.queries import Condition, within
 from projections.rows import Row
 
@@ -26,6 +28,16 @@ Amount = Annotated[int, Field(ge=1, le=LARGEST_AMOUNT, description="In minor uni
 Label = Annotated[str, Field(min_length=1, max_length=LONGEST_LABEL), AfterValidator(_plain)]
 Reference = Annotated[
     str, Field(min_length=1, max_length=LONGEST_REFERENCE), AfterValidator(_plain)
+]
+ClientSeed = Annotated[
+    str,
+    Field(
+        description="Make it afresh after seeing the commitment.",
+        json_schema_extra={"pattern": f"^{CLIENT_SEED_PATTERN}$"},
+    ),
+]
+Commitment = Annotated[
+    str, Field(pattern="^[0-9a-f]{64}$", description="Echoing it makes the round provably fair.")
 ]
 Id = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 Threshold = Annotated[int, Field(ge=-LARGEST_BALANCE, le=LARGEST_BALANCE)]
@@ -50,14 +62,10 @@ class Paging(BaseModel):
     async def search(
         self, ask: Ask, table: Table, conditions: Sequence[Condition], view: Callable[[Row], T]
     ) -> Listing[T]:
-        await ask.pit.read(ask.call, _nothing)
+        await ask.pit.read(ask.call, Work.house)
         before = None if self.cursor is None else int(self.cursor)
         rows, more = await ask.services.queries.page(table, conditions, before, self.limit)
         return {"items": [view(row) for row in rows], "next": None if more is None else str(more)}
-
-
-async def _nothing(_: object) -> None:
-    pass
 
 
 class Period(Paging):

@@ -6,10 +6,11 @@ from typing import Any, Literal, TypeVar
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 
 from api.http import openapi
-from api.http.ask import Ask
+from api.http.ask import Ask, EventStream
 from api.http.problems import problem_for, problem_for_invalid
 from api.http.request_log import LOG_FIELDS
 from domain.command import Role
@@ -39,6 +40,7 @@ class Declaration:
     idempotency_key: Literal["required", "optional"] | None
     refusals: Sequence[str]
     repeat: str | None
+    streams: bool
 
 
 class Routes:
@@ -57,13 +59,23 @@ class Routes:
         idempotency_key: Literal["required", "optional"] | None = None,
         refusals: Sequence[str] = (),
         repeat: str | None = None,
+        streams: bool = False,
     ) -> Callable[[Endpoint], Endpoint]:
         """`refusals` are its 409 codes; `repeat` says when a creation answers 200 instead."""
 
         def declare(endpoint: Endpoint) -> Endpoint:
             self._declared.append(
                 Declaration(
-                    method, path, endpoint, who, returns, status, idempotency_key, refusals, repeat
+                    method,
+                    path,
+                    endpoint,
+                    who,
+                    returns,
+                    status,
+                    idempotency_key,
+                    refusals,
+                    repeat,
+                    streams,
                 )
             )
             return endpoint
@@ -72,16 +84,18 @@ class Routes:
 
     def add_to(self, app: FastAPI) -> None:
         for route in self._declared:
-            repeat: dict[int | str, dict[str, Any]] = (
-                {200: {"model": route.returns, "description": route.repeat}} if route.repeat else {}
-            )
+            responses: dict[int | str, dict[str, Any]] = {}
+            if route.repeat or route.streams:
+                description = route.repeat or "The data of each event."
+                responses[200] = {"model": route.returns, "description": description}
             app.router.add_api_route(
                 route.path,
                 route.endpoint,
                 methods=[route.method],
                 status_code=route.status,
                 response_model=route.returns,
-                responses=repeat,
+                responses=responses,
+                response_class=EventStream if route.streams else JSONResponse,
                 tags=[self._tag],
                 operation_id=route.endpoint.__name__,
                 openapi_extra=openapi.operation(

@@ -52,14 +52,20 @@ class FeltView(TypedDict):
     paid: Money
 
 
-def felt_view(layout: Layout, family: str, available: int | None = None) -> FeltView:
-    """An action that costs more than is `available` is not offered."""
+def felt_view(
+    layout: Layout, family: str, available: int | None = None, seat: int | None = None
+) -> FeltView:
+    """Actions and money are those of the `seat`, or else of all. What costs more than is
+    `available` is not offered."""
     turn, wagers = layout.turn, layout.wagers
     costs = {
         action: cost
         for action, cost in (turn.offers.items() if turn else ())
         if available is None or cost <= available
     }
+    if turn and seat not in (None, turn.seat):
+        costs = {}
+    own = [wager for wager in wagers.values() if seat in (None, wager.seat)]
     return {
         "cards": list(layout.cards),
         "hands": hand_views(layout, family),
@@ -75,8 +81,8 @@ def felt_view(layout: Layout, family: str, available: int | None = None) -> Felt
         ],
         "turn": _turn_view(turn, costs) if turn else None,
         "actions": list(costs),
-        "staked": sum(wager.staked for wager in wagers.values()),
-        "paid": sum(wager.paid for wager in wagers.values()),
+        "staked": sum(wager.staked for wager in own),
+        "paid": sum(wager.paid for wager in own),
     }
 
 

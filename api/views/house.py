@@ -28,6 +28,8 @@ class GameView(TypedDict):
     actions: list[str]
     rules: dict[str, Any]
     limits: LimitsView
+    currency_limits: Annotated[dict[str, LimitsView], Field(description="Instead of `limits`.")]
+    shared_tables: bool
 
 
 class KeyView(TypedDict):
@@ -67,6 +69,8 @@ def game_view(published: RulesPublished) -> GameView:
         "actions": list(rule_set.rules.actions),
         "rules": msgspec.to_builtins(rule_set.rules),
         "limits": msgspec.to_builtins(rule_set.limits),
+        "currency_limits": msgspec.to_builtins(rule_set.currency_limits),
+        "shared_tables": rule_set.shared_tables,
     }
 
 

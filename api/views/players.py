@@ -26,6 +26,7 @@ class PlayerView(TypedDict):
     pending_withdrawals: Annotated[int, Field(description="Already out of the balance.")]
     commitment: Annotated[str, Field(description="SHA-256 of the next round's server seed.")]
     open_round: str | None
+    table: Annotated[str | None, Field(description="The shared table that the player sits at.")]
     opened_at: Time
 
 
@@ -88,6 +89,7 @@ def player_from_row(row: dict[str, Any]) -> PlayerView:
         "pending_withdrawals": row["pending_withdrawals"],
         "commitment": row["commitment"],
         "open_round": row["open_round"],
+        "table": row["table"],
         "opened_at": rfc3339(row["opened_at_ms"]),
     }
 

@@ -55,7 +55,7 @@ class ReplayView(TypedDict):
     paid: Money
 
 
-def replay_view(replay: Replay, currency: Currency) -> ReplayView:
+def replay_view(replay: Replay, currency: Currency, viewer: str | None = None) -> ReplayView:
     opening, ending = replay.round.opening, replay.round.ending
     layout = Layout()
     steps: list[StepView] = []
@@ -68,7 +68,7 @@ def replay_view(replay: Replay, currency: Currency) -> ReplayView:
                 "step": step.version,
                 "at": rfc3339_or_none(step.at_ms),
                 "type": event.topic,
-                "data": event_data(event),
+                "data": event_data(event, viewer),
                 "text": _narrate(event, layout, currency),
                 "matches": step.matches,
                 "hands": hand_views(layout, opening.family),

@@ -12,14 +12,16 @@ from api.views.felt import FeltView, felt_view
 from domain.account import Account
 from domain.events import Event, Recorded
 from domain.games.layout import Layout
-from domain.round import Round, RoundStatus
+from domain.round import Round, RoundStatus, SeatTaken
+
+_NO_SEAT = 0
 
 
 class FairnessView(TypedDict):
     commitment: Annotated[str, Field(description="SHA-256 of the server seed.")]
     client_seed: str
     server_seed: Annotated[str | None, Field(description="Null until the round ends.")]
-    next_commitment: Annotated[str, Field(description="For the player's next bet.")]
+    next_commitment: Annotated[str, Field(description="For the next bet away from a shared table.")]
     provably_fair: Annotated[bool, Field(description="The bet echoed the commitment.")]
 
 
@@ -35,6 +37,10 @@ class _RoundHeading(TypedDict):
 
 
 class RoundView(_RoundHeading, FeltView):
+    """As one player sees it: `actions`, `staked` and `paid` are those of their `seat`."""
+
+    table: Annotated[str | None, Field(description="The shared table, if any.")]
+    seat: Annotated[int | None, Field(description="Null for someone who sat the round out.")]
     step: Annotated[int, Field(description="An action must echo this.")]
     rules_digest: str
     balance: Money
@@ -42,6 +48,7 @@ class RoundView(_RoundHeading, FeltView):
 
 
 class RoundSummary(_RoundHeading):
+    seat: int
     staked: Money
     paid: Money
 
@@ -56,16 +63,20 @@ class EventView(TypedDict):
 def round_view(round_: Round, account: Account) -> RoundView:
     opening, ending = round_.opening, round_.ending
     layout = Layout(round_.events())
+    taken = next((taken for taken in round_.seats() if taken.player == account.id), None)
+    seat = taken.seat if taken else _NO_SEAT
     return {
         "id": round_.id,
         "game": opening.game,
         "player": account.id,
         "currency": opening.currency,
         "status": round_.status,
+        "table": opening.table,
+        "seat": seat or None,
         "step": round_.step,
-        **felt_view(layout, opening.family, account.available),
+        **felt_view(layout, opening.family, account.available, seat),
         "balance": account.balance,
-        "finished_by_house": layout.house_chose,
+        "finished_by_house": seat in layout.house_chose_for,
         "opened_at": rfc3339(round_.history[0].at_ms),
         "played_at": rfc3339(round_.played_at_ms),
         "rules_digest": opening.rules,
@@ -74,9 +85,7 @@ def round_view(round_: Round, account: Account) -> RoundView:
             "client_seed": opening.client_seed,
             "server_seed": ending.server_seed if ending else None,
             "next_commitment": account.seed.commitment,
-            "provably_fair": any(
-                taken.echoed for taken in round_.seats() if taken.player == account.id
-            ),
+            "provably_fair": bool(taken and taken.echoed),
         },
     }
 
@@ -88,6 +97,7 @@ def round_summary(row: dict[str, Any]) -> RoundSummary:
         "player": row["player"],
         "currency": row["currency"],
         "status": row["status"],
+        "seat": row["seat"],
         "staked": row["staked"],
         "paid": row["paid"],
         "finished_by_house": row["finished_by_house"],
@@ -96,17 +106,21 @@ def round_summary(row: dict[str, Any]) -> RoundSummary:
     }
 
 
-def event_view(recorded: Recorded) -> EventView:
+def event_view(recorded: Recorded, viewer: str | None) -> EventView:
     return {
         "version": recorded.version,
         "at": rfc3339(recorded.at_ms),
         "type": recorded.event.topic,
-        "data": event_data(recorded.event),
+        "data": event_data(recorded.event, viewer),
     }
 
 
-def event_data(event: Event | Struct) -> dict[str, Any]:
-    return {
-        name: event_data(value) if isinstance(value, Struct) else value
+def event_data(event: Event, viewer: str | None) -> dict[str, Any]:
+    """A `viewer` who is a player is not told who else sat at the round."""
+    data = {
+        name: asdict(value) if isinstance(value, Struct) else value
         for name, value in asdict(event).items()
     }
+    if isinstance(event, SeatTaken) and viewer not in (None, event.player):
+        data["player"] = None
+    return data

@@ -69,7 +69,7 @@ CATALOGUE = {
     for rule_set in (
         RuleSet("blackjack-one-deck", "One-Deck Blackjack", _ONE_DECK),
         RuleSet("blackjack-six-deck", "Six-Deck Blackjack", replace(_ONE_DECK, decks=6)),
-        RuleSet("blackjack-four-deck", "Four-Deck Blackjack", _FOUR_DECK),
+        RuleSet("blackjack-four-deck", "Four-Deck Blackjack", _FOUR_DECK, shared_tables=True),
         RuleSet("blackjack-european", "European Blackjack", _EUROPEAN),
         RuleSet("blackjack-open", "Open Blackjack", _OPEN),
         RuleSet("blackjack-double-exposure", "Double Exposure Blackjack", _DOUBLE_EXPOSURE),

@@ -32,7 +32,7 @@ class Layout:
         self.places: dict[str, list[int]] = {}
         self.wagers: dict[str, Wager] = {}
         self.turn: TurnOpened | None = None
-        self.house_chose = False
+        self.house_chose_for: set[int] = set()
         for event in events:
             self.apply(event)
 
@@ -49,7 +49,8 @@ class Layout:
             self.turn = event
         elif isinstance(event, ChoiceMade):
             self.turn = None
-            self.house_chose |= event.by == "house"
+            if event.by == "house":
+                self.house_chose_for.add(event.seat)
         elif isinstance(event, CardTurned):
             self.cards[event.place] = event.card
         elif isinstance(event, CardDiscarded):

@@ -50,21 +50,31 @@ class RuleSet(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     rules: AnyRules
     limits: Limits = Limits()
+    currency_limits: dict[str, Limits] = {}
+    shared_tables: bool = False
 
     def __post_init__(self) -> None:
-        if self.limits.step % (smallest := self.rules.smallest_step()):
-            raise ValueError(
-                f"a step of {self.limits.step} would make a payout fractional:"
-                f" it must be a multiple of {smallest}"
-            )
+        smallest = self.rules.smallest_step()
+        for currency, limits in [(None, self.limits), *self.currency_limits.items()]:
+            if limits.step % smallest:
+                key = f"currency_limits.{currency}" if currency else "limits"
+                raise ValueError(
+                    f"{key}.step of {limits.step} would make a payout fractional:"
+                    f" it must be a multiple of {smallest}"
+                )
+        if self.shared_tables and not isinstance(self.rules, Blackjack):
+            raise ValueError("shared_tables is only for blackjack")
+
+    def limits_in(self, currency: str) -> Limits:
+        return self.currency_limits.get(currency, self.limits)
 
     def text(self) -> str:
         return msgspec.json.encode(self).decode()
 
-    def deal(self, bets: Sequence[Bet], shoe: Shoe) -> Game:
-        return Game(self.rules, bets, shoe, self.limits.step)
+    def deal(self, bets: Sequence[Bet], shoe: Shoe, currency: str = "") -> Game:
+        return Game(self.rules, bets, shoe, self.limits_in(currency).step)
 
-    def accept(self, bets: Sequence[Bet]) -> list[Bet]:
+    def accept(self, bets: Sequence[Bet], currency: str = "") -> list[Bet]:
         """Checks opening bets, and puts them in the order of the deal."""
         spots = self.rules.spots()
         if not bets:
@@ -78,7 +88,7 @@ class RuleSet(Struct, frozen=True, forbid_unknown_fields=True):
                 )
             if bet.spot in by_spot:
                 raise BadInput(f"bets[{index}].spot", f"spot {bet.spot} is named twice")
-            self.limits.check(f"bets[{index}].amount", bet.amount)
+            self.limits_in(currency).check(f"bets[{index}].amount", bet.amount)
             by_spot[bet.spot] = bet
         return [by_spot[spot] for spot in spots if spot in by_spot]
 

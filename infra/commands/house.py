@@ -1,7 +1,7 @@
 """Opening the house, publishing its rules, and staff keys."""
 
 import secrets
-from collections.abc import Collection
+from collections.abc import Mapping
 
 from domain import house
 from domain.events import Change
@@ -25,7 +25,7 @@ async def open_house(pit: Pit) -> House:
     return await pit.glance(Work.house)
 
 
-async def publish_rules(pit: Pit, rule_sets: Collection[RuleSet]) -> None:
+async def publish_rules(pit: Pit, rule_sets: Mapping[str, RuleSet]) -> None:
     async def decide(work: Work) -> None:
         work.record(Change(HOUSE, house.publish_rules(await work.house(), rule_sets)))
 

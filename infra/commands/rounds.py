@@ -1,20 +1,17 @@
 """Betting, playing and finishing rounds."""
 
-from importlib.metadata import version
-
 from domain import play
 from domain.account import Account
 from domain.games.engine import Choice
 from domain.games.rule_set import RuleSet, check_action
 from domain.play import BetSlip
-from domain.refusals import Forbidden, NotFound
+from domain.refusals import NotFound
 from domain.round import Round
 from infra.callers import THE_HOUSE, Call, Caller
-from infra.ids import new_id
+from infra.commands.dealing import kit_for, run_table
+from infra.commands.tables import keep_time_if_due
 from infra.pit import Command, Pit
 from infra.work import Outcome, Work
-
-SOFTWARE_VERSION = version("pitledger")
 
 
 async def visible_round(work: Work, caller: Caller, round_id: str) -> Round:
@@ -25,34 +22,32 @@ async def visible_round(work: Work, caller: Caller, round_id: str) -> Round:
 
 
 async def place_bet(pit: Pit, call: Call, slip: BetSlip) -> Outcome:
-    player = _player_of(call)
+    player = call.caller.as_player()
 
     async def decide(work: Work) -> None:
         published = (await work.house()).current_rules(slip.game)
         account = await work.get(Account, player)
-        work.record(
-            *play.open_round(
-                new_id(work.now_ms),
-                account,
-                published,
-                slip,
-                server_seed=pit.master_key.unseal(account.seed),
-                next_seed=pit.master_key.seal_new_seed(),
-                software_version=SOFTWARE_VERSION,
-            )
-        )
+        work.record(*play.open_round(account, published, slip, kit_for(pit, work, account.seed)))
 
     return await pit.execute(call, Command("round.bet", player, slip), decide)
 
 
 async def act(pit: Pit, call: Call, round_id: str, choice: Choice, step: int) -> Outcome:
     check_action(choice.action)
+    player = call.caller.as_player()
+    table = (
+        await pit.glance(lambda work: visible_round(work, call.caller, round_id))
+    ).opening.table
+    if table:
+        await keep_time_if_due(pit, table)
 
     async def decide(work: Work) -> None:
-        round_ = await visible_round(work, call.caller, round_id)
-        work.record(*play.act(round_, *await _table_for(pit, work, round_), choice, step))
+        round_ = await work.get(Round, round_id)
+        work.record(*play.act(round_, *await _setting_of(pit, work, round_), player, choice, step))
+        if table:
+            await run_table(pit, work, table)
 
-    command = Command("round.act", _player_of(call), (round_id, choice, step))
+    command = Command("round.act", table or player, (round_id, choice, step))
     return await pit.execute(call, command, decide)
 
 
@@ -63,21 +58,17 @@ async def finish_abandoned(pit: Pit, player: str, round_id: str) -> None:
         round_ = await work.get(Round, round_id)
         due_ms = round_.played_at_ms + pit.settings.round_timeout_seconds * 1000
         if round_.status == "open" and work.now_ms >= due_ms:
-            work.record(*play.finish_for_players(round_, *await _table_for(pit, work, round_)))
+            work.record(*play.choose_for_absent(round_, *await _setting_of(pit, work, round_)))
+            if round_.opening.table:
+                await run_table(pit, work, round_.opening.table)
 
     await pit.execute(Call(THE_HOUSE), Command("round.time_out", player, player=player), decide)
 
 
-async def _table_for(
+async def _setting_of(
     pit: Pit, work: Work, round_: Round
 ) -> tuple[dict[int, Account], RuleSet, bytes]:
     """Who sits at the round, the rules that it began under, and its seed."""
     accounts = {taken.seat: await work.get(Account, taken.player) for taken in round_.seats()}
     rule_set = (await work.house()).rules_named(round_.opening.rules).rule_set
     return accounts, rule_set, pit.master_key.unseal(round_.opening.seed)
-
-
-def _player_of(call: Call) -> str:
-    if call.caller.player is None:
-        raise Forbidden("only a player may play")
-    return call.caller.player

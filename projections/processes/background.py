@@ -14,7 +14,7 @@ from projections.projector import Projector
 from projections.queries import Queries
 
 POLL_SECONDS = 0.025
-TIMER_SECONDS = 1.0
+TIMER_SECONDS = 0.5
 RETRY_SECONDS = 1.0
 
 log = structlog.get_logger()

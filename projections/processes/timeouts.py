@@ -1,4 +1,4 @@
-"""Finishes the rounds, and ends the sessions, that their players have left."""
+"""Runs the tables' clocks, and ends the rounds and sessions that their players have left."""
 
 import asyncio
 
@@ -7,9 +7,10 @@ from sqlalchemy import literal_column, select
 
 from infra.commands.players import end_idle_session
 from infra.commands.rounds import finish_abandoned
+from infra.commands.tables import keep_time
 from infra.pit import Pit
 from projections.queries import Queries
-from projections.tables import open_sessions, rounds
+from projections.tables import open_sessions, rounds, shared_tables
 
 MOST_AT_ONCE = 500
 
@@ -31,11 +32,15 @@ async def time_out(pit: Pit, queries: Queries) -> None:
         .where(open_sessions.c.idle_at_ms <= now_ms)
         .limit(MOST_AT_ONCE)
     )
+    due = await queries.fetch(
+        select(shared_tables.c.id).where(shared_tables.c.due_at_ms <= now_ms).limit(MOST_AT_ONCE)
+    )
     failures = await asyncio.gather(
+        *(keep_time(pit, row["id"]) for row in due),
         *(finish_abandoned(pit, row["player"], row["id"]) for row in abandoned),
         *(end_idle_session(pit, row["player"], row["id"]) for row in idle),
         return_exceptions=True,
     )
-    for row, failure in zip(abandoned + idle, failures, strict=True):
+    for row, failure in zip(due + abandoned + idle, failures, strict=True):
         if failure is not None:
-            log.error("time-out failed", stream=row["id"], player=row["player"], cause=str(failure))
+            log.error("time-out failed", stream=row["id"], cause=str(failure))

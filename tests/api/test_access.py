@@ -27,6 +27,15 @@ WHO_MAY = {
     "POST /v1/payments/{}/cancel": MANAGERS,
     "GET /v1/payments": STAFF | {"player"},
     "GET /v1/payments/{}": STAFF | {"player"},
+    "POST /v1/tables": {"player"},
+    "POST /v1/tables/join": {"player"},
+    **{
+        f"POST /v1/tables/{{}}/{move}": {"player"}
+        for move in ("join", "leave", "bet", "repeat", "clear", "deal")
+    },
+    "GET /v1/tables": STAFF | {"player"},
+    "GET /v1/tables/{}": STAFF | {"player"},
+    "GET /v1/tables/{}/stream": STAFF | {"player"},
     "GET /v1/games": EVERYONE,
     "GET /v1/games/{}": EVERYONE,
     "GET /v1/audit": MANAGERS | {"auditor"},
@@ -93,6 +102,8 @@ def test_the_openapi_document_describes_every_route_in_full(spec):
         assert ("security" in operation) is ("nobody" not in WHO_MAY[route]), route
         for status, response in operation["responses"].items():
             kind = "application/json" if status < "300" else "application/problem+json"
+            if route.endswith("/stream") and status == "200":
+                kind = "text/event-stream"
             assert list(response["content"]) == [kind], (route, status)
             assert "$ref" in response["content"][kind]["schema"], (route, status)
 
@@ -112,6 +123,7 @@ def test_answers_have_exactly_their_documented_fields(shared_site, spec):
         "NewSession": ok(admin.post(f"/v1/players/{player.id}/sessions")),
         "NewKey": ok(admin.post("/v1/keys", {"role": "support", "name": "desk"})),
         "GameView": admin.items("/v1/games")[0],
+        "NewTable": ok(admin.new_player().post("/v1/tables", {})),
         "AuditView": admin.items("/v1/audit")[0],
     }
     for name, answer in answers.items():

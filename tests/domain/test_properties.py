@@ -21,9 +21,7 @@ from domain.replay import replay
 from domain.round import Round, RoundEnded
 from domain.shuffle import SealedSeed, commitment_to
 
-PUBLISHED = {
-    each.game: each for each in house.publish_rules(house.House("", ""), CATALOGUE.values())
-}
+PUBLISHED = {each.game: each for each in house.publish_rules(house.House("", ""), CATALOGUE)}
 
 
 def seed_of(sealed):
@@ -82,17 +80,11 @@ class World:
         spots = chance.choices(published.rule_set.rules.spots(), k=chance.randint(1, 3))
         bets = tuple(Bet(spot, chance.choice([100, 100, 200, 500, 1500, 150])) for spot in spots)
         with self.may_be_refused():
-            self.apply(
-                play.open_round(
-                    f"round-{next(self.serial)}",
-                    self.account,
-                    published,
-                    play.BetSlip(published.game, bets, "seed"),
-                    server_seed=seed_of(self.account.seed),
-                    next_seed=self.seal(),
-                    software_version="0",
-                )
+            kit = play.DealingKit(
+                f"round-{next(self.serial)}", seed_of(self.account.seed), self.seal(), "0"
             )
+            slip = play.BetSlip(published.game, bets, "seed")
+            self.apply(play.open_round(self.account, published, slip, kit))
 
     def act(self):
         if not (rounds := self.rounds()):
@@ -107,7 +99,7 @@ class World:
         layout = Layout(round_.events())
         turn = layout.turn
         if turn and chance.random() < 0.05:
-            self.apply(play.finish_for_players(round_, *table))
+            self.apply(play.choose_for_absent(round_, *table))
             return
         offers = turn.offers if turn else {}
         action = chance.choice(list(offers) if offers and chance.random() < 0.8 else ACTIONS)
@@ -122,7 +114,7 @@ class World:
         legal = step == round_.step and cost <= self.account.available
         before = self.refusals
         with self.may_be_refused():
-            self.apply(play.act(round_, *table, choice, step))
+            self.apply(play.act(round_, *table, "p", choice, step))
         assert (self.refusals == before) is legal
 
     def check(self):

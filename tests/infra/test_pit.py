@@ -100,7 +100,7 @@ def test_a_round_ends_and_replays_under_the_rules_that_it_began_with(site):
     player = site.admin.new_player()
     opened = site.deal(player, "T 9 9 T")
     harsher = replace(CATALOGUE[GAME], rules=replace(CATALOGUE[GAME].rules, dealer_wins_ties=True))
-    site.run(publish_rules(site.pit, [harsher]))
+    site.run(publish_rules(site.pit, CATALOGUE | {GAME: harsher}))
     assert ok(player.get(f"/v1/games/{GAME}"))["version"] == 2
     assert player.finish(opened)["paid"] == 1000
     assert ok(player.get(f"/v1/rounds/{opened['id']}/replay"))["verified"]

@@ -1,5 +1,10 @@
+import re
+from pathlib import Path
+
 import pytest
 
+from domain.games.catalogue import CATALOGUE
+from domain.games.rule_set import Limits
 from infra.errors import SetupError
 from infra.settings import Settings, read_settings
 
@@ -37,3 +42,52 @@ def test_it_is_read_as_editors_save_it(tmp_path, encoding):
 def test_a_mistake_is_reported_with_its_key(tmp_path, content, message):
     with pytest.raises(SetupError, match=f"pitledger.toml: .*{message}"):
         read(tmp_path, content)
+
+
+def test_without_changes_the_games_are_those_that_ship():
+    assert Settings().rule_sets() == CATALOGUE
+
+
+def test_the_manuals_example_of_variants_means_what_it_says(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "variants.md").read_text()
+    games = read(tmp_path, re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1].encode()).rule_sets()
+    strip = games["blackjack-strip"]
+    assert (strip.rules.decks, strip.rules.blackjack_pays, strip.rules.surrender) == (
+        8,
+        (6, 5),
+        True,
+    )
+    assert strip.limits_in("EUR") == Limits(500, 100_000, 100)
+    assert strip.limits_in("JPY") == Limits(1000, 1_000_000, 1000)
+    assert games["baccarat"].limits_in("GBP") == Limits(100, 200_000, 100)
+    assert (games["baccarat"].rules.pays.tie, games["baccarat"].rules.pays.pair) == (
+        (9, 1),
+        (11, 1),
+    )
+    assert games["poker-caribbean"].rules.pays.royal_flush == 200
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("games.baccarat.rules.decks = 9", "games.baccarat.rules.decks: expected int <= 8"),
+        ("games.baccarat.rules.deks = 6", "games.baccarat.rules.deks: no such setting"),
+        ("games.baccarat.rules.pays.tie = 'x'", "games.baccarat.rules.pays.tie: expected"),
+        ("games.baccarat.limits.step = 10", "games.baccarat: limits.step .* multiple of 20"),
+        ("currency_limits.JPY.step = 10", "games.baccarat: currency_limits.JPY.step"),
+        ("games.baccarat.shared_tables = true", "games.baccarat: shared_tables"),
+        ("games.baccarat = 1", "games.baccarat: expected"),
+        ("games.baccarat.limits = 1", "games.baccarat.limits: expected"),
+        ("games.baccarat.title = ''", "games.baccarat.title: must not be blank"),
+        ("games.mine.rules.decks = 2", "games.mine.based_on: must name"),
+        ("games.'My Game'.based_on = 'baccarat'", "games.My Game: a game's id"),
+        ("games.blackjack-open.rules.hole_card = 'up'", "rules.hole_card: 'up' is not one"),
+        ("games.poker-oasis.rules.exchange_fees = [1]", "poker-oasis.rules: oasis poker needs 5"),
+        ("limits.min = 150", "limits: min and max must be multiples"),
+        ("currency_limits.EURO.max = 100", "currency_limits.EURO: 'EURO' is not an ISO"),
+        ("currency_limits.EUR.max = 1.5", "currency_limits.EUR.max: expected int"),
+    ],
+)
+def test_a_mistake_in_a_variant_is_reported_with_its_key(tmp_path, content, message):
+    with pytest.raises(SetupError, match=message):
+        read(tmp_path, content.encode())

@@ -77,23 +77,23 @@ class Site:
     def log(self):
         return [entry.recorded for entry in self.pit.casino.read_log(0, 100_000)]
 
-    def next_seed(self, player):
+    def next_seed(self, player_or_table):
         """Only the holder of the master key can know this."""
-        return self.pit.master_key.unseal(self.pit.casino.load(player.id).state.seed)
+        return self.pit.master_key.unseal(self.pit.casino.load(player_or_table.id).state.seed)
 
-    def seed_for(self, player, ranks):
-        return seed_for(self.next_seed(player), ranks)
+    def seed_for(self, player, ranks, decks=6):
+        return seed_for(self.next_seed(player), ranks, decks)
 
     def deal(self, player, ranks="T 789 789 T", amount=1000, key=None):
         """By default an open round: 17 to 19 against 17 to 19."""
         return ok(player.bet(amount, key=key, client_seed=self.seed_for(player, ranks)), 201)
 
 
-def seed_for(server_seed, ranks, decks=6):
+def seed_for(server_seed, ranks, decks=6, after=""):
     """A client seed under which the shoe begins with a card from each group; T is any ten."""
     wanted = ["TJQK" if group == "T" else group for group in ranks.split()]
     for attempt in range(10**7):
-        shoe = shuffled_shoe(server_seed, str(attempt), decks)
+        shoe = shuffled_shoe(server_seed, f"{after}{attempt}", decks)
         cards = []
         for allowed, card in zip(wanted, shoe, strict=False):
             if card[0] not in allowed or card in cards:

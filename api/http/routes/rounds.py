@@ -4,7 +4,17 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, answer
-from api.http.inputs import Amount, Body, Id, Label, Paging, Period, Threshold
+from api.http.inputs import (
+    Amount,
+    Body,
+    ClientSeed,
+    Commitment,
+    Id,
+    Label,
+    Paging,
+    Period,
+    Threshold,
+)
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.replay import ReplayView, replay_view
@@ -21,9 +31,9 @@ from domain.cards import read_cards
 from domain.games.engine import Bet, Choice
 from domain.games.rule_set import ACTIONS
 from domain.play import BetSlip
+from domain.refusals import NotFound
 from domain.replay import replay
 from domain.round import Round, RoundStatus
-from domain.shuffle import CLIENT_SEED_PATTERN
 from infra.commands import rounds
 from infra.work import Work
 from projections import tables
@@ -40,15 +50,8 @@ class BetBody(Body):
 class NewRoundBody(Body):
     game: str = Field(max_length=64, examples=["blackjack-six-deck"])
     bets: list[BetBody] = Field(min_length=1, max_length=16)
-    client_seed: str = Field(
-        description="Make it afresh after seeing the commitment.",
-        json_schema_extra={"pattern": f"^{CLIENT_SEED_PATTERN}$"},
-    )
-    commitment: str | None = Field(
-        None,
-        pattern="^[0-9a-f]{64}$",
-        description="The player's current commitment. Echoing it makes the round provably fair.",
-    )
+    client_seed: ClientSeed
+    commitment: Commitment | None = None
 
 
 class ActionBody(Body):
@@ -76,7 +79,7 @@ class RoundSearch(Period):
     returns=RoundView,
     status=201,
     idempotency_key="required",
-    refusals=["insufficient-funds", "round-open", "stale-commitment"],
+    refusals=["insufficient-funds", "round-open", "stale-commitment", "game-disabled"],
 )
 async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
     """Takes the bets and deals. The round may be over at once."""
@@ -101,7 +104,8 @@ async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
     cards = tuple(read_cards(" ".join(body.cards))) if body.cards else ()
     choice = Choice(body.action, cards, body.amount)
     outcome = await rounds.act(ask.pit, ask.call, round_id, choice, body.step)
-    return answer(round_view(outcome.the(Round), outcome.the(Account)), 200, outcome)
+    account = outcome.the(Account, ask.call.caller.player)
+    return answer(round_view(outcome.the(Round, round_id), account), 200, outcome)
 
 
 @route("GET", "/v1/rounds", who=STAFF_OR_PLAYER, returns=Listing[RoundSummary])
@@ -119,9 +123,13 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
 
 
 @route("GET", "/v1/rounds/{round_id}", who=STAFF_OR_PLAYER, returns=RoundView)
-async def get_round(ask: Ask, round_id: str) -> Response:
+async def get_round(
+    ask: Ask,
+    round_id: str,
+    player: Annotated[Id | None, Query(description="For staff: whose seat to show.")] = None,
+) -> Response:
     """The round as it stands, with the player's present balance."""
-    round_, account, _ = await _read(ask, round_id)
+    round_, account, _ = await _read(ask, round_id, player)
     return answer(round_view(round_, account))
 
 
@@ -129,7 +137,9 @@ async def get_round(ask: Ask, round_id: str) -> Response:
 async def list_round_events(ask: Ask, round_id: str, query: Annotated[Paging, Query()]) -> Response:
     """The round's stored events, oldest first."""
     round_, _, _ = await _read(ask, round_id)
-    return answer(query.slice([event_view(recorded) for recorded in round_.history]))
+    return answer(
+        query.slice([event_view(recorded, ask.call.caller.player) for recorded in round_.history])
+    )
 
 
 @route(
@@ -143,15 +153,18 @@ async def replay_round(ask: Ask, round_id: str) -> Response:
     """Deals an ended round again from its seed, rules and choices, and compares every event."""
     ask.pit.distrust(round_id)
     round_, account, rules_text = await _read(ask, round_id)
-    return answer(replay_view(replay(round_, rules_text), account.currency))
+    return answer(replay_view(replay(round_, rules_text), account.currency, ask.call.caller.player))
 
 
-async def _read(ask: Ask, round_id: str) -> tuple[Round, Account, str]:
+async def _read(ask: Ask, round_id: str, player: str | None = None) -> tuple[Round, Account, str]:
     caller = ask.call.caller
 
     async def look(work: Work) -> tuple[Round, Account, str]:
         round_ = await rounds.visible_round(work, caller, round_id)
-        account = await work.get(Account, caller.player or round_.seats()[0].player)
+        shown = caller.player or player or round_.seats()[0].player
+        if round_.seat_of(shown) is None:
+            raise NotFound("player at this round")
+        account = await work.get(Account, shown)
         ask.note(player_id=account.id)
         return round_, account, (await work.house()).rules_named(round_.opening.rules).text
 

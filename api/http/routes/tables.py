@@ -1,0 +1,226 @@
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Annotated
+
+import msgspec
+from fastapi import Query, Response
+from pydantic import Field
+
+from api.http.ask import Ask, EventStream, answer
+from api.http.inputs import Amount, Body, ClientSeed, Commitment, Label, Paging
+from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
+from api.views.common import Listing
+from api.views.shared_tables import NewTable, TableSummary, TableView, table_summary, table_view
+from domain.account import Account
+from domain.refusals import NotNow, Refusal
+from domain.round import Round
+from domain.table import Table, TableKind
+from infra.callers import Caller
+from infra.commands import tables
+from infra.table_watch import TableWatch
+from infra.work import Outcome, Work
+from projections.queries import equal, within
+from projections.shared_tables import table_in
+from projections.tables import shared_tables
+
+route = Routes("Shared tables")
+
+HEARTBEAT_SECONDS = 15
+
+_JOINING = ["seated-elsewhere", "table-closed", "table-full", "wrong-currency"]
+_BETTING = ["not-seated", "round-open", "insufficient-funds", "stale-commitment", "game-disabled"]
+
+
+class NewTableBody(Body):
+    game: Label = Field("blackjack-four-deck", description="One whose `shared_tables` is true.")
+    kind: TableKind = "public"
+
+
+class InvitationBody(Body):
+    invite_code: Label
+
+
+class RepeatBody(Body):
+    client_seed: ClientSeed
+    commitment: Commitment | None = None
+
+
+class TableBetBody(RepeatBody):
+    amount: Amount
+
+
+class TableSearch(Paging):
+    game: Label | None = None
+    currency: Label | None = None
+    min_free_seats: int | None = Field(None, ge=0, le=5)
+
+
+@route(
+    "POST",
+    "/v1/tables",
+    who=PLAYER,
+    returns=NewTable,
+    status=201,
+    refusals=["seated-elsewhere", "game-disabled"],
+)
+async def open_table(ask: Ask, body: NewTableBody) -> Response:
+    """Opens a table in the player's currency, and seats them. It closes once it is empty."""
+    outcome, invite_code = await tables.open_table(ask.pit, ask.call, body.game, body.kind)
+    return answer({**_view(ask, outcome), "invite_code": invite_code}, 201)
+
+
+@route("GET", "/v1/tables", who=STAFF_OR_PLAYER, returns=Listing[TableSummary])
+async def search_tables(ask: Ask, query: Annotated[TableSearch, Query()]) -> Response:
+    """Open tables, newest first. A player finds the public ones in their own currency."""
+    conditions = [
+        *equal(shared_tables, game=query.game, currency=query.currency),
+        *within(shared_tables.c.free_seats, query.min_free_seats, None),
+    ]
+    if player := ask.call.caller.player:
+        account = await ask.pit.glance(lambda work: work.get(Account, player))
+        conditions += equal(shared_tables, kind="public", currency=account.currency.code)
+    found = await query.search(
+        ask, shared_tables, conditions, lambda row: table_summary(table_in(row), player)
+    )
+    return answer(found)
+
+
+@route("POST", "/v1/tables/join", who=PLAYER, returns=TableView, refusals=_JOINING)
+async def join_group_table(ask: Ask, body: InvitationBody) -> Response:
+    """Takes a seat at the group table that the invite code is for."""
+    return _answer(ask, await tables.join_group(ask.pit, ask.call, body.invite_code))
+
+
+@route("GET", "/v1/tables/{table_id}", who=STAFF_OR_PLAYER, returns=TableView)
+async def get_table(ask: Ask, table_id: str) -> Response:
+    """The table as it stands. A group or private table is hidden from other players."""
+    return answer(await ask.pit.read(ask.call, lambda work: _look(work, ask.call.caller, table_id)))
+
+
+@route("POST", "/v1/tables/{table_id}/join", who=PLAYER, returns=TableView, refusals=_JOINING)
+async def join_public_table(ask: Ask, table_id: str) -> Response:
+    """Takes the first free seat. Joining again changes nothing."""
+    return _answer(ask, await tables.join(ask.pit, ask.call, table_id))
+
+
+@route(
+    "POST",
+    "/v1/tables/{table_id}/leave",
+    who=PLAYER,
+    returns=TableView,
+    idempotency_key="optional",
+    refusals=["not-seated"],
+)
+async def leave_table(ask: Ask, table_id: str) -> Response:
+    """Gives up the seat. The house plays out a hand that was dealt, and pays it as usual."""
+    return _answer(ask, await tables.leave(ask.pit, ask.call, table_id))
+
+
+@route(
+    "POST",
+    "/v1/tables/{table_id}/bet",
+    who=PLAYER,
+    returns=TableView,
+    idempotency_key="required",
+    refusals=_BETTING,
+)
+async def bet_at_table(ask: Ask, table_id: str, body: TableBetBody) -> Response:
+    """Places or changes the seat's bet. The money is taken when the cards are dealt."""
+    terms = (body.amount, body.client_seed, body.commitment)
+    return _answer(ask, await tables.offer_bet(ask.pit, ask.call, table_id, *terms))
+
+
+@route(
+    "POST",
+    "/v1/tables/{table_id}/repeat",
+    who=PLAYER,
+    returns=TableView,
+    idempotency_key="required",
+    refusals=[*_BETTING, "no-bet"],
+)
+async def repeat_last_bet(ask: Ask, table_id: str, body: RepeatBody) -> Response:
+    """Bets what the seat bet in the last round that it was dealt, under a new client seed."""
+    terms = (None, body.client_seed, body.commitment)
+    return _answer(ask, await tables.offer_bet(ask.pit, ask.call, table_id, *terms))
+
+
+@route(
+    "POST",
+    "/v1/tables/{table_id}/clear",
+    who=PLAYER,
+    returns=TableView,
+    idempotency_key="required",
+    refusals=["not-seated", "round-open"],
+)
+async def clear_bet(ask: Ask, table_id: str) -> Response:
+    """Takes the seat's bet back."""
+    return _answer(ask, await tables.clear_bet(ask.pit, ask.call, table_id))
+
+
+@route(
+    "POST",
+    "/v1/tables/{table_id}/deal",
+    who=PLAYER,
+    returns=TableView,
+    idempotency_key="required",
+    refusals=["not-seated", "round-open", "no-bet"],
+)
+async def press_deal(ask: Ask, table_id: str) -> Response:
+    """Says that the seat is ready. Hands are then played through the round's own actions."""
+    return _answer(ask, await tables.press_deal(ask.pit, ask.call, table_id))
+
+
+@route(
+    "GET",
+    "/v1/tables/{table_id}/stream",
+    who=STAFF_OR_PLAYER,
+    returns=TableView,
+    refusals=["not-seated"],
+    streams=True,
+)
+async def watch_table(ask: Ask, table_id: str) -> Response:
+    """Server-sent events named `table`: the whole table at once, and again when it has changed.
+
+    The stream ends with the seat, the session or the table. Opening it again misses nothing.
+    """
+    caller, watch = ask.call.caller, ask.app.state.table_watch
+    first = await ask.pit.read(ask.call, lambda work: _look(work, caller, table_id))
+    if caller.player and first["seat"] is None:
+        raise NotNow("not-seated", "only the table's own players may watch it")
+    watch.enter(caller.id)
+    return EventStream(_changes(ask, watch, first), on_end=lambda: watch.leave(caller.id))
+
+
+async def _changes(ask: Ask, watch: TableWatch, view: TableView) -> AsyncIterator[bytes]:
+    caller, table_id, sent = ask.call.caller, view["id"], 0
+    with suppress(Refusal):
+        while not watch.closed:
+            if view["version"] == sent:
+                yield b": still here\n\n"
+            else:
+                sent = view["version"]
+                yield b"event: table\nid: %d\ndata: %b\n\n" % (sent, msgspec.json.encode(view))
+            if view["status"] == "closed" or (caller.player and view["seat"] is None):
+                return
+            await watch.changed(table_id, sent, HEARTBEAT_SECONDS)
+            view = await ask.pit.observe(caller, lambda work: _look(work, caller, table_id))
+
+
+async def _look(work: Work, caller: Caller, table_id: str) -> TableView:
+    table = await tables.visible_table(work, caller, table_id)
+    if table.round is None:
+        return table_view(table, caller.player, None, None)
+    round_ = await work.get(Round, table.round)
+    account = await work.get(Account, caller.player or round_.seats()[0].player)
+    return table_view(table, caller.player, round_, account)
+
+
+def _view(ask: Ask, outcome: Outcome) -> TableView:
+    table, player = outcome.the(Table), ask.call.caller.player
+    ask.note(table_id=table.id, round_id=table.round)
+    round_ = outcome.the(Round, table.round) if table.round else None
+    return table_view(table, player, round_, outcome.the(Account, player))
+
+
+def _answer(ask: Ask, outcome: Outcome) -> Response:
+    return answer(_view(ask, outcome), 200, outcome)

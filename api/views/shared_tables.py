@@ -1,0 +1,79 @@
+"""Shared tables. Players see one another's seats and bets, but not who sits there."""
+
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from api.views.common import Money, Time, rfc3339_or_none
+from api.views.rounds import RoundView, round_view
+from domain.account import Account
+from domain.round import Round
+from domain.table import Table, TableKind, TableStatus
+
+
+class SeatView(TypedDict):
+    seat: int
+    player: Annotated[str | None, Field(description="Shown to that player, and to staff.")]
+    bet: Money | None
+    ready: Annotated[bool, Field(description="Has pressed Deal.")]
+    last_bet: Annotated[int | None, Field(description="What `repeat` would bet.")]
+    sat_out: Annotated[str | None, Field(description="Why your bet was refused at the deal.")]
+
+
+class TableSummary(TypedDict):
+    id: str
+    version: Annotated[int, Field(description="Rises with every change.")]
+    game: str
+    kind: TableKind
+    currency: str
+    status: TableStatus
+    commitment: Annotated[str, Field(description="For the round being bet on or played.")]
+    deadline: Annotated[Time | None, Field(description="The end of betting, or of the turn.")]
+    free_seats: int
+    seat: Annotated[int | None, Field(description="The caller's own.")]
+    seats: list[SeatView]
+
+
+class TableView(TableSummary):
+    round: Annotated[RoundView | None, Field(description="Being played, or else the last.")]
+
+
+class NewTable(TableView):
+    invite_code: Annotated[str | None, Field(description="A group's. Shown only this once.")]
+
+
+def table_summary(table: Table, viewer: str | None) -> TableSummary:
+    """`viewer` is the player who asks, or None for staff."""
+    opening = table.opening
+    return {
+        "id": table.id,
+        "version": table.changes,
+        "game": opening.game,
+        "kind": opening.kind,
+        "currency": opening.currency,
+        "status": table.status,
+        "commitment": table.seed.commitment,
+        "deadline": rfc3339_or_none(table.running_deadline_ms()),
+        "free_seats": opening.seats - len(table.seats),
+        "seat": table.seat_of(viewer),
+        "seats": [
+            {
+                "seat": number,
+                "player": seat.player if viewer in (None, seat.player) else None,
+                "bet": seat.bet.amount if seat.bet else None,
+                "ready": seat.ready,
+                "last_bet": seat.last_amount,
+                "sat_out": seat.sat_out if viewer in (None, seat.player) else None,
+            }
+            for number, seat in sorted(table.seats.items())
+        ],
+    }
+
+
+def table_view(
+    table: Table, viewer: str | None, round_: Round | None, account: Account | None
+) -> TableView:
+    """The round is shown from the seat of `account`."""
+    shown = round_view(round_, account) if round_ and account else None
+    return {**table_summary(table, viewer), "round": shown}

@@ -1,0 +1,110 @@
+"""What the house does at a shared table by itself: deal, keep time, and play for the absent."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from domain import play
+from domain.account import Account
+from domain.events import Change, Event
+from domain.games.engine import Bet
+from domain.games.events import TurnOpened
+from domain.house import House
+from domain.refusals import Refusal
+from domain.round import Round, SeatTaken
+from domain.table import BetCleared, RoundDealt, SeatLeft, Table, TableClosed, TurnTimed
+from domain.table_seats import check_bet, open_betting, vacate
+
+
+class Scene(Struct, frozen=True):
+    """`accounts` has everyone who is seated or in the round. `kit` opens the table's own seed."""
+
+    table: Table
+    round: Round | None
+    accounts: Mapping[str, Account]
+    house: House
+    kit: play.DealingKit
+    now_ms: int
+
+
+def next_move(scene: Scene) -> list[Change]:
+    """Apply it and ask again, until there is none: the table then waits for a player or a clock."""
+    if scene.table.status == "playing" and scene.round:
+        return _run_round(scene, scene.round)
+    return _run_betting(scene) if scene.table.status == "betting" else []
+
+
+def _run_round(scene: Scene, round_: Round) -> list[Change]:
+    table, now_ms, turn = scene.table, scene.now_ms, round_.history[-1].event
+    if not isinstance(turn, TurnOpened):
+        if not table.seats:
+            return [Change(table.id, [TableClosed()])]
+        return [Change(table.id, [open_betting(table.opening, scene.kit.next_seed, now_ms)])]
+
+    accounts = {taken.seat: scene.accounts[taken.player] for taken in round_.seats()}
+    has_left = table.seat_of(accounts[turn.seat].id) is None
+    if not has_left and table.timed_step != round_.step:
+        clocks = table.opening.clocks
+        ends_at_ms = now_ms + clocks.turn_ms if clocks else None
+        return [Change(table.id, [TurnTimed(round_.step, ends_at_ms)])]
+    if has_left or _has_passed(table.deadline_ms, now_ms):
+        rule_set = scene.house.rules_named(round_.opening.rules).rule_set
+        return play.choose_for_absent(round_, accounts, rule_set, scene.kit.server_seed, turns=1)
+    return []
+
+
+def _run_betting(scene: Scene) -> list[Change]:
+    table, now_ms = scene.table, scene.now_ms
+    if not table.seats:
+        return [Change(table.id, [TableClosed()])]
+    for number, idle_at_ms in table.idle_deadlines().items():
+        if idle_at_ms <= now_ms:
+            return vacate(table, SeatLeft(number, "idle"))
+    if not table.bets() or not (_has_passed(table.deadline_ms, now_ms) or _all_are_ready(scene)):
+        return []
+
+    refused: list[Event] = [
+        BetCleared(bet.seat, code)
+        for bet in table.bets()
+        if (code := _refusal(scene, bet.seat, bet.amount))
+    ]
+    return [Change(table.id, refused)] if refused else _deal(scene)
+
+
+def _all_are_ready(scene: Scene) -> bool:
+    """Nobody waits for a seat that could not even bet the minimum."""
+    table = scene.table
+    published = scene.house.games.get(table.opening.game)
+    least = published.rule_set.limits_in(table.opening.currency).min if published else 0
+    return any(seat.ready for seat in table.seats.values()) and all(
+        seat.ready or _refusal(scene, number, least) for number, seat in table.seats.items()
+    )
+
+
+def _refusal(scene: Scene, seat: int, amount: int) -> str | None:
+    account = scene.accounts[scene.table.seats[seat].player]
+    try:
+        check_bet(scene.table, account, scene.house, Bet(str(seat), amount, seat))
+    except Refusal as refusal:
+        return refusal.code
+    return None
+
+
+def _deal(scene: Scene) -> list[Change]:
+    table, bets = scene.table, scene.table.bets()
+    players = {bet.seat: table.seats[bet.seat].player for bet in bets}
+    dealt = play.deal_round(
+        scene.kit,
+        scene.house.current_rules(table.opening.game),
+        [SeatTaken(bet.seat, players[bet.seat], bet.echoed) for bet in bets],
+        {seat: scene.accounts[player] for seat, player in players.items()},
+        [Bet(str(bet.seat), bet.amount, bet.seat) for bet in bets],
+        sealed=table.seed,
+        client_seed=",".join(bet.client_seed for bet in bets),
+        table=table.id,
+    )
+    return [Change(table.id, [RoundDealt(scene.kit.round_id)]), *dealt]
+
+
+def _has_passed(deadline_ms: int | None, now_ms: int) -> bool:
+    return deadline_ms is not None and now_ms >= deadline_ms

@@ -1,0 +1,39 @@
+"""What rounds and tables both need in order to deal."""
+
+from domain.account import Account
+from domain.play import DealingKit
+from domain.round import Round
+from domain.shuffle import SealedSeed
+from domain.table import Table
+from domain.table_dealing import Scene, next_move
+from infra.ids import new_id
+from infra.pit import Pit
+from infra.version import SOFTWARE_VERSION
+from infra.work import Work
+
+# Far more than the house can have to do at one table without waiting for anyone.
+MOST_MOVES = 200
+
+
+def kit_for(pit: Pit, work: Work, sealed: SealedSeed) -> DealingKit:
+    key = pit.master_key
+    return DealingKit(
+        new_id(work.now_ms), key.unseal(sealed), key.seal_new_seed(), SOFTWARE_VERSION
+    )
+
+
+async def run_table(pit: Pit, work: Work, table_id: str) -> None:
+    """Adds to the work all that the house does at the table, up to where it must wait."""
+    for _ in range(MOST_MOVES):
+        table = await work.get(Table, table_id)
+        round_ = await work.get(Round, table.round) if table.round else None
+        players = [seat.player for seat in table.seats.values()]
+        if round_ and table.status == "playing":
+            players += [taken.player for taken in round_.seats()]
+        accounts = {player: await work.get(Account, player) for player in players}
+        kit = kit_for(pit, work, table.seed)
+        move = next_move(Scene(table, round_, accounts, await work.house(), kit, work.now_ms))
+        if not move:
+            return
+        work.record(*move)
+    raise RuntimeError(f"table {table_id} does not come to rest")

@@ -1,0 +1,127 @@
+"""Shared tables. Each command ends with whatever the house must then do, in one transaction."""
+
+from collections.abc import Callable
+
+from domain import table_seats
+from domain.account import Account
+from domain.events import Change
+from domain.house import House
+from domain.refusals import NotFound
+from domain.table import Table, TableKind
+from infra.callers import THE_HOUSE, Call, Caller
+from infra.commands.dealing import run_table
+from infra.ids import INVITE_CODE_PREFIX, derived_id, new_id, new_secret
+from infra.pit import Command, Pit
+from infra.work import Outcome, Work
+
+_INVITE_CODE_BYTES = 12
+
+_Move = Callable[[Table, Account, House, int], list[Change]]
+
+
+async def visible_table(work: Work, caller: Caller, table_id: str) -> Table:
+    table = await work.get(Table, table_id)
+    if caller.player and table.opening.kind != "public" and table.seat_of(caller.player) is None:
+        raise NotFound("table")
+    return table
+
+
+async def open_table(
+    pit: Pit, call: Call, game: str, kind: TableKind
+) -> tuple[Outcome, str | None]:
+    """Seats the caller. A group's invite code is returned this once: its hash names the table."""
+    player = call.caller.as_player()
+    code = new_secret(INVITE_CODE_PREFIX, _INVITE_CODE_BYTES) if kind == "group" else None
+    table_id = derived_id("table", code) if code else new_id(pit.clock())
+
+    async def decide(work: Work) -> None:
+        rule_set = (await work.house()).current_rules(game).rule_set
+        account, seed = await work.get(Account, player), pit.master_key.seal_new_seed()
+        currency, clocks = account.currency.code, pit.settings.table_clocks()
+        work.record(
+            *table_seats.open_table(table_id, rule_set, kind, currency, clocks, seed, work.now_ms)
+        )
+        work.record(*table_seats.join(await work.get(Table, table_id), account))
+
+    return await pit.execute(call, Command("table.open", player), decide), code
+
+
+async def join(pit: Pit, call: Call, table_id: str, *, invited: bool = False) -> Outcome:
+    def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
+        return table_seats.join(table, account)
+
+    return await _at_table(pit, call, table_id, "join", None, move, invited=invited)
+
+
+async def join_group(pit: Pit, call: Call, invite_code: str) -> Outcome:
+    return await join(pit, call, derived_id("table", invite_code.strip().lower()), invited=True)
+
+
+async def leave(pit: Pit, call: Call, table_id: str) -> Outcome:
+    def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
+        return table_seats.leave(table, account)
+
+    return await _at_table(pit, call, table_id, "leave", None, move)
+
+
+async def offer_bet(
+    pit: Pit,
+    call: Call,
+    table_id: str,
+    amount: int | None,
+    client_seed: str,
+    commitment: str | None,
+) -> Outcome:
+    def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
+        return table_seats.offer_bet(table, account, house, amount, client_seed, commitment, now_ms)
+
+    return await _at_table(pit, call, table_id, "bet", (amount, client_seed, commitment), move)
+
+
+async def clear_bet(pit: Pit, call: Call, table_id: str) -> Outcome:
+    def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
+        return table_seats.clear_bet(table, account)
+
+    return await _at_table(pit, call, table_id, "clear", None, move)
+
+
+async def press_deal(pit: Pit, call: Call, table_id: str) -> Outcome:
+    def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
+        return table_seats.press_deal(table, account, now_ms)
+
+    return await _at_table(pit, call, table_id, "deal", None, move)
+
+
+async def keep_time(pit: Pit, table_id: str) -> None:
+    """Does what is due, if anything. Of several processes that try at once, one succeeds."""
+    command = Command("table.time_out", table_id)
+    await pit.execute(Call(THE_HOUSE), command, lambda work: run_table(pit, work, table_id))
+
+
+async def keep_time_if_due(pit: Pit, table_id: str) -> None:
+    """A deadline holds from its instant, not from when the timer notices it."""
+    table = await pit.observe(THE_HOUSE, lambda work: work.get(Table, table_id))
+    if (due_at_ms := table.due_at_ms()) is not None and due_at_ms <= pit.clock():
+        await keep_time(pit, table_id)
+
+
+async def _at_table(
+    pit: Pit,
+    call: Call,
+    table_id: str,
+    name: str,
+    terms: object,
+    move: _Move,
+    *,
+    invited: bool = False,
+) -> Outcome:
+    player = call.caller.as_player()
+    await keep_time_if_due(pit, table_id)
+
+    async def decide(work: Work) -> None:
+        table = await visible_table(work, THE_HOUSE if invited else call.caller, table_id)
+        account = await work.get(Account, player)
+        work.record(*move(table, account, await work.house(), work.now_ms))
+        await run_table(pit, work, table_id)
+
+    return await pit.execute(call, Command(f"table.{name}", table_id, (table_id, terms)), decide)

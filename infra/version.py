@@ -1,0 +1,3 @@
+from importlib.metadata import version
+
+SOFTWARE_VERSION = version("pitledger")

@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.process import BaseProcess
 
 import structlog
@@ -60,14 +61,11 @@ async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
     async with open_services(config) as services:
         await prepare(services)
         _collect_garbage_less_often()
-        helpers = [partial(_help, config, None)] + [partial(_help, config, listener)] * (
-            workers - 1
-        )
         http_done = asyncio.Event()
-        # The projector outlives the HTTP workers, whose last reads may be waiting for it.
-        supervisors = [
-            asyncio.create_task(_supervise(helper, stop if index else http_done))
-            for index, helper in enumerate(helpers)
+        background = asyncio.create_task(_supervise(partial(_help, config, None), http_done))
+        other_workers = [
+            asyncio.create_task(_supervise(partial(_help, config, listener), stop))
+            for _ in range(workers - 1)
         ]
         store = services.pit.casino.store.description
         log.info("serving", url=address_of(listener), store=store, workers=workers)
@@ -75,8 +73,10 @@ async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
             await answer_http(create_app(services), listener, stop)
         finally:
             stop.set()
+            await asyncio.gather(*other_workers)
+            # The projector goes last, since the last searches may be waiting for it.
             http_done.set()
-            await asyncio.gather(*supervisors)
+            await background
 
 
 def _help(config: Config, listener: socket.socket | None) -> None:
@@ -104,8 +104,7 @@ def _help(config: Config, listener: socket.socket | None) -> None:
 
 async def _supervise(helper: Callable[[], None], stop: asyncio.Event) -> None:
     while not stop.is_set():
-        process: BaseProcess = multiprocessing.get_context("spawn").Process(target=helper)
-        process.start()
+        process = _spawn(helper)
         while process.is_alive() and not stop.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), RESTART_SECONDS)
@@ -114,6 +113,19 @@ async def _supervise(helper: Callable[[], None], stop: asyncio.Event) -> None:
         process.terminate()
         await asyncio.to_thread(process.join, DRAIN_SECONDS + 1)
         process.kill()
+
+
+def _spawn(helper: Callable[[], None]) -> BaseProcess:
+    """The child inherits a deafness to Ctrl-C, so that this process alone orders the shutdown."""
+    process = multiprocessing.get_context("spawn").Process(target=helper)
+    # Starting the tracker would unblock the signal, so it goes first.
+    resource_tracker.ensure_running()
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        process.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    return process
 
 
 class _Server(uvicorn.Server):

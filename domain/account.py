@@ -160,15 +160,13 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
 def register(
     existing: Account | None, external_id: str, currency: Currency, test: bool, seed: SealedSeed
 ) -> list[Event]:
-    """Registering again is harmless, as long as it describes the same account."""
+    """Registering again is harmless, and changes nothing: not even `test`."""
     if existing is None:
         return [AccountOpened(external_id, *currency, "money", test), CommitmentIssued(seed)]
     if existing.currency.code != currency.code:
         raise NotNow(
             "player-exists", f"this external_id already has an account in {existing.currency.code}"
         )
-    if test and not existing.test:
-        raise NotNow("player-exists", "this external_id already has an account that is no test")
     return []
 
 

@@ -1,13 +1,26 @@
 """Operational logging, to standard error: JSON lines, or a readable form on a terminal."""
 
+import io
 import logging
 import sys
+from contextlib import suppress
+from typing import Any
 
 import msgspec
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
 from infra.ids import SECRET
+
+
+class _StandardError(io.TextIOBase):
+    """Drops a line that cannot be written: a full disk or a closed pipe must not stop play."""
+
+    def write(self, text: str) -> int:
+        with suppress(OSError, ValueError):
+            sys.stderr.write(text)
+            sys.stderr.flush()
+        return len(text)
 
 
 def configure_logging() -> None:
@@ -26,13 +39,14 @@ def configure_logging() -> None:
     def render_without_secrets(logger: WrappedLogger, method: str, event: EventDict) -> str:
         return SECRET.sub("[secret]", str(render(logger, method, event)))
 
+    sink: Any = _StandardError()
     structlog.configure(
         processors=[*processors, render_without_secrets],
         wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(sink),
         cache_logger_on_first_use=True,
     )
-    libraries = logging.StreamHandler(sys.stderr)
+    libraries = logging.StreamHandler(sink)
     libraries.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             foreign_pre_chain=processors,

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 
 from infra.casino import Casino
 from infra.commands.house import open_house
@@ -12,15 +12,22 @@ from infra.master_key import MASTER_KEY_FILE, create_master_key, read_master_key
 from infra.pit import Pit
 from infra.settings import Config
 
+# A forgotten URL or a lost file must not quietly become a second, empty casino.
+USED_MARK = "log.id"
+
 
 @asynccontextmanager
 async def open_pit(
     config: Config, clock: Clock = system_clock, *, create: bool = True
 ) -> AsyncIterator[Pit]:
     with closing(await asyncio.to_thread(Casino.open, config, create=create)) as casino:
+        # Read first: whoever else is starting writes it only after the log has begun.
+        was_used = (config.data / USED_MARK).exists()
         if casino.head() == 0:
             if not create:
                 raise SetupError(f"there is no casino in {casino.store.description}")
+            if was_used:
+                raise SetupError(_lost_log(config, casino))
             create_master_key(config.data)
         pit = Pit(casino, read_master_key(config.data), config.settings, clock)
         try:
@@ -30,6 +37,15 @@ async def open_pit(
                     f"{config.data / MASTER_KEY_FILE} is the wrong master key:"
                     f" it is {pit.master_key.id}, and this log needs {house.key_id}"
                 )
+            with suppress(OSError), (config.data / USED_MARK).open("x") as mark:
+                mark.write(f"{house.log_id}\n")
             yield pit
         finally:
             await pit.close()
+
+
+def _lost_log(config: Config, casino: Casino) -> str:
+    return (
+        f"{config.data} belongs to a casino, but {casino.store.description} holds no log:"
+        f" check PITLEDGER_DATABASE_URL or restore the log, or delete {USED_MARK} to begin anew"
+    )

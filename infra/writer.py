@@ -52,7 +52,11 @@ class Writer:
         while self._waiting:
             batch = self._next_batch()
             commits = [commit for commit, _ in batch]
-            failures = await loop.run_in_executor(self._thread, self._append, commits)
+            try:
+                failures = await loop.run_in_executor(self._thread, self._append, commits)
+            except Exception as error:
+                # A caller who was never answered would hold their account's queue for ever.
+                failures = [error] * len(commits)
             for (_, done), failure in zip(batch, failures, strict=True):
                 if done.cancelled():
                     continue

@@ -1,7 +1,9 @@
 """Where projections live: a SQLite file beside the log, or the log's own PostgreSQL database."""
 
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Dialect, Engine, String, TypeDecorator, create_engine
@@ -34,6 +36,7 @@ class Id(TypeDecorator[str]):
 
 class Database:
     def __init__(self, config: Config) -> None:
+        self._file: Path | None = None
         if config.database_url:
             from infra.stores.postgres import connection_options, lock_key
 
@@ -53,7 +56,7 @@ class Database:
                 f" SELECT pg_advisory_xact_lock({lock_key('projections')})"
             )
         else:
-            path = (config.data / PROJECTIONS_FILE).absolute()
+            self._file = path = (config.data / PROJECTIONS_FILE).absolute()
             self._engine = create_engine(
                 "sqlite://",
                 creator=lambda: sqlite.connect(path, durable=False),
@@ -76,6 +79,22 @@ class Database:
         with self.reading() as connection, connection.begin():
             connection.exec_driver_sql(self._lock)
             yield connection
+
+    def discard_if_damaged(self, *, thorough: bool = False) -> None:
+        """A SQLite file that cannot be read holds nothing that the log does not."""
+        if self._file is None:
+            return
+        check = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
+        try:
+            with closing(sqlite3.connect(self._file, LOCK_TIMEOUT_SECONDS)) as connection:
+                if connection.execute(check).fetchone()[0] == "ok":
+                    return
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                return
+        self._engine.dispose()
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{self._file}{suffix}").unlink(missing_ok=True)
 
     def close(self) -> None:
         self._engine.dispose()

@@ -3,8 +3,12 @@
 So it can be killed anywhere, and two of them can run at once without harm.
 """
 
+import hashlib
+import secrets
 from collections.abc import Callable
+from typing import NamedTuple
 
+import msgspec
 from sqlalchemy import Connection, inspect, select
 
 from infra.casino import Casino, Entry
@@ -24,6 +28,11 @@ _PROJECTIONS = (
 )
 
 
+class Progress(NamedTuple):
+    position: int
+    build: str
+
+
 class Projector:
     def __init__(self, casino: Casino, database: Database) -> None:
         self.casino = casino
@@ -31,18 +40,21 @@ class Projector:
 
     def prepare(self) -> None:
         """Makes the tables, unless this version of them is there already."""
+        self.database.discard_if_damaged()
         with self.database.writing() as connection:
             present = set(inspect(connection).get_table_names()) >= metadata.tables.keys()
             if not present or connection.scalar(select(progress.c.version)) != VERSION:
                 _start_afresh(connection)
 
     def clear(self) -> None:
+        self.database.discard_if_damaged(thorough=True)
         with self.database.writing() as connection:
             _start_afresh(connection)
 
-    def position(self) -> int:
+    def progress(self) -> Progress:
         with self.database.reading() as connection:
-            return connection.scalar(select(progress.c.position)) or 0
+            found = connection.execute(select(progress.c.position, progress.c.build)).first()
+        return Progress(*found) if found else Progress(0, "")
 
     def step(self) -> int:
         """Projects one batch, and returns the position reached."""
@@ -78,10 +90,14 @@ class Projector:
 
 
 def _landmark(entry: Entry) -> str:
-    return f"{entry.recorded.stream}/{entry.recorded.version}/{entry.recorded.at_ms}"
+    return hashlib.sha256(msgspec.json.encode(entry.recorded)).hexdigest()
 
 
 def _start_afresh(connection: Connection) -> None:
     metadata.drop_all(connection)
     metadata.create_all(connection)
-    connection.execute(progress.insert().values(version=VERSION, position=0, landmark=""))
+    connection.execute(
+        progress.insert().values(
+            version=VERSION, position=0, landmark="", build=secrets.token_hex(8)
+        )
+    )

@@ -2,15 +2,18 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, Table, select
 
+from domain.events import BrokenStream
 from infra.errors import Unavailable
 from projections.projector import Projector
 from projections.rows import Row
 
 CATCH_UP_SECONDS = 3.0
+STAND_IN_AFTER_SECONDS = 0.3
 
 Condition = ColumnElement[bool]
 
@@ -23,16 +26,19 @@ class Page(NamedTuple):
 class Queries:
     def __init__(self, projector: Projector) -> None:
         self._projector = projector
+        self._standing_in: asyncio.Task[None] | None = None
 
     async def page(
         self, table: Table, conditions: Sequence[Condition], before: int | None, limit: int
     ) -> Page:
         """Includes every command that was acknowledged before the call."""
-        await self.wait_for_head()
         query = select(table).where(*conditions).order_by(table.c.position.desc()).limit(limit + 1)
         if before is not None:
             query = query.where(table.c.position < before)
+        build = await self.wait_for_head()
         rows = await self.fetch(query)
+        if build != (await asyncio.to_thread(self._projector.progress)).build:
+            raise Unavailable("projections-behind", "the projections are being rebuilt")
         return Page(rows[:limit], rows[limit - 1]["position"] if len(rows) > limit else None)
 
     async def fetch(self, query: Select[*tuple[Any, ...]]) -> list[Row]:
@@ -42,18 +48,34 @@ class Queries:
 
         return await asyncio.to_thread(run)
 
-    async def wait_for_head(self) -> None:
+    async def wait_for_head(self) -> str:
+        """Returns the build of the projections that reached it."""
         loop = asyncio.get_running_loop()
-        deadline, pause = loop.time() + CATCH_UP_SECONDS, 0.005
+        began, pause, first_seen = loop.time(), 0.005, None
         head = await asyncio.to_thread(self._projector.casino.head)
-        while (position := await asyncio.to_thread(self._projector.position)) < head:
-            if loop.time() >= deadline:
+        while (at := await asyncio.to_thread(self._projector.progress)).position < head:
+            first_seen, waited = first_seen or at, loop.time() - began
+            if waited >= STAND_IN_AFTER_SECONDS and at == first_seen:
+                self._stand_in()
+            if waited >= CATCH_UP_SECONDS:
                 raise Unavailable(
                     "projections-behind",
-                    f"the projections have reached position {position} of {head} in the log",
+                    f"the projections have reached position {at.position} of {head} in the log",
                 )
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.1)
+        return at.build
+
+    def _stand_in(self) -> None:
+        """Projects a batch here, while the projector's own process is starting or is gone."""
+
+        def step() -> None:
+            # The projector reports these when it meets them; the caller is told only to wait.
+            with suppress(Unavailable, BrokenStream):
+                self._projector.step()
+
+        if self._standing_in is None or self._standing_in.done():
+            self._standing_in = asyncio.create_task(asyncio.to_thread(step))
 
 
 def equal(table: Table, **wanted: object) -> list[Condition]:

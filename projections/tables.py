@@ -1,4 +1,7 @@
-"""The projections' tables. `position` is the place in the log of the command that made a row."""
+"""The projections' tables. `position` is the place in the log of the command that made a row.
+
+A rebuild drops them by name, so the prefix keeps it away from anyone else's tables.
+"""
 
 from typing import Any
 
@@ -24,16 +27,18 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
 
 
 progress = Table(
-    "projection_progress",
+    "projected_progress",
     metadata,
     Column("version", Integer, primary_key=True, autoincrement=False),
     *_required(BigInteger, "position"),
     # Which event stood there, to notice a log that was swapped for another or an older one.
     Column("landmark", Text, nullable=False),
+    # New at each rebuild, so that a reader can tell when one began under its feet.
+    Column("build", Text, nullable=False),
 )
 
 players = Table(
-    "players",
+    "projected_players",
     metadata,
     _position(),
     Column("id", Id, nullable=False, unique=True),
@@ -48,7 +53,7 @@ players = Table(
 )
 
 payments = Table(
-    "payments",
+    "projected_payments",
     metadata,
     _position(),
     Column("id", Id, nullable=False, unique=True),
@@ -57,20 +62,20 @@ payments = Table(
     Column("method", Text),
     *_required(BigInteger, "amount", "requested_at_ms"),
     Column("ended_at_ms", BigInteger),
-    Index("payments_by_player", "player", "position"),
+    Index("projected_payments_by_player", "player", "position"),
 )
 
 open_sessions = Table(
-    "open_sessions",
+    "projected_open_sessions",
     metadata,
     Column("id", Id, primary_key=True),
     *_required(Id, "player"),
     *_required(BigInteger, "idle_limit_ms", "idle_at_ms"),
-    Index("open_sessions_by_deadline", "idle_at_ms"),
+    Index("projected_open_sessions_by_deadline", "idle_at_ms"),
 )
 
 shared_tables = Table(
-    "shared_tables",
+    "projected_shared_tables",
     metadata,
     _position(),
     Column("id", Id, nullable=False, unique=True),
@@ -81,7 +86,7 @@ shared_tables = Table(
 
 # A row for each seat at a round. Its position is that of the seat's own event.
 rounds = Table(
-    "rounds",
+    "projected_rounds",
     metadata,
     _position(),
     *_required(BigInteger, "opened_at_ms", "played_at_ms", "staked", "paid"),
@@ -89,17 +94,19 @@ rounds = Table(
     *_required(Integer, "seat"),
     *_required(Boolean, "finished_by_house"),
     *_required(Text, "game", "currency", "status"),
-    Index("rounds_by_id", "id"),
-    Index("rounds_by_player", "player", "position"),
-    Index("rounds_by_game", "game", "position"),
-    Index("rounds_by_time", "opened_at_ms"),
+    Index("projected_rounds_by_id", "id"),
+    Index("projected_rounds_by_player", "player", "position"),
+    Index("projected_rounds_by_game", "game", "position"),
+    Index("projected_rounds_by_time", "opened_at_ms"),
 )
 _is_open = rounds.c.status == "open"
-Index("rounds_open", rounds.c.played_at_ms, sqlite_where=_is_open, postgresql_where=_is_open)
+Index(
+    "projected_rounds_open", rounds.c.played_at_ms, sqlite_where=_is_open, postgresql_where=_is_open
+)
 
 # A row for each command, and for each further player whose account it touched.
 audit = Table(
-    "audit_trail",
+    "projected_audit_trail",
     metadata,
     _position(),
     *_required(BigInteger, "at_ms"),
@@ -111,5 +118,5 @@ audit = Table(
     # Null when the player acted.
     Column("staff_key", Id),
     *_required(Text, "command", "role", "request_id"),
-    Index("audit_by_player", "player", "position"),
+    Index("projected_audit_by_player", "player", "position"),
 )

@@ -7,9 +7,18 @@ import msgspec
 import typer
 from rich.console import Console
 
+from domain.refusals import BadInput
 from infra.settings import Config, read_settings
 
 DEFAULT_DATA = Path("pitledger-data")
+
+
+def _folder(text: str) -> Path:
+    # An unset shell variable gives this, and it would mean the current folder.
+    if not text:
+        raise BadInput("--data", "must not be empty")
+    return Path(text).expanduser()
+
 
 Data = Annotated[
     Path,
@@ -17,6 +26,7 @@ Data = Annotated[
         "--data",
         envvar="PITLEDGER_DATA",
         metavar="DIR",
+        parser=_folder,
         help="The folder with the keys, pitledger.toml and any SQLite files.",
     ),
 ]

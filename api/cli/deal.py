@@ -35,7 +35,7 @@ class _ScriptBet(Struct, forbid_unknown_fields=True):
 
 
 class _Case(Struct, forbid_unknown_fields=True):
-    """`name` and `expect` are for the script's author."""
+    """The fields after `actions` are for the script's author."""
 
     game: str
     bets: list[_ScriptBet]
@@ -43,15 +43,22 @@ class _Case(Struct, forbid_unknown_fields=True):
     actions: list[str] | str = []
     name: Any = None
     expect: Any = None
+    id: Any = None
+    note: Any = None
+    comment: Any = None
 
 
 def deal(
     game: Annotated[str | None, typer.Argument(metavar="GAME", help="A game's id.")] = None,
-    cards: Annotated[str | None, typer.Option(help='The shoe, top first: "As 10h K♦".')] = None,
+    cards: Annotated[
+        list[str] | None, typer.Option(help='The shoe, top first: "As 10h K♦".')
+    ] = None,
     bet: Annotated[
         list[str] | None, typer.Option(metavar="SPOT=AMOUNT", help="Repeatable.")
     ] = None,
-    actions: Annotated[str, typer.Option(help='The choices, in order: "split hit stand".')] = "",
+    actions: Annotated[
+        list[str] | None, typer.Option(help='The choices, in order: "split hit stand".')
+    ] = None,
     script: Annotated[
         Path | None, typer.Option(metavar="FILE", help="JSON Lines, a round a line; - for stdin.")
     ] = None,
@@ -70,8 +77,18 @@ def deal(
         missing = "GAME" if game is None else "--cards" if cards is None else "--bet"
         raise BadInput(missing, "is required, unless --script is given")
 
+    if stray := [word for word in more_bets or [] if "=" not in word]:
+        raise BadInput(
+            quoted(stray[0]), "belongs to no option: put --cards and --actions in quotes"
+        )
     typed_bets = re.split(r"[\s;]+|,(?=\s*[\w-]+=)", " ".join(bet + (more_bets or [])))
-    view = _play(games, game, [_read_bet(typed) for typed in typed_bets if typed], cards, actions)
+    view = _play(
+        games,
+        game,
+        [_read_bet(typed) for typed in typed_bets if typed],
+        cards,
+        " ".join(actions or []),
+    )
     if as_json:
         print_json(view)
         return
@@ -114,9 +131,9 @@ def _run_script(games: Mapping[str, RuleSet], script: Path) -> None:
         # Files that were joined together can have a byte-order mark on any line.
         if not (line := line.strip().strip("\ufeff\x1a")):
             continue
+        any_readable |= line.startswith("{") and line.endswith("}")
         try:
             case = _read_case(line)
-            any_readable = True
             bets = [Bet(bet.spot, bet.amount) for bet in case.bets]
             print_json(_play(games, case.game, bets, case.cards, case.actions))
         except Refusal as refusal:

@@ -1,5 +1,6 @@
 """Exit status: 0 done, 1 a check failed, 2 bad input or a setup that needs mending."""
 
+import signal
 import sys
 from typing import Annotated, NoReturn
 
@@ -42,6 +43,13 @@ def main() -> None:
     configure_logging()
     try:
         app(prog_name="pitledger")
+    except SystemExit as leaving:
+        # Typer ends a closed pipe with 1, which here would say that a check failed.
+        if isinstance(leaving.__context__, BrokenPipeError):
+            sys.exit(128 + signal.SIGPIPE)
+        raise
+    except OSError as error:
+        _fail(2, "setup", first_line(error))
     except Refusal as refusal:
         cause = f": {first_line(refusal.__cause__)}" if refusal.__cause__ else ""
         _fail(2, refusal.code, refusal.detail + cause)

@@ -59,7 +59,7 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
         projector.clear()
         with progress_bar("Rebuilding") as report:
             projector.catch_up(report)
-        position = projector.position()
+        position = projector.progress().position
     if as_json:
         print_json({"log_position": position})
     else:

@@ -11,23 +11,27 @@ from infra.callers import THE_CONSOLE, Call
 from infra.commands.house import create_key
 from infra.errors import SetupError
 from infra.ids import system_clock
+from infra.opening import USED_MARK
 from infra.settings import SETTINGS_FILE, Config, read_settings
+from infra.stores.sqlite import EVENTS_FILE
+from projections.database import PROJECTIONS_FILE
 
 MARKER_FILE = "THIS-IS-A-DEMO"
+PLAYED_FILE = "month.played"
 
 ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
 
 async def prepare_demo(data: Path, progress_bar: ProgressBar) -> tuple[Config, str]:
     """Plays the month, unless an earlier demo did, and returns a new admin key."""
-    _claim(data)
+    is_new = _claim(data)
     config, clock = Config(data, read_settings(data)), DemoClock(system_clock())
     async with open_services(config, clock) as services:
-        is_new = services.pit.casino.read_log(after=2, limit=1) == []
         await prepare(services)
         if is_new:
             with progress_bar("Bots are playing, day") as report:
                 await play_month(services.pit, clock, report)
+            (data / PLAYED_FILE).touch()
         with progress_bar("Projecting events") as report:
             await asyncio.to_thread(services.projector.catch_up, report)
         clock.move_to(system_clock())
@@ -35,10 +39,16 @@ async def prepare_demo(data: Path, progress_bar: ProgressBar) -> tuple[Config, s
     return config, key
 
 
-def _claim(data: Path) -> None:
+def _claim(data: Path) -> bool:
+    """Says whether the month is still to be played. One that was interrupted starts over."""
     try:
         if (data / MARKER_FILE).exists():
-            return
+            if (data / PLAYED_FILE).exists():
+                return False
+            for stem in (EVENTS_FILE, PROJECTIONS_FILE, USED_MARK):
+                for path in data.glob(f"{stem}*"):
+                    path.unlink()
+            return True
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         if any(data.iterdir()):
             raise SetupError(f"{data} is not a demo's folder: name a new or an empty one")
@@ -48,3 +58,4 @@ def _claim(data: Path) -> None:
         )
     except OSError as error:
         raise SetupError(f"cannot use {data}: {error.strerror}") from None
+    return True

@@ -3,6 +3,7 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from api.bootstrap import Services
 from api.http import openapi
@@ -30,6 +31,7 @@ def create_app(services: Services) -> FastAPI:
     for module in (rounds, tables, players, payments, house, health):
         module.route.add_to(app)
     app.add_route("/", lambda _: RedirectResponse("/docs"), include_in_schema=False)
+    app.add_route("/healthz", lambda _: Response(), ["HEAD"], include_in_schema=False)
     app.add_exception_handler(HTTPException, _no_such_route)
     app.add_middleware(RequestLog)
     openapi.complete(app)
@@ -41,4 +43,11 @@ async def _no_such_route(request: Request, error: Exception) -> Response:
         raise error
     code = HTTPStatus(error.status_code).phrase.lower().replace(" ", "-")
     detail = f"no route answers {request.method} at this path; /docs lists them all"
-    return ProblemResponse(error.status_code, code, detail, headers=error.headers)
+    allowed = {
+        method
+        for route in request.app.routes
+        if route.matches(request.scope)[0] is Match.PARTIAL
+        for method in route.methods
+    }
+    headers = {"Allow": ", ".join(sorted(allowed))} if allowed else None
+    return ProblemResponse(error.status_code, code, detail, headers=headers)

@@ -91,7 +91,7 @@ class Ask(Request):
         return self._parsed
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Parsers disagree on which of two values counts, and one of them could be an amount."""
     fields: dict[str, Any] = {}
     for name, value in pairs:
@@ -102,7 +102,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 # An absurdly long number is cut to one that is merely huge, and so refused under its field's name.
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_int=lambda n: int(n[:40]))
+_DECODER = json.JSONDecoder(object_pairs_hook=refuse_repeats, parse_int=lambda n: int(n[:40]))
 
 
 def _parse(content: bytes) -> Any:

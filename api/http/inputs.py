@@ -90,5 +90,7 @@ def _moment_ms(field: str, text: str, time_of_day: time) -> int:
         return (moment - EPOCH) // timedelta(milliseconds=1)
     except (ValueError, TypeError):
         raise BadInput(
-            field, f"{quoted(text)} is neither a day (2026-01-31) nor a time (2026-01-31T18:00:00Z)"
+            field,
+            f"{quoted(text)} is neither a day (2026-01-31)"
+            " nor a time with its zone (2026-01-31T18:00:00Z)",
         ) from None

@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 
 from api.http import openapi
-from api.http.ask import Ask, EventStream
+from api.http.ask import Ask, EventStream, refuse_repeats
 from api.http.problems import problem_for, problem_for_invalid
 from api.http.request_log import LOG_FIELDS
 from domain.command import Role
@@ -134,7 +134,9 @@ async def _admit(ask: Ask, route: Declaration, takes_body: bool) -> None:
         required=route.idempotency_key == "required"
     )
     ask.call = Call(caller, ask.scope[LOG_FIELDS]["request_id"], key)
-    if route.method != "GET":
+    if route.method == "GET":
+        refuse_repeats(ask.query_params.multi_items())
+    else:
         await ask.read_body()
         if not takes_body and (unexpected := await ask.json()):
             if isinstance(unexpected, dict):

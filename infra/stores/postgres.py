@@ -70,6 +70,10 @@ _SCHEMA = f"""
         FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
     ALTER TABLE {EVENTS_TABLE} ENABLE ALWAYS TRIGGER events_are_immutable"""
 
+_IS_OURS = f"""
+    SELECT count(*) FROM pg_attribute
+    WHERE attrelid = '{EVENTS_TABLE}'::regclass AND attname = 'originator_version'"""
+
 _STALE = f"""
     SELECT key, coalesce(head, 0) AS head FROM json_each_text(%s::json) LEFT JOIN LATERAL (
         SELECT originator_version AS head FROM {EVENTS_TABLE} WHERE originator_id = key::uuid
@@ -88,7 +92,7 @@ def connection_options(url: str) -> dict[str, Any]:
     if not url.startswith(("postgresql://", "postgres://")):
         raise SetupError("PITLEDGER_DATABASE_URL must begin with postgresql://")
     try:
-        return _DEFAULT_OPTIONS | conninfo_to_dict(url)
+        return _DEFAULT_OPTIONS | conninfo_to_dict(url) | {"client_encoding": "UTF8"}
     except psycopg.ProgrammingError:
         # The library's message may quote the URL, password and all.
         raise SetupError("PITLEDGER_DATABASE_URL is not a valid PostgreSQL URL") from None
@@ -200,6 +204,8 @@ class PostgresStore(Store, PostgresFactory):
 
         info = connection.info
         self.description = f"PostgreSQL database {info.dbname} on {info.host}:{info.port}"
+        if (encoding := info.parameter_status("server_encoding")) != "UTF8":
+            raise SetupError(f"{self.description} is encoded in {encoding}, and must be UTF8")
         if ask("SHOW fsync") == "off":
             structlog.get_logger().warning("PostgreSQL has fsync off: commits are not durable")
         schema = ask("SELECT current_schema()")
@@ -214,6 +220,11 @@ class PostgresStore(Store, PostgresFactory):
         ask(f"SELECT pg_advisory_lock({lock_key('setup')})")
         if ask(f"SELECT to_regclass('{EVENTS_TABLE}')") is None:
             connection.execute(_SCHEMA)
+        elif not ask(_IS_OURS):
+            raise SetupError(
+                f"{self.description} has someone else's table named {EVENTS_TABLE}:"
+                " give Pitledger a database or a schema of its own"
+            )
         if ask(f"SELECT to_regclass('{SNAPSHOTS_TABLE}')") is None:
             self._snapshots.create_table()
         self.datastore.register_type_adapters()

@@ -170,6 +170,7 @@ def test_a_body_may_be_64_kib_and_no_more_however_it_is_sent(shared_site, refuse
         ("from", "01/02/2026"),
         ("to", "2026-01-02T10:00:00"),
         ("palyer", "x"),
+        ("status", ["open", "settled"]),
     ],
 )
 def test_a_bad_query(shared_site, name, value):
@@ -188,4 +189,6 @@ def test_an_id_that_names_nothing_of_that_kind_is_not_found(shared_site, name):
 
 def test_an_unknown_route_or_method_is_a_problem_too(shared_site):
     refused(shared_site.admin.get("/v1/nothing"), 404, "not-found")
-    refused(shared_site.admin.send("DELETE", "/v1/rounds"), 405, "method-not-allowed")
+    wrong_method = shared_site.admin.send("DELETE", "/v1/rounds")
+    refused(wrong_method, 405, "method-not-allowed")
+    assert wrong_method.headers["Allow"] == "GET, POST"

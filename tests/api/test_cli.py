@@ -9,7 +9,7 @@ from tests.support.client import Staff, ok
 from tests.support.felt import cases
 from tests.support.postgres import free_port
 from tests.support.processes import pitledger
-from tests.support.site import forge
+from tests.support.site import forge, sql
 
 SPLIT = {"game": "blackjack-one-deck", "bets": [{"spot": "1", "amount": 1000}]}
 SPLIT |= {"cards": ["8s", "7d", "8h", "Tc", "Th", "As"], "actions": ["split", "stand", "stand"]}
@@ -165,3 +165,47 @@ def test_a_mistyped_folder_is_not_made_into_a_casino(tmp_path, command):
 def test_the_demo_keeps_out_of_a_real_casinos_folder(tmp_path):
     create_key(Config(tmp_path, Settings()))
     one_line(pitledger("demo", "--port", 0, "--data", tmp_path), "not a demo's folder")
+
+
+def test_a_script_of_refused_rounds_is_no_failure_but_a_file_with_no_round_is(tmp_path):
+    (tmp_path / "s").write_text(json.dumps(SPLIT | {"bets": [{"spot": "1", "amount": 10.5}]}))
+    done = pitledger("deal", "--script", tmp_path / "s")
+    assert done.returncode == 0 and "bets[0].amount" in json.loads(done.stdout)["error"]
+    (tmp_path / "s").write_text("game,cards")
+    assert pitledger("deal", "--script", tmp_path / "s").returncode == 2
+
+
+def test_deal_joins_repeated_options_and_asks_for_missing_quotes():
+    start = ["deal", "blackjack-open", "--bet", "1=100", "--cards", "2c 9d 3c", "--cards", "Kd 4c"]
+    done = pitledger(*start, "--actions", "hit", "--actions", "stand", "--json")
+    assert json.loads(done.stdout)["hands"][0]["total"] == 9
+    one_line(pitledger(*start, "--actions", "hit", "stand"), "quotes")
+
+
+def test_a_lost_log_does_not_quietly_become_a_new_casino(config):
+    create_key(config)
+    (config.data / "events.db").unlink(missing_ok=True)
+    one_line(create_key(Config(config.data, Settings())), "holds no log")
+
+
+def test_rebuild_replaces_a_damaged_file(tmp_path):
+    create_key(Config(tmp_path, Settings()))
+    (tmp_path / "projections.db").write_text("garbage" * 1000)
+    done = pitledger("rebuild", "--json", "--data", tmp_path)
+    assert json.loads(done.stdout) == {"log_position": 4}
+
+
+def test_postgres_tables_that_are_not_ours_are_left_alone(postgres, tmp_path):
+    config = Config(tmp_path, Settings(), postgres.new_database())
+    sql(config, "CREATE TABLE events (a int)", "CREATE TABLE players AS SELECT 7")
+    one_line(create_key(config), "someone else's table")
+    sql(config, "DROP TABLE events")
+    create_key(config)
+    assert pitledger("rebuild", config=config).returncode == 0
+    assert sql(config, "SELECT * FROM players") == [(7,)]
+
+
+def test_a_database_that_cannot_hold_all_text_is_refused(postgres, tmp_path):
+    admin = Config(tmp_path, Settings(), postgres.url("postgres"))
+    sql(admin, "CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+    one_line(create_key(Config(tmp_path, Settings(), postgres.url("latin"))), "LATIN1", "UTF8")

@@ -13,7 +13,7 @@ def test_an_external_id_has_one_account(site):
     first = ok(register(site.admin, "c-1"), 201)
     assert ok(register(site.admin, "c-1"), 200) == first
     refused(register(site.admin, "c-1", "GBP"), 409, "player-exists")
-    refused(register(site.admin, "c-1", test=True), 409, "player-exists")
+    assert ok(register(site.admin, "c-1", test=True), 200) == first
     ok(register(site.admin, "C-1"), 201)
     assert site.admin.items("/v1/players", external_id="c-1") == [first]
 

@@ -18,7 +18,7 @@ from infra.master_key import read_master_key
 from infra.settings import Config, Settings
 from tests.support.client import Player, Staff, ok, refused
 from tests.support.postgres import Postgres
-from tests.support.processes import Server, pitledger, wait_until
+from tests.support.processes import PITLEDGER, Server, pitledger, wait_until
 from tests.support.site import seed_for, sql
 
 
@@ -188,4 +188,20 @@ def test_after_sigterm_the_port_is_free(tmp_path):
         assert server.stop() == 0
         with pytest.raises(httpx.ConnectError):
             httpx.get(server.url, trust_env=False)
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_play_goes_on_when_nothing_reads_the_log_any_more(tmp_path):
+    config = Config(tmp_path, Settings())
+    into_a_closed_pipe = ("bash", "-c", 'exec "$0" serve "$@" 2> >(true)', PITLEDGER)
+    with Server(config, tmp_path / "log", command=into_a_closed_pipe) as server:
+        player = staff_of(server, config).new_player()
+        player.finish(ok(player.bet()))
+        assert len(player.items("/v1/rounds")) == 1
+
+
+def test_ctrl_c_while_the_helpers_start_is_quiet(tmp_path):
+    with Server(Config(tmp_path, Settings()), tmp_path / "log", "--workers", "2") as server:
+        os.killpg(server.process.pid, signal.SIGINT)
+        assert server.process.wait(30) == 0
     assert "Traceback" not in server.log.read_text()

@@ -25,6 +25,7 @@ def play_a_little(site):
     other = admin.new_player(currency="JPY")
     elsewhere = other.finish(ok(other.bet(100, game="blackjack-european")))
     ok(admin.post("/v1/guests"))
+    ok(other.post("/v1/tables", {}))
     return player, [each["id"] for each in (lost, won, still_open, elsewhere)]
 
 
@@ -33,6 +34,7 @@ def contents(site):
         return {
             name: connection.execute(select(table).order_by(*table.primary_key)).all()
             for name, table in tables.metadata.tables.items()
+            if table is not tables.progress
         }
 
 
@@ -125,7 +127,7 @@ def test_batch_size_and_crashes_make_no_difference(config, monkeypatch):
 
         follower.clear()
         monkeypatch.setattr(projector, "EVENTS_IN_A_BATCH", 3)
-        while follower.position() < site.pit.casino.head():
+        while follower.progress().position < site.pit.casino.head():
             with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
                 patch.setattr(projector, "_PROJECTIONS", (*projector._PROJECTIONS, crash))
                 follower.step()
@@ -138,10 +140,10 @@ def test_a_new_version_of_the_projections_is_rebuilt(config, monkeypatch):
         follower = site.services.projector
         follower.catch_up()
         follower.prepare()
-        assert follower.position() == site.pit.casino.head()
+        assert follower.progress().position == site.pit.casino.head()
         monkeypatch.setattr(projector, "VERSION", tables.VERSION + 1)
         follower.prepare()
-        assert follower.position() == 0
+        assert follower.progress().position == 0
 
 
 def test_a_search_says_so_when_the_projections_are_behind(config, monkeypatch):
@@ -151,9 +153,29 @@ def test_a_search_says_so_when_the_projections_are_behind(config, monkeypatch):
         ok(site.admin.new_player().bet())
 
 
+def test_a_search_does_the_projectors_work_while_there_is_none(config):
+    with Site(config, background=False) as site:
+        player = site.admin.new_player()
+        assert site.admin.items("/v1/players") == [player.account()]
+
+
 def test_a_balance_that_does_not_add_up_stops_the_projector(config):
     with Site(config, background=False) as site:
         player = site.admin.new_player(777)
         forge(config, player.id, 4, lambda state: state.replace("777]]", "999]]"))
         with pytest.raises(BrokenStream, match="balance of 999"):
             site.services.projector.catch_up()
+
+
+def test_a_search_that_a_rebuild_overtakes_does_not_answer_with_nothing(config, monkeypatch):
+    with Site(config, background=False) as site:
+        site.admin.new_player()
+        site.services.projector.catch_up()
+        fetch = site.services.queries.fetch
+
+        def fetch_after_a_rebuild_began(query):
+            site.services.projector.clear()
+            return fetch(query)
+
+        monkeypatch.setattr(site.services.queries, "fetch", fetch_after_a_rebuild_began)
+        refused(site.admin.get("/v1/players"), 503, "projections-behind")

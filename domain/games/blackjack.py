@@ -16,6 +16,7 @@ POINTS = {card: min(RANKS.index(card[0]) + 1, TEN) for card in DECK}
 
 _Totals = Literal["any"] | tuple[Annotated[int, Meta(ge=4, le=20)], ...]
 
+_BLACKJACKS = ((ACE, TEN), (TEN, ACE))
 _POINTS_IN_A_DECK = sum(POINTS.values())
 _MOST_IN_A_HAND, _MOST_FOR_THE_DEALER = 30, 26
 
@@ -97,7 +98,7 @@ class _Hand(Struct):
 
 
 def _is_blackjack(cards: Sequence[Card]) -> bool:
-    return len(cards) == 2 and count(cards)[0] == 21
+    return len(cards) == 2 and (POINTS[cards[0]], POINTS[cards[1]]) in _BLACKJACKS
 
 
 class _Round:
@@ -207,8 +208,9 @@ class _Round:
         if self.rules.hole_card == "none":
             dealer.deal(DEALER)
         # An unpaid blackjack waits only for the second card; the dealer never draws against it.
-        self._settle_insurance(_is_blackjack(dealer.hands[DEALER]))
-        if not _is_blackjack(dealer.hands[DEALER]):
+        dealer_has_blackjack = _is_blackjack(dealer.hands[DEALER])
+        self._settle_insurance(dealer_has_blackjack)
+        if not dealer_has_blackjack:
             self._pay_blackjacks()
         if not self._unsettled():
             return
@@ -247,8 +249,8 @@ class _Round:
         self.insured.clear()
 
     def _pay_blackjacks(self) -> None:
-        for hand in self._unsettled():
-            if hand.is_blackjack():
+        for hand in self.hands:
+            if hand.is_blackjack() and self.dealer.stake_on(hand.name):
                 bet = hand.box.amount
                 winnings = share(bet, *self.rules.blackjack_pays)
                 self.dealer.settle(hand.name, "blackjack", bet + winnings)

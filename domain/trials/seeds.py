@@ -1,0 +1,24 @@
+"""A trial's seed gives each round a server seed. From there on, the shuffle is the real one."""
+
+import hashlib
+import re
+
+from domain.refusals import BadInput
+from domain.shuffle import CLIENT_SEED_PATTERN, Shoe, shuffled_shoe
+
+CLIENT_SEED = "trial"
+
+
+def check_seed(seed: str, field: str) -> str:
+    if not re.fullmatch(CLIENT_SEED_PATTERN, seed):
+        raise BadInput(field, "must be 1 to 64 characters of A-Z a-z 0-9 _ -")
+    return seed
+
+
+def server_seed_for(seed: str, number: int) -> bytes:
+    """It depends on no earlier round, so the rounds may be shared out in any way."""
+    return hashlib.sha256(f"{seed}:{number}".encode("ascii")).digest()
+
+
+def shoe_for(seed: str, number: int, decks: int) -> Shoe:
+    return shuffled_shoe(server_seed_for(seed, number), CLIENT_SEED, decks)

@@ -1,0 +1,43 @@
+"""A way of playing, as plain data: a page for each showing of the dealer's.
+
+A page gives a line for each total, then for each hand that is played otherwise. A line is the
+actions in order of preference, a letter each: `{"hard 16": "H", "6T": "RH", "457": "S"}`.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import mode
+
+from domain.odds.blackjack.hands import Hand, total_name
+from domain.odds.blackjack.terms import Worths
+
+Page = dict[str, str]
+Playbook = dict[Hand, Page]
+
+LETTERS = {"hit": "H", "stand": "S", "double": "D", "split": "P", "surrender": "R"}
+
+_ACTIONS = {letter: action for action, letter in LETTERS.items()}
+
+
+def line_for(worths: Worths) -> str:
+    """Best first, as far as hit or stand: those two are always offered."""
+    line = ""
+    for action in sorted(worths, key=worths.__getitem__, reverse=True):
+        line += LETTERS[action]
+        if action in ("hit", "stand"):
+            break
+    return line
+
+
+def page_for(worths: Mapping[Hand, Worths]) -> Page:
+    lines = {hand: line_for(of_hand) for hand, of_hand in worths.items()}
+    by_total = defaultdict(list)
+    for hand, line in lines.items():
+        by_total[total_name(hand)].append(line)
+    usual = {total: mode(its_lines) for total, its_lines in by_total.items()}
+    return usual | {hand: line for hand, line in lines.items() if line != usual[total_name(hand)]}
+
+
+def preferences(playbook: Playbook, shown: Hand, hand: Hand) -> list[str]:
+    page = playbook[shown]
+    return [_ACTIONS[letter] for letter in page.get(hand) or page[total_name(hand)]]

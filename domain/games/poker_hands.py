@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, cycle
 from math import prod
 
-from domain.cards import DECK, Card
+from domain.cards import DECK, SUITS, Card
 
-_ORDER = "23456789TJQKA"
+RANKS_RISING = "23456789TJQKA"
 _KING, _ACE = 11, 12
 _WHEEL = (_ACE, 3, 2, 1, 0)
 
 # Two low, Ace high.
-HEIGHT = {card: _ORDER.index(card[0]) for card in DECK}
+HEIGHT = {card: RANKS_RISING.index(card[0]) for card in DECK}
+_PLACE = {
+    suit: {card: 2 * HEIGHT[card] + (card[1] == suit) for card in DECK} for suit in (None, *SUITS)
+}
 
 # A prime for each rank, so that a product names a hand's ranks in whatever order they lie.
 _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
@@ -53,7 +56,9 @@ _KICKER_BITS = 20
 def strength(cards: Sequence[Card]) -> int:
     """Of the best five cards. A stronger hand has a greater number; suits break no tie."""
     if len(cards) > 5:
-        return max(map(strength, combinations(cards, 5)))
+        if long_suit(cards):
+            return max(map(strength, combinations(cards, 5)))
+        return _best_of_six_unsuited(prod(map(_PRIME.__getitem__, cards)))
     a, b, c, d, e = cards
     product = _PRIME[a] * _PRIME[b] * _PRIME[c] * _PRIME[d] * _PRIME[e]
     return _strengths()[-product if a[1] == b[1] == c[1] == d[1] == e[1] else product]
@@ -67,12 +72,38 @@ def best_combination(cards: Sequence[Card]) -> Combination:
     return combination_of(strength(cards))
 
 
+def long_suit(cards: Sequence[Card], least: int = 5) -> str | None:
+    """The suit of at least so many of the cards, which must be more than half of them."""
+    text = "".join(cards)
+    for suit in SUITS:
+        if text.count(suit) >= least:
+            return suit
+    return None
+
+
+def plainest(cards: Sequence[Card], least: int = 5) -> tuple[Card, ...]:
+    """One stand-in for all hands with these ranks, of which the same ones are in a long suit."""
+    suit = long_suit(cards, least)
+    others = cycle("dhs" if suit else SUITS)
+    return tuple([c[0] + ("c" if c[1] == suit else next(others)) for c in in_order(cards, suit)])
+
+
+def in_order(cards: Sequence[Card], suit: str | None) -> list[Card]:
+    """Lowest first. Within a rank the card of `suit` comes last, and the rest lie as they did."""
+    return sorted(cards, key=_PLACE[suit].__getitem__)
+
+
 def double_combination(cards: Sequence[Card]) -> tuple[Combination, Combination]:
     """The best combination, and the best other one that uses a card outside it.
 
     Kickers belong to no combination. Where the best can be made in several ways, the way that
     leaves the better second one counts.
     """
+    return _double_combination(plainest(cards))
+
+
+@cache
+def _double_combination(cards: tuple[Card, ...]) -> tuple[Combination, Combination]:
     best, made = best_combination(cards), list(_combinations_in(cards))
     firsts = [used for kind, used in made if kind is best]
     seconds = (kind for kind, used in made for first in firsts if not used <= first)
@@ -95,6 +126,12 @@ def _combinations_in(cards: Sequence[Card]) -> Iterator[tuple[Combination, set[C
         yield Combination.TWO_PAIR, {*some[:2], *others[:2]}
     for ace in by_height.get(_ACE, ()):
         yield from ((Combination.ACE_KING, {ace, king}) for king in by_height.get(_KING, ()))
+
+
+@cache
+def _best_of_six_unsuited(product: int) -> int:
+    fives = (product // prime for prime in _PRIMES if product % prime == 0)
+    return max(_strengths()[five] for five in fives)
 
 
 @cache

@@ -2,14 +2,7 @@
 
 from domain.games.blackjack import Blackjack
 from domain.odds.blackjack.draws import Draws, Shoes, copies, endings
-from domain.odds.blackjack.hands import (
-    BLACKJACK,
-    VALUES,
-    Hand,
-    plus,
-    total_of,
-    unbust_hands,
-)
+from domain.odds.blackjack.hands import BLACKJACK, VALUES, Hand, plus, total_of, unbust_hands
 from domain.odds.blackjack.showdown import Showdown
 from domain.odds.blackjack.splits import Split
 from domain.odds.blackjack.terms import (
@@ -26,8 +19,8 @@ _EVERY_DEAL = Draws("", endings([""], lambda hand: len(hand) < 2))
 class BestPlay:
     """`shoe` is without the dealer's cards `shown`.
 
-    `worths` has every hand on which the player has a choice, and `deals` the chance of each pair
-    of first cards.
+    `worths` has every hand on which the player has a choice, and `deals` the chance of each
+    two-card hand.
     """
 
     def __init__(self, rules: Blackjack, shown: Hand, shoe: Shoes) -> None:
@@ -82,8 +75,8 @@ class BestPlay:
         worths = self.worths.get(hand)
         if worths is None:
             return "stand"
-        may_double = "double" in worths and self._rules.double_after_split
-        offers = ("stand", "hit", "double") if may_double else ("stand", "hit")
+        doubling = "double" in worths and self._rules.double_after_split
+        offers = ("stand", "hit", "double") if doubling else ("stand", "hit")
         return max(offers, key=worths.__getitem__)
 
 

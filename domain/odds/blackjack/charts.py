@@ -4,14 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from domain.odds.blackjack.best_play import BestPlay
-from domain.odds.blackjack.hands import (
-    BLACKJACK,
-    TWO_CARD_HANDS,
-    Hand,
-    is_pair,
-    reading,
-    total_of,
-)
+from domain.odds.blackjack.hands import BLACKJACK, TWO_CARD_HANDS, Hand, is_pair, reading, total_of
 from domain.odds.blackjack.playbook import LETTERS, line_for
 from domain.odds.blackjack.terms import Worths
 from domain.odds.par_sheet import Chart

@@ -1,7 +1,7 @@
-"""Basic strategy in a few milliseconds, for a player who cannot wait for the analysis.
+"""Basic strategy in a fraction of a second, for a player who cannot wait for the analysis.
 
 It takes the dealer's face-up cards out of the shoe and then lets no draw change the chances, so
-that only a hand's total matters.
+that only a hand's total matters. A split is valued as two hands, however many are allowed.
 """
 
 from collections import defaultdict
@@ -87,8 +87,8 @@ class _Estimate:
     def _opening(self, hand: Hand) -> Worths:
         worths = self._drawing(hand, doubling=may_double(self._rules, hand))
         if may_split(self._rules, hand):
-            worths["split"] = 2 * self._after_a_card(hand[0], self._split_hand(hand[0]))
-            worths["split"] -= self._chance_of_play
+            played = self._stood if hand[0] == "A" else self._played_after_split
+            worths["split"] = 2 * self._after_a_card(hand[0], played) - self._chance_of_play
         if may_surrender(self._rules, hand, self._shown):
             worths["surrender"] = self._chance_of_play / 2
         return worths
@@ -101,12 +101,9 @@ class _Estimate:
             worths["double"] = 2 * self._after_a_card(hand, self._stood) - self._chance_of_play
         return worths
 
-    def _split_hand(self, value: str) -> Callable[[Hand], float]:
-        def played_out(hand: Hand) -> float:
-            doubling = self._rules.double_after_split and may_double(self._rules, hand)
-            return max(self._drawing(hand, doubling=doubling).values())
-
-        return self._stood if value == "A" else played_out
+    def _played_after_split(self, hand: Hand) -> float:
+        doubling = self._rules.double_after_split and may_double(self._rules, hand)
+        return max(self._drawing(hand, doubling=doubling).values())
 
     def _stood(self, hand: Hand) -> float:
         total = total_of(hand)

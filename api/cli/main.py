@@ -8,8 +8,11 @@ import typer
 from api.cli.common import print_json
 from api.cli.deal import deal
 from api.cli.keys import keys
+from api.cli.odds import odds
 from api.cli.replay import replay
+from api.cli.rng import rng
 from api.cli.running import demo, rebuild, serve
+from api.cli.simulate import simulate
 from domain.events import BrokenStream
 from domain.refusals import Refusal
 from infra.commands.rounds import SOFTWARE_VERSION
@@ -18,9 +21,10 @@ from infra.logs import configure_logging
 
 # Typer's own tracebacks can show local variables, and with them keys and seeds.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (serve, demo, deal, replay, rebuild):
+for command in (serve, demo, deal, replay, odds, simulate, rebuild):
     app.command()(command)
 app.add_typer(keys, name="keys")
+app.add_typer(rng, name="rng")
 
 
 def _print_version(wanted: bool) -> None:

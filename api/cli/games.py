@@ -1,10 +1,24 @@
+"""The games that a command may be asked about."""
+
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated
 
-from domain.games.rule_set import RuleSet
+import typer
+
+from domain.games.rule_set import RuleSet, unknown_game
 from infra.settings import read_settings
+
+GameId = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, such as baccarat.")]
 
 
 def games_for(data: Path) -> Mapping[str, RuleSet]:
-    """The games that a server started on this folder would deal. It needs no store."""
+    """Those that a server started on this folder would deal. It needs no store."""
     return read_settings(data).rule_sets()
+
+
+def game_named(game: str, data: Path) -> RuleSet:
+    games = games_for(data)
+    if game not in games:
+        raise unknown_game(game, list(games))
+    return games[game]

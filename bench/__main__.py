@@ -14,7 +14,7 @@ from tests.support.postgres import Postgres, find_binaries
 def main() -> None:
     parser = argparse.ArgumentParser("bench", description=__doc__)
     parser.add_argument("--seconds", type=float, default=20)
-    parser.add_argument("--games", nargs="+", default=["blackjack-six-deck"])
+    parser.add_argument("--games", nargs="+", default=["baccarat", "blackjack-six-deck"])
     parser.add_argument("--connections", nargs="+", type=int, default=[64, 1])
     parser.add_argument("--stores", nargs="+", default=["SQLite", "PostgreSQL"])
     parser.add_argument("--textbook", type=Path, help="the baseline: a module with an ASGI `app`")

@@ -42,9 +42,10 @@ def test_the_readme_goes_from_the_demo_to_a_verified_replay(tmp_path):
         last = admin.items("/v1/rounds", limit=2)[-1]
         span = datetime.fromisoformat(last["opened_at"]) - datetime.fromisoformat(first["at"])
         assert span.days >= 28
-        for game in (g for g in CATALOGUE if "blackjack" in g):
+        for game in CATALOGUE:
             played = admin.items("/v1/rounds", game=game, status="settled", limit=1)[0]
             assert ok(admin.get(f"/v1/rounds/{played['id']}/replay"))["verified"]
+        assert admin.items("/v1/audit", command="table.deal")
         ok(admin.anonymous().post("/v1/guests"), 201)
     assert not (tmp_path / "real").exists()
 
@@ -87,3 +88,26 @@ def test_a_wheel_built_from_a_git_url_serves_a_round_outside_the_checkout(tmp_pa
         player = Staff.at(server.url, key.strip()).new_player()
         ended = player.finish(ok(player.bet()))
         assert [found["id"] for found in player.items("/v1/rounds")] == [ended["id"]]
+
+
+def test_the_manuals_new_game_plays_once_it_is_registered(tmp_path):
+    for package in ("api", "domain", "infra", "projections"):
+        shutil.copytree(ROOT / package, tmp_path / package)
+    page = (ROOT / "docs" / "adding-a-game.md").read_text()
+    module, entry = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    games = tmp_path / "domain" / "games"
+    (games / "high_card.py").write_text(module)
+    for name, anchor, addition in (
+        ("rule_set.py", "AnyRules = ", "HighCard | "),
+        ("catalogue.py", "for rule_set in (", f"{entry},"),
+    ):
+        text = (games / name).read_text().replace(anchor, anchor + addition)
+        (games / name).write_text(f"from domain.games.high_card import HighCard\n{text}")
+
+    with Server(None, tmp_path / "log", env={"PYTHONPATH": str(tmp_path)}) as server:
+        create = (PITLEDGER, "keys", "create", "--role", "admin", "--name", "n")
+        key = subprocess.check_output(create, cwd=tmp_path, env=environment(), text=True)
+        player = Staff.at(server.url, key.strip()).new_player()
+        opened = ok(player.bet(game="high-card", bets=[{"spot": "player", "amount": 100}]))
+        assert ok(player.act(opened, "double"))["staked"] == 200
+        assert ok(player.get(f"/v1/rounds/{opened['id']}/replay"))["verified"]

@@ -54,7 +54,7 @@ def advice(rules, cards, after=(), lacking=()):
     return strategy(rules)(replace(game.turn, offers=offers), game.dealer.hands)
 
 
-def test_caribbean_is_counted_to_the_published_ante(caribbean):
+def test_caribbean_is_counted_to_the_published_figures(caribbean):
     assert caribbean.basis == "exact"
     assert caribbean.edge_percent == {"ante": 100 * 1_041_372_912_372 / 19_933_230_517_200}
     assert "5.470%" in caribbean.method
@@ -68,8 +68,9 @@ def test_the_sheet_counts_the_five_card_hands(caribbean):
 
 
 def test_the_exact_count_follows_an_operators_pay_table(caribbean):
-    edge = poker.analyse(replace(CARIBBEAN, pays=PayTable(two_pair=3))).edge_percent["ante"]
-    simulated = house_edge(advisor_for(replace(CARIBBEAN, pays=PayTable(two_pair=3))), 400_000)
+    generous = replace(CARIBBEAN, pays=PayTable(two_pair=3))
+    edge = poker.analyse(generous).edge_percent["ante"]
+    simulated = house_edge(advisor_for(generous), 400_000)
     assert edge == pytest.approx(simulated.mean, abs=3 * simulated.standard_error)
     assert edge < caribbean.edge_percent["ante"] - 4
 

@@ -2,24 +2,27 @@
 
 The dealer's hands are first counted by rank, as if none were a flush. Those that are lie in the
 up card's suit, so the correction needs to know only which of the player's cards share that suit.
+
+There are no matrix products here: their threads spin on a busy machine, at many times the cost.
 """
 
 from functools import cache
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
 
 from domain.games.poker import ANTES_IN_A_RAISE
 from domain.games.poker_hands import strength
-from domain.strategies.poker.hand_classes import HEIGHTS, Floats, Integers, example_of, hand_classes
+from domain.strategies.poker.hand_classes import HEIGHTS, Integers, example_of, hand_classes
+
+_LOWER, _HIGHER = np.triu_indices(len(HEIGHTS), 1)
 
 
 class Raises:
     """For hands of one strength. Each row of `in_up_suit` marks one hand's ranks in that suit."""
 
     def __init__(self, mine: int, odds: int, ranks: Integers, in_up_suit: Integers) -> None:
-        plain, flushes = _dealers_hands()
+        dealer = self._dealer = _dealers_hands()
 
         def won(theirs: Integers) -> Integers:
             shown_down = (1 + ANTES_IN_A_RAISE * odds) * (mine > theirs)
@@ -27,65 +30,82 @@ class Raises:
             return np.where(theirs < hand_classes().weakest_qualifying, 1, shown_down)
 
         self._left = 4 - ranks
-        self._plain = plain.ways[self._left, HEIGHTS].prod(axis=0) * won(plain.strengths)
-        possible = in_up_suit @ flushes.ranks.T == 0
-        self._flushes = possible * (won(flushes.strengths) - won(flushes.if_unsuited))
+        self._by_rank = dealer.ways[self._left, HEIGHTS].prod(axis=0) * won(dealer.strengths)
+        possible = dealer.flush_bits[:, None] & _as_bits(in_up_suit) == 0
+        self._correction = possible * (won(dealer.flushes) - won(dealer.if_unsuited))[:, None]
 
     def won(self) -> Integers:
         """Antes, by hand and the up card's height."""
-        plain, flushes = _dealers_hands()
-        by_rank = _whole(self._plain @ plain.ranks) // np.maximum(self._left, 1)
-        return by_rank + _whole(self._flushes @ flushes.ranks)
+        by_rank = self._dealer.ones.add_up(self._by_rank) // np.maximum(self._left, 1)
+        return by_rank + self._add_flushes(self._dealer.flushes_with_one)
 
     def won_after_discard(self) -> Integers:
         """By hand, whether the discard is of the up card's suit, its height, and the up card's.
 
         That is all that a raise wins, less what it wins from hands that hold the discard.
         """
-        plain, flushes = _dealers_hands()
-        square = (len(HEIGHTS), len(HEIGHTS))
-        twos_left = np.maximum(_two_cards(self._left[None, :]), 1)
-        by_rank = (_whole(self._plain @ plain.twos) // twos_left).reshape(square)
-        in_flushes = _whole(self._flushes @ flushes.twos).reshape(-1, *square)
+        twos_left = np.maximum(_two_cards(self._left), 1)
+        by_rank = self._dealer.twos.add_up(self._by_rank) // twos_left
         other_suit = self.won()[:, None, :] - by_rank
+        in_flushes = np.zeros_like(other_suit)
+        in_flushes[:, _LOWER, _HIGHER] = in_flushes[:, _HIGHER, _LOWER] = self._add_flushes(
+            self._dealer.flushes_with_two
+        )
         return np.stack([other_suit, other_suit - in_flushes], axis=1)
 
-
-class _Hands(NamedTuple):
-    """The dealer's hands by class. Floats multiply faster, and hold these integers exactly."""
-
-    strengths: Integers
-    if_unsuited: Integers
-    ranks: Floats
-    twos: Floats
-    # By the cards left of a height, and that height: the ways to take the class's share of them.
-    ways: Floats
+    def _add_flushes(self, sets: Integers) -> Integers:
+        """The correction by hand and by set of flushes."""
+        sums: Integers = self._correction.take(sets.T, axis=0).sum(axis=0).T
+        return sums
 
 
-@cache
-def _dealers_hands() -> tuple[_Hands, _Hands]:
-    classes = hand_classes()
-    choose = np.array([[comb(left, taken) for taken in range(5)] for left in range(5)], float)
+class _Sparse:
+    """Counts by class, most of them zero. Every row has some that are not."""
 
-    def hands(*, suited: bool) -> _Hands:
-        ranks = classes.ranks[classes.suited == suited]
-        unsuited = (example_of(np.repeat(HEIGHTS, row).tolist(), suited=False) for row in ranks)
-        return _Hands(
-            classes.strengths[classes.suited == suited],
-            np.array([strength(cards) for cards in unsuited]),
-            ranks.astype(float),
-            _two_cards(ranks).astype(float),
-            choose[:, ranks.T],
+    def __init__(self, counts: Integers) -> None:
+        *_, self._classes = places = counts.nonzero()
+        self._counts = counts[places]
+        lengths = np.count_nonzero(counts, axis=-1)
+        self._starts, self._shape = lengths.cumsum() - lengths.ravel(), lengths.shape
+
+    def add_up(self, by_class: Integers) -> Integers:
+        terms = self._counts * by_class.take(self._classes)
+        return np.add.reduceat(terms, self._starts).reshape(self._shape)
+
+
+class _DealersHands:
+    """The last axis of each array runs over the unsuited classes, or else over the flushes."""
+
+    def __init__(self) -> None:
+        classes = hand_classes()
+        self.strengths = classes.strengths[~classes.suited]
+        ranks = classes.ranks[~classes.suited].T
+        self.ones, self.twos = _Sparse(ranks), _Sparse(_two_cards(ranks))
+        # By the cards left of a height, and that height: the ways to take the class's share.
+        choose = np.array([[comb(left, taken) for taken in range(5)] for left in range(5)])
+        self.ways = choose[:, ranks].copy()
+
+        held = classes.ranks[classes.suited]
+        self.flushes = classes.strengths[classes.suited]
+        self.if_unsuited = np.array(
+            [strength(example_of(row.nonzero()[0].tolist(), suited=False)) for row in held]
         )
+        self.flush_bits = _as_bits(held)
+        self.flushes_with_one = np.array([np.flatnonzero(one) for one in held.T])
+        both = held.T[_LOWER] & held.T[_HIGHER]
+        self.flushes_with_two = np.array([np.flatnonzero(two) for two in both])
 
-    return hands(suited=False), hands(suited=True)
+
+_dealers_hands = cache(_DealersHands)
 
 
 def _two_cards(ranks: Integers) -> Integers:
-    """For each row, the ways to pick a card of one height and then another of a second."""
-    second = ranks[:, None, :] - np.eye(len(HEIGHTS), dtype=np.int64)
-    return (ranks[:, :, None] * second).reshape(len(ranks), -1)
+    """The ways to pick a card of one height and then another of a second."""
+    twos = ranks[:, None] * ranks[None, :]
+    twos[HEIGHTS, HEIGHTS] -= ranks
+    return twos
 
 
-def _whole(numbers: Floats) -> Integers:
-    return numbers.astype(np.int64)
+def _as_bits(marks: Integers) -> Integers:
+    bits: Integers = (marks << np.array(HEIGHTS)).sum(axis=1)
+    return bits

@@ -74,13 +74,13 @@ def _chances(cards: Sequence[Card], mine: int) -> Floats:
     """That the dealer does not qualify, qualifies and loses, or wins: a row for each."""
     classes, (up_cards, left_after) = hand_classes(), _dealers_hands()
     heights = [HEIGHT[card] for card in cards]
-    possible = np.ones(len(up_cards))
+    possible = np.ones(len(classes.strengths))
     for place, height in enumerate(heights):
         possible *= left_after[height, heights[:place].count(height)]
     qualifying, tie = classes.strengths.searchsorted((classes.weakest_qualifying, mine)).tolist()
     lower, higher = max(tie, qualifying), max(tie + 1, qualifying)
     spans = slice(qualifying), slice(qualifying, lower), slice(higher, None), slice(lower, higher)
-    counts = np.array([possible[span] @ up_cards[span] for span in spans])
+    counts = np.array([np.einsum("c,hc", possible[span], up_cards[:, span]) for span in spans])
     # No hand at all shows a rank of which the player holds all four.
     chances: Floats = counts[:3] / np.maximum(counts.sum(axis=0), 1)
     return chances
@@ -93,4 +93,4 @@ def _dealers_hands() -> tuple[Floats, Floats]:
     classes = hand_classes()
     left = np.arange(4.0, 0, -1)[:, None]
     shares = np.maximum(left - classes.ranks.T[:, None, :], 0) / left
-    return (classes.ways[:, None] * classes.ranks).astype(float), np.ascontiguousarray(shares)
+    return (classes.ways * classes.ranks.T).astype(float, order="C"), shares.copy()

@@ -1,0 +1,1 @@
+"""What a regulator asks for, drawn from the projections."""

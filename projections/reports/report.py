@@ -1,0 +1,44 @@
+"""A report, before it is given a format."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, NamedTuple
+
+Value = str | int | float | None
+ReportRow = Mapping[str, Value]
+
+NO_ACTIVITY = "No Activity"
+
+
+class Column(NamedTuple):
+    """Money is in minor units of the row's `currency`. Days are ISO text; times, RFC 3339 in UTC."""
+
+    name: str
+    title: str
+    kind: Literal["text", "day", "time", "money", "count", "percent"] = "text"
+
+
+@dataclass(frozen=True)
+class Report:
+    """`rows` can be read once, and may be too many to hold. Any cell may be None.
+
+    `provisional` says that a day of the period is not closed yet; `failed`, that a check found
+    something, so that a command exits 1.
+    """
+
+    name: str
+    title: str
+    operator: str
+    first_day: date
+    last_day: date
+    zone: str
+    made_at: str
+    software_version: str
+    log_position: int
+    provisional: bool
+    columns: Sequence[Column]
+    rows: Iterable[ReportRow]
+    exponents: Mapping[str, int]
+    notes: Sequence[str] = ()
+    failed: bool = False

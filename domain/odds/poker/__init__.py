@@ -51,7 +51,7 @@ def _simulated(rules: Poker) -> ParSheet:
         {"ante": edge},
         "simulated",
         f"Simulated: {SIMULATED_ROUNDS:,} rounds from seed {SEED}, played by the rank-counting "
-        "strategy, which weighs every move under these pays and fees. It is near-best, so a "
-        "perfect player would leave the house slightly less.",
+        "strategy, which weighs every move under these pays and fees. Best play can "
+        "only leave the house less.",
         standard_error_percent=error,
     )

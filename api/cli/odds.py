@@ -1,5 +1,6 @@
 """`pitledger odds`: a game's par sheet."""
 
+import os
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -32,7 +33,9 @@ def odds(
 
 
 def wait_for_sheet(rule_set: RuleSet, *, recompute: bool = False) -> ParSheet:
-    # The analysers bring numpy with them, which other commands should not wait for.
+    # The analysers bring numpy, which other commands should not wait for. Their matrices are
+    # small, and on a busy machine its threads would spend most of the time waiting for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from infra.par_sheets import par_sheet_for
 
     with console(stderr=True).status("Working out the par sheet. It is cached for next time."):

@@ -53,13 +53,14 @@ def simulate(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Play a game with the real engine and shuffle, and compare the edge with its par sheet."""
-    # The strategies bring numpy with them, which other commands should not wait for.
-    from infra import simulator
-
     rule_set, seed = game_named(game, data), given_or_random(seed)
     sheet = wait_for_sheet(rule_set)
     spots = [each for each in rule_set.rules.spots() if each in sheet.edge_percent]
     spot = _chosen_spot(spot, spots)
+
+    # The strategies bring numpy, which other commands should not wait for.
+    from infra import simulator
+
     plan = simulator.Plan(rule_set, sheet, spots, seed)
 
     started = time.perf_counter()

@@ -149,11 +149,14 @@ def test_other_rules_and_other_versions_have_their_own_sheets(cache, monkeypatch
 
 @pytest.mark.parametrize("game", CATALOGUE)
 def test_a_short_simulation_agrees_with_the_odds(game, monkeypatch):
-    # The command finds this sheet in the cache. At full size, a simulated one takes up to a minute.
-    monkeypatch.setattr("domain.odds.poker.SIMULATED_ROUNDS", 100_000)
-    sheet = par_sheets.par_sheet_for(CATALOGUE[game])
+    rule_set = CATALOGUE[game]
+    if rule_set.rules.family == "poker":
+        # The command finds this sheet in the cache: at full size, its own simulation is slow.
+        monkeypatch.setattr("domain.odds.poker.SIMULATED_ROUNDS", 100_000)
+        par_sheets.par_sheet_for(rule_set)
     found = simulated(game, 20_000, "--seed", 1, "--jobs", 1)
-    spot = {"blackjack": "1", "baccarat": "banker", "poker": "ante"}[CATALOGUE[game].rules.family]
+    sheet = par_sheets.par_sheet_for(rule_set)
+    spot = {"blackjack": "1", "baccarat": "banker", "poker": "ante"}[rule_set.rules.family]
     assert (found["rounds"], found["spot"]) == (20_000, spot)
     assert found["edge_percent"] == found["spots"][spot]["edge_percent"]
     assert found["spots"].keys() == sheet.edge_percent.keys()

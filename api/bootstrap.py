@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 
-from infra.commands.house import publish_rules
+from infra.commands.house import publish_policy, publish_rules
 from infra.ids import Clock, system_clock
 from infra.opening import open_pit
 from infra.pit import Pit
@@ -32,5 +32,6 @@ async def open_services(config: Config, clock: Clock = system_clock) -> AsyncIte
 
 async def prepare(services: Services) -> None:
     """Once for each start of a server, however many processes it has."""
+    await publish_policy(services.pit, services.pit.settings.policy())
     await publish_rules(services.pit, services.pit.settings.rule_sets())
     await asyncio.to_thread(services.projector.prepare)

@@ -23,9 +23,13 @@ from fastapi import FastAPI
 
 from api.bootstrap import open_services, prepare
 from api.http.app import create_app
+from domain.server_run import ServerStarted, ServerStopped
+from infra.commands.house import record_run
 from infra.errors import SetupError, Unavailable
+from infra.ids import new_id
 from infra.logs import configure_logging
 from infra.settings import Config
+from infra.version import SOFTWARE_VERSION
 from projections.processes.background import Background
 
 DRAIN_SECONDS = 15
@@ -60,6 +64,8 @@ async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
     stop = _stop_on_signals()
     async with open_services(config) as services:
         await prepare(services)
+        run_id = new_id(services.pit.clock())
+        await record_run(services.pit, run_id, ServerStarted(SOFTWARE_VERSION))
         _collect_garbage_less_often()
         http_done = asyncio.Event()
         background = asyncio.create_task(_supervise(partial(_help, config, None), http_done))
@@ -77,6 +83,8 @@ async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
             # The projector goes last, since the last searches may be waiting for it.
             http_done.set()
             await background
+        with suppress(Unavailable):
+            await record_run(services.pit, run_id, ServerStopped())
 
 
 def _help(config: Config, listener: socket.socket | None) -> None:

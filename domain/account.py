@@ -12,6 +12,7 @@ from domain.events import BrokenStream, Event, Recorded
 from domain.money import PLAY_MONEY, Currency
 from domain.refusals import NotNow
 from domain.shuffle import SealedSeed
+from domain.text import Grounds
 
 Mode = Literal["money", "fun"]
 Direction = Literal["deposit", "withdrawal"]
@@ -49,14 +50,49 @@ class Staked(Event, frozen=True):
     balance: int
 
 
+class RoundTotals(Struct, frozen=True, array_like=True):
+    game: str
+    staked: int
+    paid: int
+
+
 class Paid(Event, frozen=True):
-    """Wagers worth `staked` were settled for `amount`. The `final` payment ends the round."""
+    """Wagers worth `staked` were settled for `amount`. The round's last payment has its totals."""
 
     topic = "account.paid"
     round: str
     staked: int
     amount: int
-    final: bool
+    ending: RoundTotals | None
+    balance: int
+
+
+class RoundUndone(Event, frozen=True):
+    """A void: `staked` comes back and `paid` goes back. `debt` is what the balance lacked."""
+
+    topic = "account.round_undone"
+    round: str
+    game: str
+    was_open: bool
+    staked: int
+    paid: int
+    debt: int
+    balance: int
+
+
+class Adjusted(Event, frozen=True):
+    topic = "account.adjusted"
+    amount: int
+    grounds: Grounds
+    corrects: str | None
+    balance: int
+
+
+class DebtSettled(Event, frozen=True):
+    topic = "account.debt_settled"
+    how: Literal["collect", "write-off"]
+    amount: int
+    grounds: Grounds
     balance: int
 
 
@@ -93,6 +129,15 @@ class PaymentDropped(_PaymentStep, frozen=True):
     topic = "account.payment_dropped"
 
 
+class PaymentUndone(Event, frozen=True):
+    topic = "account.payment_undone"
+    payment: str
+    direction: Direction
+    amount: int
+    debt: int
+    balance: int
+
+
 class Account(Struct, frozen=True):
     id: str
     external_id: str | None
@@ -106,6 +151,7 @@ class Account(Struct, frozen=True):
     in_play: int = 0
     pending_deposits: int = 0
     pending_withdrawals: int = 0
+    debt: int = 0
     open_round: str | None = None
     table: str | None = None
 
@@ -136,14 +182,20 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
             return replace(
                 account,
                 balance=event.balance,
-                reserved=0 if event.final else account.reserved,
+                reserved=0 if event.ending else account.reserved,
                 in_play=account.in_play - event.staked,
-                open_round=None if event.final else event.round,
+                open_round=None if event.ending else event.round,
             )
         case CommitmentIssued():
             return replace(account, seed=event.seed)
-        case PlayMoneyGranted():
+        case PlayMoneyGranted() | Adjusted():
             return replace(account, balance=event.balance)
+        case RoundUndone() | PaymentUndone():
+            if isinstance(event, RoundUndone) and event.was_open:
+                account = replace(account, reserved=0, in_play=0, open_round=None)
+            return replace(account, balance=event.balance, debt=account.debt + event.debt)
+        case DebtSettled():
+            return replace(account, balance=event.balance, debt=account.debt - event.amount)
         case Seated():
             return replace(account, table=event.table)
         case Unseated():

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from domain import account, command, house, payment, round, session, table
+from domain import account, command, days, house, payment, round, server_run, session, table
 from domain.events import Event, Recorded
 
 State = (
     account.Account
     | command.CommandRecorded
+    | days.Days
     | house.House
     | payment.Payment
     | round.Round
+    | server_run.ServerRun
     | session.Session
     | table.Table
 )
@@ -20,9 +22,11 @@ State = (
 _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "account": account.evolve,
     "command": command.evolve,
+    "day": days.evolve,
     "house": house.evolve,
     "payment": payment.evolve,
     "round": round.evolve,
+    "server": server_run.evolve,
     "session": session.evolve,
     "table": table.evolve,
 }

@@ -1,20 +1,24 @@
-"""The house: the one stream that holds the rule sets and the staff keys."""
+"""The house: the one stream of rule sets, policy, switches and staff keys."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from domain.calendar import ONE_DAY, Calendar, Era, first_era
 from domain.events import BrokenStream, Event, Recorded
 from domain.games.rule_set import RuleSet, digest_of, read_rule_set, unknown_game
-from domain.refusals import NotFound, NotNow
-from domain.text import LONGEST_LABEL, check_text
+from domain.policy import Policy
+from domain.refusals import BadInput, NotFound, NotNow
+from domain.text import LONGEST_LABEL, check_reason, check_text
 
 HOUSE = "0" * 32
 FORMAT_VERSION = 1
 
 StaffRole = Literal["admin", "operator", "support", "auditor"]
+SwitchScope = Literal["all", "game", "player"]
 
 
 class HouseOpened(Event, frozen=True):
@@ -47,6 +51,26 @@ class GameWithdrawn(Event, frozen=True):
     game: str
 
 
+class PolicyPublished(Event, frozen=True):
+    """`era` is there when the gaming day changes, and says from when."""
+
+    topic = "house.policy_published"
+    policy: Policy
+    era: Era | None
+
+
+class SwitchSet(Event, frozen=True):
+    topic = "house.switch_set"
+    scope: SwitchScope
+    target: str | None
+    enabled: bool
+    reason: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.scope} {self.target}" if self.target else self.scope
+
+
 class KeyCreated(Event, frozen=True):
     topic = "house.key_created"
     key_id: str
@@ -76,6 +100,19 @@ class House(Struct, frozen=True):
     rules_by_digest: dict[str, RulesPublished] = {}
     keys: dict[str, StaffKey] = {}
     key_ids_by_hash: dict[str, str] = {}
+    policy: Policy = Policy()
+    policy_version: int = 0
+    calendar: Calendar = Calendar()
+    stops: dict[str, SwitchSet] = {}
+
+    def check_switches(self, game: str, player: str) -> None:
+        """The reason is for staff, so it is not repeated here."""
+        if "all" in self.stops:
+            raise NotNow("game-disabled", "all play is stopped")
+        if f"game {game}" in self.stops:
+            raise NotNow("game-disabled", f"{game} is stopped")
+        if f"player {player}" in self.stops:
+            raise NotNow("game-disabled", "play is stopped on this account")
 
     def current_rules(self, game: str) -> RulesPublished:
         if game not in self.games:
@@ -107,6 +144,14 @@ def evolve(house: House | None, recorded: Recorded) -> House:
         case GameWithdrawn():
             games = {game: rules for game, rules in house.games.items() if game != event.game}
             return replace(house, games=games)
+        case PolicyPublished(policy, era):
+            if era:
+                earlier = house.calendar if house.policy_version else Calendar(())
+                house = replace(house, calendar=earlier.with_era(era))
+            return replace(house, policy=policy, policy_version=house.policy_version + 1)
+        case SwitchSet():
+            stops = {name: stop for name, stop in house.stops.items() if name != event.name}
+            return replace(house, stops=stops if event.enabled else stops | {event.name: event})
         case KeyCreated():
             key = StaffKey(event.key_id, event.role, event.name, recorded.at_ms)
             return replace(
@@ -129,6 +174,26 @@ def publish_rules(house: House, rule_sets: Mapping[str, RuleSet]) -> list[Event]
             version, text = house.last_versions.get(rule_set.game, 0) + 1, rule_set.text()
             events.append(RulesPublished(rule_set.game, version, digest_of(text), text))
     return events
+
+
+def publish_policy(house: House, policy: Policy, today: date, now_ms: int) -> list[Event]:
+    """A new zone or cut-off begins when today ends, so that no day under way changes."""
+    zone, hour = policy.time_zone, policy.cutoff_hour
+    if not house.policy_version:
+        return [PolicyPublished(policy, first_era(now_ms, zone, hour))]
+    if (zone, hour) != (house.policy.time_zone, house.policy.cutoff_hour):
+        era = Era(today + ONE_DAY, house.calendar.ends_at_ms(today), zone, hour)
+        return [PolicyPublished(policy, era)]
+    return [] if policy == house.policy else [PolicyPublished(policy, None)]
+
+
+def set_switch(house: House, switch: SwitchSet) -> list[Event]:
+    check_reason(switch.reason)
+    if (switch.scope == "all") != (switch.target is None):
+        raise BadInput("target", "is required for a game or a player, and only for those")
+    if switch.scope == "game" and switch.target not in house.last_versions:
+        raise BadInput("target", "must be a game's id")
+    return [switch] if (switch.name in house.stops) == switch.enabled else []
 
 
 def create_key(key_id: str, key_hash: str, role: StaffRole, name: str) -> list[Event]:

@@ -1,4 +1,4 @@
-"""Deposits and withdrawals: pending, then confirmed or cancelled.
+"""Deposits and withdrawals: pending, then confirmed or cancelled; a confirmed one may be reversed.
 
 A payment's stream is named from its player, direction and reference, so it can exist only once.
 """
@@ -21,7 +21,7 @@ from domain.money import LARGEST_BALANCE, check_amount
 from domain.refusals import NotNow
 from domain.text import LONGEST_LABEL, LONGEST_REFERENCE, check_text
 
-PaymentStatus = Literal["pending", "confirmed", "cancelled"]
+PaymentStatus = Literal["pending", "confirmed", "cancelled", "reversed"]
 
 
 class PaymentOrder(Struct, frozen=True, omit_defaults=True):
@@ -58,6 +58,11 @@ class PaymentCancelled(Event, frozen=True):
     topic = "payment.cancelled"
 
 
+class PaymentReversed(Event, frozen=True):
+    topic = "payment.reversed"
+    reason: str | None
+
+
 class Payment(Struct, frozen=True):
     id: str
     terms: PaymentRequested
@@ -74,6 +79,8 @@ def evolve(payment: Payment | None, recorded: Recorded) -> Payment:
             return replace(pending, status="confirmed", ended_at_ms=recorded.at_ms)
         case Payment() as pending, PaymentCancelled():
             return replace(pending, status="cancelled", ended_at_ms=recorded.at_ms)
+        case Payment() as confirmed, PaymentReversed():
+            return replace(confirmed, status="reversed")
     raise BrokenStream(f"payment {recorded.stream} cannot have {recorded.event.topic}")
 
 
@@ -92,7 +99,8 @@ def request(
 
     balance = account.balance
     if terms.direction == "withdrawal":
-        check_funds(account.available, terms.amount)
+        # What the player owes stays behind, to be collected.
+        check_funds(max(0, account.available - account.debt), terms.amount)
         balance -= terms.amount
     elif (
         balance + account.pending_deposits + account.pending_withdrawals + terms.amount

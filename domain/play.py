@@ -5,12 +5,12 @@ from math import inf
 
 from msgspec import Struct
 
-from domain.account import Account, CommitmentIssued, Paid, Staked, check_funds
+from domain.account import Account, CommitmentIssued, Paid, RoundTotals, Staked, check_funds
 from domain.events import BrokenStream, Change, Event
 from domain.games.engine import Bet, Choice, Game, check_offered
-from domain.games.events import BetPlaced, TurnOpened, WagerSettled
+from domain.games.events import BetPlaced, WagerSettled
 from domain.games.rule_set import RuleSet
-from domain.house import RulesPublished
+from domain.house import House, RulesPublished
 from domain.refusals import NotNow
 from domain.round import Round, RoundEnded, RoundOpened, SeatTaken
 from domain.shuffle import SHUFFLE_VERSION, SealedSeed, check_client_seed, shuffled_shoe
@@ -34,13 +34,12 @@ class DealingKit(Struct, frozen=True):
     software_version: str
 
 
-def open_round(
-    account: Account, published: RulesPublished, slip: BetSlip, kit: DealingKit
-) -> list[Change]:
+def open_round(account: Account, house: House, slip: BetSlip, kit: DealingKit) -> list[Change]:
     """Every refusal comes before the first card, so none can tell anything about the shoe."""
+    published = house.current_rules(slip.game)
     bets = published.rule_set.accept(slip.bets, account.currency.code)
     check_client_seed(slip.client_seed)
-    check_can_bet(account, published.rule_set, bets)
+    check_can_bet(account, house, published.rule_set, bets)
     check_commitment(slip.commitment, account.seed)
     dealt = deal_round(
         kit,
@@ -54,8 +53,9 @@ def open_round(
     return [*dealt, Change(account.id, [CommitmentIssued(kit.next_seed)])]
 
 
-def check_can_bet(account: Account, rule_set: RuleSet, bets: Sequence[Bet]) -> None:
+def check_can_bet(account: Account, house: House, rule_set: RuleSet, bets: Sequence[Bet]) -> None:
     """The account's say on a new round, alone or at a table."""
+    house.check_switches(rule_set.game, account.id)
     if account.open_round:
         raise NotNow("round-open", f"round {account.open_round} must be finished first")
     check_funds(account.available, sum(bet.amount + rule_set.rules.held_for(bet) for bet in bets))
@@ -93,7 +93,7 @@ def deal_round(
     game = rule_set.deal(bets, shoe, currency)
     return [
         Change(kit.round_id, [opening, *seats]),
-        *_changes(kit.round_id, accounts, game, kit.server_seed, since=0),
+        *_changes(kit.round_id, published.game, accounts, game, kit.server_seed, since=0),
     ]
 
 
@@ -108,14 +108,14 @@ def act(
 ) -> list[Change]:
     if step != round_.step:
         raise NotNow("stale-step", f"the round is at step {round_.step}, not {step}")
-    game = _resume(round_, rule_set, server_seed)
+    game = resume(round_, rule_set, server_seed)
     if game.turn and accounts[game.turn.seat].id != player:
         raise NotNow("illegal-action", f"it is the turn of seat {game.turn.seat}")
     turn = check_offered(game.turn, choice.action)
     check_funds(accounts[turn.seat].available, turn.offers[choice.action])
     since = len(game.events)
     game.choose(choice)
-    return _changes(round_.id, accounts, game, server_seed, since)
+    return _changes(round_.id, rule_set.game, accounts, game, server_seed, since)
 
 
 def choose_for_absent(
@@ -126,12 +126,12 @@ def choose_for_absent(
     turns: float = inf,
 ) -> list[Change]:
     """The house takes so many turns, by default all that are left, and pays as usual."""
-    game = _resume(round_, rule_set, server_seed)
+    game = resume(round_, rule_set, server_seed)
     since = len(game.events)
     while game.turn and turns > 0:
         game.choose(game.house_choice(game.turn))
         turns -= 1
-    return _changes(round_.id, accounts, game, server_seed, since)
+    return _changes(round_.id, rule_set.game, accounts, game, server_seed, since)
 
 
 def ending_of(game: Game, server_seed: bytes) -> RoundEnded:
@@ -143,7 +143,7 @@ def ending_of(game: Game, server_seed: bytes) -> RoundEnded:
     )
 
 
-def _resume(round_: Round, rule_set: RuleSet, server_seed: bytes) -> Game:
+def resume(round_: Round, rule_set: RuleSet, server_seed: bytes) -> Game:
     """Deals the round again up to where it stands, so no hidden card need ever be stored."""
     shoe = shuffled_shoe(server_seed, round_.opening.client_seed, rule_set.rules.decks)
     game = rule_set.deal(round_.bets(), shoe, round_.opening.currency)
@@ -155,34 +155,38 @@ def _resume(round_: Round, rule_set: RuleSet, server_seed: bytes) -> Game:
 
 
 def _changes(
-    round_id: str, accounts: Mapping[int, Account], game: Game, server_seed: bytes, since: int
+    round_id: str,
+    game_id: str,
+    accounts: Mapping[int, Account],
+    game: Game,
+    server_seed: bytes,
+    since: int,
 ) -> list[Change]:
     played = game.events[since:]
-    ended = game.turn is None
-    changes = [Change(round_id, [*played, ending_of(game, server_seed)] if ended else played)]
+    changes = [Change(round_id, played if game.turn else [*played, ending_of(game, server_seed)])]
     for seat, account in accounts.items():
-        changes.append(Change(account.id, _move_money(round_id, seat, account, played, game.turn)))
+        staked, settled, paid = _money_in(played, seat)
+        events: list[Event] = []
+        balance = account.balance - staked
+        if staked:
+            # An offer names only its least cost. What it really took depends on no hidden card.
+            reserved = game.turn.reserved if game.turn and game.turn.seat == seat else 0
+            check_funds(account.balance, staked + reserved)
+            events.append(Staked(round_id, staked, reserved, balance))
+        if settled or not game.turn:
+            totals = None if game.turn else RoundTotals(game_id, *_money_in(game.events, seat)[1:])
+            events.append(Paid(round_id, settled, paid, totals, balance + paid))
+        changes.append(Change(account.id, events))
     return changes
 
 
-def _move_money(
-    round_id: str, seat: int, account: Account, played: Sequence[Event], turn: TurnOpened | None
-) -> list[Event]:
+def _money_in(events: Sequence[Event], seat: int) -> tuple[int, int, int]:
+    """What the seat staked, how much of its stakes was settled, and what it was paid."""
     staked = settled = paid = 0
-    for event in played:
+    for event in events:
         if isinstance(event, BetPlaced) and event.seat == seat:
             staked += event.amount
         elif isinstance(event, WagerSettled) and event.seat == seat:
             settled += event.staked
             paid += event.paid
-
-    events: list[Event] = []
-    balance = account.balance - staked
-    if staked:
-        # An offer names only its least cost. What it really took depends on no hidden card.
-        reserved = turn.reserved if turn and turn.seat == seat else 0
-        check_funds(account.balance, staked + reserved)
-        events.append(Staked(round_id, staked, reserved, balance))
-    if settled or turn is None:
-        events.append(Paid(round_id, settled, paid, turn is None, balance + paid))
-    return events
+    return staked, settled, paid

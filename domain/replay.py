@@ -8,7 +8,7 @@ from domain.events import Event
 from domain.games.rule_set import digest_of, read_rule_set
 from domain.play import ending_of
 from domain.refusals import NotNow, Refusal
-from domain.round import Round
+from domain.round import Round, RoundReversed, RoundVoided
 from domain.shuffle import SHUFFLE_VERSION, commitment_to, shuffled_shoe
 
 
@@ -84,3 +84,9 @@ def _deal_again(
         dealt += game.events
     if game.turn is None:
         dealt.append(ending_of(game, server_seed))
+    elif isinstance(round_.ending, RoundVoided):
+        since = len(game.events)
+        game.dealer.turn_over()
+        dealt += [*game.events[since:], round_.ending]
+    if isinstance(round_.void, RoundReversed) and game.turn is None:
+        dealt.append(round_.void)

@@ -9,6 +9,7 @@ from domain.events import BrokenStream, Event, Recorded
 from domain.games.engine import OPENING_BET, Bet, Choice
 from domain.games.events import BetPlaced, ChoiceMade
 from domain.shuffle import SealedSeed
+from domain.text import Grounds
 
 RoundStatus = Literal["open", "settled", "voided"]
 
@@ -47,6 +48,21 @@ class RoundEnded(Event, frozen=True):
     paid: int
 
 
+class RoundVoided(Event, frozen=True):
+    """The other way for a round to end."""
+
+    topic = "round.voided"
+    server_seed: str
+    grounds: Grounds
+
+
+class RoundReversed(Event, frozen=True):
+    """A void after the round had ended: a correction, not a second ending."""
+
+    topic = "round.reversed"
+    grounds: Grounds
+
+
 class Round(Struct, frozen=True):
     """A round is short, so its state is simply its history."""
 
@@ -59,13 +75,20 @@ class Round(Struct, frozen=True):
         return len(self.history)
 
     @property
-    def ending(self) -> RoundEnded | None:
+    def ending(self) -> RoundEnded | RoundVoided | None:
         last = self.history[-1].event
-        return last if isinstance(last, RoundEnded) else None
+        if isinstance(last, RoundReversed):
+            last = self.history[-2].event
+        return last if isinstance(last, RoundEnded | RoundVoided) else None
+
+    @property
+    def void(self) -> RoundVoided | RoundReversed | None:
+        last = self.history[-1].event
+        return last if isinstance(last, RoundVoided | RoundReversed) else None
 
     @property
     def status(self) -> RoundStatus:
-        return "settled" if self.ending else "open"
+        return "voided" if self.void else "settled" if self.ending else "open"
 
     @property
     def played_at_ms(self) -> int:

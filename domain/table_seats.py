@@ -123,7 +123,7 @@ def check_bet(table: Table, account: Account, house: House, bet: Bet) -> None:
     if bet.spot not in rule_set.rules.spots():
         raise NotNow("game-disabled", "the game no longer has a box for this seat")
     rule_set.limits_in(account.currency.code).check("amount", bet.amount)
-    check_can_bet(account, rule_set, [bet])
+    check_can_bet(account, house, rule_set, [bet])
 
 
 def _seat_of(table: Table, account: Account) -> int:

@@ -1,11 +1,15 @@
 """Limits on the text that callers may put in the log."""
 
+import re
 import unicodedata
+
+from msgspec import Struct
 
 from domain.refusals import BadInput
 
 LONGEST_REFERENCE = 128
 LONGEST_LABEL = 64
+LONGEST_REASON = 1000
 
 _UNSTORABLE = {"Cc": "a control character", "Cs": "a lone surrogate"}
 
@@ -19,6 +23,24 @@ def check_text(field: str, text: str, longest: int) -> str:
         if kind := _UNSTORABLE.get(unicodedata.category(character)):
             raise BadInput(field, f"must not contain {kind} (U+{ord(character):04X})")
     return text
+
+
+def check_reason(reason: str) -> str:
+    """A reason may run over several lines."""
+    check_text("reason", re.sub("[\t\r\n]", " ", reason), LONGEST_REASON)
+    return reason
+
+
+class Grounds(Struct, frozen=True, array_like=True):
+    """Why staff stepped in, and who approved it."""
+
+    reason: str
+    approval_reference: str | None = None
+
+    def check(self) -> None:
+        check_reason(self.reason)
+        if self.approval_reference is not None:
+            check_text("approval_reference", self.approval_reference, LONGEST_REFERENCE)
 
 
 def check_external_id(external_id: str) -> str:

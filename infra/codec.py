@@ -7,6 +7,7 @@ from eventsourcing.persistence import Mapper, StoredEvent, Transcoder
 
 from domain.account import Account
 from domain.aggregates import EVENTS, State
+from domain.days import Days
 from domain.events import BrokenStream, Event, Recorded
 from domain.house import House
 from domain.session import Session
@@ -24,6 +25,11 @@ class Snapshot(Event, frozen=True):
 class _AccountSnapshot(Snapshot, frozen=True):
     topic = "snapshot.account"
     state: Account
+
+
+class _DaysSnapshot(Snapshot, frozen=True):
+    topic = "snapshot.days"
+    state: Days
 
 
 class _HouseSnapshot(Snapshot, frozen=True):
@@ -44,6 +50,7 @@ class _TableSnapshot(Snapshot, frozen=True):
 # The streams that grow without end.
 SNAPSHOTS: dict[type[State], type[Snapshot]] = {
     Account: _AccountSnapshot,
+    Days: _DaysSnapshot,
     House: _HouseSnapshot,
     Session: _SessionSnapshot,
     Table: _TableSnapshot,

@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from domain.games.rule_set import RuleSet
 from domain.money import LARGEST_AMOUNT
+from domain.policy import Policy
 from domain.refusals import BadInput
 from domain.table import Clocks
 from infra.errors import SetupError
+from infra.policy import read_policy
 from infra.text_files import read_text
 from infra.variants import read_section, rule_sets
 
@@ -35,6 +38,17 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     limits: dict[str, Any] = {}
     currency_limits: dict[str, Any] = {}
     games: Annotated[dict[str, Any], Meta(max_length=200)] = {}
+    operator: str = Policy().operator
+    licence: str = ""
+    website: str = ""
+    time_zone: str = "UTC"
+    cutoff_hour: Annotated[int, Meta(ge=0, le=23)] = 0
+    duty: Annotated[list[Any], Meta(max_length=500)] = []
+    thresholds: dict[str, Any] = {}
+    currency_thresholds: dict[str, Any] = {}
+
+    def policy(self) -> Policy:
+        return read_policy(asdict(self))
 
     def rule_sets(self) -> dict[str, RuleSet]:
         return rule_sets(self.games, self.limits, self.currency_limits)
@@ -64,6 +78,7 @@ def read_settings(data: Path) -> Settings:
             text = read_text(file, largest_bytes=2**20)
         settings = read_section("", tomllib.loads(text), Settings)
         settings.rule_sets()
+        settings.policy()
         return settings
     except (FileNotFoundError, NotADirectoryError):
         return Settings()

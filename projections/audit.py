@@ -6,6 +6,8 @@ from domain.house import KeyCreated, KeyRevoked
 from projections.rows import Row
 from projections.transactions import Transaction
 
+_SUBJECTS = ("round", "payment", "session", "table")
+
 
 def players_of(transaction: Transaction) -> list[str]:
     """The player who asked or was acted for, then any others whose accounts changed."""
@@ -52,6 +54,6 @@ def _subject(transaction: Transaction) -> str | None:
     for _, recorded in transaction.entries:
         if isinstance(recorded.event, KeyCreated | KeyRevoked):
             return recorded.event.key_id
-        if recorded.event.topic.startswith(about):
+        if about in _SUBJECTS and recorded.event.topic.startswith(about):
             return recorded.stream
     return None

@@ -10,12 +10,16 @@ from sqlalchemy import Connection
 
 from domain.account import (
     AccountOpened,
+    Adjusted,
     CommitmentIssued,
+    DebtSettled,
     Paid,
     PaymentBegun,
     PaymentCompleted,
     PaymentDropped,
+    PaymentUndone,
     PlayMoneyGranted,
+    RoundUndone,
     Seated,
     Staked,
     Unseated,
@@ -27,7 +31,7 @@ from projections.audit import audit_rows, players_of
 from projections.rows import Row, Rows, insert
 from projections.transactions import Transaction
 
-_AMOUNTS = ("balance", "reserved", "in_play", "pending_deposits", "pending_withdrawals")
+_AMOUNTS = ("balance", "reserved", "in_play", "pending_deposits", "pending_withdrawals", "debt")
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
@@ -79,9 +83,21 @@ def _apply(player: Row, recorded: Recorded) -> None:
         case Paid():
             player["balance"] += event.amount
             player["in_play"] -= event.staked
-            if event.final:
+            if event.ending:
                 player["reserved"], player["open_round"] = 0, None
-        case PlayMoneyGranted():
+        case RoundUndone():
+            player["balance"] += event.staked - event.paid + event.debt
+            player["debt"] += event.debt
+            if event.was_open:
+                player.update(reserved=0, in_play=0, open_round=None)
+        case PaymentUndone():
+            sign = -1 if event.direction == "deposit" else 1
+            player["balance"] += sign * event.amount + event.debt
+            player["debt"] += event.debt
+        case DebtSettled():
+            player["debt"] -= event.amount
+            player["balance"] -= event.amount if event.how == "collect" else 0
+        case PlayMoneyGranted() | Adjusted():
             player["balance"] += event.amount
         case PaymentBegun():
             player[f"pending_{event.direction}s"] += event.amount

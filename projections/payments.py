@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from domain.payment import PaymentConfirmed, PaymentRequested
+from domain.payment import PaymentConfirmed, PaymentRequested, PaymentReversed
 from projections import tables
 from projections.rows import Rows
 from projections.transactions import Transaction, entries_of
@@ -28,6 +28,8 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
                 requested_at_ms=recorded.at_ms,
                 ended_at_ms=None,
             )
+        elif isinstance(event, PaymentReversed):
+            payments[recorded.stream]["status"] = "reversed"
         else:
             status = "confirmed" if isinstance(event, PaymentConfirmed) else "cancelled"
             payments[recorded.stream].update(status=status, ended_at_ms=recorded.at_ms)

@@ -46,7 +46,7 @@ players = Table(
     *_required(Text, "mode", "currency"),
     *_required(Boolean, "test"),
     *_required(BigInteger, "exponent", "opened_at_ms", "balance", "reserved", "in_play"),
-    *_required(BigInteger, "pending_deposits", "pending_withdrawals"),
+    *_required(BigInteger, "pending_deposits", "pending_withdrawals", "debt"),
     *_required(Text, "commitment"),
     Column("open_round", Id),
     Column("table", Id),

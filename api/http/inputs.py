@@ -12,7 +12,14 @@ from api.views.common import EPOCH, Listing
 from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE
 from domain.refusals import BadInput
 from domain.shuffle import CLIENT_SEED_PATTERN
-from domain.text import LONGEST_LABEL, LONGEST_REFERENCE, check_text, quoted
+from domain.text import (
+    LONGEST_LABEL,
+    LONGEST_REASON,
+    LONGEST_REFERENCE,
+    check_reason,
+    check_text,
+    quoted,
+)
 from infra.work import Work
 from projections.queries import Condition, within
 from projections.rows import Row
@@ -28,6 +35,9 @@ Amount = Annotated[int, Field(ge=1, le=LARGEST_AMOUNT, description="In minor uni
 Label = Annotated[str, Field(min_length=1, max_length=LONGEST_LABEL), AfterValidator(_plain)]
 Reference = Annotated[
     str, Field(min_length=1, max_length=LONGEST_REFERENCE), AfterValidator(_plain)
+]
+Reason = Annotated[
+    str, Field(min_length=1, max_length=LONGEST_REASON), AfterValidator(check_reason)
 ]
 ClientSeed = Annotated[
     str,

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from api.views.common import Money, Time, rfc3339, rfc3339_or_none
 from domain.command import Role
-from domain.house import RulesPublished, StaffKey, StaffRole
+from domain.house import RulesPublished, StaffKey, StaffRole, SwitchScope, SwitchSet
 
 
 class LimitsView(TypedDict):
@@ -42,6 +42,13 @@ class KeyView(TypedDict):
 
 class NewKey(KeyView):
     key: Annotated[str, Field(description="Shown only this once.")]
+
+
+class SwitchView(TypedDict):
+    scope: SwitchScope
+    target: str | None
+    enabled: bool
+    reason: str
 
 
 class AuditView(TypedDict):
@@ -81,6 +88,15 @@ def key_view(key: StaffKey) -> KeyView:
         "name": key.name,
         "created_at": rfc3339(key.created_at_ms),
         "revoked_at": rfc3339_or_none(key.revoked_at_ms),
+    }
+
+
+def switch_view(switch: SwitchSet) -> SwitchView:
+    return {
+        "scope": switch.scope,
+        "target": switch.target,
+        "enabled": switch.enabled,
+        "reason": switch.reason,
     }
 
 

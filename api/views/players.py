@@ -24,6 +24,7 @@ class PlayerView(TypedDict):
     in_play: Annotated[int, Field(description="Staked, and not yet settled.")]
     pending_deposits: Annotated[int, Field(description="Not yet in the balance.")]
     pending_withdrawals: Annotated[int, Field(description="Already out of the balance.")]
+    debt: Annotated[int, Field(description="What a reversal could not take from the balance.")]
     commitment: Annotated[str, Field(description="SHA-256 of the next round's server seed.")]
     open_round: str | None
     table: Annotated[str | None, Field(description="The shared table that the player sits at.")]
@@ -66,6 +67,16 @@ class PaymentView(PaymentSummary):
     balance: Money
 
 
+class AdjustmentView(TypedDict):
+    player: str
+    amount: Money
+    currency: str
+    reason: str
+    approval_reference: str | None
+    corrects: str | None
+    balance: Money
+
+
 def player_view(account: Account) -> PlayerView:
     row = asdict(account)
     code, exponent = account.currency
@@ -87,6 +98,7 @@ def player_from_row(row: dict[str, Any]) -> PlayerView:
         "in_play": row["in_play"],
         "pending_deposits": row["pending_deposits"],
         "pending_withdrawals": row["pending_withdrawals"],
+        "debt": row["debt"],
         "commitment": row["commitment"],
         "open_round": row["open_round"],
         "table": row["table"],

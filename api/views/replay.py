@@ -22,7 +22,7 @@ from domain.games.events import (
 from domain.games.layout import Layout
 from domain.money import Currency
 from domain.replay import Replay
-from domain.round import RoundEnded, RoundOpened, SeatTaken
+from domain.round import RoundEnded, RoundOpened, RoundReversed, RoundVoided, SeatTaken
 
 
 class StepView(TypedDict):
@@ -124,6 +124,10 @@ def _narrate(event: Event, layout: Layout, currency: Currency) -> str:
                 f"{_named(event.wager).capitalize()}: {event.result},"
                 f" staked {money(event.staked)}, paid {money(event.paid)}"
             )
+        case RoundVoided():
+            return f"The round is voided, and its stakes return: {event.grounds.reason!r}"
+        case RoundReversed():
+            return f"The round is voided afterwards, and reversed: {event.grounds.reason!r}"
         case RoundEnded():
             return "The round ends and its seed is revealed"
     return event.topic

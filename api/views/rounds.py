@@ -43,6 +43,7 @@ class RoundView(_RoundHeading, FeltView):
     seat: Annotated[int | None, Field(description="Null for someone who sat the round out.")]
     step: Annotated[int, Field(description="An action must echo this.")]
     rules_digest: str
+    void_reason: str | None
     balance: Money
     fairness: FairnessView
 
@@ -75,6 +76,7 @@ def round_view(round_: Round, account: Account) -> RoundView:
         "seat": seat or None,
         "step": round_.step,
         **felt_view(layout, opening.family, account.available, seat),
+        "void_reason": round_.void.grounds.reason if round_.void else None,
         "balance": account.balance,
         "finished_by_house": seat in layout.house_chose_for,
         "opened_at": rfc3339(round_.history[0].at_ms),

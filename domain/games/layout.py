@@ -15,6 +15,7 @@ from domain.games.events import (
     TurnOpened,
     WagerSettled,
 )
+from domain.round import RoundVoided
 
 
 @dataclass(slots=True)
@@ -51,6 +52,10 @@ class Layout:
             self.turn = None
             if event.by == "house":
                 self.house_chose_for.add(event.seat)
+        elif isinstance(event, RoundVoided):
+            self.turn = None
+            for wager in self.wagers.values():
+                wager.paid, wager.result = wager.staked, "void"
         elif isinstance(event, CardTurned):
             self.cards[event.place] = event.card
         elif isinstance(event, CardDiscarded):

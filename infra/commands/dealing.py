@@ -1,6 +1,7 @@
 """What rounds and tables both need in order to deal."""
 
 from domain.account import Account
+from domain.games.rule_set import RuleSet
 from domain.play import DealingKit
 from domain.round import Round
 from domain.shuffle import SealedSeed
@@ -20,6 +21,15 @@ def kit_for(pit: Pit, work: Work, sealed: SealedSeed) -> DealingKit:
     return DealingKit(
         new_id(work.now_ms), key.unseal(sealed), key.seal_new_seed(), SOFTWARE_VERSION
     )
+
+
+async def setting_of(
+    pit: Pit, work: Work, round_: Round
+) -> tuple[dict[int, Account], RuleSet, bytes]:
+    """Who sits at the round, the rules that it began under, and its seed."""
+    accounts = {taken.seat: await work.get(Account, taken.player) for taken in round_.seats()}
+    rule_set = (await work.house()).rules_named(round_.opening.rules).rule_set
+    return accounts, rule_set, pit.master_key.unseal(round_.opening.seed)
 
 
 async def run_table(pit: Pit, work: Work, table_id: str) -> None:

@@ -1,12 +1,18 @@
-"""Opening the house, publishing its rules, and staff keys."""
+"""Opening the house, publishing its rules and policy, switches, and staff keys."""
 
 import secrets
 from collections.abc import Mapping
 
 from domain import house
+from domain.account import Account
+from domain.calendar import ONE_DAY
+from domain.days import DAYS, Days
 from domain.events import Change
 from domain.games.rule_set import RuleSet
-from domain.house import FORMAT_VERSION, HOUSE, House, HouseOpened, StaffKey, StaffRole
+from domain.house import FORMAT_VERSION, HOUSE, House, HouseOpened, StaffKey, StaffRole, SwitchSet
+from domain.policy import Policy
+from domain.refusals import BadInput
+from domain.server_run import ServerRun, ServerStarted, ServerStopped
 from infra.callers import THE_HOUSE, Call
 from infra.ids import STAFF_KEY_PREFIX, hash_of, new_id, new_secret
 from infra.pit import Command, Pit
@@ -30,6 +36,38 @@ async def publish_rules(pit: Pit, rule_sets: Mapping[str, RuleSet]) -> None:
         work.record(Change(HOUSE, house.publish_rules(await work.house(), rule_sets)))
 
     await pit.execute(Call(THE_HOUSE), Command("rules.publish", HOUSE), decide)
+
+
+async def publish_policy(pit: Pit, policy: Policy) -> None:
+    async def decide(work: Work) -> None:
+        current, days = await work.house(), await work.find(Days, DAYS)
+        today = current.calendar.day_of(work.now_ms)
+        if days and days.last_cut:
+            today = max(today, days.last_cut + ONE_DAY)
+        work.record(Change(HOUSE, house.publish_policy(current, policy, today, work.now_ms)))
+
+    await pit.execute(Call(THE_HOUSE), Command("policy.publish", HOUSE), decide)
+
+
+async def set_switch(pit: Pit, call: Call, switch: SwitchSet) -> None:
+    player = switch.target if switch.scope == "player" else None
+
+    async def decide(work: Work) -> None:
+        events = house.set_switch(await work.house(), switch)
+        if player and not await work.find(Account, player):
+            raise BadInput("target", "must be a player's id")
+        work.record(Change(HOUSE, events))
+
+    await pit.execute(call, Command("switch.set", HOUSE, player=player), decide)
+
+
+async def record_run(pit: Pit, run_id: str, event: ServerStarted | ServerStopped) -> None:
+    async def decide(work: Work) -> None:
+        await work.find(ServerRun, run_id)
+        work.record(Change(run_id, [event]))
+
+    name = "server.start" if isinstance(event, ServerStarted) else "server.stop"
+    await pit.execute(Call(THE_HOUSE), Command(name, run_id), decide)
 
 
 async def create_key(pit: Pit, call: Call, role: StaffRole, name: str) -> tuple[StaffKey, str]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from domain import payment
+from domain import corrections, payment
 from domain.account import Account
 from domain.events import Change
 from domain.payment import Payment, PaymentOrder
+from domain.text import check_reason
 from infra.callers import Call
 from infra.ids import derived_id
 from infra.pit import Command, Pit
@@ -34,16 +35,24 @@ async def cancel_payment(pit: Pit, call: Call, payment_id: str) -> Outcome:
     return await _end_payment(pit, call, payment_id, "payment.cancel", payment.cancel)
 
 
+async def reverse_payment(pit: Pit, call: Call, payment_id: str, reason: str | None) -> Outcome:
+    def reverse(found: Payment, account: Account) -> list[Change]:
+        return corrections.reverse_payment(found, account, reason and check_reason(reason))
+
+    return await _end_payment(pit, call, payment_id, "payment.reverse", reverse, reason)
+
+
 async def _end_payment(
     pit: Pit,
     call: Call,
     payment_id: str,
     name: str,
     end: Callable[[Payment, Account], list[Change]],
+    reason: str | None = None,
 ) -> Outcome:
     player = (await pit.glance(lambda work: work.get(Payment, payment_id))).terms.player
 
     async def decide(work: Work) -> None:
         work.record(*end(await work.get(Payment, payment_id), await work.get(Account, player)))
 
-    return await pit.execute(call, Command(name, player, payment_id, player), decide)
+    return await pit.execute(call, Command(name, player, (payment_id, reason), player), decide)

@@ -12,7 +12,7 @@ NO_ACTIVITY = "No Activity"
 
 
 class Column(NamedTuple):
-    """Money is in minor units of the row's `currency`. Days are ISO text; times, RFC 3339 in UTC."""
+    """Money is in minor units of the row's `currency`. Days are ISO text; times, RFC 3339."""
 
     name: str
     title: str

@@ -23,6 +23,8 @@ from domain.shuffle import SealedSeed, commitment_to
 
 PUBLISHED = {each.game: each for each in house.publish_rules(house.House("", ""), CATALOGUE)}
 
+HOUSE = house.House("", "", games=PUBLISHED)
+
 
 def seed_of(sealed):
     return hashlib.sha256(sealed.salt.encode()).digest()
@@ -84,7 +86,7 @@ class World:
                 f"round-{next(self.serial)}", seed_of(self.account.seed), self.seal(), "0"
             )
             slip = play.BetSlip(published.game, bets, "seed")
-            self.apply(play.open_round(self.account, published, slip, kit))
+            self.apply(play.open_round(self.account, HOUSE, slip, kit))
 
     def act(self):
         if not (rounds := self.rounds()):

@@ -4,7 +4,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, answer
-from api.http.inputs import Amount, Body, Id, Label, Period, Reference
+from api.http.inputs import Amount, Body, Id, Label, Period, Reason, Reference
 from api.http.routing import MANAGERS, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import PaymentSummary, PaymentView, payment_summary, payment_view
@@ -26,6 +26,10 @@ class PaymentBody(Body):
     reference: Reference = Field(description="Moves money once for each player and direction.")
     method: Label | None = Field(None, examples=["card"])
     pending: bool = Field(False, description="Wait for a confirmation or a cancellation.")
+
+
+class ReversalBody(Body):
+    reason: Reason | None = None
 
 
 class PaymentSearch(Period):
@@ -89,6 +93,20 @@ async def confirm_payment(ask: Ask, payment_id: str) -> Response:
 async def cancel_payment(ask: Ask, payment_id: str) -> Response:
     """Drops a pending payment. A withdrawal's amount returns to the balance."""
     return _answer(ask, await payments.cancel_payment(ask.pit, ask.call, payment_id))
+
+
+@route(
+    "POST",
+    "/v1/payments/{payment_id}/reverse",
+    who=MANAGERS,
+    returns=PaymentView,
+    idempotency_key="required",
+    refusals=["payment-not-confirmed"],
+)
+async def reverse_payment(ask: Ask, payment_id: str, body: ReversalBody | None = None) -> Response:
+    """Undoes a confirmed payment. What a chargeback cannot take becomes the player's debt."""
+    reason = body.reason if body else None
+    return _answer(ask, await payments.reverse_payment(ask.pit, ask.call, payment_id, reason))
 
 
 @route("GET", "/v1/payments", who=STAFF_OR_PLAYER, returns=Listing[PaymentSummary])

@@ -1,0 +1,113 @@
+from typing import Annotated, Literal
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from api.http.ask import Ask, answer
+from api.http.inputs import Amount, Body, Id, Label, Paging, Reason, Reference
+from api.http.routing import ADMIN, OVERSEERS, Routes
+from api.views.common import Listing
+from api.views.house import SwitchView, switch_view
+from api.views.players import AdjustmentView, PlayerView, player_view
+from api.views.rounds import RoundView, round_view
+from domain.account import Account
+from domain.house import SwitchScope, SwitchSet
+from domain.money import LARGEST_AMOUNT
+from domain.round import Round
+from domain.text import Grounds
+from infra.commands import corrections, house
+from infra.work import Work
+
+route = Routes("Corrections and switches")
+
+
+class GroundsBody(Body):
+    reason: Reason
+    approval_reference: Reference | None = Field(None, description="Your ticket or sign-off.")
+
+    def grounds(self) -> Grounds:
+        return Grounds(self.reason, self.approval_reference)
+
+
+class AdjustmentBody(GroundsBody):
+    amount: int = Field(
+        ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT, description="Below zero takes money."
+    )
+    corrects: Id | None = Field(None, description="The player's round or payment that it is for.")
+
+
+class DebtBody(GroundsBody):
+    how: Literal["collect", "write-off"]
+    amount: Amount
+
+
+class SwitchBody(Body):
+    scope: SwitchScope
+    target: Label | None = Field(None, description="The game's or player's id; none for `all`.")
+    enabled: bool
+    reason: Reason
+
+
+@route(
+    "POST",
+    "/v1/rounds/{round_id}/void",
+    who=ADMIN,
+    returns=RoundView,
+    idempotency_key="required",
+    refusals=["round-voided"],
+)
+async def void_round(ask: Ask, round_id: str, body: GroundsBody) -> Response:
+    """Ends an open round and returns its stakes, or reverses a settled one."""
+    outcome = await corrections.void_round(ask.pit, ask.call, round_id, body.grounds())
+    round_ = outcome.the(Round, round_id)
+    return answer(round_view(round_, outcome.the(Account, round_.seats()[0].player)), 200, outcome)
+
+
+@route(
+    "POST",
+    "/v1/players/{player_id}/adjustments",
+    who=ADMIN,
+    returns=AdjustmentView,
+    status=201,
+    idempotency_key="required",
+    refusals=["insufficient-funds", "limit-exceeded"],
+)
+async def adjust_balance(ask: Ask, player_id: str, body: AdjustmentBody) -> Response:
+    """Gives or takes money by hand. It is reported apart from play."""
+    outcome = await corrections.adjust(
+        ask.pit, ask.call, player_id, body.amount, body.grounds(), body.corrects
+    )
+    account = outcome.the(Account)
+    made = {"player": player_id, "currency": account.currency.code, "balance": account.balance}
+    return answer(made | body.model_dump(), 201, outcome)
+
+
+@route(
+    "POST",
+    "/v1/players/{player_id}/debt",
+    who=ADMIN,
+    returns=PlayerView,
+    idempotency_key="required",
+    refusals=["no-such-debt", "insufficient-funds"],
+)
+async def settle_debt(ask: Ask, player_id: str, body: DebtBody) -> Response:
+    """Collects some of a player's debt from their balance, or writes it off."""
+    outcome = await corrections.settle_debt(
+        ask.pit, ask.call, player_id, body.how, body.amount, body.grounds()
+    )
+    return answer(player_view(outcome.the(Account)), 200, outcome)
+
+
+@route("PUT", "/v1/switches", who=ADMIN, returns=SwitchView)
+async def set_switch(ask: Ask, body: SwitchBody) -> Response:
+    """Stops or allows new rounds: all of them, one game's or one player's. Open ones may finish."""
+    switch = SwitchSet(body.scope, body.target, body.enabled, body.reason)
+    await house.set_switch(ask.pit, ask.call, switch)
+    return answer(switch_view(switch))
+
+
+@route("GET", "/v1/switches", who=OVERSEERS, returns=Listing[SwitchView])
+async def list_switches(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
+    """The switches that are stopping play now."""
+    stops = (await ask.pit.read(ask.call, Work.house)).stops
+    return answer(query.slice([switch_view(switch) for switch in stops.values()]))

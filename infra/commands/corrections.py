@@ -1,0 +1,68 @@
+"""Voids, adjustments and debts: an admin's ways to put things right."""
+
+from typing import Literal
+
+from domain import corrections
+from domain.account import Account
+from domain.payment import Payment
+from domain.refusals import BadInput
+from domain.round import Round
+from domain.text import Grounds
+from infra.callers import Call
+from infra.commands.dealing import run_table, setting_of
+from infra.pit import Command, Pit
+from infra.work import Outcome, Work
+
+
+async def void_round(pit: Pit, call: Call, round_id: str, grounds: Grounds) -> Outcome:
+    grounds.check()
+    found = await pit.glance(lambda work: work.get(Round, round_id))
+    table, player = found.opening.table, found.seats()[0].player
+
+    async def decide(work: Work) -> None:
+        round_ = await work.get(Round, round_id)
+        work.record(*corrections.void_round(round_, *await setting_of(pit, work, round_), grounds))
+        if table and round_.status == "open":
+            await run_table(pit, work, table)
+
+    command = Command("round.void", table or player, (round_id, grounds), player)
+    return await pit.execute(call, command, decide)
+
+
+async def adjust(
+    pit: Pit, call: Call, player: str, amount: int, grounds: Grounds, corrects: str | None
+) -> Outcome:
+    grounds.check()
+
+    async def decide(work: Work) -> None:
+        account = await work.get(Account, player)
+        if corrects is not None and not await _belongs_to(work, corrects, player):
+            raise BadInput("corrects", "must be the id of one of this player's rounds or payments")
+        work.record(*corrections.adjust(account, amount, grounds, corrects))
+
+    terms = (player, amount, grounds, corrects)
+    return await pit.execute(call, Command("account.adjust", player, terms, player), decide)
+
+
+async def settle_debt(
+    pit: Pit,
+    call: Call,
+    player: str,
+    how: Literal["collect", "write-off"],
+    amount: int,
+    grounds: Grounds,
+) -> Outcome:
+    grounds.check()
+
+    async def decide(work: Work) -> None:
+        work.record(*corrections.settle_debt(await work.get(Account, player), how, amount, grounds))
+
+    terms = (player, how, amount, grounds)
+    return await pit.execute(call, Command("account.settle_debt", player, terms, player), decide)
+
+
+async def _belongs_to(work: Work, stream_id: str, player: str) -> bool:
+    if round_ := await work.find(Round, stream_id):
+        return round_.seat_of(player) is not None
+    payment = await work.find(Payment, stream_id)
+    return payment is not None and payment.terms.player == player

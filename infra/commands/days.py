@@ -1,0 +1,27 @@
+"""Cutting and closing gaming days."""
+
+from domain import days
+from domain.days import DAYS, DayClosed, Days
+from domain.events import Change
+from infra.callers import THE_HOUSE, Call
+from infra.pit import Command, Pit
+from infra.work import Work
+
+MOST_DAYS_AT_ONCE = 100
+
+
+async def cut_days(pit: Pit) -> None:
+    async def decide(work: Work) -> None:
+        house, known = await work.house(), await work.find(Days, DAYS) or Days()
+        if house.policy_version:
+            over = days.cut_what_is_over(known, house.calendar, work.now_ms, MOST_DAYS_AT_ONCE)
+            work.record(Change(DAYS, over))
+
+    await pit.execute(Call(THE_HOUSE), Command("day.cut", DAYS), decide)
+
+
+async def close_days(pit: Pit, closings: list[DayClosed]) -> None:
+    async def decide(work: Work) -> None:
+        work.record(Change(DAYS, days.close(await work.get(Days, DAYS), closings)))
+
+    await pit.execute(Call(THE_HOUSE), Command("day.close", DAYS), decide)

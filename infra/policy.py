@@ -1,0 +1,46 @@
+"""Reading the operator's policy from the settings."""
+
+from collections.abc import Mapping
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from domain.policy import Policy, Thresholds
+from domain.refusals import BadInput
+from domain.text import LONGEST_REFERENCE, check_text, quoted
+from infra.currencies import currency_named
+from infra.variants import read_section
+
+
+def read_policy(settings: Mapping[str, Any]) -> Policy:
+    """Raises BadInput, whose field is the key in the settings file."""
+    by_currency = {}
+    read_section("thresholds", settings["thresholds"], Thresholds)
+    for code, own in sorted(settings["currency_thresholds"].items()):
+        key = f"currency_thresholds.{code}"
+        currency_named(code, key)
+        inherited = settings["thresholds"] | read_section(key, own, dict[str, Any])
+        by_currency[code] = read_section(key, inherited, Thresholds)
+    given = {name: settings[name] for name in Policy.__struct_fields__}
+    policy = read_section("", given | {"currency_thresholds": by_currency}, Policy)
+
+    for name in ("operator", "licence", "website"):
+        if (text := getattr(policy, name)) or name == "operator":
+            check_text(name, text, LONGEST_REFERENCE)
+    for index, rate in enumerate(policy.duty):
+        if rate.currency is not None:
+            currency_named(rate.currency, f"duty[{index}].currency")
+        if any((r.since, r.currency) == (rate.since, rate.currency) for r in policy.duty[:index]):
+            raise BadInput(f"duty[{index}].from", "another rate begins on the same day")
+    _check_zone(policy.time_zone)
+    return policy
+
+
+def _check_zone(zone: str) -> None:
+    try:
+        # `localtime` would mean something else on the next machine.
+        if zone != "localtime":
+            ZoneInfo(zone)
+            return
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        pass
+    raise BadInput("time_zone", f"{quoted(zone)} is not an IANA zone such as Europe/Copenhagen")

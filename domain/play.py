@@ -181,7 +181,7 @@ def _move_money(
     if staked:
         # An offer names only its least cost. What it really took depends on no hidden card.
         reserved = turn.reserved if turn and turn.seat == seat else 0
-        check_funds(account.balance, staked + reserved)
+        check_funds(account.available, staked + reserved - account.reserved)
         events.append(Staked(round_id, staked, reserved, balance))
     if settled or turn is None:
         events.append(Paid(round_id, settled, paid, turn is None, balance + paid))

@@ -57,13 +57,14 @@ class BettingTimed(Event, frozen=True):
 
 
 class BetOffered(Event, frozen=True):
-    """It replaces the seat's earlier bet, and takes back its Deal."""
+    """It replaces the seat's bet, and takes back its Deal. `rules` is the digest in force."""
 
     topic = "table.bet_offered"
     seat: int
     amount: int
     client_seed: str
     echoed: bool
+    rules: str
 
 
 class BetCleared(Event, frozen=True):
@@ -116,6 +117,7 @@ class Table(Struct, frozen=True):
     seed: SealedSeed = SealedSeed("", "", "")
     deadline_ms: int | None = None
     round: str | None = None
+    dealt_at_ms: int = 0
     timed_step: int = 0
 
     def seat_of(self, player: str | None) -> int | None:
@@ -168,11 +170,16 @@ def evolve(table: Table | None, recorded: Recorded) -> Table:
             for number, seat in seats.items():
                 if seat.bet:
                     seats[number] = Seat(seat.player, at_ms, last_amount=seat.bet.amount)
+                else:
+                    # Nobody can bet while a round is played, so that time is not idle.
+                    played_ms = at_ms - max(table.dealt_at_ms, seat.active_at_ms)
+                    seats[number] = replace(seat, active_at_ms=seat.active_at_ms + played_ms)
             table = replace(table, status="betting", seed=seed, deadline_ms=closes_at_ms)
         case BettingTimed(closes_at_ms):
             table = replace(table, deadline_ms=closes_at_ms)
         case RoundDealt(round_id):
-            table = replace(table, status="playing", round=round_id, deadline_ms=None, timed_step=0)
+            table = replace(table, status="playing", round=round_id, dealt_at_ms=at_ms)
+            table = replace(table, deadline_ms=None, timed_step=0)
         case TurnTimed(step, ends_at_ms):
             table = replace(table, timed_step=step, deadline_ms=ends_at_ms)
         case TableClosed():

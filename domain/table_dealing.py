@@ -12,7 +12,7 @@ from domain.games.events import TurnOpened
 from domain.house import House
 from domain.refusals import Refusal
 from domain.round import Round, SeatTaken
-from domain.table import BetCleared, RoundDealt, SeatLeft, Table, TableClosed, TurnTimed
+from domain.table import BetCleared, BetOffered, RoundDealt, SeatLeft, Table, TableClosed, TurnTimed
 from domain.table_seats import check_bet, open_betting, vacate
 
 
@@ -66,7 +66,7 @@ def _run_betting(scene: Scene) -> list[Change]:
     refused: list[Event] = [
         BetCleared(bet.seat, code)
         for bet in table.bets()
-        if (code := _refusal(scene, bet.seat, bet.amount))
+        if (code := _refusal(scene, bet.seat, bet.amount) or _change_of_rules(scene, bet))
     ]
     return [Change(table.id, refused)] if refused else _deal(scene)
 
@@ -88,6 +88,11 @@ def _refusal(scene: Scene, seat: int, amount: int) -> str | None:
     except Refusal as refusal:
         return refusal.code
     return None
+
+
+def _change_of_rules(scene: Scene, bet: BetOffered) -> str | None:
+    in_force = scene.house.current_rules(scene.table.opening.game).digest
+    return None if bet.rules == in_force else "rules-changed"
 
 
 def _deal(scene: Scene) -> list[Change]:

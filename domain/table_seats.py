@@ -45,7 +45,7 @@ def open_betting(opening: TableOpened, seed: SealedSeed, now_ms: int) -> Betting
     return BettingOpened(seed, now_ms + opening.clocks.betting_ms if opening.clocks else None)
 
 
-def join(table: Table, account: Account) -> list[Change]:
+def join(table: Table, account: Account, house: House) -> list[Change]:
     if account.table == table.id:
         return []
     if account.table:
@@ -54,6 +54,7 @@ def join(table: Table, account: Account) -> list[Change]:
         raise NotNow("table-closed", "everyone has left this table")
     if account.currency.code != table.opening.currency:
         raise NotNow("wrong-currency", f"this table plays in {table.opening.currency}")
+    _rules_of(table, house)
     free = [number for number in range(1, table.opening.seats + 1) if number not in table.seats]
     if not free:
         raise NotNow("table-full", "every seat is taken")
@@ -90,7 +91,8 @@ def offer_bet(
     check_bet(table, account, house, Bet(str(seat), amount, seat))
     check_commitment(commitment, table.seed)
 
-    events: list[Event] = [BetOffered(seat, amount, client_seed, commitment is not None)]
+    digest = house.current_rules(table.opening.game).digest
+    events: list[Event] = [BetOffered(seat, amount, client_seed, commitment is not None, digest)]
     clocks = table.opening.clocks
     if clocks and (table.deadline_ms or 0) <= now_ms and not table.bets():
         # Betting ran out with nothing to deal. It starts over, under the same unused commitment.
@@ -116,14 +118,18 @@ def press_deal(table: Table, account: Account, now_ms: int) -> list[Change]:
 
 def check_bet(table: Table, account: Account, house: House, bet: Bet) -> None:
     """Made when the bet is offered and again at the deal, since much can change in between."""
-    published = house.games.get(table.opening.game)
-    if published is None or not published.rule_set.shared_tables:
-        raise NotNow("game-disabled", "this game is no longer dealt at shared tables")
-    rule_set = published.rule_set
+    rule_set = _rules_of(table, house)
     if bet.spot not in rule_set.rules.spots():
         raise NotNow("game-disabled", "the game no longer has a box for this seat")
     rule_set.limits_in(account.currency.code).check("amount", bet.amount)
     check_can_bet(account, rule_set, [bet])
+
+
+def _rules_of(table: Table, house: House) -> RuleSet:
+    published = house.games.get(table.opening.game)
+    if published is None or not published.rule_set.shared_tables:
+        raise NotNow("game-disabled", "this game is no longer dealt at shared tables")
+    return published.rule_set
 
 
 def _seat_of(table: Table, account: Account) -> int:

@@ -39,8 +39,8 @@ def new_request_id() -> str:
     return secrets.token_hex(8)
 
 
-def new_secret(prefix: str, size_bytes: int = 32) -> str:
-    return prefix + secrets.token_hex(size_bytes)
+def new_secret(prefix: str) -> str:
+    return prefix + secrets.token_hex(32)
 
 
 def hash_of(text: str) -> str:

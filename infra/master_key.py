@@ -34,6 +34,10 @@ class MasterKey:
             raise BrokenStream(f"master key {self.id} does not open {sealed.commitment}")
         return seed
 
+    def derive(self, purpose: str) -> bytes:
+        """A secret for some other use. Its message is longer than a salt, so it is never a seed."""
+        return hmac.digest(self._secret, f"pitledger secret for {purpose}".encode(), "sha256")
+
     def _seed(self, salt: bytes) -> bytes:
         return hmac.digest(self._secret, salt, "sha256")
 

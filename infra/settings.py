@@ -65,8 +65,12 @@ def read_settings(data: Path) -> Settings:
         settings = read_section("", tomllib.loads(text), Settings)
         settings.rule_sets()
         return settings
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError:
         return Settings()
+    except NotADirectoryError:
+        raise SetupError(
+            f"{data} is not a folder: --data names the folder of {SETTINGS_FILE}"
+        ) from None
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None
     except BadInput as mistake:

@@ -43,6 +43,7 @@ def _rule_set(game: str, section: Any, everywhere: Section) -> RuleSet:
     base = msgspec.to_builtins(CATALOGUE[based_on])
     base |= {"game": game, "title": base["title"] if game == based_on else game}
     merged = _over(_over(base, everywhere), own)
+    _read_odds(f"{key}.rules", base["rules"], merged["rules"])
     rule_set = read_section(key, merged | _limits(f"{key}.", merged), RuleSet)
     check_text(f"{key}.title", rule_set.title, LONGEST_LABEL)
     return rule_set
@@ -64,9 +65,24 @@ def _limits(prefix: str, section: Section) -> dict[str, Any]:
 def _over(base: Any, changes: Any) -> Any:
     if isinstance(base, dict) and isinstance(changes, Mapping):
         return base | {name: _over(base.get(name), value) for name, value in changes.items()}
-    if isinstance(base, tuple) and isinstance(changes, str) and (odds := _ODDS.fullmatch(changes)):
-        return int(odds[1]), int(odds[2])
     return changes
+
+
+def _read_odds(key: str, shipped: Section, rules: Any) -> None:
+    """Turns "6:5" into what the rules hold in that place: a pair, or a number to one."""
+    if not isinstance(rules, dict):
+        return
+    places = [(rules, shipped, "blackjack_pays", key)] if "blackjack_pays" in shipped else []
+    if isinstance(pays := rules.get("pays"), dict):
+        places += [(pays, shipped["pays"], name, f"{key}.pays") for name in shipped.get("pays", ())]
+    for section, model, name, path in places:
+        typed, is_pair = section[name], isinstance(model[name], tuple)
+        odds = _ODDS.fullmatch(typed) if isinstance(typed, str) else None
+        if odds and (is_pair or odds[2] == "1"):
+            section[name] = (int(odds[1]), int(odds[2])) if is_pair else int(odds[1])
+        elif not isinstance(typed, list | tuple if is_pair else int):
+            example = "19:20" if is_pair else "7:1"
+            raise BadInput(f"{path}.{name}", f'expected odds in whole numbers, such as "{example}"')
 
 
 def read_section(key: str, section: Any, kind: type[T]) -> T:

@@ -18,6 +18,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Tests run side by side, where BLAS threads only get in one another's way.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 NO_POSTGRES = "PostgreSQL's initdb was not found, so nothing was tested on PostgreSQL"
 
 

@@ -1,11 +1,13 @@
 """The games that a command may be asked about."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from api.cli.common import DEFAULT_DATA
 from domain.games.rule_set import RuleSet, unknown_game
 from infra.settings import read_settings
 
@@ -14,6 +16,8 @@ GameId = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, such a
 
 def games_for(data: Path) -> Mapping[str, RuleSet]:
     """Those that a server started on this folder would deal. It needs no store."""
+    if data != DEFAULT_DATA and not data.exists():
+        print(f"pitledger: there is no {data}, so these are the games that ship", file=sys.stderr)
     return read_settings(data).rule_sets()
 
 

@@ -79,19 +79,23 @@ def felt_view(
             }
             for name, wager in wagers.items()
         ],
-        "turn": _turn_view(turn, costs) if turn else None,
+        "turn": _turn_view(turn, costs, available) if turn else None,
         "actions": list(costs),
         "staked": sum(wager.staked for wager in own),
         "paid": sum(wager.paid for wager in own),
     }
 
 
-def _turn_view(turn: TurnOpened, costs: dict[str, int]) -> TurnView:
+def _turn_view(turn: TurnOpened, costs: dict[str, int], available: int | None) -> TurnView:
+    most_insurance = turn.most_insurance if "insure" in costs else None
+    if most_insurance and available is not None and available < most_insurance:
+        # Whole antes are always on the game's step.
+        most_insurance = available - available % costs["insure"]
     return {
         "seat": turn.seat,
         "hand": turn.hand,
         "costs": costs,
-        "most_insurance": turn.most_insurance,
+        "most_insurance": most_insurance,
     }
 
 

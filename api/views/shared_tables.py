@@ -40,7 +40,7 @@ class TableView(TableSummary):
 
 
 class NewTable(TableView):
-    invite_code: Annotated[str | None, Field(description="A group's. Shown only this once.")]
+    invite_code: Annotated[str | None, Field(description="A group's. It cannot be looked up.")]
 
 
 def table_summary(table: Table, viewer: str | None) -> TableSummary:
@@ -54,7 +54,7 @@ def table_summary(table: Table, viewer: str | None) -> TableSummary:
         "currency": opening.currency,
         "status": table.status,
         "commitment": table.seed.commitment,
-        "deadline": rfc3339_or_none(table.running_deadline_ms()),
+        "deadline": rfc3339_or_none(table.deadline_ms),
         "free_seats": opening.seats - len(table.seats),
         "seat": table.seat_of(viewer),
         "seats": [

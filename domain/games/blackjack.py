@@ -14,7 +14,8 @@ from domain.money import share
 ACE, TEN = 1, 10
 POINTS = {card: min(RANKS.index(card[0]) + 1, TEN) for card in DECK}
 
-_Totals = Literal["any"] | tuple[Annotated[int, Meta(ge=4, le=20)], ...]
+_HardTotals = Literal["any"] | tuple[Annotated[int, Meta(ge=4, le=20)], ...]
+_SoftTotals = Literal["any"] | tuple[Annotated[int, Meta(ge=12, le=20)], ...]
 
 _BLACKJACKS = ((ACE, TEN), (TEN, ACE))
 _POINTS_IN_A_DECK = sum(POINTS.values())
@@ -39,8 +40,8 @@ class Blackjack(Rules, frozen=True, tag="blackjack"):
     decks: Annotated[int, Meta(ge=1, le=8)]
     boxes: Annotated[int, Meta(ge=1, le=5)]
     hole_card: Literal["checked", "checked-under-ace", "none", "exposed"]
-    double_on_hard: _Totals
-    double_on_soft: _Totals
+    double_on_hard: _HardTotals
+    double_on_soft: _SoftTotals
     double_after_split: bool
     hands_per_box: Annotated[int, Meta(ge=1, le=4)]
     surrender: bool

@@ -1,5 +1,6 @@
 """Playing the rules on a stacked shoe, to show or test them. No money moves."""
 
+import re
 from collections.abc import Sequence
 
 from domain.cards import Card, check_copies, read_cards
@@ -25,12 +26,16 @@ def deal_stacked(
 
 def read_choice(typed: str) -> Choice:
     """Reads `hit`, or an action with its details: `exchange:As,Kd`, `insure:2000`."""
-    action, _, details = typed.strip().partition(":")
-    action, details = action.lower(), details.strip()
+    action, *details = re.split(r"\s*[:=\s]\s*", typed.strip(), maxsplit=1)
+    action = action.lower()
     check_action(action, "actions")
-    if details.lstrip("-").replace(".", "").isdigit():
-        return Choice(action, amount=read_amount(details, "actions"))
-    return Choice(action, cards=tuple(read_cards(details, "actions")))
+    if not any(details):
+        return Choice(action)
+    if action == "insure":
+        return Choice(action, amount=read_amount(details[0], "actions"))
+    if action == "exchange":
+        return Choice(action, cards=tuple(read_cards(details[0], "actions")))
+    raise BadInput("actions", f"{quoted(details[0])} is no action, and {action} takes no details")
 
 
 def read_amount(typed: str, field: str) -> int:

@@ -7,6 +7,7 @@ from domain.games.rule_set import RuleSet, check_action
 from domain.play import BetSlip
 from domain.refusals import NotFound
 from domain.round import Round
+from domain.table import Table
 from infra.callers import THE_HOUSE, Call, Caller
 from infra.commands.dealing import kit_for, run_table
 from infra.commands.tables import keep_time_if_due
@@ -56,6 +57,9 @@ async def finish_abandoned(pit: Pit, player: str, round_id: str) -> None:
 
     async def decide(work: Work) -> None:
         round_ = await work.get(Round, round_id)
+        if round_.opening.table and (await work.get(Table, round_.opening.table)).opening.clocks:
+            # The table's own clocks will end it, and give each seat its turn.
+            return
         due_ms = round_.played_at_ms + pit.settings.round_timeout_seconds * 1000
         if round_.status == "open" and work.now_ms >= due_ms:
             work.record(*play.choose_for_absent(round_, *await _setting_of(pit, work, round_)))

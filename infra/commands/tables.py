@@ -10,7 +10,7 @@ from domain.refusals import NotFound
 from domain.table import Table, TableKind
 from infra.callers import THE_HOUSE, Call, Caller
 from infra.commands.dealing import run_table
-from infra.ids import INVITE_CODE_PREFIX, derived_id, new_id, new_secret
+from infra.ids import INVITE_CODE_PREFIX, derived_id, new_id
 from infra.pit import Command, Pit
 from infra.work import Outcome, Work
 
@@ -29,26 +29,29 @@ async def visible_table(work: Work, caller: Caller, table_id: str) -> Table:
 async def open_table(
     pit: Pit, call: Call, game: str, kind: TableKind
 ) -> tuple[Outcome, str | None]:
-    """Seats the caller. A group's invite code is returned this once: its hash names the table."""
-    player = call.caller.as_player()
-    code = new_secret(INVITE_CODE_PREFIX, _INVITE_CODE_BYTES) if kind == "group" else None
+    """Seats the caller, and gives a group's invite code, whose hash is the table's id."""
+    player, code = call.caller.as_player(), None
+    if kind == "group":
+        # Derived, so that a repeat of the request can be given the same code.
+        purpose = f"invite {player} {call.idempotency_key or new_id(pit.clock())}"
+        code = INVITE_CODE_PREFIX + pit.master_key.derive(purpose)[:_INVITE_CODE_BYTES].hex()
     table_id = derived_id("table", code) if code else new_id(pit.clock())
 
     async def decide(work: Work) -> None:
-        rule_set = (await work.house()).current_rules(game).rule_set
-        account, seed = await work.get(Account, player), pit.master_key.seal_new_seed()
+        house, account = await work.house(), await work.get(Account, player)
+        rule_set, seed = house.current_rules(game).rule_set, pit.master_key.seal_new_seed()
         currency, clocks = account.currency.code, pit.settings.table_clocks()
         work.record(
             *table_seats.open_table(table_id, rule_set, kind, currency, clocks, seed, work.now_ms)
         )
-        work.record(*table_seats.join(await work.get(Table, table_id), account))
+        work.record(*table_seats.join(await work.get(Table, table_id), account, house))
 
-    return await pit.execute(call, Command("table.open", player), decide), code
+    return await pit.execute(call, Command("table.open", player, (game, kind)), decide), code
 
 
 async def join(pit: Pit, call: Call, table_id: str, *, invited: bool = False) -> Outcome:
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
-        return table_seats.join(table, account)
+        return table_seats.join(table, account, house)
 
     return await _at_table(pit, call, table_id, "join", None, move, invited=invited)
 

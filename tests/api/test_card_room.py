@@ -72,10 +72,11 @@ def test_a_refused_exchange_tells_nothing_about_the_dealers_cards(shared_site):
 def test_russian_insurance_is_bounded_stepped_and_cannot_use_the_raise(shared_site):
     player = shared_site.admin.new_player(5000)
     opened = ok(ante(shared_site, player, "poker-russian", "8 8 8 234 567"))
-    assert (opened["turn"]["costs"]["insure"], opened["turn"]["most_insurance"]) == (1000, 3000)
+    assert (opened["turn"]["costs"]["insure"], opened["turn"]["most_insurance"]) == (1000, 2000)
     for amount in (None, 900, 1050, 3100):
         refused(player.act(opened, "insure", amount=amount), 422, "invalid-input")
-    refused(player.act(opened, "insure", amount=2100), 409, "insufficient-funds")
+    too_dear = refused(player.act(opened, "insure", amount=2100), 409, "insufficient-funds")
+    assert too_dear["detail"] == "this needs 2100, and 2000 is available"
     insured = ok(player.act(opened, "insure", amount=2000))
     assert (insured["staked"], player.account()["reserved"]) == (5000, 0)
 

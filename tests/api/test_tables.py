@@ -7,7 +7,10 @@ from contextlib import ExitStack
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
+from domain.games.catalogue import CATALOGUE
+from infra.commands.house import publish_rules
 from infra.commands.tables import keep_time
 from infra.settings import Config, Settings
 from infra.table_watch import MOST_STREAMS_PER_CALLER
@@ -151,7 +154,7 @@ def test_after_a_minute_whoever_has_bet_is_dealt_in_and_the_rest_sit_out(site, p
 def test_an_empty_minute_writes_nothing_and_the_next_bet_starts_the_clock(site, players):
     table = Table(site, *players)
     events = len(site.log())
-    assert table.wait(200)["deadline"] is None and len(site.log()) == events
+    assert table.wait(200)["deadline"] == "2026-01-01T12:01:00.000Z" and len(site.log()) == events
     table.bet_last(players[0], f"{LOW} 789")
     assert table.wait(59)["status"] == "betting"
     assert table.wait(1)["status"] == "playing"
@@ -281,6 +284,34 @@ def test_a_group_table_is_joined_by_its_code_which_is_not_stored(site, players):
     assert two.items("/v1/tables") == []
     assert ok(two.post("/v1/tables/join", {"invite_code": code}))["seat"] == 2
     assert code[4:] not in str(site.log())
+
+
+def test_a_repeated_request_for_a_group_table_gets_the_same_code(site, players):
+    first, again = (players[0].post("/v1/tables", {"kind": "group"}, key="k") for _ in range(2))
+    assert ok(first, 201) == ok(again, 201) and again.headers["Idempotent-Replayed"]
+    other = ok(players[1].post("/v1/tables", {"kind": "group"}, key="k"))
+    assert other["invite_code"] != ok(first)["invite_code"]
+
+
+def test_a_long_round_costs_nobody_a_turn_or_a_seat(tmp_path):
+    settings = Settings(round_timeout_seconds=10, table_turn_seconds=400)
+    with Site(Config(tmp_path, settings)) as site:
+        one, two = site.admin.new_player(), site.admin.new_player()
+        table = Table(site, one)
+        table.deal(one)
+        ok(table.post(two, "join"))
+        assert table.wait(399)["status"] == "playing"
+        assert len(table.wait(1)["seats"]) == len(table.wait(299)["seats"]) == 2
+
+
+def test_a_bet_is_not_dealt_under_rules_that_came_after_it(site, players):
+    table = Table(site, players[0])
+    ok(table.bet(players[0]))
+    game = CATALOGUE["blackjack-four-deck"]
+    meaner = replace(game, rules=replace(game.rules, blackjack_pays=(6, 5)))
+    site.run(publish_rules(site.pit, CATALOGUE | {game.game: meaner}))
+    after = table.wait(60)
+    assert (after["round"], after["seats"][0]["sat_out"]) == (None, "rules-changed")
 
 
 def test_who_may_join(site, players):

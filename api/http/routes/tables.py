@@ -27,12 +27,14 @@ route = Routes("Shared tables")
 
 HEARTBEAT_SECONDS = 15
 
-_JOINING = ["seated-elsewhere", "table-closed", "table-full", "wrong-currency"]
+_JOINING = ["seated-elsewhere", "table-closed", "table-full", "wrong-currency", "game-disabled"]
 _BETTING = ["not-seated", "round-open", "insufficient-funds", "stale-commitment", "game-disabled"]
 
 
 class NewTableBody(Body):
-    game: Label = Field("blackjack-four-deck", description="One whose `shared_tables` is true.")
+    game: Label = Field(
+        default="blackjack-four-deck", description="One whose `shared_tables` is true."
+    )
     kind: TableKind = "public"
 
 
@@ -61,12 +63,14 @@ class TableSearch(Paging):
     who=PLAYER,
     returns=NewTable,
     status=201,
+    idempotency_key="optional",
     refusals=["seated-elsewhere", "game-disabled"],
 )
-async def open_table(ask: Ask, body: NewTableBody) -> Response:
+async def open_table(ask: Ask, body: NewTableBody | None = None) -> Response:
     """Opens a table in the player's currency, and seats them. It closes once it is empty."""
+    body = body or NewTableBody()
     outcome, invite_code = await tables.open_table(ask.pit, ask.call, body.game, body.kind)
-    return answer({**_view(ask, outcome), "invite_code": invite_code}, 201)
+    return answer({**_view(ask, outcome), "invite_code": invite_code}, 201, outcome)
 
 
 @route("GET", "/v1/tables", who=STAFF_OR_PLAYER, returns=Listing[TableSummary])

@@ -110,11 +110,11 @@ class Advisor:
 
 
 def keeps_to_one_card(rules: Poker) -> bool:
-    """At the usual Oasis fees the strategy plays as the published edge assumes.
+    """At the usual Oasis fees and pays the strategy plays as the published edge assumes.
 
     Exchanging all five against a low up card does better still, and the par sheet says by how much.
     """
-    return rules.style == "oasis" and rules.exchange_fees == (1, 2, 3, 2, 1)
+    return rules == Poker(decks=1, style="oasis", exchange_fees=(1, 2, 3, 2, 1))
 
 
 @lru_cache(maxsize=8)

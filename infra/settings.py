@@ -80,8 +80,12 @@ def read_settings(data: Path) -> Settings:
         settings.rule_sets()
         settings.policy()
         return settings
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError:
         return Settings()
+    except NotADirectoryError:
+        raise SetupError(
+            f"{data} is not a folder: --data names the folder of {SETTINGS_FILE}"
+        ) from None
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None
     except BadInput as mistake:

@@ -96,7 +96,8 @@ class House(Struct, frozen=True):
     log_id: str
     key_id: str
     games: dict[str, RulesPublished] = {}
-    last_versions: dict[str, int] = {}
+    # Each game's digests, oldest version first.
+    versions: dict[str, tuple[str, ...]] = {}
     rules_by_digest: dict[str, RulesPublished] = {}
     keys: dict[str, StaffKey] = {}
     key_ids_by_hash: dict[str, str] = {}
@@ -116,10 +117,13 @@ class House(Struct, frozen=True):
 
     def current_rules(self, game: str) -> RulesPublished:
         if game not in self.games:
-            if game in self.last_versions:
+            if game in self.versions:
                 raise NotNow("game-disabled", f"{game} has been withdrawn")
             raise unknown_game(game, list(self.games))
         return self.games[game]
+
+    def rules_version(self, game: str, version: int) -> RulesPublished:
+        return self.rules_named(self.versions[game][version - 1])
 
     def rules_named(self, digest: str) -> RulesPublished:
         if digest not in self.rules_by_digest:
@@ -138,7 +142,7 @@ def evolve(house: House | None, recorded: Recorded) -> House:
             return replace(
                 house,
                 games=house.games | {event.game: event},
-                last_versions=house.last_versions | {event.game: event.version},
+                versions=house.versions | {event.game: (*house.versions.get(event.game, ()), event.digest)},
                 rules_by_digest=house.rules_by_digest | {event.digest: event},
             )
         case GameWithdrawn():
@@ -171,7 +175,7 @@ def publish_rules(house: House, rule_sets: Mapping[str, RuleSet]) -> list[Event]
     for rule_set in rule_sets.values():
         current = house.games.get(rule_set.game)
         if current is None or current.rule_set != rule_set:
-            version, text = house.last_versions.get(rule_set.game, 0) + 1, rule_set.text()
+            version, text = len(house.versions.get(rule_set.game, ())) + 1, rule_set.text()
             events.append(RulesPublished(rule_set.game, version, digest_of(text), text))
     return events
 
@@ -191,7 +195,7 @@ def set_switch(house: House, switch: SwitchSet) -> list[Event]:
     check_reason(switch.reason)
     if (switch.scope == "all") != (switch.target is None):
         raise BadInput("target", "is required for a game or a player, and only for those")
-    if switch.scope == "game" and switch.target not in house.last_versions:
+    if switch.scope == "game" and switch.target not in house.versions:
         raise BadInput("target", "must be a game's id")
     return [switch] if (switch.name in house.stops) == switch.enabled else []
 

@@ -21,6 +21,8 @@ from infra.settings import Config
 from infra.stores.sqlite import EVENTS_FILE, SQLiteStore
 from infra.stores.store import Store, Versions
 
+_PAGE = 1000
+
 
 class Stream(Struct, frozen=True):
     """An aggregate at a version. A stream that does not exist is at version 0, with no state."""
@@ -115,6 +117,13 @@ class Casino(Application[str]):
         with _store_errors():
             later: Any = self.events.get(stream.id, gt=stream.version)
             return fold(stream, later)
+
+    def read_stream(self, stream_id: str, first: int, last: int) -> Iterator[Recorded]:
+        """The events from one version to another, fetched a page at a time."""
+        for after in range(first - 1, last, _PAGE):
+            with _store_errors():
+                page: Any = list(self.events.get(stream_id, gt=after, lte=min(after + _PAGE, last)))
+            yield from page
 
     def stale(self, expected: Versions) -> Versions:
         with _store_errors():

@@ -1,4 +1,4 @@
-"""Players' balances, and the audit trail of what changed them.
+"""Players' balances, and all that needs to know them: the audit trail and the books.
 
 Balances are added up from amounts here, not copied from the account's events, so the money is
 counted twice by different code.
@@ -26,28 +26,38 @@ from domain.account import (
 )
 from domain.events import BrokenStream, Recorded
 from infra.casino import Entry
-from projections import tables
+from projections import significant, tables
+from projections.ledger import Ledger
 from projections.audit import audit_rows, players_of
 from projections.rows import Row, Rows, insert
 from projections.transactions import Transaction
 
-_AMOUNTS = ("balance", "reserved", "in_play", "pending_deposits", "pending_withdrawals", "debt")
+_AMOUNTS = ("balance", "reserved", "in_play", "pending_deposits", "pending_withdrawals", "debt", "round_net")
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
     concerned = [players_of(transaction) for transaction in transactions]
     players = Rows(connection, tables.players, (player for some in concerned for player in some))
+    ledger = Ledger(connection, transactions, concerned)
     trail: list[Row] = []
+    notable: list[Row] = []
     for transaction, some in zip(transactions, concerned, strict=True):
         before = [players[player]["balance"] if players.all(player) else 0 for player in some]
         for entry in transaction.entries:
             if isinstance(entry.recorded.event, AccountOpened):
                 _open(players, entry, entry.recorded.event)
             elif entry.recorded.stream in some:
-                _apply(players[entry.recorded.stream], entry.recorded)
+                player = players[entry.recorded.stream]
+                ledger.post(transaction.day, player, entry.recorded)
+                notable += significant.of_account(transaction, entry, player)
+                _apply(player, entry.recorded)
+            else:
+                notable += significant.of_house(transaction, entry)
         after = [players[player]["balance"] for player in some]
         trail += audit_rows(transaction, list(zip(some, before, after, strict=True)))
-    players.save(*_AMOUNTS, "commitment", "open_round", "table")
+    players.save(*_AMOUNTS, "commitment", "open_round", "table", "version")
+    ledger.save()
+    insert(connection, tables.significant_events, notable)
     insert(connection, tables.audit, trail)
 
 
@@ -64,11 +74,13 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
         commitment="",
         open_round=None,
         table=None,
+        version=entry.recorded.version,
         **dict.fromkeys(_AMOUNTS, 0),
     )
 
 
 def _apply(player: Row, recorded: Recorded) -> None:
+    player["version"] = recorded.version
     match event := recorded.event:
         case CommitmentIssued():
             player["commitment"] = event.seed.commitment
@@ -79,17 +91,19 @@ def _apply(player: Row, recorded: Recorded) -> None:
         case Staked():
             player["balance"] -= event.amount
             player["in_play"] += event.amount
+            player["round_net"] += event.amount
             player["reserved"], player["open_round"] = event.reserved, event.round
         case Paid():
             player["balance"] += event.amount
             player["in_play"] -= event.staked
+            player["round_net"] -= event.amount
             if event.ending:
-                player["reserved"], player["open_round"] = 0, None
+                player.update(reserved=0, round_net=0, open_round=None)
         case RoundUndone():
             player["balance"] += event.staked - event.paid + event.debt
             player["debt"] += event.debt
             if event.was_open:
-                player.update(reserved=0, in_play=0, open_round=None)
+                player.update(reserved=0, in_play=0, round_net=0, open_round=None)
         case PaymentUndone():
             sign = -1 if event.direction == "deposit" else 1
             player["balance"] += sign * event.amount + event.debt

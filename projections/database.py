@@ -80,6 +80,16 @@ class Database:
             connection.exec_driver_sql(self._lock)
             yield connection
 
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Every query sees the projections at one and the same position."""
+        with self.reading() as connection:
+            if self._file:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
     def discard_if_damaged(self, *, thorough: bool = False) -> None:
         """A SQLite file that cannot be read holds nothing that the log does not."""
         if self._file is None:

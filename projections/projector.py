@@ -12,14 +12,16 @@ import msgspec
 from sqlalchemy import Connection, inspect, select
 
 from infra.casino import Casino, Entry
-from projections import balances, payments, rounds, sessions, shared_tables
+from projections import balances, booking, payments, rounds, sessions, shared_tables
 from projections.database import Database
 from projections.tables import VERSION, metadata, progress
 from projections.transactions import read_transactions
 
 EVENTS_IN_A_BATCH = 5000
 
+# In this order: each may read what the earlier ones wrote.
 _PROJECTIONS = (
+    booking.project,
     balances.project,
     payments.project,
     rounds.project,

@@ -11,14 +11,15 @@ Row = dict[str, Any]
 class Rows:
     """The rows of one table that a batch concerns, grouped by their `id`."""
 
-    def __init__(self, connection: Connection, table: Table, ids: Iterable[str]) -> None:
+    def __init__(self, connection: Connection, table: Table, ids: Iterable[object], by: str = "id") -> None:
+        """Loads the rows whose column `by` has one of these values."""
         self._connection = connection
         self._table = table
         self._by_id: dict[str, list[Row]] = {}
         self._loaded: list[tuple[Row, Row]] = []
         self._added: list[Row] = []
         if wanted := list(set(ids)):
-            for found in connection.execute(select(table).where(table.c.id.in_(wanted))):
+            for found in connection.execute(select(table).where(table.c[by].in_(wanted))):
                 row = found._asdict()
                 self._by_id.setdefault(row["id"], []).append(row)
                 self._loaded.append((row, row.copy()))
@@ -32,6 +33,12 @@ class Rows:
     def add(self, **row: Any) -> None:
         self._by_id.setdefault(row["id"], []).append(row)
         self._added.append(row)
+
+    def tally(self, row_id: str, **new: Any) -> Row:
+        """The row, which is added with these values if it is not there yet."""
+        if row_id not in self._by_id:
+            self.add(id=row_id, **new)
+        return self._by_id[row_id][0]
 
     def save(self, *changing: str) -> None:
         """Only the `changing` columns of an old row are written, which spares the indexes."""

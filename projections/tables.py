@@ -5,7 +5,7 @@ A rebuild drops them by name, so the prefix keeps it away from anyone else's tab
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Date, Index, Integer, MetaData, SmallInteger, Table, Text
 
 from projections.database import Id
 
@@ -47,6 +47,8 @@ players = Table(
     *_required(Boolean, "test"),
     *_required(BigInteger, "exponent", "opened_at_ms", "balance", "reserved", "in_play"),
     *_required(BigInteger, "pending_deposits", "pending_withdrawals", "debt"),
+    # The account's version, and what its open round has taken less what it has paid.
+    *_required(BigInteger, "version", "round_net"),
     *_required(Text, "commitment"),
     Column("open_round", Id),
     Column("table", Id),
@@ -91,8 +93,16 @@ rounds = Table(
     _position(),
     *_required(BigInteger, "opened_at_ms", "played_at_ms", "staked", "paid"),
     *_required(Id, "id", "player"),
-    *_required(Integer, "seat"),
-    *_required(Boolean, "finished_by_house"),
+    Column("voided_at_ms", BigInteger),
+    *_required(Integer, "seat", "rules_version"),
+    # How often the round's own stream, and the player's account, say that it ended.
+    *_required(SmallInteger, "endings", "account_endings"),
+    *_required(Date, "opened_day"),
+    Column("ended_day", Date, index=True),
+    Column("voided_day", Date, index=True),
+    *_required(Boolean, "finished_by_house", "settled", "real"),
+    # The opening bets by spot, as JSON, until the round ends.
+    Column("bets", Text),
     *_required(Text, "game", "currency", "status"),
     Index("projected_rounds_by_id", "id"),
     Index("projected_rounds_by_player", "player", "position"),
@@ -119,4 +129,86 @@ audit = Table(
     Column("staff_key", Id),
     *_required(Text, "command", "role", "request_id"),
     Index("projected_audit_by_player", "player", "position"),
+)
+
+# The house, and the gaming day being booked, at the projector's place in the log.
+booking = Table(
+    "projected_booking",
+    metadata,
+    Column("day", Date, primary_key=True),
+    *_required(Text, "house"),
+)
+
+# A row for each day that has been cut, with the policy that was then in force.
+days = Table(
+    "projected_days",
+    metadata,
+    _position(),
+    Column("day", Date, nullable=False, unique=True),
+    *_required(BigInteger, "starts_at_ms", "ends_at_ms"),
+    *_required(Text, "zone", "policy"),
+    Column("totals", Text),
+    Column("closed_at_ms", BigInteger),
+)
+
+
+def _daily(name: str, *columns: Column[Any] | Index) -> Table:
+    """Sums for a day. `id` joins the day and the other keys."""
+    return Table(
+        f"projected_{name}",
+        metadata,
+        Column("id", Text, primary_key=True),
+        Column("day", Date, nullable=False, index=True),
+        *_required(Text, "currency"),
+        *columns,
+    )
+
+
+# The ledger's postings, of real money only. The postings themselves are read from the log.
+ledger_days = _daily(
+    "ledger_days",
+    *_required(Text, "book", "game", "kind"),
+    *_required(BigInteger, "debit", "credit"),
+)
+
+HELD = ("balance", "in_play", "pending", "debt")
+PLAYER_FLOWS = (
+    *("rounds", "staked", "paid", "ggr", "corrections", "voids", "adjustments", "reversals"),
+    *("deposits", "deposits_count", "deposits_largest"),
+    *("withdrawals", "withdrawals_count", "withdrawals_largest"),
+)
+player_days = _daily(
+    "player_days",
+    *_required(Id, "player"),
+    *_required(Boolean, "real"),
+    # The account's events that were booked on the day.
+    *_required(BigInteger, "first_version", "last_version"),
+    *_required(BigInteger, *(f"{end}_{held}" for end in ("opening", "closing") for held in HELD)),
+    *_required(BigInteger, *PLAYER_FLOWS),
+    Index("projected_player_days_by_player", "player", "day"),
+)
+
+# Real-money play, from the rounds' own events. A row with a `corrects_day` takes rounds back.
+GAME_FLOWS = (
+    *("rounds", "staked", "paid", "largest_bet"),
+    *("voided_rounds", "voided_stakes", "in_play_change"),
+)
+game_days = _daily(
+    "game_days",
+    *_required(Text, "game", "turnover"),
+    *_required(Integer, "rules_version"),
+    Column("corrects_day", Date),
+    *_required(BigInteger, *GAME_FLOWS),
+)
+
+significant_events = Table(
+    "projected_significant_events",
+    metadata,
+    _position(),
+    Column("day", Date, nullable=False, index=True),
+    *_required(BigInteger, "at_ms"),
+    *_required(Text, "kind", "who"),
+    Column("player", Id),
+    Column("amount", BigInteger),
+    *(Column(name, Text) for name in ("subject", "currency", "reason", "before", "after")),
 )

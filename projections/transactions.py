@@ -1,18 +1,25 @@
 """The log read as whole commands, so that no projection ever shows half of one."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from datetime import date
+
+from msgspec import Struct
 
 from domain.command import CommandRecorded
 from domain.events import BrokenStream
+from domain.house import House
 from infra.casino import Casino, Entry
 
 
-class Transaction(NamedTuple):
+class Transaction(Struct):
+    """`booking` fills in the gaming day that it is booked on, and the house as it found it."""
+
     position: int
     at_ms: int
     command: CommandRecorded
     entries: list[Entry]
+    day: date = date.min
+    house: House = House("", "")
 
 
 def read_transactions(

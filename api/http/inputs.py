@@ -8,7 +8,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInf
 from sqlalchemy import Table
 
 from api.http.ask import Ask
-from api.views.common import EPOCH, Listing
+from api.views.common import Listing
+from domain.times import EPOCH
 from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE
 from domain.refusals import BadInput
 from domain.shuffle import CLIENT_SEED_PATTERN

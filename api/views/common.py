@@ -1,12 +1,11 @@
-from datetime import UTC, datetime, timedelta
 from typing import Annotated, Generic, TypeVar
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-T = TypeVar("T")
+from domain.times import rfc3339 as rfc3339
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+T = TypeVar("T")
 
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 Money = Annotated[int, Field(description="In the currency's minor unit.")]
@@ -15,10 +14,6 @@ Money = Annotated[int, Field(description="In the currency's minor unit.")]
 class Listing(TypedDict, Generic[T]):
     items: list[T]
     next: Annotated[str | None, Field(description="The `cursor` for the next page, if any.")]
-
-
-def rfc3339(at_ms: int) -> str:
-    return (EPOCH + timedelta(milliseconds=at_ms)).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
 def rfc3339_or_none(at_ms: int | None) -> str | None:

@@ -9,6 +9,7 @@ import structlog
 from domain.events import BrokenStream
 from infra.errors import Unavailable, first_line
 from infra.pit import Pit
+from projections.processes.day_closing import close_days_that_are_over
 from projections.processes.timeouts import time_out
 from projections.projector import Projector
 from projections.queries import Queries
@@ -40,6 +41,7 @@ class Background:
             # A rebuild may have emptied the tables while the log stood still.
             self._projected = None
             await time_out(self._pit, self._queries)
+            await close_days_that_are_over(self._pit, self._projector.database)
         return False
 
     async def _project(self) -> bool:

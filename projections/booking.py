@@ -1,0 +1,54 @@
+"""Gives each command its gaming day, and keeps the record of the days.
+
+Clocks disagree, so the log's order decides: a command is booked on its own day, or on the day
+that the log has already reached if that is later. Nothing can land on a day that has been cut.
+"""
+
+from collections.abc import Sequence
+from datetime import date
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from domain import house as houses
+from domain.calendar import ONE_DAY
+from domain.days import DayClosed, DayCut
+from domain.house import HOUSE, House, PolicyPublished
+from projections.tables import booking, days
+from projections.transactions import Transaction
+
+
+def booked_so_far(connection: Connection) -> tuple[date, House | None]:
+    found = connection.execute(select(booking.c.day, booking.c.house)).first()
+    return (found.day, msgspec.json.decode(found.house, type=House)) if found else (date.min, None)
+
+
+def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
+    day, house = before = booked_so_far(connection)
+    ends_at_ms = 0
+    for transaction in transactions:
+        transaction.house = house or transaction.house
+        if transaction.at_ms >= ends_at_ms:
+            day = max(day, transaction.house.calendar.day_of(transaction.at_ms))
+            ends_at_ms = transaction.house.calendar.ends_at_ms(day)
+        transaction.day = day
+        for position, recorded in transaction.entries:
+            event = recorded.event
+            if recorded.stream == HOUSE:
+                house, ends_at_ms = houses.evolve(house, recorded), 0
+                if isinstance(event, PolicyPublished) and house.policy_version == 1:
+                    transaction.day = day = house.calendar.eras[0].first_day
+            elif isinstance(event, DayCut):
+                day, ends_at_ms = max(day, event.day + ONE_DAY), 0
+                cut = {"position": position, "policy": _text(transaction.house.policy)}
+                connection.execute(days.insert().values(cut | msgspec.structs.asdict(event)))
+            elif isinstance(event, DayClosed):
+                closed = {"totals": _text(event.totals), "closed_at_ms": recorded.at_ms}
+                connection.execute(days.update().where(days.c.day == event.day).values(closed))
+    if day != before[0] or house is not before[1]:
+        connection.execute(booking.delete())
+        connection.execute(booking.insert().values(day=day, house=_text(house)))
+
+
+def _text(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,80 @@
+"""What each game made on each day.
+
+It is counted from the rounds' events, and the ledger from the accounts', so each checks the other.
+"""
+
+import json
+from collections.abc import Iterable
+from datetime import date
+
+from sqlalchemy import Connection
+
+from domain.events import Event
+from domain.games.events import BetPlaced, WagerSettled
+from domain.round import RoundEnded, RoundReversed, RoundVoided
+from projections.rows import Row, Rows
+from projections.tables import GAME_FLOWS, game_days
+
+
+class GameDays:
+    def __init__(self, connection: Connection, days: Iterable[date]) -> None:
+        self._rows = Rows(connection, game_days, days, by="day")
+        self._turnover: dict[str, dict[str, list[int]]] = {}
+
+    def count(self, day: date, seat: Row, event: Event) -> None:
+        """`seat` is the round's row, from before the event."""
+        if not seat["real"]:
+            return
+        staked, paid = seat["staked"], seat["paid"]
+        match event:
+            case BetPlaced():
+                self._row(day, seat)["in_play_change"] += event.amount
+            case WagerSettled():
+                self._row(day, seat)["in_play_change"] -= event.paid
+            case RoundEnded():
+                row = self._row(day, seat)
+                _add(row, rounds=1, staked=staked, paid=paid, in_play_change=paid - staked)
+                self._turn_over(row, json.loads(seat["bets"] or "{}"))
+            case RoundVoided():
+                row = self._row(day, seat)
+                _add(row, voided_rounds=1, voided_stakes=staked, in_play_change=paid - staked)
+            case RoundReversed():
+                row = self._row(day, seat, corrects_day=seat["ended_day"])
+                _add(row, voided_rounds=1, voided_stakes=staked)
+                _add(row, rounds=-1, staked=-staked, paid=-paid)
+
+    def save(self) -> None:
+        for key, turnover in self._turnover.items():
+            self._rows[key]["turnover"] = json.dumps(turnover)
+        self._rows.save("turnover", *GAME_FLOWS)
+
+    def _row(self, day: date, seat: Row, corrects_day: date | None = None) -> Row:
+        currency, game, version = seat["currency"], seat["game"], seat["rules_version"]
+        key = f"{day} {currency} {game} {version} {corrects_day}"
+        if known := self._rows.all(key):
+            return known[0]
+        return self._rows.tally(
+            key,
+            day=day,
+            currency=currency,
+            game=game,
+            rules_version=version,
+            corrects_day=corrects_day,
+            turnover="{}",
+            **dict.fromkeys(GAME_FLOWS, 0),
+        )
+
+    def _turn_over(self, row: Row, bets: dict[str, int]) -> None:
+        """By spot: the opening bets, and the weights that bound their variance."""
+        if row["id"] not in self._turnover:
+            self._turnover[row["id"]] = json.loads(row["turnover"])
+        turnover, total = self._turnover[row["id"]], sum(bets.values())
+        row["largest_bet"] = max(row["largest_bet"], total)
+        for spot, amount in bets.items():
+            so_far, weight = turnover.get(spot, (0, 0))
+            turnover[spot] = [so_far + amount, weight + amount * total]
+
+
+def _add(row: Row, **amounts: int) -> None:
+    for name, amount in amounts.items():
+        row[name] += amount

@@ -1,0 +1,73 @@
+"""What every report is drawn from: the projections at one position, for one period."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Select, select
+
+from domain.house import House
+from domain.policy import Policy
+from infra.casino import Casino
+from projections.reports.report import Column, ReportRow
+from projections.rows import Row
+from projections.tables import days
+
+DAY = Column("day", "Day", "day")
+CURRENCY = Column("currency", "Currency")
+PLAYER = Column("player", "Player")
+EXTERNAL_ID = Column("external_id", "Operator's id")
+GAME = Column("game", "Game")
+TIME = Column("time", "Time", "time")
+
+
+def money(**titles: str) -> list[Column]:
+    return [Column(name, title, "money") for name, title in titles.items()]
+
+
+@dataclass
+class Books:
+    """`first` and `last` are the part of the period that the casino has lived through."""
+
+    connection: Connection
+    casino: Casino
+    house: House
+    first: date
+    last: date
+    player: Row | None = None
+    _policies: dict[date, Policy] = field(default_factory=dict)
+
+    def during(self, day: ColumnElement[Any]) -> ColumnElement[bool]:
+        return day.between(self.first, self.last)
+
+    def rows(self, query: Select[*tuple[Any, ...]]) -> Iterator[Row]:
+        """Fetched a thousand at a time, however many there are."""
+        with self.connection.execute(query.execution_options(yield_per=1000)) as result:
+            for row in result:
+                yield row._asdict()
+
+    def policy_on(self, day: date) -> Policy:
+        """As it stood when the day was cut; the present one for a day that is still open."""
+        if day not in self._policies:
+            text = self.connection.scalar(select(days.c.policy).where(days.c.day == day))
+            policy = msgspec.json.decode(text, type=Policy) if text else self.house.policy
+            self._policies[day] = policy
+        return self._policies[day]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Rows may hold more than the columns name, and days as dates."""
+
+    rows: Iterable[Row | ReportRow]
+    notes: Sequence[str] = ()
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Definition:
+    title: str
+    columns: Sequence[Column]
+    find: Callable[[Books], Findings]

@@ -1,0 +1,127 @@
+"""The reports by name, and making one."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date
+
+from sqlalchemy import Connection, func, select
+
+from domain.house import House
+from domain.refusals import BadInput, NotFound
+from domain.text import quoted
+from domain.times import rfc3339
+from infra.errors import Unavailable
+from infra.ids import is_id
+from infra.version import SOFTWARE_VERSION
+from projections.booking import booked_so_far
+from projections.projector import Projector
+from projections.reports import aml, games, incidents, liability, players, reconciliation, revenue
+from projections.reports.books import Books, Definition
+from projections.reports.report import Column, Report, ReportRow, Value
+from projections.rows import Row
+from projections import tables
+
+REPORTS: dict[str, Definition] = {
+    "revenue": revenue.REVENUE,
+    "game-performance": games.GAME_PERFORMANCE,
+    "liability": liability.LIABILITY,
+    "player-summary": players.PLAYER_SUMMARY,
+    "statement": players.STATEMENT,
+    "significant-events": incidents.SIGNIFICANT_EVENTS,
+    "interrupted-rounds": incidents.INTERRUPTED_ROUNDS,
+    "trial-balance": liability.TRIAL_BALANCE,
+    "journal": players.JOURNAL,
+    "aml": aml.AML,
+    "reconciliation": reconciliation.RECONCILIATION,
+}
+_OF_THE_WHOLE_HOUSE = ("revenue", "game-performance", "liability", "trial-balance", "reconciliation")
+
+# Given today and the casino's first day, it gives the first and last day to report.
+Period = Callable[[date, date], tuple[date, date]]
+
+
+@contextmanager
+def open_books(
+    projector: Projector, period: Period, now_ms: int, at_least: int
+) -> Iterator[tuple[Books, date, date, int]]:
+    """The books, the period as it was asked for, and their log position, which is `at_least`."""
+    with projector.database.snapshot() as connection:
+        position = connection.scalar(select(tables.progress.c.position)) or 0
+        if position < at_least:
+            raise Unavailable("projections-behind", "the projections are being rebuilt")
+        booked_day, house = booked_so_far(connection)
+        house = house or House("", "")
+        today = max(booked_day, house.calendar.day_of(now_ms))
+        # Keys can be made before the first policy gives the casino its calendar.
+        began = connection.scalar(select(func.min(tables.significant_events.c.day))) or today
+        first, last = period(today, began)
+        books = Books(connection, projector.casino, house, max(first, began), min(last, today))
+        yield books, first, last, position
+
+
+@contextmanager
+def open_report(
+    projector: Projector, name: str, period: Period, player: str | None, now_ms: int, at_least: int
+) -> Iterator[Report]:
+    """Its rows can be read only inside the block. It blocks, so a server calls it in a thread."""
+    if name not in REPORTS:
+        raise NotFound(f"report as {quoted(name)}: choose from {', '.join(REPORTS)}")
+    if name == "statement" and player is None:
+        raise BadInput("player", "is required for a statement")
+    if name in _OF_THE_WHOLE_HOUSE and player is not None:
+        raise BadInput("player", f"does not apply to {name}")
+    definition = REPORTS[name]
+    with open_books(projector, period, now_ms, at_least) as (books, first, last, position):
+        connection, calendar, days = books.connection, books.house.calendar, tables.days.c
+        books.player = None if player is None else _player_named(connection, player)
+        last_closed = connection.scalar(select(func.max(days.day)).where(days.totals != ""))
+        eras = dict.fromkeys((calendar.era_of(first), calendar.era_of(last)))
+        findings = definition.find(books)
+        yield Report(
+            name=name,
+            title=definition.title,
+            operator=books.house.policy.operator,
+            first_day=first,
+            last_day=last,
+            zone=", then ".join(dict.fromkeys(era.zone for era in eras)),
+            made_at=rfc3339(now_ms),
+            software_version=SOFTWARE_VERSION,
+            log_position=position,
+            provisional=last >= books.first and last > (last_closed or date.min),
+            columns=definition.columns,
+            rows=(_cells(row, definition) for row in findings.rows),
+            exponents=exponents(connection),
+            notes=[
+                *findings.notes,
+                *dict.fromkeys(
+                    f"A gaming day begins at {era.cutoff_hour:02}:00 in {era.zone}."
+                    for era in eras
+                    if era.cutoff_hour
+                ),
+            ],
+            failed=findings.failed,
+        )
+
+
+def exponents(connection: Connection) -> dict[str, int]:
+    c = tables.players.c
+    return {code: exponent for code, exponent in connection.execute(select(c.currency, c.exponent).distinct())}
+
+
+def _player_named(connection: Connection, name: str) -> Row:
+    """By Pitledger's id, or else by the operator's."""
+    c = tables.players.c
+    for column in (c.id, c.external_id) if is_id(name) else (c.external_id,):
+        if found := connection.execute(select(tables.players).where(column == name)).first():
+            return found._asdict()
+    raise NotFound("player")
+
+
+def _cells(row: Row | ReportRow, definition: Definition) -> ReportRow:
+    return {column.name: _cell(column, row.get(column.name)) for column in definition.columns}
+
+
+def _cell(column: Column, value: Value | date) -> Value:
+    if isinstance(value, date):
+        return value.isoformat()
+    return rfc3339(value) if column.kind == "time" and isinstance(value, int) else value

@@ -1,0 +1,95 @@
+"""Each version of each game: what it should return, and what it did."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from sqlalchemy import func, select
+
+from domain.odds.monitoring import Turnover, assess
+from infra.edges import edges_for
+from projections.reports.books import CURRENCY, GAME, Books, Definition, Findings, money
+from projections.reports.report import Column
+from projections.rows import Row
+from projections.tables import game_days
+
+_NOTES = (
+    "Returns are in percent of the opening bets, and count rounds as they ended, even if they were"
+    " voided later. The band allows for chance, unequal stakes and poor play.",
+)
+
+
+@dataclass
+class _Played:
+    sums: Counter[str] = field(default_factory=Counter)
+    turnover: dict[str, Turnover] = field(default_factory=dict)
+    largest_bet: int = 0
+
+    def add(self, day: Row) -> None:
+        play = () if day["corrects_day"] else ("rounds", "staked", "paid")
+        self.sums.update({name: day[name] for name in (*play, "voided_rounds", "voided_stakes")})
+        self.largest_bet = max(self.largest_bet, day["largest_bet"])
+        for spot, (amount, weight) in json.loads(day["turnover"]).items():
+            so_far = self.turnover.get(spot, Turnover(0, 0))
+            self.turnover[spot] = Turnover(so_far.amount + amount, so_far.weight + weight)
+
+
+def _performance(books: Books) -> Findings:
+    c = game_days.c
+    keys = (c.game, c.rules_version, c.currency)
+    played: defaultdict[tuple[str, int, str], _Played] = defaultdict(_Played)
+    for day in books.rows(select(game_days).where(books.during(c.day))):
+        played[day["game"], day["rules_version"], day["currency"]].add(day)
+    in_play = select(*keys, func.sum(c.in_play_change)).where(c.day <= books.last).group_by(*keys)
+    for game, version, currency, amount in books.connection.execute(in_play):
+        if amount and books.first <= books.last:
+            played[game, version, currency].sums["in_open_rounds"] = int(amount)
+
+    rows = [_row(books, *key, played[key]) for key in sorted(played)]
+    alarms = [
+        f"ALARM: {row['game']} version {row['version']} is {row['verdict']} in {row['currency']}."
+        for row in rows
+        if row.get("verdict") in ("overpaying", "underpaying")
+    ]
+    return Findings(rows, [*alarms, *_NOTES])
+
+
+def _row(books: Books, game: str, version: int, currency: str, played: _Played) -> Row:
+    sums, published = played.sums, books.house.rules_version(game, version)
+    row: Row = {"game": game, "version": version, "currency": currency}
+    row |= {name: sums[name] for name in _SUMS} | {"ggr": sums["staked"] - sums["paid"]}
+    row["opening_bets"] = sum(turnover.amount for turnover in played.turnover.values())
+    if sums["rounds"]:
+        rule_set = published.rule_set
+        found = assess(
+            rule_set.rules,
+            edges_for(rule_set),
+            played.turnover,
+            sums["rounds"],
+            played.largest_bet,
+            players_net=-row["ggr"],
+        )
+        row["verdict"] = found.verdict
+        for name in ("theoretical_percent", "actual_percent", "low_percent", "high_percent"):
+            row[name] = round(getattr(found, name), 4)
+    return row
+
+
+_SUMS = ("rounds", "staked", "paid", "voided_rounds", "voided_stakes", "in_open_rounds")
+
+GAME_PERFORMANCE = Definition(
+    "Game performance",
+    [
+        *(GAME, Column("version", "Rules version", "count"), CURRENCY),
+        Column("rounds", "Rounds", "count"),
+        *money(opening_bets="Opening bets", staked="Staked", paid="Paid", ggr="GGR"),
+        Column("theoretical_percent", "Theoretical return", "percent"),
+        Column("actual_percent", "Actual return", "percent"),
+        Column("low_percent", "Band from", "percent"),
+        Column("high_percent", "Band to", "percent"),
+        Column("verdict", "Verdict"),
+        Column("voided_rounds", "Voided rounds", "count"),
+        *money(voided_stakes="Voided stakes", in_open_rounds="In open rounds"),
+    ],
+    _performance,
+)

@@ -1,0 +1,93 @@
+"""What the house owes its players, and the books that say so."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import get_args
+
+from sqlalchemy import case, func, select
+
+from domain.ledger import Book
+from projections.daily import daily_books
+from projections.reports.books import CURRENCY, DAY, Books, Definition, Findings, money
+from projections.reports.report import Column
+from projections.rows import Row
+from projections.tables import ledger_days
+
+
+def _liability(books: Books) -> Iterator[Row]:
+    for day in daily_books(books.connection, books.first, books.last):
+        moved, closing = day.moved, day.closing
+        yield {
+            "day": day.day,
+            "currency": day.currency,
+            "opening": day.opening["balances"],
+            "deposits": -moved["cash", "deposit"],
+            "withdrawals": moved["cash", "withdrawal"],
+            "staked": -moved["balances", "stake"],
+            "paid": moved["balances", "payout"],
+            "voids": moved["balances", "void"] + moved["balances", "correction"],
+            "adjustments": moved["balances", "adjustment"],
+            "reversals": moved["balances", "reversal"] + moved["balances", "debt-collected"],
+            "closing": closing["balances"],
+            "in_play": closing["in-play"],
+            "pending_withdrawals": closing["pending"],
+            "liability": closing["balances"] + closing["in-play"] + closing["pending"],
+            "debts": -closing["debts"],
+        }
+
+
+LIABILITY = Definition(
+    "Operator liability",
+    [
+        DAY,
+        CURRENCY,
+        *money(opening="Opening", deposits="Deposits", withdrawals="Withdrawals"),
+        *money(staked="Staked", paid="Paid", voids="Voids", adjustments="Adjustments"),
+        *money(reversals="Reversals", closing="Closing", in_play="In play"),
+        *money(pending_withdrawals="Pending withdrawals", liability="Liability", debts="Debts"),
+    ],
+    lambda books: Findings(
+        _liability(books),
+        [
+            "Opening and closing are the sum of players' balances. Liability adds the money in open"
+            " rounds and in pending withdrawals; what players owe is not set against it.",
+            "Withdrawals are those that were confirmed. A pending one has already left the balance.",
+        ],
+    ),
+)
+
+
+def _trial_balance(books: Books) -> Iterator[Row]:
+    c, order = ledger_days.c, get_args(Book)
+    earlier, keys = c.day < books.first, (c.currency, c.book, c.game)
+    query = select(
+        *keys,
+        func.sum(case((earlier, c.debit - c.credit), else_=0)).label("opening"),
+        func.sum(case((earlier, 0), else_=c.debit)).label("debit"),
+        func.sum(case((earlier, 0), else_=c.credit)).label("credit"),
+    )
+    found = list(books.rows(query.where(c.day <= books.last).group_by(*keys)))
+    found.sort(key=lambda row: (row["currency"], order.index(row["book"]), row["game"]))
+    for currency, rows in groupby(found, key=lambda row: row["currency"]):
+        total: Counter[str] = Counter()
+        for row in rows:
+            amounts = {name: int(row[name]) for name in ("opening", "debit", "credit")}
+            amounts["closing"] = amounts["opening"] + amounts["debit"] - amounts["credit"]
+            total.update(amounts)
+            yield {"currency": currency, "account": f"{row['book']} {row['game']}".strip(), **amounts}
+        yield {"currency": currency, "account": "total", **total}
+
+
+TRIAL_BALANCE = Definition(
+    "Trial balance",
+    [
+        CURRENCY,
+        Column("account", "Account"),
+        *money(opening="Opening", debit="Debit", credit="Credit", closing="Closing"),
+    ],
+    lambda books: Findings(
+        _trial_balance(books) if books.first <= books.last else (),
+        ["A debit balance is above zero and a credit balance below, so each total is zero."],
+    ),
+)

@@ -1,0 +1,169 @@
+"""Checks that figures which were counted in different ways agree. A variance is named."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import date
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import ColumnElement, Select, and_, case, func, or_, select
+
+from domain.account import Account
+from domain.days import DayTotals
+from projections.daily import daily_totals
+from projections.reports.books import CURRENCY, DAY, Books, Definition, Findings
+from projections.reports.report import Column
+from projections.rows import Row
+from projections.tables import HELD, days, game_days, ledger_days, player_days, players, rounds
+
+MOST_VARIANCES_NAMED = 200
+
+
+class Comparison(NamedTuple):
+    subject: str
+    expected: int
+    found: int
+    currency: str | None = None
+    day: date | None = None
+
+
+def _sums(books: Books, query: Select[*tuple[Any, ...]]) -> Counter[Any]:
+    """The last column, by the others."""
+    return Counter({tuple(row[:-1]): int(row[-1]) for row in books.connection.execute(query)})
+
+
+def _revenue(books: Books) -> Iterator[Comparison]:
+    def by_day(c: Any, amount: ColumnElement[Any], *where: Any) -> Counter[Any]:
+        query = select(c.day, c.currency, func.sum(amount)).where(books.during(c.day), *where)
+        return _sums(books, query.group_by(c.day, c.currency))
+
+    game, player, ledger = game_days.c, player_days.c, ledger_days.c
+    by_game = by_day(game, game.staked - game.paid)
+    by_player = by_day(player, player.ggr + player.corrections, player.real)
+    booked = by_day(ledger, ledger.credit - ledger.debit, ledger.book == "revenue")
+    for key in sorted(by_game.keys() | by_player.keys() | booked.keys()):
+        day, currency = key
+        yield Comparison("revenue by player", by_game[key], by_player[key], currency, day)
+        yield Comparison("revenue in the ledger", by_game[key], booked[key], currency, day)
+
+
+def _continuity(books: Books) -> Iterator[Comparison]:
+    c = player_days.c
+    closed_with = [
+        func.lag(c[f"closing_{held}"], 1, 0).over(partition_by=c.player, order_by=c.day).label(held)
+        for held in HELD
+    ]
+    rows = select(player_days, *closed_with).where(c.real, c.day <= books.last).subquery()
+    for row in books.rows(select(rows).where(rows.c.day >= books.first).order_by(rows.c.id)):
+        for held in HELD:
+            subject = f"opening {held} of player {row['player']}"
+            yield Comparison(subject, row[held], row[f"opening_{held}"], row["currency"], row["day"])
+
+
+def _closed_days(books: Books) -> Iterator[Comparison]:
+    now = daily_totals(books.connection, books.first, books.last)
+    closed = select(days.c.day, days.c.totals).where(books.during(days.c.day), days.c.totals != "")
+    for day, text in books.connection.execute(closed.order_by(days.c.day)).all():
+        then = {each.currency: each for each in msgspec.json.decode(text, type=list[DayTotals])}
+        found = {each.currency: each for each in now.get(day, ())}
+        for currency in sorted(then.keys() | found.keys()):
+            both = [side.get(currency, DayTotals(currency)) for side in (then, found)]
+            for name in DayTotals.__struct_fields__[1:]:
+                recorded, counted = (getattr(totals, name) for totals in both)
+                yield Comparison(f"{name} of the closed day", recorded, counted, currency, day)
+
+
+def _accounts(books: Books) -> Iterator[Comparison]:
+    """As things stand now, whatever the period."""
+    c, totals = player_days.c, Counter[tuple[str, str]]()
+    last_day = select(func.max(c.day)).where(c.player == players.c.id).correlate(players)
+    latest = player_days.alias()
+    query = (
+        select(players, *(func.coalesce(latest.c[f"closing_{h}"], 0).label(f"ledger_{h}") for h in HELD))
+        .outerjoin(latest, and_(latest.c.player == players.c.id, latest.c.day == last_day.scalar_subquery()))
+        .where(players.c.mode == "money", ~players.c.test)
+    )
+    for row in books.rows(query.order_by(players.c.position)):
+        account = books.casino.load(row["id"], row["version"]).state
+        if not isinstance(account, Account):
+            yield Comparison(f"accounts in the log for player {row['id']}", 1, 0)
+            continue
+        code, whose = account.currency.code, f"of player {account.id}"
+        yield Comparison(f"listed balance {whose}", account.balance, row["balance"], code)
+        for held, book, amount in (
+            ("balance", "balances", account.balance),
+            ("in_play", "in-play", _round_net(books, account)),
+            ("pending", "pending", account.pending_withdrawals),
+            ("debt", "debts", account.debt),
+        ):
+            totals[code, book] += amount
+            yield Comparison(f"{held} {whose}", amount, row[f"ledger_{held}"], code)
+
+    ledger = ledger_days.c
+    keys = (ledger.currency, ledger.book)
+    booked = _sums(books, select(*keys, func.sum(ledger.credit - ledger.debit)).group_by(*keys))
+    for code in sorted({code for code, _ in (*totals, *booked)}):
+        for book, sign in (("balances", 1), ("in-play", 1), ("pending", 1), ("debts", -1)):
+            yield Comparison(f"the book {book}", totals[code, book], sign * booked[code, book], code)
+        everything = sum(amount for (currency, _), amount in booked.items() if currency == code)
+        yield Comparison("credits less debits", 0, everything, code)
+
+
+def _round_net(books: Books, account: Account) -> int:
+    c = rounds.c
+    query = select(c.staked - c.paid).where(c.id == account.open_round, c.player == account.id)
+    return (account.open_round and books.connection.scalar(query)) or 0
+
+
+def _endings(books: Books) -> Iterator[Comparison]:
+    """A round that was both refunded and paid would still balance, so this is checked by itself."""
+    c = rounds.c
+    live = and_(c.opened_day <= books.last, or_(c.ended_day.is_(None), c.ended_day >= books.first))
+    # A round has ended unless its player's account is still waiting on it.
+    expected = case((players.c.open_round == c.id, 0), else_=1).label("expected")
+    query = select(c.id, c.player, c.ended_day, c.endings, c.account_endings, expected)
+    query = query.join(players, players.c.id == c.player).where(live).order_by(c.position)
+    for row in books.rows(query):
+        for column, where in (("endings", "its stream"), ("account_endings", row["player"])):
+            subject = f"endings of round {row['id']} in {where}"
+            yield Comparison(subject, row["expected"], row[column], day=row["ended_day"])
+
+
+_CHECKS: dict[str, Callable[[Books], Iterator[Comparison]]] = {
+    "revenue by player equals revenue by game": _revenue,
+    "each day opens as the last one closed": _continuity,
+    "closed days are as they were recorded": _closed_days,
+    "the ledger equals the accounts": _accounts,
+    "every round ended exactly once": _endings,
+}
+
+
+def _reconcile(books: Books) -> Findings:
+    rows: list[Row] = []
+    for name, check in _CHECKS.items() if books.first <= books.last else ():
+        compared = differing = 0
+        named: list[Row] = []
+        for comparison in check(books):
+            compared += 1
+            if variance := comparison.found - comparison.expected:
+                differing += 1
+                if differing <= MOST_VARIANCES_NAMED:
+                    line = {"check": name, "result": "variance", "variance": variance}
+                    named.append(line | comparison._asdict())
+        summary = f"{differing:,} of {compared:,} figures differ"
+        if compared:
+            result = {"result": "failed"} if differing else {"result": "ok", "variance": 0}
+            rows += [{"check": name, "subject": summary} | result, *named]
+    notes = [f"Amounts are in minor units. A check names up to {MOST_VARIANCES_NAMED} variances."]
+    return Findings(rows, notes, failed=any(row["result"] != "ok" for row in rows))
+
+
+RECONCILIATION = Definition(
+    "Reconciliation",
+    [
+        *(Column("check", "Check"), Column("result", "Result"), Column("subject", "What")),
+        *(DAY, CURRENCY, Column("expected", "Expected", "count")),
+        *(Column("found", "Found", "count"), Column("variance", "Variance", "count")),
+    ],
+    _reconcile,
+)

@@ -1,0 +1,155 @@
+"""The events that a regulator wants listed, each with who, why, before and after."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from domain.account import (
+    Adjusted,
+    DebtSettled,
+    Paid,
+    PaymentCompleted,
+    PaymentUndone,
+    RoundUndone,
+)
+from domain.house import (
+    GameWithdrawn,
+    KeyCreated,
+    KeyRevoked,
+    PolicyPublished,
+    RulesPublished,
+    SwitchSet,
+)
+from domain.money import Currency
+from domain.payment import PaymentReversed
+from domain.round import RoundReversed, RoundVoided
+from domain.server_run import ServerStarted, ServerStopped
+from domain.text import Grounds
+from infra.casino import Entry
+from projections.ledger import is_real
+from projections.rows import Row
+from projections.transactions import Transaction
+
+_BLANK = dict.fromkeys(("player", "subject", "currency", "amount", "reason", "before", "after"))
+
+
+def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]:
+    """`player` is the row of balances, from before the event."""
+    event = entry.recorded.event
+    thresholds = transaction.house.policy.thresholds_in(player["currency"])
+    facts: dict[str, Any]
+    match event:
+        case Paid(ending=ending) if ending and ending.paid - ending.staked >= thresholds.large_win:
+            facts = {"kind": "large-win", "subject": event.round}
+            facts["amount"] = ending.paid - ending.staked
+        case PaymentCompleted() if event.amount >= thresholds.large_payment:
+            facts = {"kind": f"large-{event.direction}", "subject": event.payment}
+            facts["amount"] = event.amount
+        case RoundUndone():
+            facts = {"kind": "void" if event.was_open else "void-settled", "subject": event.round}
+            facts |= {"amount": event.staked - event.paid, "reason": _reason_in(transaction)}
+        case PaymentUndone():
+            facts = {"kind": f"{event.direction}-reversed", "subject": event.payment}
+            facts |= {"amount": event.amount, "reason": _reason_in(transaction)}
+        case Adjusted():
+            facts = {"kind": "adjustment", "subject": event.corrects}
+            facts |= {"amount": event.amount, "reason": _told(event.grounds)}
+        case DebtSettled():
+            facts = {"kind": f"debt-{event.how}"}
+            facts |= {"amount": event.amount, "reason": _told(event.grounds)}
+        case _:
+            return []
+    if facts["kind"].startswith("large-") and not is_real(player):
+        return []
+    currency, owed = Currency(player["currency"], player["exponent"]), player["debt"]
+    change = -event.amount if isinstance(event, DebtSettled) else getattr(event, "debt", 0)
+    facts |= {
+        "player": player["id"],
+        "currency": currency.code,
+        "before": _standing(currency, player["balance"], owed),
+        "after": _standing(currency, event.balance, owed + change),
+    }
+    return [_row(transaction, entry, **facts)]
+
+
+def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
+    house, event = transaction.house, entry.recorded.event
+    facts: dict[str, Any]
+    match event:
+        case RulesPublished() if earlier := house.games.get(event.game):
+            facts = _differences(json.loads(earlier.text), json.loads(event.text))
+            facts |= {"kind": "rules", "subject": f"{event.game} version {event.version}"}
+        case RulesPublished():
+            facts = {"kind": "rules", "subject": f"{event.game} version {event.version}"}
+            facts["after"] = f"digest {event.digest}"
+        case GameWithdrawn():
+            facts = {"kind": "rules", "subject": event.game, "before": "dealt", "after": "withdrawn"}
+        case PolicyPublished():
+            earlier_policy = msgspec.to_builtins(house.policy) if house.policy_version else {}
+            facts = _differences(earlier_policy, msgspec.to_builtins(event.policy))
+            facts["kind"] = "policy"
+        case SwitchSet():
+            before, after = ("off", "on") if event.enabled else ("on", "off")
+            facts = {"kind": "switch", "subject": event.name, "reason": event.reason}
+            facts |= {"before": before, "after": after}
+        case KeyCreated():
+            facts = {"kind": "key-created", "subject": event.key_id}
+            facts["after"] = f"{event.role}: {event.name}"
+        case KeyRevoked():
+            key = house.keys[event.key_id]
+            facts = {"kind": "key-revoked", "subject": key.id, "after": "revoked"}
+            facts["before"] = f"{key.role}: {key.name}"
+        case ServerStarted():
+            facts = {"kind": "start", "subject": entry.recorded.stream}
+            facts["after"] = f"Pitledger {event.software_version}"
+        case ServerStopped():
+            facts = {"kind": "stop", "subject": entry.recorded.stream}
+        case _:
+            return []
+    return [_row(transaction, entry, **facts)]
+
+
+def _row(transaction: Transaction, entry: Entry, **facts: Any) -> Row:
+    command = transaction.command
+    key = transaction.house.keys.get(command.actor or "")
+    who = f"{command.role}: {key.name} ({key.id})" if key else command.role
+    when = {"position": entry.position, "day": transaction.day, "at_ms": transaction.at_ms}
+    return when | {"who": who, "kind": ""} | _BLANK | facts
+
+
+def _reason_in(transaction: Transaction) -> str | None:
+    for _, recorded in transaction.entries:
+        if isinstance(recorded.event, RoundVoided | RoundReversed):
+            return _told(recorded.event.grounds)
+        if isinstance(recorded.event, PaymentReversed):
+            return recorded.event.reason
+    return None
+
+
+def _told(grounds: Grounds) -> str:
+    approval = grounds.approval_reference
+    return f"{grounds.reason} (approval: {approval})" if approval else grounds.reason
+
+
+def _standing(currency: Currency, balance: int, debt: int) -> str:
+    owing = f", debt {currency.format(debt)}" if debt else ""
+    return f"balance {currency.format(balance)}{owing}"
+
+
+def _differences(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    old, new = dict(_settings_in(before)), dict(_settings_in(after))
+    return {
+        end: "; ".join(f"{key} = {value}" for key, value in this.items() if that.get(key) != value)
+        or None
+        for end, this, that in (("before", old, new), ("after", new, old))
+    }
+
+
+def _settings_in(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in section.items():
+        if isinstance(value, dict):
+            yield from _settings_in(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, json.dumps(value, ensure_ascii=False)

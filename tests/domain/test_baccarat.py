@@ -8,6 +8,7 @@ from domain.games.catalogue import CATALOGUE
 from domain.games.rule_set import Limits, RuleSet
 from domain.odds.baccarat import analyse, count_wins
 from domain.refusals import NotNow
+from infra.edges import SHIPPED_EDGES
 from tests.support.felt import play
 
 RULES = CATALOGUE["baccarat"].rules
@@ -97,6 +98,7 @@ def test_eight_decks_give_the_published_counts_and_edges():
     assert counts["player"] == 2_230_518_282_592_256
     assert counts["tie"] == 475_627_426_473_216
     assert sheet.basis == "exact"
+    assert sheet.edge_percent == pytest.approx(SHIPPED_EDGES["baccarat"], abs=0.00005)
     assert {spot: round(edge, 4) for spot, edge in sheet.edge_percent.items()} == {
         "banker": 1.0579,
         "player": 1.2351,

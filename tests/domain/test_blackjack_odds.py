@@ -20,6 +20,7 @@ from domain.odds.par_sheet import ParSheet
 from domain.refusals import BadInput
 from domain.shuffle import shuffled_shoe
 from domain.strategies.blackjack import strategy
+from infra.edges import SHIPPED_EDGES
 
 ONE_DECK, SIX_DECK, FOUR_DECK, EUROPEAN, OPEN, EXPOSED = SHIPPED = [
     CATALOGUE[f"blackjack-{name}"].rules
@@ -58,6 +59,12 @@ def action(choose, held, shown, offers="hit stand double split surrender"):
 def test_the_edge_matches_the_reference_figure(rules, edge, tolerance):
     """The five-place figures are from Eric Farmer's analyser; the other two were simulated."""
     assert sheet_for(rules).edge_percent == {"1": pytest.approx(edge, abs=tolerance)}
+
+
+@pytest.mark.parametrize("game", [game for game in CATALOGUE if CATALOGUE[game].rules in SHIPPED])
+def test_the_edge_that_reports_use_is_the_analysers(game):
+    edges = sheet_for(CATALOGUE[game].rules).edge_percent
+    assert edges == pytest.approx(SHIPPED_EDGES[game], abs=0.00005)
 
 
 def edge_on_the_engine(rules, left, choose, dealt, actions):

@@ -19,6 +19,7 @@ from domain.odds.poker.simulation import Table, house_edge
 from domain.strategies.poker import strategy
 from domain.strategies.poker.advisor import advisor_for
 from domain.strategies.poker.hand_classes import count_ranks
+from infra.edges import SHIPPED_EDGES
 
 CARIBBEAN, OASIS, RUSSIAN = (
     CATALOGUE[f"poker-{style}"].rules for style in ("caribbean", "oasis", "russian")
@@ -58,6 +59,7 @@ def test_caribbean_is_counted_to_the_published_figures(caribbean):
     assert caribbean.basis == "exact"
     assert caribbean.edge_percent == {"ante": 100 * 1_041_372_912_372 / 19_933_230_517_200}
     assert "5.470%" in caribbean.method
+    assert caribbean.edge_percent == pytest.approx(SHIPPED_EDGES["poker-caribbean"], abs=0.00005)
 
 
 def test_the_sheet_counts_the_five_card_hands(caribbean):
@@ -80,6 +82,7 @@ def test_oasis_with_one_card_exchanges_has_the_published_edge(monkeypatch):
     sheet = poker.analyse(OASIS)
     assert (sheet.basis, round(sheet.edge_percent["ante"], 2)) == ("exact", 1.04)
     assert "at most one card" in sheet.method and "larger exchanges" in sheet.method
+    assert sheet.edge_percent == pytest.approx(SHIPPED_EDGES["poker-oasis"], abs=0.00005)
 
 
 @pytest.mark.parametrize("discard", ["4c", "4d", "9d"])
@@ -122,6 +125,12 @@ def test_a_simulated_sheet_says_so_and_gives_its_error(rules, monkeypatch):
     assert sheet.basis == "simulated"
     assert sheet.edge_percent["ante"] == pytest.approx(-100 * won.mean())
     assert sheet.standard_error_percent == pytest.approx(100 * won.std(ddof=1) / sqrt(500))
+
+
+def test_russian_still_plays_as_it_did_when_the_edge_that_reports_use_was_taken():
+    """The whole simulation is too slow to repeat. If this sample moves, take both figures anew."""
+    won = Table(advisor_for(RUSSIAN)).play(shuffled(2000))
+    assert (won.sum(), SHIPPED_EDGES["poker-russian"]) == (25, {"ante": 0.98})
 
 
 def test_the_strategy_raises_ace_king_when_it_holds_the_up_cards_rank():

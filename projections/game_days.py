@@ -21,8 +21,11 @@ class GameDays:
         self._rows = Rows(connection, game_days, days, by="day")
         self._turnover: dict[str, dict[str, list[int]]] = {}
 
-    def count(self, day: date, seat: Row, event: Event) -> None:
-        """`seat` is the round's row, from before the event."""
+    def count(self, day: date, seat: Row, event: Event, on_the_felt: int) -> None:
+        """`seat` is the round's row, from before the event.
+
+        `on_the_felt` is every seat's opening bets: they share a dealer, so their luck is linked.
+        """
         if not seat["real"]:
             return
         staked, paid = seat["staked"], seat["paid"]
@@ -34,7 +37,7 @@ class GameDays:
             case RoundEnded():
                 row = self._row(day, seat)
                 _add(row, rounds=1, staked=staked, paid=paid, in_play_change=paid - staked)
-                self._turn_over(row, json.loads(seat["bets"] or "{}"))
+                self._turn_over(row, json.loads(seat["bets"] or "{}"), on_the_felt)
             case RoundVoided():
                 row = self._row(day, seat)
                 _add(row, voided_rounds=1, voided_stakes=staked, in_play_change=paid - staked)
@@ -64,11 +67,11 @@ class GameDays:
             **dict.fromkeys(GAME_FLOWS, 0),
         )
 
-    def _turn_over(self, row: Row, bets: dict[str, int]) -> None:
+    def _turn_over(self, row: Row, bets: dict[str, int], total: int) -> None:
         """By spot: the opening bets, and the weights that bound their variance."""
         if row["id"] not in self._turnover:
             self._turnover[row["id"]] = json.loads(row["turnover"])
-        turnover, total = self._turnover[row["id"]], sum(bets.values())
+        turnover = self._turnover[row["id"]]
         row["largest_bet"] = max(row["largest_bet"], total)
         for spot, amount in bets.items():
             so_far, weight = turnover.get(spot, (0, 0))

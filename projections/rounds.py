@@ -43,12 +43,14 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
         if isinstance(event := recorded.event, SeatTaken):
             real = is_real(players[event.player])
             rounds.add(position=position, id=round_id, real=real, **_new(transaction, openings[round_id], event))
-        for seat in rounds.all(round_id):
+        seats = rounds.all(round_id)
+        on_the_felt = sum(map(_opening_bets, seats)) if isinstance(event, RoundEnded) else 0
+        for seat in seats:
             if isinstance(event, Paid | RoundUndone):
                 ends = event.ending is not None if isinstance(event, Paid) else event.was_open
                 seat["account_endings"] += ends and recorded.stream == seat["player"]
             elif isinstance(event, _OF_ALL_SEATS) or getattr(event, "seat", None) == seat["seat"]:
-                games.count(transaction.day, seat, event)
+                games.count(transaction.day, seat, event, on_the_felt)
                 _apply(seat, transaction, event)
             if not isinstance(event, RoundReversed | RoundUndone):
                 seat["played_at_ms"] = recorded.at_ms
@@ -62,6 +64,10 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
 def _round_of(recorded: Recorded) -> str:
     event = recorded.event
     return event.round if isinstance(event, Paid | RoundUndone) else recorded.stream
+
+
+def _opening_bets(seat: Row) -> int:
+    return sum(json.loads(seat["bets"] or "{}").values())
 
 
 def _new(transaction: Transaction, opening: RoundOpened, taken: SeatTaken) -> Row:

@@ -7,10 +7,11 @@ from starlette.routing import Match
 
 from api.bootstrap import Services
 from api.http import openapi
+from api.http.downloads import Downloads
 from api.http.problems import ProblemResponse
 from api.http.rate_limit import RateLimit
 from api.http.request_log import RequestLog
-from api.http.routes import corrections, health, house, payments, players, rounds, tables
+from api.http.routes import books, corrections, health, house, payments, players, rounds, tables
 from infra.table_watch import TableWatch
 from infra.version import SOFTWARE_VERSION
 
@@ -27,8 +28,9 @@ def create_app(services: Services) -> FastAPI:
     app.state.services = services
     app.state.guest_door = RateLimit(services.pit.settings.guests_per_minute)
     app.state.table_watch = TableWatch(services.pit.casino)
+    app.state.downloads = Downloads(services)
     # Routes are tried in order, so the busiest come first.
-    for module in (rounds, tables, players, payments, corrections, house, health):
+    for module in (rounds, tables, players, payments, corrections, books, house, health):
         module.route.add_to(app)
     app.add_route("/", lambda _: RedirectResponse("/docs"), include_in_schema=False)
     app.add_route("/healthz", lambda _: Response(), ["HEAD"], include_in_schema=False)

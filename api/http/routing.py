@@ -41,6 +41,7 @@ class Declaration:
     refusals: Sequence[str]
     repeat: str | None
     streams: bool
+    files: Sequence[str]
 
 
 class Routes:
@@ -60,8 +61,10 @@ class Routes:
         refusals: Sequence[str] = (),
         repeat: str | None = None,
         streams: bool = False,
+        files: Sequence[str] = (),
     ) -> Callable[[Endpoint], Endpoint]:
-        """`refusals` are its 409 codes; `repeat` says when a creation answers 200 instead."""
+        """`refusals` are its 409 codes; `repeat` says when a creation answers 200 instead;
+        `files` are the media types that it can give besides JSON."""
 
         def declare(endpoint: Endpoint) -> Endpoint:
             self._declared.append(
@@ -76,6 +79,7 @@ class Routes:
                     refusals,
                     repeat,
                     streams,
+                    files,
                 )
             )
             return endpoint
@@ -88,6 +92,9 @@ class Routes:
             if route.repeat or route.streams:
                 description = route.repeat or "The data of each event."
                 responses[200] = {"model": route.returns, "description": description}
+            if route.files:
+                binary = {"schema": {"type": "string", "format": "binary"}}
+                responses[200] = {"content": dict.fromkeys(route.files, binary)}
             app.router.add_api_route(
                 route.path,
                 route.endpoint,
@@ -95,7 +102,7 @@ class Routes:
                 status_code=route.status,
                 response_model=route.returns,
                 responses=responses,
-                response_class=EventStream if route.streams else JSONResponse,
+                response_class=_response_class(route),
                 tags=[self._tag],
                 operation_id=route.endpoint.__name__,
                 openapi_extra=openapi.operation(
@@ -103,6 +110,10 @@ class Routes:
                 ),
                 route_class_override=_guarded(route),
             )
+
+
+def _response_class(route: Declaration) -> type[Response]:
+    return EventStream if route.streams else JSONResponse if route.returns else Response
 
 
 def _guarded(route: Declaration) -> type[APIRoute]:

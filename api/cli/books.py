@@ -1,0 +1,101 @@
+"""`pitledger report` and `filing`. They need the log, but no master key and no running server."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
+
+import typer
+
+from api.cli.common import DEFAULT_DATA, Data, config_for
+from domain.refusals import BadInput
+from domain.text import LONGEST_REFERENCE, check_text
+from infra.casino import Casino
+from infra.ids import system_clock
+
+if TYPE_CHECKING:
+    from api.papers import Desk, Paper
+
+Form = Literal["table", "json", "csv", "xlsx", "pdf"]
+Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Else standard output.")]
+
+_BY_SUFFIX: dict[str, Form] = {".json": "json", ".csv": "csv", ".xlsx": "xlsx", ".pdf": "pdf"}
+
+
+def report(
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME",
+            help="revenue, game-performance, liability, player-summary, statement,"
+            " significant-events, interrupted-rounds, trial-balance, journal, aml, reconciliation",
+        ),
+    ],
+    since: Annotated[str | None, typer.Option("--from", metavar="DAY", help="The first day.")] = None,
+    until: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The last day.")] = None,
+    period: Annotated[str | None, typer.Option(help="mtd, ytd or ltd, in place of --from.")] = None,
+    player: Annotated[str | None, typer.Option(help="Pitledger's id, or the external id.")] = None,
+    form: Annotated[
+        Form | None, typer.Option("--format", help="Else by the suffix of --out, or a table.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
+    out: Out = None,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Make a report for some gaming days: by default, yesterday. A variance exits 1."""
+    if as_json and form not in (None, "json"):
+        raise BadInput("--json", f"cannot go with --format {form}")
+    chosen = "json" if as_json else form or _BY_SUFFIX.get(out.suffix.lower() if out else "", "table")
+    if player is not None:
+        check_text("--player", player, LONGEST_REFERENCE)
+    days = {"since": since, "until": until, "period": period}
+    _deliver(
+        data,
+        out,
+        lambda desk, file: desk.write_report(file, name, chosen, player=player, **days),
+        binary=chosen in ("xlsx", "pdf"),
+    )
+
+
+def filing(
+    country: Annotated[str, typer.Argument(metavar="COUNTRY", help="dk")],
+    day: Annotated[str, typer.Option(metavar="DAY", help="A closed gaming day.")] = "yesterday",
+    out: Out = None,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Write a closed day in a regulator's own format, as a zip."""
+    _deliver(data, out, lambda desk, file: desk.write_filing(file, country, day), binary=True)
+
+
+def _deliver(
+    data: Path, out: Path | None, write: Callable[["Desk", BinaryIO], "Paper"], *, binary: bool
+) -> None:
+    from api.papers import Desk
+    from projections.database import Database
+    from projections.projector import Projector
+
+    if binary and out is None and sys.stdout.isatty():
+        raise BadInput("--out", "is required, since this format is not text")
+    config = config_for(data)
+    with (
+        closing(Casino.open(config, create=False)) as casino,
+        closing(Database(config)) as database,
+        # A refusal halfway must not leave half a report under the name that was asked for.
+        tempfile.TemporaryFile() as draft,
+    ):
+        projector, head = Projector(casino, database), casino.head()
+        projector.prepare()
+        projector.catch_up()
+        paper = write(Desk(projector, system_clock(), head), draft)
+        draft.seek(0)
+        if out:
+            with out.open("wb") as file:
+                shutil.copyfileobj(draft, file)
+        else:
+            shutil.copyfileobj(draft, sys.stdout.buffer)
+    if paper.failed:
+        print("pitledger: the books do not reconcile; the report names each variance", file=sys.stderr)
+        raise typer.Exit(1)

@@ -1,0 +1,107 @@
+import asyncio
+import tempfile
+from collections.abc import Callable, Iterator
+from typing import Annotated, BinaryIO, Literal, cast
+
+from fastapi import Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from api.formats import FORMATS
+from api.http.ask import Ask, answer
+from api.http.downloads import Downloads
+from api.http.inputs import Label, Paging, Reference
+from api.http.routing import OVERSEERS, STAFF_OR_PLAYER, Routes
+from api.papers import Desk, Paper
+from api.periods import read_day
+from api.views.books import DayView, ReportName, ReportView, day_view
+from api.views.common import Listing
+from domain.refusals import Forbidden, NotFound
+from infra.errors import TooManyRequests
+from infra.work import Work
+from projections import tables
+from projections.reports.catalogue import REPORTS
+
+route = Routes("Books")
+
+_IS_CLOSED = tables.days.c.totals.is_not(None)
+
+
+class ReportQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    since: Label | None = Field(None, alias="from", description="The first gaming day.")
+    until: Label | None = Field(None, alias="to", description="The last gaming day.")
+    period: Label | None = Field(None, description="`mtd`, `ytd` or `ltd`, in place of `from`.")
+    player: Reference | None = Field(None, description="Pitledger's id, or the `external_id`.")
+    format: Literal["json", "csv", "xlsx", "pdf"] = "json"
+
+
+@route("GET", "/v1/reports", who=OVERSEERS, returns=Listing[ReportName])
+async def list_reports(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
+    """The reports that can be asked for."""
+    await ask.pit.read(ask.call, Work.house)
+    names = [
+        {"name": name, "title": each.title, "columns": [column.name for column in each.columns]}
+        for name, each in REPORTS.items()
+    ]
+    return answer(query.slice(names))
+
+
+@route(
+    "GET",
+    "/v1/reports/{name}",
+    who=STAFF_OR_PLAYER,
+    returns=ReportView,
+    files=[FORMATS[form].media_type for form in ("csv", "xlsx", "pdf")],
+)
+async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]) -> Response:
+    """Both days are included; with none it is yesterday.
+
+    Support may have only a `statement`, and a player only their own.
+    """
+    caller, player = ask.call.caller, query.player
+    await ask.pit.read(ask.call, Work.house)
+    if caller.role not in OVERSEERS and name != "statement":
+        raise Forbidden(f"only a statement is open to the role {caller.role}")
+    if caller.player and player not in (None, caller.player):
+        raise NotFound("player")
+    days = {"since": query.since, "until": query.until, "period": query.period}
+    downloads: Downloads = ask.app.state.downloads
+    return await downloads.send(
+        lambda desk, file: desk.write_report(
+            file, name, query.format, player=caller.player or player, **days
+        ),
+    )
+
+
+@route(
+    "GET",
+    "/v1/filings/{country}",
+    who=OVERSEERS,
+    returns=None,
+    files=["application/zip"],
+    refusals=["day-not-closed", "too-large-to-file"],
+)
+async def get_filing(ask: Ask, country: str, day: Annotated[Label, Query()] = "yesterday") -> Response:
+    """A closed day in a regulator's own format, as a zip. `dk` is Denmark."""
+    await ask.pit.read(ask.call, Work.house)
+    downloads: Downloads = ask.app.state.downloads
+    return await downloads.send(lambda desk, file: desk.write_filing(file, country, day))
+
+
+@route("GET", "/v1/days", who=OVERSEERS, returns=Listing[DayView])
+async def list_closed_days(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
+    """Closed gaming days, newest first, with the totals that the log records for them."""
+    return answer(await query.search(ask, tables.days, [_IS_CLOSED], day_view))
+
+
+@route("GET", "/v1/days/{day}", who=OVERSEERS, returns=DayView)
+async def get_closed_day(ask: Ask, day: str) -> Response:
+    """One closed gaming day."""
+    today = (await ask.pit.glance(Work.house)).calendar.day_of(ask.pit.clock())
+    wanted = [_IS_CLOSED, tables.days.c.day == read_day("day", day, today)]
+    found = await Paging.model_construct().search(ask, tables.days, wanted, day_view)
+    if not found["items"]:
+        raise NotFound("closed day")
+    return answer(found["items"][0])

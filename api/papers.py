@@ -1,0 +1,66 @@
+"""Writing a report or a filing to a file, for the route and the command alike. These block."""
+
+import zipfile
+from dataclasses import dataclass
+from datetime import date
+from typing import BinaryIO
+
+from api.formats import FORMATS
+from api.periods import read_day, read_period
+from domain.refusals import NotFound
+from domain.text import quoted
+from projections.filings import FILINGS
+from projections.filings.day import filing_day
+from projections.projector import Projector
+from projections.reports.catalogue import open_books, open_report
+
+
+@dataclass(frozen=True)
+class Paper:
+    file_name: str
+    media_type: str
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Desk:
+    """It draws on the books as they stand at `now_ms`, and no earlier in the log than `head`."""
+
+    projector: Projector
+    now_ms: int
+    head: int
+
+    def write_report(
+        self,
+        file: BinaryIO,
+        name: str,
+        form: str,
+        *,
+        since: str | None,
+        until: str | None,
+        period: str | None,
+        player: str | None,
+    ) -> Paper:
+        def days(today: date, began: date) -> tuple[date, date]:
+            return read_period(since, until, period, today, began)
+
+        chosen = FORMATS[form]
+        with open_report(self.projector, name, days, player, self.now_ms, self.head) as report:
+            chosen.write(report, file)
+        file_name = f"{name}_{report.first_day}_{report.last_day}.{chosen.extension}"
+        return Paper(file_name, chosen.media_type, report.failed)
+
+    def write_filing(self, file: BinaryIO, country: str, day: str) -> Paper:
+        if country not in FILINGS:
+            raise NotFound(f"filing as {quoted(country)}: choose from {', '.join(FILINGS)}")
+
+        def days(today: date, began: date) -> tuple[date, date]:
+            return (read_day("day", day, today),) * 2
+
+        with open_books(self.projector, days, self.now_ms, self.head) as (books, filed, _, _):
+            records = FILINGS[country](filing_day(books, filed))
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+                for name, content in records:
+                    with archive.open(name, "w") as member:
+                        member.writelines(content)
+        return Paper(f"{country}_{filed}.zip", "application/zip")

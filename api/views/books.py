@@ -1,0 +1,79 @@
+"""Gaming days, and the shape of a report."""
+
+import json
+from typing import Annotated, Any, Literal, NotRequired
+
+import msgspec
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from api.views.common import Money, Time, rfc3339, rfc3339_or_none
+from domain.days import DayTotals
+
+
+class TotalsView(TypedDict):
+    """The day's movements of real money, then what was held at its end."""
+
+    currency: str
+    rounds: int
+    staked: Money
+    paid: Money
+    corrections: Annotated[int, Field(description="The change in revenue from voided rounds.")]
+    deposits: Money
+    withdrawals: Money
+    balances: Money
+    in_play: Money
+    pending_withdrawals: Money
+    debts: Money
+
+
+class DayView(TypedDict):
+    day: str
+    zone: str
+    starts_at: Time
+    ends_at: Time
+    cut_position: Annotated[int, Field(description="Nothing later in the log is booked on it.")]
+    closed_at: Time | None
+    totals: list[TotalsView]
+
+
+class ReportName(TypedDict):
+    name: str
+    title: str
+    columns: list[str]
+
+
+ReportView = TypedDict(
+    "ReportView",
+    {
+        "name": str,
+        "title": str,
+        "operator": str,
+        "from": str,
+        "to": str,
+        "zone": str,
+        "made_at": Time,
+        "software_version": str,
+        "log_position": int,
+        "provisional": bool,
+        "notes": list[str],
+        "columns": list[dict[str, str]],
+        "rows": list[dict[str, Any]],
+        "message": NotRequired[Literal["No Activity"]],
+    },
+)
+
+
+def day_view(row: dict[str, Any]) -> DayView:
+    totals: list[Any] = [
+        msgspec.structs.asdict(each) for each in msgspec.json.decode(row["totals"], type=list[DayTotals])
+    ]
+    return {
+        "day": row["day"].isoformat(),
+        "zone": row["zone"],
+        "starts_at": rfc3339(row["starts_at_ms"]),
+        "ends_at": rfc3339(row["ends_at_ms"]),
+        "cut_position": row["position"],
+        "closed_at": rfc3339_or_none(row["closed_at_ms"]),
+        "totals": totals,
+    }

@@ -142,7 +142,8 @@ def evolve(house: House | None, recorded: Recorded) -> House:
             return replace(
                 house,
                 games=house.games | {event.game: event},
-                versions=house.versions | {event.game: (*house.versions.get(event.game, ()), event.digest)},
+                versions=house.versions
+                | {event.game: (*house.versions.get(event.game, ()), event.digest)},
                 rules_by_digest=house.rules_by_digest | {event.digest: event},
             )
         case GameWithdrawn():

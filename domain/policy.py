@@ -30,15 +30,9 @@ class DutyRate(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
-    large_win: LONGEST_AML_DAYS = 90
-
-_Amount = 1_000_000
-    large_payment: LONGEST_AML_DAYS = 90
-
-_Amount = 1_000_000
-    aml_amount: LONGEST_AML_DAYS = 90
-
-_Amount = 200_000
+    large_win: _Amount = 1_000_000
+    large_payment: _Amount = 1_000_000
+    aml_amount: _Amount = 200_000
     aml_days: Annotated[int, Meta(ge=1, le=LONGEST_AML_DAYS)] = 7
     aml_least_play_percent: Annotated[int, Meta(ge=0, le=1000)] = 50
 

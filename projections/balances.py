@@ -27,12 +27,20 @@ from domain.account import (
 from domain.events import BrokenStream, Recorded
 from infra.casino import Entry
 from projections import significant, tables
-from projections.ledger import Ledger
 from projections.audit import audit_rows, players_of
+from projections.ledger import Ledger
 from projections.rows import Row, Rows, insert
 from projections.transactions import Transaction
 
-_AMOUNTS = ("balance", "reserved", "in_play", "pending_deposits", "pending_withdrawals", "debt", "round_net")
+_AMOUNTS = (
+    "balance",
+    "reserved",
+    "in_play",
+    "pending_deposits",
+    "pending_withdrawals",
+    "debt",
+    "round_net",
+)
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:

@@ -53,7 +53,9 @@ class Ledger:
             _add(row, posting)
             if row["real"]:
                 self._book(day, row["currency"], posting.debit, posting)["debit"] += posting.amount
-                self._book(day, row["currency"], posting.credit, posting)["credit"] += posting.amount
+                self._book(day, row["currency"], posting.credit, posting)["credit"] += (
+                    posting.amount
+                )
 
     def save(self) -> None:
         self._players.save("last_version", *PLAYER_FLOWS, *(f"closing_{held}" for held in HELD))

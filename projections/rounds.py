@@ -42,7 +42,12 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
     for transaction, position, recorded, round_id in entries:
         if isinstance(event := recorded.event, SeatTaken):
             real = is_real(players[event.player])
-            rounds.add(position=position, id=round_id, real=real, **_new(transaction, openings[round_id], event))
+            rounds.add(
+                position=position,
+                id=round_id,
+                real=real,
+                **_new(transaction, openings[round_id], event),
+            )
         seats = rounds.all(round_id)
         on_the_felt = sum(map(_opening_bets, seats)) if isinstance(event, RoundEnded) else 0
         for seat in seats:

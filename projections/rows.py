@@ -11,7 +11,9 @@ Row = dict[str, Any]
 class Rows:
     """The rows of one table that a batch concerns, grouped by their `id`."""
 
-    def __init__(self, connection: Connection, table: Table, ids: Iterable[object], by: str = "id") -> None:
+    def __init__(
+        self, connection: Connection, table: Table, ids: Iterable[object], by: str = "id"
+    ) -> None:
         """Loads the rows whose column `by` has one of these values."""
         self._connection = connection
         self._table = table

@@ -85,7 +85,12 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
             facts = {"kind": "rules", "subject": f"{event.game} version {event.version}"}
             facts["after"] = f"digest {event.digest}"
         case GameWithdrawn():
-            facts = {"kind": "rules", "subject": event.game, "before": "dealt", "after": "withdrawn"}
+            facts = {
+                "kind": "rules",
+                "subject": event.game,
+                "before": "dealt",
+                "after": "withdrawn",
+            }
         case PolicyPublished():
             earlier_policy = msgspec.to_builtins(house.policy) if house.policy_version else {}
             facts = _differences(earlier_policy, msgspec.to_builtins(event.policy))

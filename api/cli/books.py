@@ -34,7 +34,9 @@ def report(
             " significant-events, interrupted-rounds, trial-balance, journal, aml, reconciliation",
         ),
     ],
-    since: Annotated[str | None, typer.Option("--from", metavar="DAY", help="The first day.")] = None,
+    since: Annotated[
+        str | None, typer.Option("--from", metavar="DAY", help="The first day.")
+    ] = None,
     until: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The last day.")] = None,
     period: Annotated[str | None, typer.Option(help="mtd, ytd or ltd, in place of --from.")] = None,
     player: Annotated[str | None, typer.Option(help="Pitledger's id, or the external id.")] = None,
@@ -48,7 +50,9 @@ def report(
     """Make a report for some gaming days: by default, yesterday. A variance exits 1."""
     if as_json and form not in (None, "json"):
         raise BadInput("--json", f"cannot go with --format {form}")
-    chosen = "json" if as_json else form or _BY_SUFFIX.get(out.suffix.lower() if out else "", "table")
+    chosen = (
+        "json" if as_json else form or _BY_SUFFIX.get(out.suffix.lower() if out else "", "table")
+    )
     if player is not None:
         check_text("--player", player, LONGEST_REFERENCE)
     days = {"since": since, "until": until, "period": period}
@@ -97,5 +101,7 @@ def _deliver(
         else:
             shutil.copyfileobj(draft, sys.stdout.buffer)
     if paper.failed:
-        print("pitledger: the books do not reconcile; the report names each variance", file=sys.stderr)
+        print(
+            "pitledger: the books do not reconcile; the report names each variance", file=sys.stderr
+        )
         raise typer.Exit(1)

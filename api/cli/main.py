@@ -6,7 +6,6 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from api.cli.books import filing, report
 from api.cli.common import print_json
 from api.cli.deal import deal
 from api.cli.keys import keys
@@ -23,7 +22,7 @@ from infra.version import SOFTWARE_VERSION
 
 # Typer's own tracebacks can show local variables, and with them keys and seeds.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (serve, demo, deal, replay, odds, simulate, rebuild):
+for command in (serve, demo, deal, replay, odds, simulate, report, filing, rebuild):
     app.command()(command)
 app.add_typer(keys, name="keys")
 app.add_typer(rng, name="rng")

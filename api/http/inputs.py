@@ -9,7 +9,6 @@ from sqlalchemy import Table
 
 from api.http.ask import Ask
 from api.views.common import Listing
-from domain.times import EPOCH
 from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE
 from domain.refusals import BadInput
 from domain.shuffle import CLIENT_SEED_PATTERN
@@ -21,6 +20,7 @@ from domain.text import (
     check_text,
     quoted,
 )
+from domain.times import EPOCH
 from infra.work import Work
 from projections.queries import Condition, within
 from projections.rows import Row

@@ -1,6 +1,5 @@
 """Gaming days, and the shape of a report."""
 
-import json
 from typing import Annotated, Any, Literal, NotRequired
 
 import msgspec
@@ -66,7 +65,8 @@ ReportView = TypedDict(
 
 def day_view(row: dict[str, Any]) -> DayView:
     totals: list[Any] = [
-        msgspec.structs.asdict(each) for each in msgspec.json.decode(row["totals"], type=list[DayTotals])
+        msgspec.structs.asdict(each)
+        for each in msgspec.json.decode(row["totals"], type=list[DayTotals])
     ]
     return {
         "day": row["day"].isoformat(),

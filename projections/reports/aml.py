@@ -44,7 +44,9 @@ def _rows(books: Books) -> Iterator[Row]:
             recent.append(today)
             if today["day"] >= books.first and (today["deposits"] or today["withdrawals"]):
                 limits = books.policy_on(today["day"]).thresholds_in(today["currency"])
-                window = [row for row in recent if (today["day"] - row["day"]).days < limits.aml_days]
+                window = [
+                    row for row in recent if (today["day"] - row["day"]).days < limits.aml_days
+                ]
                 yield from _flags(today, window, limits)
 
 

@@ -13,13 +13,13 @@ from domain.times import rfc3339
 from infra.errors import Unavailable
 from infra.ids import is_id
 from infra.version import SOFTWARE_VERSION
+from projections import tables
 from projections.booking import booked_so_far
 from projections.projector import Projector
 from projections.reports import aml, games, incidents, liability, players, reconciliation, revenue
 from projections.reports.books import Books, Definition
 from projections.reports.report import Column, Report, ReportRow, Value
 from projections.rows import Row
-from projections import tables
 
 REPORTS: dict[str, Definition] = {
     "revenue": revenue.REVENUE,
@@ -34,7 +34,13 @@ REPORTS: dict[str, Definition] = {
     "aml": aml.AML,
     "reconciliation": reconciliation.RECONCILIATION,
 }
-_OF_THE_WHOLE_HOUSE = ("revenue", "game-performance", "liability", "trial-balance", "reconciliation")
+_OF_THE_WHOLE_HOUSE = (
+    "revenue",
+    "game-performance",
+    "liability",
+    "trial-balance",
+    "reconciliation",
+)
 
 # Given today and the casino's first day, it gives the first and last day to report.
 Period = Callable[[date, date], tuple[date, date]]
@@ -105,7 +111,8 @@ def open_report(
 
 def exponents(connection: Connection) -> dict[str, int]:
     c = tables.players.c
-    return {code: exponent for code, exponent in connection.execute(select(c.currency, c.exponent).distinct())}
+    found = connection.execute(select(c.currency, c.exponent).distinct())
+    return {row.currency: row.exponent for row in found}
 
 
 def _player_named(connection: Connection, name: str) -> Row:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import and_, or_, select
 
+from domain.account import Paid, Staked
 from projections.reports.books import (
     CURRENCY,
     DAY,
@@ -17,7 +18,6 @@ from projections.reports.books import (
 )
 from projections.reports.report import Column
 from projections.rows import Row
-from domain.account import Paid, Staked
 from projections.tables import player_days, rounds, significant_events
 
 
@@ -43,7 +43,9 @@ SIGNIFICANT_EVENTS = Definition(
 
 def _interrupted(books: Books) -> Iterator[Row]:
     c = rounds.c
-    left_open = and_(c.opened_day <= books.last, or_(c.ended_day.is_(None), c.ended_day > books.last))
+    left_open = and_(
+        c.opened_day <= books.last, or_(c.ended_day.is_(None), c.ended_day > books.last)
+    )
     cut_short = and_(books.during(c.ended_day), or_(c.finished_by_house, ~c.settled))
     whose = c.player == books.player["id"] if books.player else c.real
     query = select(rounds).where(whose, or_(left_open, cut_short)).order_by(c.position)

@@ -52,7 +52,7 @@ LIABILITY = Definition(
         [
             "Opening and closing are the sum of players' balances. Liability adds the money in open"
             " rounds and in pending withdrawals; what players owe is not set against it.",
-            "Withdrawals are those that were confirmed. A pending one has already left the balance.",
+            "Withdrawals are those that were confirmed. A pending one has left the balance.",
         ],
     ),
 )
@@ -75,7 +75,11 @@ def _trial_balance(books: Books) -> Iterator[Row]:
             amounts = {name: int(row[name]) for name in ("opening", "debit", "credit")}
             amounts["closing"] = amounts["opening"] + amounts["debit"] - amounts["credit"]
             total.update(amounts)
-            yield {"currency": currency, "account": f"{row['book']} {row['game']}".strip(), **amounts}
+            yield {
+                "currency": currency,
+                "account": f"{row['book']} {row['game']}".strip(),
+                **amounts,
+            }
         yield {"currency": currency, "account": "total", **total}
 
 

@@ -122,7 +122,8 @@ def _summary(books: Books, player: Row) -> list[str]:
     totals = zip(names, books.connection.execute(sums).one(), strict=True)
     return [
         f"Player {player['id']} ({player['external_id'] or 'a guest'}).",
-        f"Opening balance {held(c.day < books.first)}; closing balance {held(c.day <= books.last)}.",
+        f"Opening balance {held(c.day < books.first)};"
+        f" closing balance {held(c.day <= books.last)}.",
         "Totals: " + "; ".join(f"{name} {shown(int(total or 0))}" for name, total in totals) + ".",
     ]
 

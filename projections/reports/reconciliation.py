@@ -57,7 +57,9 @@ def _continuity(books: Books) -> Iterator[Comparison]:
     for row in books.rows(select(rows).where(rows.c.day >= books.first).order_by(rows.c.id)):
         for held in HELD:
             subject = f"opening {held} of player {row['player']}"
-            yield Comparison(subject, row[held], row[f"opening_{held}"], row["currency"], row["day"])
+            yield Comparison(
+                subject, row[held], row[f"opening_{held}"], row["currency"], row["day"]
+            )
 
 
 def _closed_days(books: Books) -> Iterator[Comparison]:
@@ -79,8 +81,14 @@ def _accounts(books: Books) -> Iterator[Comparison]:
     last_day = select(func.max(c.day)).where(c.player == players.c.id).correlate(players)
     latest = player_days.alias()
     query = (
-        select(players, *(func.coalesce(latest.c[f"closing_{h}"], 0).label(f"ledger_{h}") for h in HELD))
-        .outerjoin(latest, and_(latest.c.player == players.c.id, latest.c.day == last_day.scalar_subquery()))
+        select(
+            players,
+            *(func.coalesce(latest.c[f"closing_{h}"], 0).label(f"ledger_{h}") for h in HELD),
+        )
+        .outerjoin(
+            latest,
+            and_(latest.c.player == players.c.id, latest.c.day == last_day.scalar_subquery()),
+        )
         .where(players.c.mode == "money", ~players.c.test)
     )
     for row in books.rows(query.order_by(players.c.position)):
@@ -104,7 +112,9 @@ def _accounts(books: Books) -> Iterator[Comparison]:
     booked = _sums(books, select(*keys, func.sum(ledger.credit - ledger.debit)).group_by(*keys))
     for code in sorted({code for code, _ in (*totals, *booked)}):
         for book, sign in (("balances", 1), ("in-play", 1), ("pending", 1), ("debts", -1)):
-            yield Comparison(f"the book {book}", totals[code, book], sign * booked[code, book], code)
+            yield Comparison(
+                f"the book {book}", totals[code, book], sign * booked[code, book], code
+            )
         everything = sum(amount for (currency, _), amount in booked.items() if currency == code)
         yield Comparison("credits less debits", 0, everything, code)
 

@@ -5,7 +5,8 @@ import pytest
 from tests.support.client import Client, ok, refused
 
 MANAGERS = {"admin", "operator"}
-STAFF = MANAGERS | {"auditor", "support"}
+OVERSEERS = MANAGERS | {"auditor"}
+STAFF = OVERSEERS | {"support"}
 EVERYONE = STAFF | {"player", "nobody"}
 
 WHO_MAY = {
@@ -36,6 +37,17 @@ WHO_MAY = {
     "GET /v1/tables": STAFF | {"player"},
     "GET /v1/tables/{}": STAFF | {"player"},
     "GET /v1/tables/{}/stream": STAFF | {"player"},
+    "POST /v1/rounds/{}/void": {"admin"},
+    "POST /v1/players/{}/adjustments": {"admin"},
+    "POST /v1/players/{}/debt": {"admin"},
+    "POST /v1/payments/{}/reverse": MANAGERS,
+    "PUT /v1/switches": {"admin"},
+    "GET /v1/switches": OVERSEERS,
+    "GET /v1/reports": OVERSEERS,
+    "GET /v1/reports/{}": OVERSEERS,
+    "GET /v1/filings/{}": OVERSEERS,
+    "GET /v1/days": OVERSEERS,
+    "GET /v1/days/{}": OVERSEERS,
     "GET /v1/games": EVERYONE,
     "GET /v1/games/{}": EVERYONE,
     "GET /v1/audit": MANAGERS | {"auditor"},
@@ -104,7 +116,11 @@ def test_the_openapi_document_describes_every_route_in_full(spec):
             kind = "application/json" if status < "300" else "application/problem+json"
             if route.endswith("/stream") and status == "200":
                 kind = "text/event-stream"
-            assert list(response["content"]) == [kind], (route, status)
+            files = [t for t, c in response["content"].items() if c["schema"].get("format") == "binary"]
+            if route.startswith("GET /v1/filings") and status == "200":
+                assert list(response["content"]) == files == ["application/zip"]
+                continue
+            assert [each for each in response["content"] if each not in files] == [kind], route
             assert "$ref" in response["content"][kind]["schema"], (route, status)
 
 

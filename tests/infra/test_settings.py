@@ -1,4 +1,5 @@
 import re
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -95,3 +96,31 @@ def test_the_manuals_example_of_variants_means_what_it_says(tmp_path):
 def test_a_mistake_in_a_variant_is_reported_with_its_key(tmp_path, content, message):
     with pytest.raises(SetupError, match=message):
         read(tmp_path, content.encode())
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("time_zone = 'Copenhagen'", "time_zone: 'Copenhagen' is not an IANA zone"),
+        ("time_zone = '../x'", "time_zone: "),
+        ("cutoff_hour = 24", "cutoff_hour: expected int <= 23"),
+        ("operator = ''", "operator: must not be blank"),
+        ("duty = [{from = 2026-01-01, percent = 101}]", r"duty\[0\]: percent must be"),
+        ("duty = [{from = 2026-01-01, percent = nan}]", r"duty\[0\]: percent must be"),
+        ("duty = [{from = '01/02/2026', percent = 1}]", r"duty\[0\].from: "),
+        ("duty = [{from = 2026-01-01, percent = 1}, {from = 2026-01-01, percent = 2}]", "same day"),
+        ("currency_thresholds.JPY.aml_days = 0", "currency_thresholds.JPY.aml_days: expected"),
+    ],
+)
+def test_a_mistake_in_the_policy_is_reported_with_its_key(tmp_path, content, message):
+    with pytest.raises(SetupError, match=message):
+        read(tmp_path, content.encode())
+
+
+def test_the_manuals_example_of_a_policy_means_what_it_says(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "books.md").read_text()
+    policy = read(tmp_path, re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1].encode()).policy()
+    rates = [policy.duty_percent(date(year, 1, 1), "DKK") for year in (2020, 2021, 2027)]
+    assert list(map(str, rates)) == ["0", "28", "29.5"]
+    yen = policy.thresholds_in("JPY")
+    assert (yen.aml_amount, yen.aml_days) == (300_000, 14)

@@ -26,6 +26,7 @@ def play_a_little(site):
     elsewhere = other.finish(ok(other.bet(100, game="blackjack-european")))
     ok(admin.post("/v1/guests"))
     ok(other.post("/v1/tables", {}))
+    site.run_timers()
     return player, [each["id"] for each in (lost, won, still_open, elsewhere)]
 
 

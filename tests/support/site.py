@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from concurrent.futures import Future
 from contextlib import closing
+from datetime import datetime
 
 import psycopg
 
@@ -15,15 +16,18 @@ from domain.shuffle import shuffled_shoe
 from infra.callers import THE_CONSOLE, Call
 from infra.commands.house import create_key
 from projections.processes.background import Background
+from projections.processes.day_closing import close_days_that_are_over
 from projections.processes.timeouts import time_out
 from tests.support.client import Staff, ok
 
-START_MS = 1_767_268_800_000  # 2026-01-01T12:00:00Z
 
 
 class Clock:
-    def __init__(self):
-        self.now_ms = START_MS
+    def __init__(self, moment="2026-01-01T12:00:00Z"):
+        self.set(moment)
+
+    def set(self, moment):
+        self.now_ms = int(datetime.fromisoformat(moment).timestamp() * 1000)
 
     def __call__(self):
         return self.now_ms
@@ -71,8 +75,18 @@ class Site:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(60)
 
     def run_timers(self):
-        self.run(self.services.queries.wait_for_head())
+        projector = self.services.projector
+        projector.catch_up()
         self.run(time_out(self.pit, self.services.queries))
+        # A day is cut, and closed once the cut has been projected.
+        for _ in range(2):
+            self.run(close_days_that_are_over(self.pit, projector.database))
+            projector.catch_up()
+
+    def report(self, name, **query):
+        self.services.projector.catch_up()
+        days = {} if query.keys() & {"from", "to", "period"} else {"period": "ltd"}
+        return ok(self.admin.get(f"/v1/reports/{name}", **days, **query))
 
     def log(self):
         return [entry.recorded for entry in self.pit.casino.read_log(0, 100_000)]

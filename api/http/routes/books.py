@@ -1,10 +1,6 @@
-import asyncio
-import tempfile
-from collections.abc import Callable, Iterator
-from typing import Annotated, BinaryIO, Literal, cast
+from typing import Annotated, Literal
 
 from fastapi import Query, Response
-from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from api.formats import FORMATS
@@ -12,12 +8,10 @@ from api.http.ask import Ask, answer
 from api.http.downloads import Downloads
 from api.http.inputs import Label, Paging, Reference
 from api.http.routing import OVERSEERS, STAFF_OR_PLAYER, Routes
-from api.papers import Desk, Paper
 from api.periods import read_day
 from api.views.books import DayView, ReportName, ReportView, day_view
 from api.views.common import Listing
 from domain.refusals import Forbidden, NotFound
-from infra.errors import TooManyRequests
 from infra.work import Work
 from projections import tables
 from projections.reports.catalogue import REPORTS
@@ -83,7 +77,9 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
     files=["application/zip"],
     refusals=["day-not-closed", "too-large-to-file"],
 )
-async def get_filing(ask: Ask, country: str, day: Annotated[Label, Query()] = "yesterday") -> Response:
+async def get_filing(
+    ask: Ask, country: str, day: Annotated[Label, Query()] = "yesterday"
+) -> Response:
     """A closed day in a regulator's own format, as a zip. `dk` is Denmark."""
     await ask.pit.read(ask.call, Work.house)
     downloads: Downloads = ask.app.state.downloads

@@ -1,0 +1,37 @@
+"""A report as RFC 4180 CSV. Its heading rides in trailing columns, so it is one plain table."""
+
+import codecs
+import csv
+import re
+from typing import BinaryIO
+
+from api.formats.heading import heading_facts
+from projections.reports.report import NO_ACTIVITY, Report, Value
+
+# Some spreadsheets take the full-width signs as they take the plain ones.
+_FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")
+
+
+def write(report: Report, file: BinaryIO) -> None:
+    writer = csv.writer(codecs.getwriter("utf-8")(file))
+    names = [column.name for column in report.columns]
+    facts = heading_facts(report)
+    writer.writerow([*names, *(f"report_{name}" for name in (*facts, "notes", "message"))])
+    heading = [_field(fact) for fact in facts.values()]
+    notes = _field(" ".join(report.notes))
+    is_empty = True
+    for row in report.rows:
+        # Notes can be longer than the row, so only the first has them.
+        fields = (_field(row.get(name)) for name in names)
+        writer.writerow([*fields, *heading, notes if is_empty else "", ""])
+        is_empty = False
+    if is_empty:
+        writer.writerow([*[""] * len(names), *heading, notes, NO_ACTIVITY])
+
+
+def _field(value: Value) -> Value:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str) and _FORMULA.match(value):
+        return f"'{value}"
+    return value

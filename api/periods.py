@@ -1,0 +1,93 @@
+"""Days and periods as people type them."""
+
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+
+from domain.refusals import BadInput
+
+LONGEST_TEXT = 40
+FIRST_YEAR, LAST_YEAR = 1970, 9998
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_MONTH_NUMBERS = {"sept": 9} | {
+    spelling: number for number, name in enumerate(_MONTHS, 1) for spelling in (name, name[:3])
+}
+_PART = r"([0-9]{1,4}|[a-z]+)"
+_THREE_PARTS = re.compile(r"[-/., ]+".join([_PART] * 3))
+_COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})")
+_ORDINAL = re.compile(r"(?<=[0-9])(st|nd|rd|th)\b( of\b)?")
+
+
+def read_period(
+    since: str | None, until: str | None, period: str | None, today: date, first_day: date
+) -> tuple[date, date]:
+    """The first and last day, both included. `first_day` is where life-to-date starts."""
+    if since is None and period is None:
+        day = read_day("to", "yesterday" if until is None else until, today)
+        return day, day
+    if since is not None and period is not None:
+        raise BadInput("period", "sets the first day, so it cannot go with `from`")
+    last = today if until is None else read_day("to", until, today)
+    if since is None:
+        return _start_of(period or "", last, first_day), last
+    first = read_day("from", since, today)
+    if first > last:
+        raise BadInput("from", f"{first} is after the period's last day, {last}")
+    return first, last
+
+
+def read_day(field: str, text: str, today: date) -> date:
+    if len(text) > LONGEST_TEXT:
+        raise BadInput(field, f"must be at most {LONGEST_TEXT} characters")
+    typed = _ORDINAL.sub("", " ".join(text.lower().split()))
+    if typed in ("today", "yesterday"):
+        return today if typed == "today" else today - timedelta(days=1)
+    found = _COMPACT.fullmatch(typed) or _THREE_PARTS.fullmatch(typed)
+    days = _readings(*found.groups()) if found else []
+    if not days:
+        raise BadInput(field, f"{text!r} is not a day: write YYYY-MM-DD, as in {today}")
+    if len(days) > 1:
+        either = " or ".join(f"{d.day} {_MONTHS[d.month - 1].title()} {d.year} ({d})" for d in days)
+        raise BadInput(field, f"{text!r} is ambiguous: it could be {either}; write YYYY-MM-DD")
+    if not FIRST_YEAR <= days[0].year <= LAST_YEAR:
+        raise BadInput(field, f"the year must be from {FIRST_YEAR} to {LAST_YEAR}")
+    return days[0]
+
+
+def _start_of(period: str, last: date, first_day: date) -> date:
+    match period.strip().lower():
+        case "mtd" | "month-to-date":
+            return last.replace(day=1)
+        case "ytd" | "year-to-date":
+            return last.replace(month=1, day=1)
+        case "ltd" | "life-to-date":
+            return min(first_day, last)
+    raise BadInput("period", "must be mtd, ytd or ltd (month-, year- or life-to-date)")
+
+
+def _readings(a: str, b: str, c: str) -> list[date]:
+    """Every day that the parts could mean. A two-digit year always gives more than one."""
+    orders = ((c, b, a), (c, a, b), (a, b, c))
+
+    def in_century(century: str) -> list[date]:
+        days = (_day(century + year, month, day) for year, month, day in orders)
+        return list(dict.fromkeys(day for day in days if day))
+
+    if with_full_year := in_century(""):
+        return with_full_year
+    days = in_century("20")
+    if len(days) == 1:
+        # 1900 had no 29 February, but 2400 will.
+        return days + (in_century("19") or in_century("24"))
+    return days
+
+
+def _day(year: str, month: str, day: str) -> date | None:
+    if len(year) == 4 and len(day) <= 2 and (month in _MONTH_NUMBERS or len(month) <= 2):
+        with suppress(ValueError):
+            return date(int(year), _MONTH_NUMBERS.get(month) or int(month), int(day))
+    return None

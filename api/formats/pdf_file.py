@@ -1,6 +1,7 @@
 """A report as a landscape PDF."""
 
 from collections.abc import Sequence
+from threading import Lock
 from typing import BinaryIO
 
 from reportlab.lib.pagesizes import A4
@@ -17,6 +18,8 @@ _MARGIN = 28.0
 _SMALLEST_PRINT = 5.5
 _TITLE, _MESSAGE = Type(15, bold=True), Type(11, bold=True)
 _WARNING, _ASIDE = Type(8, bold=True, colour="#A01818"), Type(8, colour="#444444")
+# reportlab embeds a font by seeking in one reader, which all threads share.
+_EMBEDDING_FONTS = Lock()
 
 
 def write(report: Report, file: BinaryIO) -> None:
@@ -58,7 +61,8 @@ def write(report: Report, file: BinaryIO) -> None:
         footer = [f"Page {number} of {len(pages)}"]
         _draw_cell(canvas, footer, _ASIDE, width - _MARGIN - PADDING, _MARGIN + 6, ends_at_x=True)
         canvas.showPage()
-    canvas.save()
+    with _EMBEDDING_FONTS:
+        canvas.save()
 
 
 def _draw_row(

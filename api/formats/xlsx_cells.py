@@ -1,6 +1,7 @@
 """Putting a value in a worksheet so that Excel neither changes it nor acts on it."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from functools import cache
 from math import isfinite
@@ -8,13 +9,14 @@ from math import isfinite
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from api.formats.cells import exponent_of, is_number
+from api.formats.cells import exponent_of, is_number, wrap
 from projections.reports.report import Report, ReportRow
 
 # Excel keeps 15 significant digits, and 32,767 UTF-16 units of text.
 _FIRST_INEXACT = 10**15
 _LONGEST_TEXT = 32_767
 _CUT = " [cut at Excel's limit: CSV and JSON have the whole text]"
+_LINE_HEIGHT, _TALLEST_ROW = 15, 409
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -52,6 +54,15 @@ class Cells:
             self._sheet.write_rich_string(line, index, "<", "r", text[2:], cell_style)
         else:
             self._sheet.write_string(line, index, text, cell_style)
+
+    def fit_height(self, line: int, texts: Iterable[str], width: int) -> None:
+        """Call it after the row's cells. LibreOffice does not make room for wrapped text itself."""
+        # xlsxwriter keeps every height it is given, even of rows that are already on disk.
+        for heights in ("row_info", "row_sizes"):
+            getattr(self._sheet, heights, {}).clear()
+        lines = max(sum(len(wrap(part, width, len)) for part in t.split("\n")) for t in texts)
+        if lines > 1:
+            self._sheet.set_row(line, min(lines * _LINE_HEIGHT, _TALLEST_ROW))
 
     def _number(self, line: int, index: int, number: float, pattern: str) -> None:
         self._sheet.write_number(line, index, number, self._style(num_format=pattern, valign="top"))

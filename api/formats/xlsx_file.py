@@ -12,7 +12,7 @@ from api.formats.xlsx_cells import Cells
 from projections.reports.report import NO_ACTIVITY, Report, ReportRow
 
 ROWS_IN_A_SHEET = 1_048_576
-_WIDEST_COLUMN = 50
+_WIDEST_COLUMN, _NOTES_WIDTH = 40, 110
 _A4 = 9
 
 
@@ -41,16 +41,16 @@ class _Sheet:
         self._sheet = book.add_worksheet(report.name[:24] + (f" ({number})" if number > 1 else ""))
         self._cells = Cells(book, self._sheet)
         self._report = report
-        # Titles wrap, and leave room for the filter's button.
-        self._widths = [max(map(len, c.title.split()), default=0) + 3 for c in report.columns]
+        self._widths = [_two_line_width(column.title) for column in report.columns]
         self._header_row = self._write_heading()
         self.next_row = self._header_row + 1
 
     def add(self, row: ReportRow) -> None:
-        for index, column in enumerate(self._report.columns):
-            text = cell_text(self._report, row, column)
+        texts = [cell_text(self._report, row, column) for column in self._report.columns]
+        for index, text in enumerate(texts):
             self._widths[index] = max(self._widths[index], len(text))
             self._cells.value(self.next_row, index, self._report, row, text)
+        self._cells.fit_height(self.next_row, texts, _WIDEST_COLUMN)
         self.next_row += 1
 
     def finish(self) -> None:
@@ -76,20 +76,29 @@ class _Sheet:
             self._cells.text(len(lines) + 1, 0, PROVISIONAL, bold=True, font_color="#A01818")
         header_row = len(lines) + report.provisional + 2
         for index, column in enumerate(report.columns):
-            side = {"align": "right", "indent": 2} if is_number(column) else {"indent": 1}
+            side = {"align": "right"} if is_number(column) else {"align": "left", "indent": 1}
             style = {"bold": True, "text_wrap": True, "bg_color": "#DDE3EA", "bottom": 1}
-            self._cells.text(header_row, index, column.title, **style, **side)
+            self._cells.text(header_row, index, column.title, valign="top", **style, **side)
+        # Two lines for the titles, and one under them for the filter's buttons.
+        self._sheet.set_row(header_row, 45)
         return header_row
+
+
+def _two_line_width(title: str) -> int:
+    words = title.split()
+    cuts = ((words[:at], words[at:]) for at in range(len(words) + 1))
+    return min(max(len(" ".join(line)) for line in lines) for lines in cuts) + 1
 
 
 def _add_notes(book: Workbook, report: Report) -> None:
     """Apart from the heading, which is frozen and would otherwise fill the screen."""
     sheet = book.add_worksheet("Notes")
-    sheet.set_column(0, 0, 120)
+    sheet.set_column(0, 0, _NOTES_WIDTH + 3)
     cells = Cells(book, sheet)
     cells.text(0, 0, f"{report.title}: notes", bold=True, font_size=14)
     for row, line in enumerate([*heading_lines(report), "", *report.notes], start=1):
         cells.text(row, 0, line, text_wrap=True, valign="top")
+        cells.fit_height(row, [line], _NOTES_WIDTH)
     _set_up_printing(sheet)
 
 

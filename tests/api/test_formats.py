@@ -125,6 +125,12 @@ def test_xlsx_keeps_text_as_text():
     assert [(c.value, c.data_type, c.hyperlink) for c in reasons] == [(t, "s", None) for t in texts]
 
 
+def test_xlsx_makes_room_for_wrapped_text():
+    sheet = workbook(events("word " * 39, "a\nb\nc\nd")).active
+    heights = [sheet.row_dimensions[row["Reason"].row].height for row in sheet_rows(sheet)]
+    assert heights == [5 * 15, 4 * 15]
+
+
 def test_xlsx_says_when_a_cell_cannot_hold_its_text():
     [row] = sheet_rows(workbook(events("x" * 40_000)).active)
     assert len(row["Reason"].value) == 32_767
@@ -144,19 +150,17 @@ def test_xlsx_goes_on_in_a_further_sheet(monkeypatch):
 @pytest.mark.parametrize("name", ["json", "csv", "xlsx"])
 def test_memory_does_not_grow_with_the_rows(name, tmp_path):
     def peak(count):
+        report = revenue(revenue_row(game=f"{n:060}") for n in range(count))
         with (tmp_path / "report").open("wb") as file:
             tracemalloc.start()
             try:
-                FORMATS[name].write(events_of(count), file)
+                FORMATS[name].write(report, file)
                 return tracemalloc.get_traced_memory()[1]
             finally:
                 tracemalloc.stop()
 
-    def events_of(count):
-        return revenue(revenue_row(game=f"{n:02000}") for n in range(count))
-
     peak(1)
-    assert peak(600) - peak(100) < 300_000  # Holding 500 more rows would take a million.
+    assert peak(1200) - peak(400) < 80_000  # A hundred bytes a row.
 
 
 @pytest.mark.parametrize("name", ["pdf", "table"])

@@ -10,6 +10,9 @@ from msgspec.structs import replace
 
 from domain.events import BrokenStream, Event, Recorded
 from domain.money import PLAY_MONEY, Currency
+from domain.protection.activity import Activity, Visit
+from domain.protection.events import ActivityEvent, RestraintEvent
+from domain.protection.restraints import Restraints
 from domain.refusals import NotNow
 from domain.shuffle import SealedSeed
 from domain.text import Grounds
@@ -145,6 +148,8 @@ class Account(Struct, frozen=True):
     mode: Mode
     test: bool
     opened_at_ms: int
+    activity: Activity
+    restraints: Restraints = Restraints()
     seed: SealedSeed = SealedSeed("", "", "")
     balance: int = 0
     reserved: int = 0
@@ -161,13 +166,14 @@ class Account(Struct, frozen=True):
 
 
 def evolve(account: Account | None, recorded: Recorded) -> Account:
-    event = recorded.event
+    event, at_ms = recorded.event, recorded.at_ms
     if account is None:
         if not isinstance(event, AccountOpened):
             raise BrokenStream(f"account {recorded.stream} begins with {event.topic}")
         currency = Currency(event.currency, event.exponent)
+        activity = Activity(Visit(at_ms, at_ms))
         return Account(
-            recorded.stream, event.external_id, currency, event.mode, event.test, recorded.at_ms
+            recorded.stream, event.external_id, currency, event.mode, event.test, at_ms, activity
         )
     match event:
         case Staked():
@@ -177,6 +183,7 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
                 reserved=event.reserved,
                 in_play=account.in_play + event.amount,
                 open_round=event.round,
+                activity=account.activity.after_stake(event.amount, at_ms),
             )
         case Paid():
             return replace(
@@ -185,6 +192,9 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
                 reserved=0 if event.ending else account.reserved,
                 in_play=account.in_play - event.staked,
                 open_round=None if event.ending else event.round,
+                activity=account.activity.after_payout(
+                    event.amount, at_ms, ends_round=event.ending is not None
+                ),
             )
         case CommitmentIssued():
             return replace(account, seed=event.seed)
@@ -192,7 +202,10 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
             return replace(account, balance=event.balance)
         case RoundUndone() | PaymentUndone():
             if isinstance(event, RoundUndone) and event.was_open:
-                account = replace(account, reserved=0, in_play=0, open_round=None)
+                activity = account.activity.without_open_round()
+                account = replace(
+                    account, reserved=0, in_play=0, open_round=None, activity=activity
+                )
             return replace(account, balance=event.balance, debt=account.debt + event.debt)
         case DebtSettled():
             return replace(account, balance=event.balance, debt=account.debt - event.amount)
@@ -204,8 +217,15 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
             change = event.amount if isinstance(event, PaymentBegun) else -event.amount
             account = replace(account, balance=event.balance)
             if event.direction == "deposit":
+                if isinstance(event, PaymentCompleted):
+                    activity = account.activity.after_deposit(event.amount, at_ms)
+                    account = replace(account, activity=activity)
                 return replace(account, pending_deposits=account.pending_deposits + change)
             return replace(account, pending_withdrawals=account.pending_withdrawals + change)
+        case RestraintEvent():
+            return replace(account, restraints=account.restraints.after(event, at_ms))
+        case ActivityEvent():
+            return replace(account, activity=account.activity.after(event, at_ms))
     raise BrokenStream(f"account {account.id} cannot have {event.topic}")
 
 

@@ -17,6 +17,7 @@ from domain.games.rule_set import RuleSet
 from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE, check_amount
 from domain.payment import Payment, PaymentReversed
 from domain.play import resume
+from domain.protection.events import RoundUncounted
 from domain.refusals import BadInput, NotNow
 from domain.round import Round, RoundReversed, RoundVoided
 from domain.text import Grounds
@@ -48,7 +49,8 @@ def void_round(
         spare = account.balance if was_open else account.available
         debt, balance = _move(account, staked - paid, spare)
         undone = RoundUndone(round_.id, round_.opening.game, was_open, staked, paid, debt, balance)
-        changes.append(Change(account.id, [undone]))
+        uncounted = RoundUncounted(round_.id, round_.played_at_ms, staked, paid)
+        changes.append(Change(account.id, [undone] if was_open else [undone, uncounted]))
     return changes
 
 

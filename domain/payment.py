@@ -18,6 +18,8 @@ from domain.account import (
 )
 from domain.events import BrokenStream, Change, Event, Recorded
 from domain.money import LARGEST_BALANCE, check_amount
+from domain.protection.checks import check_deposit, check_not_excluded
+from domain.protection.safeguards import Safeguards
 from domain.refusals import NotNow
 from domain.text import LONGEST_LABEL, LONGEST_REFERENCE, check_text
 
@@ -85,7 +87,12 @@ def evolve(payment: Payment | None, recorded: Recorded) -> Payment:
 
 
 def request(
-    payment_id: str, existing: Payment | None, account: Account, order: PaymentOrder
+    payment_id: str,
+    existing: Payment | None,
+    account: Account,
+    order: PaymentOrder,
+    safeguards: Safeguards,
+    now_ms: int,
 ) -> list[Change]:
     terms = PaymentRequested(currency=account.currency.code, **asdict(order))
     if account.mode == "fun":
@@ -107,6 +114,8 @@ def request(
         > LARGEST_BALANCE
     ):
         raise NotNow("limit-exceeded", f"deposits may not take a balance above {LARGEST_BALANCE}")
+    else:
+        check_deposit(account, terms.amount, safeguards, now_ms)
 
     changes = [
         Change(payment_id, [terms]),
@@ -115,8 +124,11 @@ def request(
     return changes if terms.pending else changes + _complete(payment_id, terms, balance)
 
 
-def confirm(payment: Payment, account: Account) -> list[Change]:
+def confirm(payment: Payment, account: Account, now_ms: int) -> list[Change]:
+    """A pending deposit has its room under the limits already."""
     _check_pending(payment)
+    if payment.terms.direction == "deposit":
+        check_not_excluded(account, now_ms)
     return _complete(payment.id, payment.terms, account.balance)
 
 

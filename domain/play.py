@@ -11,6 +11,13 @@ from domain.games.engine import Bet, Choice, Game, check_offered
 from domain.games.events import BetPlaced, WagerSettled
 from domain.games.rule_set import RuleSet
 from domain.house import House, RulesPublished
+from domain.protection.checks import (
+    adopt_house_limits,
+    check_not_excluded,
+    check_opening_stake,
+    check_optional_stake,
+)
+from domain.protection.pace import check_pace
 from domain.refusals import NotNow
 from domain.round import Round, RoundEnded, RoundOpened, SeatTaken
 from domain.shuffle import SHUFFLE_VERSION, SealedSeed, check_client_seed, shuffled_shoe
@@ -34,12 +41,14 @@ class DealingKit(Struct, frozen=True):
     software_version: str
 
 
-def open_round(account: Account, house: House, slip: BetSlip, kit: DealingKit) -> list[Change]:
+def open_round(
+    account: Account, house: House, slip: BetSlip, kit: DealingKit, now_ms: int
+) -> list[Change]:
     """Every refusal comes before the first card, so none can tell anything about the shoe."""
     published = house.current_rules(slip.game)
     bets = published.rule_set.accept(slip.bets, account.currency.code)
     check_client_seed(slip.client_seed)
-    check_can_bet(account, house, published.rule_set, bets)
+    check_can_bet(account, house, published.rule_set, bets, now_ms)
     check_commitment(slip.commitment, account.seed)
     dealt = deal_round(
         kit,
@@ -50,15 +59,22 @@ def open_round(account: Account, house: House, slip: BetSlip, kit: DealingKit) -
         sealed=account.seed,
         client_seed=slip.client_seed,
     )
-    return [*dealt, Change(account.id, [CommitmentIssued(kit.next_seed)])]
+    adopted = adopt_house_limits(account, house.policy.protection)
+    return [*dealt, adopted, Change(account.id, [CommitmentIssued(kit.next_seed)])]
 
 
-def check_can_bet(account: Account, house: House, rule_set: RuleSet, bets: Sequence[Bet]) -> None:
+def check_can_bet(
+    account: Account, house: House, rule_set: RuleSet, bets: Sequence[Bet], now_ms: int
+) -> None:
     """The account's say on a new round, alone or at a table."""
+    check_not_excluded(account, now_ms)
     house.check_switches(rule_set.game, account.id)
     if account.open_round:
         raise NotNow("round-open", f"round {account.open_round} must be finished first")
-    check_funds(account.available, sum(bet.amount + rule_set.rules.held_for(bet) for bet in bets))
+    needed = sum(bet.amount + rule_set.rules.held_for(bet) for bet in bets)
+    check_funds(account.available, needed)
+    check_opening_stake(account, needed, house.policy.protection, now_ms)
+    check_pace(account.activity, house.policy.protection, now_ms)
 
 
 def check_commitment(echoed: str | None, sealed: SealedSeed) -> None:
@@ -105,6 +121,7 @@ def act(
     player: str,
     choice: Choice,
     step: int,
+    now_ms: int,
 ) -> list[Change]:
     if step != round_.step:
         raise NotNow("stale-step", f"the round is at step {round_.step}, not {step}")
@@ -112,9 +129,13 @@ def act(
     if game.turn and accounts[game.turn.seat].id != player:
         raise NotNow("illegal-action", f"it is the turn of seat {game.turn.seat}")
     turn = check_offered(game.turn, choice.action)
-    check_funds(accounts[turn.seat].available, turn.offers[choice.action])
+    account = accounts[turn.seat]
+    check_funds(account.available, turn.offers[choice.action])
     since = len(game.events)
     game.choose(choice)
+    # A raise was counted when it was first held, so only what goes beyond it is optional.
+    committed = _money_in(game.events[since:], turn.seat)[0] + _held(game, turn.seat)
+    check_optional_stake(account, committed - account.reserved, now_ms)
     return _changes(round_.id, rule_set.game, accounts, game, server_seed, since)
 
 
@@ -170,7 +191,7 @@ def _changes(
         balance = account.balance - staked
         if staked:
             # An offer names only its least cost. What it really took depends on no hidden card.
-            reserved = game.turn.reserved if game.turn and game.turn.seat == seat else 0
+            reserved = _held(game, seat)
             check_funds(account.balance, staked + reserved)
             events.append(Staked(round_id, staked, reserved, balance))
         if settled or not game.turn:
@@ -178,6 +199,10 @@ def _changes(
             events.append(Paid(round_id, settled, paid, totals, balance + paid))
         changes.append(Change(account.id, events))
     return changes
+
+
+def _held(game: Game, seat: int) -> int:
+    return game.turn.reserved if game.turn and game.turn.seat == seat else 0
 
 
 def _money_in(events: Sequence[Event], seat: int) -> tuple[int, int, int]:

@@ -10,6 +10,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 
 from domain.money import LARGEST_BALANCE
+from domain.protection.safeguards import Safeguards
 
 _Amount = Annotated[int, Meta(ge=1, le=LARGEST_BALANCE)]
 
@@ -44,6 +45,8 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     duty: tuple[DutyRate, ...] = ()
     thresholds: Thresholds = Thresholds()
     currency_thresholds: dict[str, Thresholds] = {}
+    jurisdiction: str = "default"
+    protection: Safeguards = Safeguards()
 
     def thresholds_in(self, currency: str) -> Thresholds:
         return self.currency_thresholds.get(currency, self.thresholds)

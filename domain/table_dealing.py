@@ -10,6 +10,8 @@ from domain.events import Change, Event
 from domain.games.engine import Bet
 from domain.games.events import TurnOpened
 from domain.house import House
+from domain.protection.checks import adopt_house_limits
+from domain.protection.pace import BRIEF_REFUSALS
 from domain.refusals import Refusal
 from domain.round import Round, SeatTaken
 from domain.table import BetCleared, RoundDealt, SeatLeft, Table, TableClosed, TurnTimed
@@ -77,14 +79,15 @@ def _all_are_ready(scene: Scene) -> bool:
     published = scene.house.games.get(table.opening.game)
     least = published.rule_set.limits_in(table.opening.currency).min if published else 0
     return any(seat.ready for seat in table.seats.values()) and all(
-        seat.ready or _refusal(scene, number, least) for number, seat in table.seats.items()
+        seat.ready or _refusal(scene, number, least) not in (None, *BRIEF_REFUSALS)
+        for number, seat in table.seats.items()
     )
 
 
 def _refusal(scene: Scene, seat: int, amount: int) -> str | None:
     account = scene.accounts[scene.table.seats[seat].player]
     try:
-        check_bet(scene.table, account, scene.house, Bet(str(seat), amount, seat))
+        check_bet(scene.table, account, scene.house, Bet(str(seat), amount, seat), scene.now_ms)
     except Refusal as refusal:
         return refusal.code
     return None
@@ -103,7 +106,9 @@ def _deal(scene: Scene) -> list[Change]:
         client_seed=",".join(bet.client_seed for bet in bets),
         table=table.id,
     )
-    return [Change(table.id, [RoundDealt(scene.kit.round_id)]), *dealt]
+    safeguards = scene.house.policy.protection
+    adopted = [adopt_house_limits(scene.accounts[each], safeguards) for each in players.values()]
+    return [Change(table.id, [RoundDealt(scene.kit.round_id)]), *dealt, *adopted]
 
 
 def _has_passed(deadline_ms: int | None, now_ms: int) -> bool:

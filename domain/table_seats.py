@@ -87,7 +87,7 @@ def offer_bet(
     amount = amount or table.seats[seat].last_amount
     if amount is None:
         raise NotNow("no-bet", "this seat has no earlier bet to repeat")
-    check_bet(table, account, house, Bet(str(seat), amount, seat))
+    check_bet(table, account, house, Bet(str(seat), amount, seat), now_ms)
     check_commitment(commitment, table.seed)
 
     events: list[Event] = [BetOffered(seat, amount, client_seed, commitment is not None)]
@@ -114,7 +114,7 @@ def press_deal(table: Table, account: Account, now_ms: int) -> list[Change]:
     return [Change(table.id, events)]
 
 
-def check_bet(table: Table, account: Account, house: House, bet: Bet) -> None:
+def check_bet(table: Table, account: Account, house: House, bet: Bet, now_ms: int) -> None:
     """Made when the bet is offered and again at the deal, since much can change in between."""
     published = house.games.get(table.opening.game)
     if published is None or not published.rule_set.shared_tables:
@@ -123,7 +123,7 @@ def check_bet(table: Table, account: Account, house: House, bet: Bet) -> None:
     if bet.spot not in rule_set.rules.spots():
         raise NotNow("game-disabled", "the game no longer has a box for this seat")
     rule_set.limits_in(account.currency.code).check("amount", bet.amount)
-    check_can_bet(account, house, rule_set, [bet])
+    check_can_bet(account, house, rule_set, [bet], now_ms)
 
 
 def _seat_of(table: Table, account: Account) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from datetime import UTC, datetime
 
 from msgspec import Struct
 
@@ -51,6 +52,11 @@ def check_external_id(external_id: str) -> str:
             "external_id", "must be an opaque id with no '@' or spaces, not a name or an address"
         )
     return external_id
+
+
+def moment(at_ms: int) -> str:
+    """A time for a message, rounded up to the second so that it is never too early."""
+    return f"{datetime.fromtimestamp(-(-at_ms // 1000), UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def quoted(text: str) -> str:

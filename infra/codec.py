@@ -15,7 +15,7 @@ from domain.table import Table
 
 # Snapshots are only a short cut. When a state below changes shape, rename the table: the old
 # one is then ignored, and states are folded from their events again.
-SNAPSHOTS_TABLE = "snapshots_1"
+SNAPSHOTS_TABLE = "snapshots_2"
 
 
 class Snapshot(Event, frozen=True):

@@ -8,6 +8,7 @@ from domain.policy import Policy, Thresholds
 from domain.refusals import BadInput
 from domain.text import LONGEST_REFERENCE, check_text, quoted
 from infra.currencies import currency_named
+from infra.safeguards import read_safeguards
 from infra.variants import read_section
 
 
@@ -21,6 +22,7 @@ def read_policy(settings: Mapping[str, Any]) -> Policy:
         inherited = settings["thresholds"] | read_section(key, own, dict[str, Any])
         by_currency[code] = read_section(key, inherited, Thresholds)
     given = {name: settings[name] for name in Policy.__struct_fields__}
+    given["protection"] = read_safeguards(settings["jurisdiction"], settings["protection"])
     policy = read_section("", given | {"currency_thresholds": by_currency}, Policy)
 
     for name in ("operator", "licence", "website"):

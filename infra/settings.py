@@ -46,6 +46,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     duty: Annotated[list[Any], Meta(max_length=500)] = []
     thresholds: dict[str, Any] = {}
     currency_thresholds: dict[str, Any] = {}
+    jurisdiction: str = Policy().jurisdiction
+    protection: dict[str, Any] = {}
 
     def policy(self) -> Policy:
         return read_policy(asdict(self))

@@ -10,7 +10,16 @@ from api.http import openapi
 from api.http.problems import ProblemResponse
 from api.http.rate_limit import RateLimit
 from api.http.request_log import RequestLog
-from api.http.routes import corrections, health, house, payments, players, rounds, tables
+from api.http.routes import (
+    corrections,
+    health,
+    house,
+    payments,
+    players,
+    protection,
+    rounds,
+    tables,
+)
 from infra.table_watch import TableWatch
 from infra.version import SOFTWARE_VERSION
 
@@ -28,7 +37,7 @@ def create_app(services: Services) -> FastAPI:
     app.state.guest_door = RateLimit(services.pit.settings.guests_per_minute)
     app.state.table_watch = TableWatch(services.pit.casino)
     # Routes are tried in order, so the busiest come first.
-    for module in (rounds, tables, players, payments, corrections, house, health):
+    for module in (rounds, tables, players, payments, protection, corrections, house, health):
         module.route.add_to(app)
     app.add_route("/", lambda _: RedirectResponse("/docs"), include_in_schema=False)
     app.add_route("/healthz", lambda _: Response(), ["HEAD"], include_in_schema=False)

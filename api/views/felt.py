@@ -47,7 +47,7 @@ class FeltView(TypedDict):
     hands: list[HandView]
     wagers: list[WagerView]
     turn: TurnView | None
-    actions: Annotated[list[str], Field(description="What is legal now, and can be paid for.")]
+    actions: Annotated[list[str], Field(description="What rules, funds and limits allow now.")]
     staked: Money
     paid: Money
 

@@ -12,6 +12,7 @@ from api.views.felt import FeltView, felt_view
 from domain.account import Account
 from domain.events import Event, Recorded
 from domain.games.layout import Layout
+from domain.protection.checks import most_optional_stake
 from domain.round import Round, RoundStatus, SeatTaken
 
 _NO_SEAT = 0
@@ -61,11 +62,13 @@ class EventView(TypedDict):
     data: dict[str, Any]
 
 
-def round_view(round_: Round, account: Account) -> RoundView:
+def round_view(round_: Round, account: Account, now_ms: int | None = None) -> RoundView:
+    """By default as of the round's last move, so that a repeated request gets the same answer."""
     opening, ending = round_.opening, round_.ending
     layout = Layout(round_.events())
     taken = next((taken for taken in round_.seats() if taken.player == account.id), None)
     seat = taken.seat if taken else _NO_SEAT
+    spare = most_optional_stake(account, now_ms or round_.played_at_ms) if layout.turn else 0
     return {
         "id": round_.id,
         "game": opening.game,
@@ -75,7 +78,7 @@ def round_view(round_: Round, account: Account) -> RoundView:
         "table": opening.table,
         "seat": seat or None,
         "step": round_.step,
-        **felt_view(layout, opening.family, account.available, seat),
+        **felt_view(layout, opening.family, spare, seat),
         "void_reason": round_.void.grounds.reason if round_.void else None,
         "balance": account.balance,
         "finished_by_house": seat in layout.house_chose_for,

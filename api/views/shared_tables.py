@@ -72,8 +72,12 @@ def table_summary(table: Table, viewer: str | None) -> TableSummary:
 
 
 def table_view(
-    table: Table, viewer: str | None, round_: Round | None, account: Account | None
+    table: Table,
+    viewer: str | None,
+    round_: Round | None,
+    account: Account | None,
+    now_ms: int | None = None,
 ) -> TableView:
     """The round is shown from the seat of `account`."""
-    shown = round_view(round_, account) if round_ and account else None
+    shown = round_view(round_, account, now_ms) if round_ and account else None
     return {**table_summary(table, viewer), "round": shown}

@@ -21,14 +21,18 @@ async def request_payment(pit: Pit, call: Call, order: PaymentOrder) -> Outcome:
         account = await work.get(Account, player)
         payment_id = derived_id("payment", player, order.direction, order.reference)
         existing = await work.find(Payment, payment_id)
-        work.record(*payment.request(payment_id, existing, account, order))
+        safeguards = (await work.house()).policy.protection
+        work.record(*payment.request(payment_id, existing, account, order, safeguards, work.now_ms))
 
     command = Command(f"payment.{order.direction}", player, order, player)
     return await pit.execute(call, command, decide)
 
 
 async def confirm_payment(pit: Pit, call: Call, payment_id: str) -> Outcome:
-    return await _end_payment(pit, call, payment_id, "payment.confirm", payment.confirm)
+    def confirm(found: Payment, account: Account) -> list[Change]:
+        return payment.confirm(found, account, pit.clock())
+
+    return await _end_payment(pit, call, payment_id, "payment.confirm", confirm)
 
 
 async def cancel_payment(pit: Pit, call: Call, payment_id: str) -> Outcome:

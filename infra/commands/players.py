@@ -3,6 +3,7 @@
 from domain import account, session
 from domain.account import Account
 from domain.events import Change
+from domain.protection import pace
 from domain.refusals import NotFound
 from domain.session import Session, SessionEnded, SessionOpened
 from domain.text import LONGEST_LABEL, check_external_id, check_text
@@ -53,8 +54,8 @@ async def open_session(
     token = new_secret(SESSION_TOKEN_PREFIX)
 
     async def decide(work: Work) -> None:
-        await work.get(Account, player)
-        work.record(_new_session(pit, token, player, channel))
+        visit = pace.sign_in((await work.get(Account, player)).activity, work.now_ms)
+        work.record(_new_session(pit, token, player, channel), Change(player, visit))
 
     outcome = await pit.execute(call, Command("session.open", player, player=player), decide)
     return outcome.the(Session), token

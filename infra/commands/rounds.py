@@ -26,7 +26,8 @@ async def place_bet(pit: Pit, call: Call, slip: BetSlip) -> Outcome:
 
     async def decide(work: Work) -> None:
         house, account = await work.house(), await work.get(Account, player)
-        work.record(*play.open_round(account, house, slip, kit_for(pit, work, account.seed)))
+        kit = kit_for(pit, work, account.seed)
+        work.record(*play.open_round(account, house, slip, kit, work.now_ms))
 
     return await pit.execute(call, Command("round.bet", player, slip), decide)
 
@@ -42,7 +43,8 @@ async def act(pit: Pit, call: Call, round_id: str, choice: Choice, step: int) ->
 
     async def decide(work: Work) -> None:
         round_ = await work.get(Round, round_id)
-        work.record(*play.act(round_, *await setting_of(pit, work, round_), player, choice, step))
+        setting = await setting_of(pit, work, round_)
+        work.record(*play.act(round_, *setting, player, choice, step, work.now_ms))
         if table:
             await run_table(pit, work, table)
 

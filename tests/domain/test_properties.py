@@ -70,9 +70,9 @@ class World:
         direction = chance.choice(["deposit", "deposit", "withdrawal"])
         order = payment.PaymentOrder("p", direction, chance.randint(1, 3000), name, pending=True)
         with self.may_be_refused():
-            self.apply(payment.request(name, None, self.account, order))
+            self.apply(payment.request(name, None, self.account, order, HOUSE.policy.protection, 0))
             if chance.random() < 0.8:
-                self.apply(payment.confirm(self.states[name], self.account))
+                self.apply(payment.confirm(self.states[name], self.account, 0))
                 self.cash_in += order.amount if direction == "deposit" else -order.amount
             else:
                 self.apply(payment.cancel(self.states[name], self.account))
@@ -86,7 +86,7 @@ class World:
                 f"round-{next(self.serial)}", seed_of(self.account.seed), self.seal(), "0"
             )
             slip = play.BetSlip(published.game, bets, "seed")
-            self.apply(play.open_round(self.account, HOUSE, slip, kit))
+            self.apply(play.open_round(self.account, HOUSE, slip, kit, 0))
 
     def act(self):
         if not (rounds := self.rounds()):
@@ -116,7 +116,7 @@ class World:
         legal = step == round_.step and cost <= self.account.available
         before = self.refusals
         with self.may_be_refused():
-            self.apply(play.act(round_, *table, "p", choice, step))
+            self.apply(play.act(round_, *table, "p", choice, step, 0))
         assert (self.refusals == before) is legal
 
     def check(self):

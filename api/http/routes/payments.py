@@ -46,7 +46,7 @@ class PaymentSearch(Period):
     returns=PaymentView,
     status=201,
     idempotency_key="required",
-    refusals=["reference-used", "play-money", "limit-exceeded"],
+    refusals=["reference-used", "play-money", "limit-exceeded", "excluded"],
     repeat=_SAME_REFERENCE,
 )
 async def deposit(ask: Ask, player_id: str, body: PaymentBody) -> Response:
@@ -75,7 +75,7 @@ async def withdraw(ask: Ask, player_id: str, body: PaymentBody) -> Response:
     who=MANAGERS,
     returns=PaymentView,
     idempotency_key="required",
-    refusals=["payment-ended"],
+    refusals=["payment-ended", "excluded"],
 )
 async def confirm_payment(ask: Ask, payment_id: str) -> Response:
     """Completes a pending payment."""

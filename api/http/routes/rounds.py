@@ -41,6 +41,17 @@ from projections.queries import equal, within
 
 route = Routes("Rounds")
 
+BET_REFUSALS = [
+    "insufficient-funds",
+    "round-open",
+    "stale-commitment",
+    "game-disabled",
+    "limit-exceeded",
+    "excluded",
+    "reality-check-due",
+    "too-soon",
+]
+
 
 class BetBody(Body):
     spot: str = Field(max_length=64, examples=["1"])
@@ -79,7 +90,7 @@ class RoundSearch(Period):
     returns=RoundView,
     status=201,
     idempotency_key="required",
-    refusals=["insufficient-funds", "round-open", "stale-commitment", "game-disabled"],
+    refusals=BET_REFUSALS,
 )
 async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
     """Takes the bets and deals. The round may be over at once."""
@@ -97,7 +108,7 @@ async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
     who=PLAYER,
     returns=RoundView,
     idempotency_key="required",
-    refusals=["illegal-action", "insufficient-funds", "stale-step"],
+    refusals=["illegal-action", "insufficient-funds", "stale-step", "limit-exceeded", "excluded"],
 )
 async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
     """Makes one of the round's `actions`."""
@@ -130,7 +141,7 @@ async def get_round(
 ) -> Response:
     """The round as it stands, with the player's present balance."""
     round_, account, _ = await _read(ask, round_id, player)
-    return answer(round_view(round_, account))
+    return answer(round_view(round_, account, ask.pit.clock()))
 
 
 @route("GET", "/v1/rounds/{round_id}/events", who=STAFF_OR_PLAYER, returns=Listing[EventView])

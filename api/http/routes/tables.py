@@ -8,6 +8,7 @@ from pydantic import Field
 
 from api.http.ask import Ask, EventStream, answer
 from api.http.inputs import Amount, Body, ClientSeed, Commitment, Label, Paging
+from api.http.routes.rounds import BET_REFUSALS
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.shared_tables import NewTable, TableSummary, TableView, table_summary, table_view
@@ -28,7 +29,7 @@ route = Routes("Shared tables")
 HEARTBEAT_SECONDS = 15
 
 _JOINING = ["seated-elsewhere", "table-closed", "table-full", "wrong-currency"]
-_BETTING = ["not-seated", "round-open", "insufficient-funds", "stale-commitment", "game-disabled"]
+_BETTING = ["not-seated", *BET_REFUSALS]
 
 
 class NewTableBody(Body):
@@ -212,7 +213,7 @@ async def _look(work: Work, caller: Caller, table_id: str) -> TableView:
         return table_view(table, caller.player, None, None)
     round_ = await work.get(Round, table.round)
     account = await work.get(Account, caller.player or round_.seats()[0].player)
-    return table_view(table, caller.player, round_, account)
+    return table_view(table, caller.player, round_, account, work.now_ms)
 
 
 def _view(ask: Ask, outcome: Outcome) -> TableView:

@@ -1,0 +1,144 @@
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from api.http.ask import Ask, answer
+from api.http.inputs import Body, Paging, Reason
+from api.http.routes.corrections import GroundsBody
+from api.http.routing import ADMIN, MANAGERS, PLAYER, STAFF_OR_PLAYER, Routes
+from api.views.common import Listing
+from api.views.players import PlayerView, player_view
+from api.views.protection import (
+    ExclusionView,
+    LimitView,
+    VisitView,
+    exclusion_view,
+    limit_view,
+    limit_views,
+    visit_view,
+)
+from domain.account import Account
+from domain.events import BrokenStream
+from domain.money import LARGEST_BALANCE
+from domain.protection.events import Party
+from domain.protection.restraints import ExclusionWish, LimitWish
+from domain.protection.safeguards import LONGEST_EXCLUSION_DAYS, Kind, Period, Safeguards
+from domain.refusals import BadInput, Forbidden
+from infra.callers import Caller
+from infra.commands import protection
+from infra.commands.players import visible_account
+from infra.work import Work
+
+route = Routes("Player protection")
+
+
+class WishBody(Body):
+    requested_by: Party | None = Field(
+        None, description="By default the caller. Staff say `player` to pass on the player's wish."
+    )
+    reason: Reason | None = None
+
+    def party(self, caller: Caller) -> Party:
+        if caller.player and self.requested_by == "operator":
+            raise Forbidden("a player cannot speak for the operator")
+        return self.requested_by or ("player" if caller.player else "operator")
+
+
+class LimitBody(WishBody):
+    kind: Kind
+    period: Period
+    amount: int | None = Field(
+        ge=0, le=LARGEST_BALANCE, description="In minor units. Null removes the limit."
+    )
+
+
+class ExclusionBody(WishBody):
+    days: int | None = Field(None, ge=1, le=LONGEST_EXCLUSION_DAYS)
+    indefinite: bool = False
+
+
+@route("PUT", "/v1/players/{player_id}/limits", who=MANAGERS + PLAYER, returns=LimitView)
+async def set_limit(ask: Ask, player_id: str, body: LimitBody) -> Response:
+    """Sets the player's limit, or the operator's for them. A looser one waits 24 hours."""
+    wish = LimitWish(body.kind, body.period, body.amount, body.party(ask.call.caller), body.reason)
+    outcome = await protection.set_limit(ask.pit, ask.call, player_id, wish)
+    account, safeguards = outcome.the(Account, player_id), await _safeguards(ask)
+    return answer(limit_view(account, body.kind, body.period, safeguards, ask.pit.clock()))
+
+
+@route("GET", "/v1/players/{player_id}/limits", who=STAFF_OR_PLAYER, returns=Listing[LimitView])
+async def list_limits(ask: Ask, player_id: str, query: Annotated[Paging, Query()]) -> Response:
+    """The limits in force, how much of each is used, and the changes that are waiting."""
+    return answer(query.slice(limit_views(*await _read(ask, player_id))))
+
+
+@route(
+    "POST",
+    "/v1/players/{player_id}/exclusions",
+    who=MANAGERS + PLAYER,
+    returns=ExclusionView,
+    status=201,
+    idempotency_key="optional",
+    refusals=["excluded"],
+)
+async def exclude_player(ask: Ask, player_id: str, body: ExclusionBody) -> Response:
+    """Stops deposits and new rounds at once. It can be lengthened, and never shortened."""
+    if body.indefinite == (body.days is not None):
+        raise BadInput("days", "give either this or `indefinite: true`")
+    wish = ExclusionWish(body.days, body.party(ask.call.caller), body.reason)
+    outcome = await protection.exclude(ask.pit, ask.call, player_id, wish)
+    exclusion = outcome.the(Account, player_id).restraints.exclusion
+    if exclusion is None:
+        raise BrokenStream(f"account {player_id} did not take its exclusion")
+    return answer(exclusion_view(player_id, exclusion), 201, outcome)
+
+
+@route(
+    "GET", "/v1/players/{player_id}/exclusions", who=STAFF_OR_PLAYER, returns=Listing[ExclusionView]
+)
+async def list_exclusions(ask: Ask, player_id: str, query: Annotated[Paging, Query()]) -> Response:
+    """The exclusion in force, if there is one."""
+    account, _, now_ms = await _read(ask, player_id)
+    exclusion = account.restraints.exclusion_at(now_ms)
+    return answer(query.slice([exclusion_view(player_id, exclusion)] if exclusion else []))
+
+
+@route(
+    "POST",
+    "/v1/players/{player_id}/exclusions/end",
+    who=ADMIN,
+    returns=PlayerView,
+    idempotency_key="optional",
+    refusals=["excluded", "not-excluded"],
+)
+async def end_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response:
+    """Ends an indefinite exclusion that has run its minimum term."""
+    outcome = await protection.end_exclusion(ask.pit, ask.call, player_id, body.grounds())
+    return answer(player_view(outcome.the(Account, player_id)), 200, outcome)
+
+
+@route("GET", "/v1/players/{player_id}/visit", who=STAFF_OR_PLAYER, returns=VisitView)
+async def get_visit(ask: Ask, player_id: str) -> Response:
+    """Session time and net position, and when a reality check or the next round is due."""
+    return answer(visit_view(*await _read(ask, player_id)))
+
+
+@route("POST", "/v1/players/{player_id}/reality-check", who=PLAYER, returns=VisitView)
+async def acknowledge_reality_check(ask: Ask, player_id: str) -> Response:
+    """The player has seen their time and net position. Before a check is due, it does nothing."""
+    outcome = await protection.acknowledge_reality_check(ask.pit, ask.call, player_id)
+    account = outcome.the(Account, player_id)
+    return answer(visit_view(account, await _safeguards(ask), ask.pit.clock()))
+
+
+async def _safeguards(ask: Ask) -> Safeguards:
+    return (await ask.pit.glance(Work.house)).policy.protection
+
+
+async def _read(ask: Ask, player_id: str) -> tuple[Account, Safeguards, int]:
+    async def look(work: Work) -> tuple[Account, Safeguards, int]:
+        account = await visible_account(work, ask.call.caller, player_id)
+        return account, (await work.house()).policy.protection, work.now_ms
+
+    return await ask.pit.read(ask.call, look)

@@ -1,0 +1,116 @@
+"""A player's limits, exclusion and session."""
+
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from api.views.common import Money, Time, rfc3339, rfc3339_or_none
+from domain.account import Account
+from domain.protection import pace
+from domain.protection.checks import used
+from domain.protection.events import Party
+from domain.protection.restraints import Exclusion
+from domain.protection.safeguards import KINDS, PERIODS_MS, Kind, Period, Safeguards
+
+
+class WaitingView(TypedDict):
+    requested_by: Party
+    amount: Annotated[int | None, Field(description="Null where the limit is to be removed.")]
+    effective_at: Time
+
+
+class LimitView(TypedDict):
+    kind: Kind
+    period: Period
+    currency: str
+    amount: Annotated[int | None, Field(description="In force: the strictest of the three.")]
+    used: Money
+    remaining: Annotated[int | None, Field(description="Net winnings add to it under `loss`.")]
+    player_limit: Money | None
+    operator_limit: Annotated[int | None, Field(description="The operator's for this player.")]
+    house_limit: Annotated[int | None, Field(description="The operator's for everyone.")]
+    waiting: Annotated[list[WaitingView], Field(description="Loosenings not yet in force.")]
+
+
+class ExclusionView(TypedDict):
+    player: str
+    requested_by: Party
+    indefinite: bool
+    since: Time
+    until: Annotated[Time | None, Field(description="Null if it is indefinite.")]
+    may_end_at: Annotated[Time | None, Field(description="When an admin may end it, if ever.")]
+
+
+class VisitView(TypedDict):
+    player: str
+    currency: str
+    began_at: Time
+    elapsed_seconds: int
+    staked: Money
+    paid: Money
+    net: Annotated[int, Field(description="Paid minus staked, an open round included.")]
+    reality_check_at: Annotated[Time | None, Field(description="Null if there are none.")]
+    reality_check_due: bool
+    next_round_at: Annotated[Time | None, Field(description="Null if there is no need to wait.")]
+
+
+def limit_views(account: Account, safeguards: Safeguards, now_ms: int) -> list[LimitView]:
+    views = (limit_view(account, k, p, safeguards, now_ms) for k in KINDS for p in PERIODS_MS)
+    return [view for view in views if view["amount"] is not None]
+
+
+def limit_view(
+    account: Account, kind: Kind, period: Period, safeguards: Safeguards, now_ms: int
+) -> LimitView:
+    settings = [s for s in account.restraints.limits if (s.kind, s.period) == (kind, period)]
+    own = {setting.requested_by: setting.in_force(now_ms) for setting in settings}
+    house_limits = safeguards.limits_in(account.currency.code)
+    house = next((h.amount for h in house_limits if (h.kind, h.period) == (kind, period)), None)
+    amount = min((each for each in (*own.values(), house) if each is not None), default=None)
+    spent = used(account, kind, period, now_ms)
+    return {
+        "kind": kind,
+        "period": period,
+        "currency": account.currency.code,
+        "amount": amount,
+        "used": max(0, spent),
+        "remaining": None if amount is None else max(0, amount - spent),
+        "player_limit": own.get("player"),
+        "operator_limit": own.get("operator"),
+        "house_limit": house,
+        "waiting": [
+            {"requested_by": s.requested_by, "amount": s.after, "effective_at": rfc3339(at_ms)}
+            for s in settings
+            if (at_ms := s.waits_until_ms) and s.waits(now_ms)
+        ],
+    }
+
+
+def exclusion_view(player: str, exclusion: Exclusion) -> ExclusionView:
+    """The reason may be a note among staff, so it is not shown."""
+    terms, until = exclusion.terms, rfc3339(exclusion.terms.until_ms)
+    return {
+        "player": player,
+        "requested_by": terms.requested_by,
+        "indefinite": terms.indefinite,
+        "since": rfc3339(exclusion.since_ms),
+        "until": None if terms.indefinite else until,
+        "may_end_at": until if terms.indefinite else None,
+    }
+
+
+def visit_view(account: Account, safeguards: Safeguards, now_ms: int) -> VisitView:
+    activity = account.activity
+    return {
+        "player": account.id,
+        "currency": account.currency.code,
+        "began_at": rfc3339(activity.visit.began_at_ms),
+        "elapsed_seconds": max(0, now_ms - activity.visit.began_at_ms) // 1000,
+        "staked": activity.visit_staked,
+        "paid": activity.visit_paid,
+        "net": activity.visit_paid - activity.visit_staked,
+        "reality_check_at": rfc3339_or_none(pace.reality_check_at_ms(activity, safeguards)),
+        "reality_check_due": pace.is_reality_check_due(activity, safeguards, now_ms),
+        "next_round_at": rfc3339_or_none(pace.wait_ends_at_ms(activity, safeguards, now_ms)),
+    }

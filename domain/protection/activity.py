@@ -1,0 +1,104 @@
+"""What a player has lately deposited, staked and been paid.
+
+It is kept for every account, so that a limit set later counts what went before it.
+"""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from domain.protection.events import ActivityEvent, RealityChecked, RoundUncounted, VisitBegun
+from domain.protection.safeguards import HOUR_MS, PERIODS_MS
+
+_REMEMBERED_MS = max(PERIODS_MS.values())
+
+
+class Tally(Struct, frozen=True, array_like=True):
+    """One clock hour's sums. They leave a period together, when the last of them does."""
+
+    last_at_ms: int
+    deposited: int = 0
+    staked: int = 0
+    paid: int = 0
+
+
+class Visit(Struct, frozen=True):
+    """A session as the player lives it: over all their tokens, and over a quick sign-in again.
+
+    `staked` and `paid` are those of its ended rounds.
+    """
+
+    began_at_ms: int
+    checked_at_ms: int
+    staked: int = 0
+    paid: int = 0
+
+    def plus(self, staked: int, paid: int) -> "Visit":
+        return Visit(self.began_at_ms, self.checked_at_ms, self.staked + staked, self.paid + paid)
+
+
+class Activity(Struct, frozen=True):
+    """A round enters the tallies whole, when it ends. Until then it counts in every period."""
+
+    visit: Visit
+    hours: dict[int, Tally] = {}
+    round_began_at_ms: int | None = None
+    round_staked: int = 0
+    round_paid: int = 0
+
+    @property
+    def visit_staked(self) -> int:
+        return self.visit.staked + self.round_staked
+
+    @property
+    def visit_paid(self) -> int:
+        return self.visit.paid + self.round_paid
+
+    def since(self, start_ms: int) -> list[Tally]:
+        return [tally for tally in self.hours.values() if tally.last_at_ms > start_ms]
+
+    def after_deposit(self, amount: int, at_ms: int) -> "Activity":
+        return replace(self, hours=self._hours_with(at_ms, deposited=amount))
+
+    def after_stake(self, amount: int, at_ms: int) -> "Activity":
+        began_at_ms = self.round_began_at_ms if self.round_staked else at_ms
+        return replace(self, round_began_at_ms=began_at_ms, round_staked=self.round_staked + amount)
+
+    def after_payout(self, amount: int, at_ms: int, *, ends_round: bool) -> "Activity":
+        staked, paid = self.round_staked, self.round_paid + amount
+        if not ends_round:
+            return replace(self, round_paid=paid)
+        hours = self._hours_with(at_ms, staked=staked, paid=paid)
+        return Activity(self.visit.plus(staked, paid), hours, self.round_began_at_ms)
+
+    def without_open_round(self) -> "Activity":
+        return replace(self, round_staked=0, round_paid=0)
+
+    def after(self, event: ActivityEvent, at_ms: int) -> "Activity":
+        match event:
+            case VisitBegun():
+                return replace(self, visit=Visit(at_ms, at_ms))
+            case RealityChecked():
+                return replace(self, visit=replace(self.visit, checked_at_ms=at_ms))
+            case RoundUncounted(_, ended_at_ms, staked, paid):
+                return self._without(ended_at_ms, staked, paid)
+        return self
+
+    def _without(self, ended_at_ms: int, staked: int, paid: int) -> "Activity":
+        visit, hours = self.visit, self.hours
+        if ended_at_ms >= visit.began_at_ms:
+            visit = visit.plus(-staked, -paid)
+        if ended_at_ms // HOUR_MS in hours:
+            hours = self._hours_with(ended_at_ms, staked=-staked, paid=-paid)
+        return replace(self, visit=visit, hours=hours)
+
+    def _hours_with(
+        self, at_ms: int, deposited: int = 0, staked: int = 0, paid: int = 0
+    ) -> dict[int, Tally]:
+        hour, hours = at_ms // HOUR_MS, self.hours
+        tally = hours.get(hour)
+        if tally is None:
+            # Forgetting as each hour begins bounds the state at a month of hours.
+            tally, start_ms = Tally(at_ms), at_ms - _REMEMBERED_MS
+            hours = {kept: old for kept, old in hours.items() if old.last_at_ms > start_ms}
+        sums = (tally.deposited + deposited, tally.staked + staked, tally.paid + paid)
+        return hours | {hour: Tally(max(tally.last_at_ms, at_ms), *sums)}

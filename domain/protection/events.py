@@ -1,0 +1,90 @@
+"""What protection adds to an account's stream. None of it moves money."""
+
+from typing import Literal
+
+from domain.events import Event
+from domain.protection.safeguards import Kind, Limit, Period
+from domain.text import Grounds
+
+# Whose wish it is. Who sent the request is in the command's record.
+Party = Literal["player", "operator"]
+
+
+class RestraintEvent(Event, frozen=True):
+    """Changes what the player may do."""
+
+
+class LimitSet(RestraintEvent, frozen=True):
+    """None is no limit. A loosening has `waits_until_ms`, and `before` holds until then."""
+
+    topic = "account.limit_set"
+    kind: Kind
+    period: Period
+    requested_by: Party
+    before: int | None
+    after: int | None
+    waits_until_ms: int | None
+    reason: str | None
+
+    def waits(self, now_ms: int) -> bool:
+        return self.waits_until_ms is not None and now_ms < self.waits_until_ms
+
+    def in_force(self, now_ms: int) -> int | None:
+        return self.before if self.waits(now_ms) else self.after
+
+
+class HouseLimitsAdopted(RestraintEvent, frozen=True):
+    """A round keeps the house's limits that it began under, as it keeps its rules."""
+
+    topic = "account.house_limits_adopted"
+    limits: tuple[Limit, ...]
+
+
+class ExclusionBegun(RestraintEvent, frozen=True):
+    """An indefinite one does not lapse at `until_ms`, but may be ended from then on.
+
+    `before_until_ms` is the end of the exclusion that this one lengthens, if there is one.
+    """
+
+    topic = "account.exclusion_begun"
+    requested_by: Party
+    indefinite: bool
+    before_until_ms: int | None
+    until_ms: int
+    reason: str | None
+
+
+class ExclusionEnded(RestraintEvent, frozen=True):
+    """An admin ended an indefinite exclusion. One for a fixed term lapses with no event."""
+
+    topic = "account.exclusion_ended"
+    since_ms: int
+    grounds: Grounds
+
+
+class ActivityEvent(Event, frozen=True):
+    """Changes what the player is counted as having done."""
+
+
+class VisitBegun(ActivityEvent, frozen=True):
+    """The player signed in after a break, so session time and net position start from nothing."""
+
+    topic = "account.visit_begun"
+
+
+class RealityChecked(ActivityEvent, frozen=True):
+    """The player acknowledged having been here for so long, and being `net` up."""
+
+    topic = "account.reality_checked"
+    elapsed_ms: int
+    net: int
+
+
+class RoundUncounted(ActivityEvent, frozen=True):
+    """A settled round was voided, and leaves the period in which it ended."""
+
+    topic = "account.round_uncounted"
+    round: str
+    ended_at_ms: int
+    staked: int
+    paid: int

@@ -1,0 +1,52 @@
+"""Time at play: visits, reality checks, and the least time between rounds."""
+
+from domain.events import Event
+from domain.protection.activity import Activity
+from domain.protection.events import RealityChecked, VisitBegun
+from domain.protection.safeguards import MINUTE_MS, Safeguards
+from domain.refusals import NotNow
+from domain.text import moment
+
+# Signing in again any sooner carries the visit on, so it is no way round a reality check.
+BREAK_MS = 30 * MINUTE_MS
+
+# A player can get past these within moments.
+BRIEF_REFUSALS = ("reality-check-due", "too-soon")
+
+
+def sign_in(activity: Activity, now_ms: int) -> list[Event]:
+    last_ms = activity.round_began_at_ms
+    return [VisitBegun()] if last_ms is None or now_ms - last_ms >= BREAK_MS else []
+
+
+def reality_check_at_ms(activity: Activity, safeguards: Safeguards) -> int | None:
+    minutes = safeguards.reality_check_minutes
+    return activity.visit.checked_at_ms + minutes * MINUTE_MS if minutes else None
+
+
+def is_reality_check_due(activity: Activity, safeguards: Safeguards, now_ms: int) -> bool:
+    at_ms = reality_check_at_ms(activity, safeguards)
+    return at_ms is not None and now_ms >= at_ms
+
+
+def acknowledge(activity: Activity, safeguards: Safeguards, now_ms: int) -> list[Event]:
+    """Doing so early changes nothing, or a client could put the check off for ever."""
+    if not is_reality_check_due(activity, safeguards, now_ms):
+        return []
+    net = activity.visit_paid - activity.visit_staked
+    return [RealityChecked(now_ms - activity.visit.began_at_ms, net)]
+
+
+def wait_ends_at_ms(activity: Activity, safeguards: Safeguards, now_ms: int) -> int | None:
+    """When the next round may begin, unless it may now."""
+    if not safeguards.seconds_between_rounds or activity.round_began_at_ms is None:
+        return None
+    at_ms = activity.round_began_at_ms + safeguards.seconds_between_rounds * 1000
+    return at_ms if now_ms < at_ms else None
+
+
+def check_pace(activity: Activity, safeguards: Safeguards, now_ms: int) -> None:
+    if is_reality_check_due(activity, safeguards, now_ms):
+        raise NotNow("reality-check-due", "the player must first acknowledge a reality check")
+    if at_ms := wait_ends_at_ms(activity, safeguards, now_ms):
+        raise NotNow("too-soon", f"the next round may begin at {moment(at_ms)}")

@@ -1,0 +1,67 @@
+"""Limits, exclusions and reality checks."""
+
+from collections.abc import Callable
+
+from domain.account import Account
+from domain.events import Change, Event
+from domain.protection import pace, restraints
+from domain.protection.restraints import ExclusionWish, LimitWish
+from domain.protection.safeguards import Safeguards
+from domain.text import Grounds, check_reason
+from infra.callers import Call
+from infra.commands.dealing import run_table
+from infra.commands.players import visible_account
+from infra.pit import Command, Pit
+from infra.work import Outcome, Work
+
+_Decision = Callable[[Account, Safeguards, int], list[Event]]
+
+
+async def set_limit(pit: Pit, call: Call, player: str, wish: LimitWish) -> Outcome:
+    if wish.reason is not None:
+        check_reason(wish.reason)
+
+    def decision(account: Account, safeguards: Safeguards, now_ms: int) -> list[Event]:
+        return restraints.set_limit(account.restraints, wish, now_ms)
+
+    return await _protect(pit, call, player, "limit.set", wish, decision)
+
+
+async def exclude(pit: Pit, call: Call, player: str, wish: ExclusionWish) -> Outcome:
+    if wish.reason is not None:
+        check_reason(wish.reason)
+
+    def decision(account: Account, safeguards: Safeguards, now_ms: int) -> list[Event]:
+        return restraints.exclude(account.restraints, wish, safeguards, now_ms)
+
+    return await _protect(pit, call, player, "exclusion.begin", wish, decision)
+
+
+async def end_exclusion(pit: Pit, call: Call, player: str, grounds: Grounds) -> Outcome:
+    grounds.check()
+
+    def decision(account: Account, safeguards: Safeguards, now_ms: int) -> list[Event]:
+        return restraints.end_exclusion(account.restraints, grounds, now_ms)
+
+    return await _protect(pit, call, player, "exclusion.end", grounds, decision)
+
+
+async def acknowledge_reality_check(pit: Pit, call: Call, player: str) -> Outcome:
+    def decision(account: Account, safeguards: Safeguards, now_ms: int) -> list[Event]:
+        return pace.acknowledge(account.activity, safeguards, now_ms)
+
+    return await _protect(pit, call, player, "reality_check.acknowledge", None, decision)
+
+
+async def _protect(
+    pit: Pit, call: Call, player: str, name: str, terms: object, decision: _Decision
+) -> Outcome:
+    async def decide(work: Work) -> None:
+        account = await visible_account(work, call.caller, player)
+        safeguards = (await work.house()).policy.protection
+        work.record(Change(player, decision(account, safeguards, work.now_ms)))
+        if account.table:
+            # The others may have been waiting for this seat alone.
+            await run_table(pit, work, account.table)
+
+    return await pit.execute(call, Command(name, player, (player, terms), player), decide)

@@ -74,7 +74,7 @@ def _run_betting(scene: Scene) -> list[Change]:
 
 
 def _all_are_ready(scene: Scene) -> bool:
-    """Nobody waits for a seat that could not even bet the minimum."""
+    """Nobody waits for a seat that could not even bet the minimum, unless it soon can."""
     table = scene.table
     published = scene.house.games.get(table.opening.game)
     least = published.rule_set.limits_in(table.opening.currency).min if published else 0

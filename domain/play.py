@@ -192,7 +192,7 @@ def _changes(
         if staked:
             # An offer names only its least cost. What it really took depends on no hidden card.
             reserved = _held(game, seat)
-            check_funds(account.balance, staked + reserved)
+            check_funds(account.available, staked + reserved - account.reserved)
             events.append(Staked(round_id, staked, reserved, balance))
         if settled or not game.turn:
             totals = None if game.turn else RoundTotals(game_id, *_money_in(game.events, seat)[1:])

@@ -11,7 +11,17 @@ from api.http.downloads import Downloads
 from api.http.problems import ProblemResponse
 from api.http.rate_limit import RateLimit
 from api.http.request_log import RequestLog
-from api.http.routes import books, corrections, health, house, payments, players, rounds, tables
+from api.http.routes import (
+    books,
+    corrections,
+    health,
+    house,
+    payments,
+    players,
+    protection,
+    rounds,
+    tables,
+)
 from infra.table_watch import TableWatch
 from infra.version import SOFTWARE_VERSION
 
@@ -30,7 +40,7 @@ def create_app(services: Services) -> FastAPI:
     app.state.table_watch = TableWatch(services.pit.casino)
     app.state.downloads = Downloads(services)
     # Routes are tried in order, so the busiest come first.
-    for module in (rounds, tables, players, payments, corrections, books, house, health):
+    for module in (rounds, tables, players, payments, protection, corrections, books, house, health):
         module.route.add_to(app)
     app.add_route("/", lambda _: RedirectResponse("/docs"), include_in_schema=False)
     app.add_route("/healthz", lambda _: Response(), ["HEAD"], include_in_schema=False)

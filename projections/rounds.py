@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from typing import get_args
 
 from sqlalchemy import Connection
 
@@ -17,12 +16,9 @@ from projections.ledger import is_real
 from projections.rows import Row, Rows
 from projections.transactions import Transaction
 
-_OF_A_SEAT = BetPlaced | WagerSettled | ChoiceMade
-_OF_ALL_SEATS = RoundEnded | RoundVoided | RoundReversed
-_TOPICS = {
-    event.topic
-    for event in (RoundOpened, SeatTaken, Paid, RoundUndone, *get_args(_OF_A_SEAT | _OF_ALL_SEATS))
-}
+_OF_ALL_SEATS = (RoundEnded, RoundVoided, RoundReversed)
+_OF_A_SEAT = (SeatTaken, BetPlaced, WagerSettled, ChoiceMade)
+_TOPICS = {event.topic for event in (RoundOpened, Paid, RoundUndone, *_OF_ALL_SEATS, *_OF_A_SEAT)}
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:

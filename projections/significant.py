@@ -24,9 +24,11 @@ from domain.house import (
 )
 from domain.money import Currency
 from domain.payment import PaymentReversed
+from domain.protection.events import ExclusionBegun, ExclusionEnded, LimitSet
 from domain.round import RoundReversed, RoundVoided
 from domain.server_run import ServerStarted, ServerStopped
 from domain.text import Grounds
+from domain.times import rfc3339
 from infra.casino import Entry
 from projections.ledger import is_real
 from projections.rows import Row
@@ -59,6 +61,9 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
         case DebtSettled():
             facts = {"kind": f"debt-{event.how}"}
             facts |= {"amount": event.amount, "reason": _told(event.grounds)}
+        case LimitSet() | ExclusionBegun() | ExclusionEnded():
+            currency = Currency(player["currency"], player["exponent"])
+            return [_row(transaction, entry, player=player["id"], **_restraint(event, currency))]
         case _:
             return []
     if facts["kind"].startswith("large-") and not is_real(player):
@@ -72,6 +77,37 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
         "after": _standing(currency, event.balance, owed + change),
     }
     return [_row(transaction, entry, **facts)]
+
+
+def _restraint(event: LimitSet | ExclusionBegun | ExclusionEnded, currency: Currency) -> Row:
+    if isinstance(event, ExclusionEnded):
+        facts = {"kind": "exclusion-ended", "reason": _told(event.grounds), "after": "not excluded"}
+        return facts | {
+            "subject": "exclusion",
+            "before": f"excluded since {rfc3339(event.since_ms)}",
+        }
+    if isinstance(event, ExclusionBegun):
+        kind, subject, earlier = "exclusion", "exclusion", event.before_until_ms
+        before = f"excluded until {rfc3339(earlier)}" if earlier else "not excluded"
+        term = "indefinitely, and at least " if event.indefinite else ""
+        after = f"excluded {term}until {rfc3339(event.until_ms)}, by the {event.requested_by}"
+    else:
+        kind, subject = (
+            "limit",
+            f"the {event.requested_by}'s {event.kind} limit for a {event.period}",
+        )
+        before, after = (
+            "none" if amount is None else currency.format(amount)
+            for amount in (event.before, event.after)
+        )
+        after += f" from {rfc3339(event.waits_until_ms)}" if event.waits_until_ms else ""
+    return {
+        "kind": kind,
+        "subject": subject,
+        "reason": event.reason,
+        "before": before,
+        "after": after,
+    }
 
 
 def of_house(transaction: Transaction, entry: Entry) -> list[Row]:

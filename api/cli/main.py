@@ -6,6 +6,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from api.cli.books import filing, report
 from api.cli.common import print_json
 from api.cli.deal import deal
 from api.cli.keys import keys

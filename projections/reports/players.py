@@ -23,8 +23,9 @@ from projections.reports.books import (
 )
 from projections.reports.report import Column
 from projections.rows import Row
-from projections.tables import payments, player_days, players, rounds
+from projections.tables import payments, player_days, players, rounds, significant_events
 
+_RESTRAINTS = ("limit", "exclusion", "exclusion-ended")
 _KIND = Column("kind", "Kind")
 _SUBJECT = Column("subject", "Round or payment")
 _VERSION = Column("version", "Account's event", "count")
@@ -120,11 +121,20 @@ def _summary(books: Books, player: Row) -> list[str]:
     names = ("deposits", "withdrawals", "staked", "paid", "voids", "adjustments", "reversals")
     sums = select(*(func.sum(c[name]) for name in names)).where(own, books.during(c.day))
     totals = zip(names, books.connection.execute(sums).one(), strict=True)
+    events = significant_events.c
+    restraints = select(events.subject, events.after).where(
+        events.player == player["id"], events.day <= books.last, events.kind.in_(_RESTRAINTS)
+    )
+    latest = {
+        row.subject: row.after
+        for row in books.connection.execute(restraints.order_by(events.position))
+    }
     return [
         f"Player {player['id']} ({player['external_id'] or 'a guest'}).",
         f"Opening balance {held(c.day < books.first)};"
         f" closing balance {held(c.day <= books.last)}.",
         "Totals: " + "; ".join(f"{name} {shown(int(total or 0))}" for name, total in totals) + ".",
+        *(f"Last set, {subject}: {after}." for subject, after in latest.items()),
     ]
 
 

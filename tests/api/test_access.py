@@ -41,6 +41,13 @@ WHO_MAY = {
     "POST /v1/players/{}/adjustments": {"admin"},
     "POST /v1/players/{}/debt": {"admin"},
     "POST /v1/payments/{}/reverse": MANAGERS,
+    "PUT /v1/players/{}/limits": MANAGERS | {"player"},
+    "GET /v1/players/{}/limits": STAFF | {"player"},
+    "POST /v1/players/{}/exclusions": MANAGERS | {"player"},
+    "GET /v1/players/{}/exclusions": STAFF | {"player"},
+    "POST /v1/players/{}/exclusions/end": {"admin"},
+    "GET /v1/players/{}/visit": STAFF | {"player"},
+    "POST /v1/players/{}/reality-check": {"player"},
     "PUT /v1/switches": {"admin"},
     "GET /v1/switches": OVERSEERS,
     "GET /v1/reports": OVERSEERS,
@@ -116,7 +123,9 @@ def test_the_openapi_document_describes_every_route_in_full(spec):
             kind = "application/json" if status < "300" else "application/problem+json"
             if route.endswith("/stream") and status == "200":
                 kind = "text/event-stream"
-            files = [t for t, c in response["content"].items() if c["schema"].get("format") == "binary"]
+            files = [
+                t for t, c in response["content"].items() if c["schema"].get("format") == "binary"
+            ]
             if route.startswith("GET /v1/filings") and status == "200":
                 assert list(response["content"]) == files == ["application/zip"]
                 continue

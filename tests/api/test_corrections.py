@@ -88,7 +88,9 @@ def test_a_chargeback_leaves_a_poker_raise_alone(shared_site):
 def test_a_failed_payout_comes_back(shared_site):
     player = shared_site.admin.new_player(500)
     paid_out = ok(shared_site.admin.pay(player.id, "withdrawals", 500))
-    back = ok(shared_site.admin.post(f"/v1/payments/{paid_out['id']}/reverse", {"reason": "bounced"}))
+    back = ok(
+        shared_site.admin.post(f"/v1/payments/{paid_out['id']}/reverse", {"reason": "bounced"})
+    )
     assert back["balance"] == 500 and player.items("/v1/payments")[0]["status"] == "reversed"
 
 
@@ -118,7 +120,11 @@ def test_a_switch_stops_new_rounds_but_lets_open_ones_finish(site, scope):
     admin = site.admin
     player, other = admin.new_player(), admin.new_player()
     opened = site.deal(player)
-    switch = {"scope": scope, "target": {"game": GAME, "player": player.id}.get(scope), "reason": "r"}
+    switch = {
+        "scope": scope,
+        "target": {"game": GAME, "player": player.id}.get(scope),
+        "reason": "r",
+    }
     ok(admin.send("PUT", "/v1/switches", json=switch | {"enabled": False}))
     assert admin.items("/v1/switches") == [switch | {"enabled": False}]
 
@@ -133,7 +139,9 @@ def test_a_switch_stops_new_rounds_but_lets_open_ones_finish(site, scope):
     assert admin.items("/v1/switches") == [] and player.bet().status_code == 201
 
 
-@pytest.mark.parametrize(("scope", "target"), [("all", "x"), ("game", None), ("game", "x"), ("player", "x")])
+@pytest.mark.parametrize(
+    ("scope", "target"), [("all", "x"), ("game", None), ("game", "x"), ("player", "x")]
+)
 def test_a_switch_must_name_something(shared_site, scope, target):
     body = {"scope": scope, "target": target, "enabled": False, "reason": "r"}
     problem = refused(shared_site.admin.send("PUT", "/v1/switches", json=body), 422)

@@ -35,6 +35,7 @@ def test_the_readme_goes_from_the_demo_to_a_verified_replay(tmp_path):
         )
         assert (done.returncode, done.stderr) == (0, "")
         assert "Verified: the seed fits its commitment" in done.stdout
+        assert "every round ended exactly once" in done.stdout
         assert "Staked 2000, paid 4000." in done.stdout
 
         admin = Staff.at(demo.url, re.search(r"plk_\w+", demo.log.read_text())[0])

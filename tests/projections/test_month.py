@@ -82,7 +82,9 @@ class Model:
             round_ = self.rounds[round_id]
         else:
             game = chance.choice(list(CATALOGUE.values()))
-            bets = [{"spot": chance.choice(game.rules.spots()), "amount": chance.choice([100, 2500])}]
+            bets = [
+                {"spot": chance.choice(game.rules.spots()), "amount": chance.choice([100, 2500])}
+            ]
             answer = client.bet(game=game.game, bets=bets)
             assert player["id"] not in self.excluded or answer.json()["code"] == "excluded"
             if answer.status_code == 409:
@@ -117,12 +119,25 @@ class Model:
             self.move(player, pending_withdrawals=-amount, withdrawals=amount)
 
     def follow_up_a_payment(self, _):
-        if not (candidates := [p for p in self.payments[-9:] if p["status"] in ("pending", "confirmed")]):
+        if not (
+            candidates := [p for p in self.payments[-9:] if p["status"] in ("pending", "confirmed")]
+        ):
             return
         payment = self.chance.choice(candidates)
-        player, amount, is_deposit = payment["owner"], payment["amount"], payment["direction"] == "deposit"
-        step = self.chance.choice(["confirm", "cancel"]) if payment["status"] == "pending" else "reverse"
-        spare, answer = self.spare(player), self.site.admin.post(f"/v1/payments/{payment['id']}/{step}")
+        player, amount, is_deposit = (
+            payment["owner"],
+            payment["amount"],
+            payment["direction"] == "deposit",
+        )
+        step = (
+            self.chance.choice(["confirm", "cancel"])
+            if payment["status"] == "pending"
+            else "reverse"
+        )
+        spare, answer = (
+            self.spare(player),
+            self.site.admin.post(f"/v1/payments/{payment['id']}/{step}"),
+        )
         if answer.status_code == 409 and player["id"] in self.excluded:
             return
         payment["status"] = ok(answer)["status"]
@@ -252,7 +267,9 @@ def test_the_month_reconciles_to_the_unit_with_the_model(month):
     assert [-trial[code, "balances"] for code in held] == [held[code]["closing"] for code in held]
 
     hours = {
-        day["day"]: (datetime.fromisoformat(day["ends_at"]) - datetime.fromisoformat(day["starts_at"]))
+        day["day"]: (
+            datetime.fromisoformat(day["ends_at"]) - datetime.fromisoformat(day["starts_at"])
+        )
         for day in days
     }
     assert Counter(hours.values()) == {timedelta(hours=24): 30, timedelta(hours=25): 1}

@@ -18,7 +18,7 @@ from infra.pit import Command
 from infra.settings import Config, Settings
 from projections import tables
 from projections.reports.catalogue import REPORTS
-from tests.support.client import GAME, Player, Staff, ok, refused
+from tests.support.client import GAME, Player, ok, refused
 from tests.support.processes import Server, pitledger, wait_until
 from tests.support.site import Clock, Site
 
@@ -55,10 +55,17 @@ def test_a_stake_is_a_liability_until_its_round_ends(site):
         (4000, 0, 6000, 0),
     ]
     summary = site.report("player-summary")
-    assert cells(summary, "opening_in_play", "closing_in_play", "ggr") == [(0, 1000, 0), (1000, 0, -1000)]
+    assert cells(summary, "opening_in_play", "closing_in_play", "ggr") == [
+        (0, 1000, 0),
+        (1000, 0, -1000),
+    ]
     first = {"from": "2026-01-01", "to": "2026-01-01"}
-    assert cells(site.report("interrupted-rounds", **first), "outcome", "staked", "paid") == [("open", 1000, 0)]
-    assert cells(site.report("game-performance", **first), "rounds", "in_open_rounds") == [(0, 1000)]
+    assert cells(site.report("interrupted-rounds", **first), "outcome", "staked", "paid") == [
+        ("open", 1000, 0)
+    ]
+    assert cells(site.report("game-performance", **first), "rounds", "in_open_rounds") == [
+        (0, 1000)
+    ]
 
     # Nothing but the server's own timer closes the day.
     (day,) = wait_until(lambda: site.admin.items("/v1/days"))
@@ -72,9 +79,15 @@ def test_play_money_and_test_accounts_reach_only_their_own_statements(quiet):
     tester = ok(admin.post("/v1/players", {"external_id": "t", "currency": "EUR", "test": True}))
     ok(admin.pay(tester["id"], "deposits", 10**7))
     guest = ok(admin.post("/v1/guests"))
-    for player in (admin.sign_in(tester["id"]), Player(admin.http, guest["token"], guest["player"]["id"], "")):
+    for player in (
+        admin.sign_in(tester["id"]),
+        Player(admin.http, guest["token"], guest["player"]["id"], ""),
+    ):
         player.finish(quiet.deal(player, LOSES))
-        assert cells(quiet.report("statement", player=player.id), "kind", "amount")[-1] == ("stake", -1000)
+        assert cells(quiet.report("statement", player=player.id), "kind", "amount")[-1] == (
+            "stake",
+            -1000,
+        )
     for name in ("revenue", "liability", "player-summary", "game-performance", "journal", "aml"):
         assert quiet.report(name)["message"] == "No Activity"
 
@@ -123,9 +136,22 @@ def test_significant_events_say_who_why_before_and_after(tmp_path):
         won = player.finish(site.deal(player, WINS))
         ok(admin.post(f"/v1/rounds/{won['id']}/void", WHY))
         ok(admin.post(f"/v1/players/{player.id}/adjustments", {"amount": 7, "reason": "sorry"}))
-        ok(admin.send("PUT", "/v1/switches", json={"scope": "all", "enabled": False, "reason": "fire"}))
+        ok(
+            admin.send(
+                "PUT", "/v1/switches", json={"scope": "all", "enabled": False, "reason": "fire"}
+            )
+        )
+        limit = {"kind": "loss", "period": "day", "amount": 500}
+        ok(player.send("PUT", f"/v1/players/{player.id}/limits", json=limit))
+        ok(player.post(f"/v1/players/{player.id}/exclusions", {"days": 1}))
+        notes = site.report("statement", player=player.id)["notes"]
+        assert "Last set, the player's loss limit for a day: 5.00 EUR." in notes
         game = CATALOGUE[GAME]
-        site.run(publish_rules(site.pit, CATALOGUE | {GAME: replace(game, rules=replace(game.rules, decks=8))}))
+        site.run(
+            publish_rules(
+                site.pit, CATALOGUE | {GAME: replace(game, rules=replace(game.rules, decks=8))}
+            )
+        )
         report = site.report("significant-events")
 
     assert {"policy", "rules", "key-created"} == {row["kind"] for row in report["rows"][:known]}
@@ -135,9 +161,16 @@ def test_significant_events_say_who_why_before_and_after(tmp_path):
         ("void-settled", "=1+1 (approval: T-7)", "balance 1,010.00 EUR", "balance 1,000.00 EUR"),
         ("adjustment", "sorry", "balance 1,000.00 EUR", "balance 1,000.07 EUR"),
         ("switch", "fire", "on", "off"),
+        ("limit", None, "none", "5.00 EUR"),
+        (
+            "exclusion",
+            None,
+            "not excluded",
+            "excluded until 2026-01-02T12:00:00.000Z, by the player",
+        ),
         ("rules", None, "rules.decks = 6", "rules.decks = 8"),
     ]
-    assert report["rows"][-2]["who"].startswith("admin: tests (")
+    assert report["rows"][-4]["who"].startswith("admin: tests (")
 
 
 def test_a_servers_start_and_stop_are_significant(tmp_path):
@@ -151,7 +184,9 @@ def test_a_servers_start_and_stop_are_significant(tmp_path):
 def test_aml_flags_large_payments_sums_and_money_that_was_hardly_played(tmp_path):
     with casino(tmp_path, currency_thresholds={"EUR": {"aml_amount": 2000, "aml_days": 2}}) as site:
         admin = site.admin
-        large, adds_up, slow, gambler = players = [admin.new_player(n) for n in (2000, 1000, 1000, 1000)]
+        large, adds_up, slow, gambler = players = [
+            admin.new_player(n) for n in (2000, 1000, 1000, 1000)
+        ]
         admin.new_player(2000, currency="GBP")
         gambler.finish(site.deal(gambler, WINS))
         site.clock.advance(hours=24)
@@ -207,7 +242,9 @@ def test_a_variance_is_named_and_exits_1(quiet, table, change, check):
     assert {row["result"] for row in quiet.report("reconciliation")["rows"]} == {"ok"}
     with quiet.services.projector.database.writing() as connection:
         connection.execute(table.update().values(change))
-    done = pitledger("report", "reconciliation", "--to", "2026-01-01", "--json", config=quiet.config)
+    done = pitledger(
+        "report", "reconciliation", "--to", "2026-01-01", "--json", config=quiet.config
+    )
     assert done.returncode == 1
     assert (check, "variance") in cells(json.loads(done.stdout), "check", "result")
 
@@ -218,10 +255,14 @@ def test_a_round_that_was_both_paid_and_refunded_is_found(quiet):
 
     async def end_it_again(work):
         await work.find(object, player.id)
-        work.record(Change(player.id, [RoundUndone(pushed["id"], GAME, True, 1000, 1000, 0, 100_000)]))
+        work.record(
+            Change(player.id, [RoundUndone(pushed["id"], GAME, True, 1000, 1000, 0, 100_000)])
+        )
 
     quiet.run(quiet.pit.execute(Call(THE_HOUSE), Command("round.void", player.id), end_it_again))
-    (variance,) = [row for row in quiet.report("reconciliation")["rows"] if row["result"] == "variance"]
+    (variance,) = [
+        row for row in quiet.report("reconciliation")["rows"] if row["result"] == "variance"
+    ]
     assert (variance["found"], pushed["id"] in variance["subject"]) == (2, True)
 
 
@@ -250,7 +291,9 @@ def test_every_report_comes_in_every_format_by_route_and_command(quiet, tmp_path
         assert (empty["rows"], empty["message"], empty["from"]) == ([], "No Activity", "1999-12-01")
 
     days = ("--from", "1 Jan 2026", "--to", "2026-01-01")
-    by_command = json.loads(pitledger("report", "revenue", *days, "--json", config=quiet.config).stdout)
+    by_command = json.loads(
+        pitledger("report", "revenue", *days, "--json", config=quiet.config).stdout
+    )
     assert by_command["rows"] == quiet.report("revenue")["rows"]
     pitledger("report", "revenue", *days, "--out", tmp_path / "r.pdf", config=quiet.config)
     assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")

@@ -21,7 +21,6 @@ from projections.processes.timeouts import time_out
 from tests.support.client import Staff, ok
 
 
-
 class Clock:
     def __init__(self, moment="2026-01-01T12:00:00Z"):
         self.set(moment)

@@ -40,7 +40,17 @@ def create_app(services: Services) -> FastAPI:
     app.state.table_watch = TableWatch(services.pit.casino)
     app.state.downloads = Downloads(services)
     # Routes are tried in order, so the busiest come first.
-    for module in (rounds, tables, players, payments, protection, corrections, books, house, health):
+    for module in (
+        rounds,
+        tables,
+        players,
+        payments,
+        protection,
+        corrections,
+        books,
+        house,
+        health,
+    ):
         module.route.add_to(app)
     app.add_route("/", lambda _: RedirectResponse("/docs"), include_in_schema=False)
     app.add_route("/healthz", lambda _: Response(), ["HEAD"], include_in_schema=False)

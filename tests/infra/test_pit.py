@@ -92,7 +92,8 @@ def test_an_old_account_is_loaded_from_a_snapshot(site, monkeypatch):
         recorder, "select_events", lambda **asked: read.append(select(**asked)) or read[-1]
     )
     assert site.pit.casino.load(player.id) == fold(Stream(player.id), history)
-    assert len(read[0]) == len(history) - SNAPSHOT_INTERVAL
+    # A snapshot follows a whole command, and this deposit ends one event past the interval.
+    assert len(read[0]) == len(history) - (SNAPSHOT_INTERVAL + 1)
     assert site.pit.casino.load(player.id, 7) == fold(Stream(player.id), history[:7])
 
 

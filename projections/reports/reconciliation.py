@@ -85,6 +85,7 @@ def _accounts(books: Books) -> Iterator[Comparison]:
             players,
             *(func.coalesce(latest.c[f"closing_{h}"], 0).label(f"ledger_{h}") for h in HELD),
         )
+        .select_from(players)
         .outerjoin(
             latest,
             and_(latest.c.player == players.c.id, latest.c.day == last_day.scalar_subquery()),

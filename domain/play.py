@@ -125,6 +125,8 @@ def act(
 ) -> list[Change]:
     if step != round_.step:
         raise NotNow("stale-step", f"the round is at step {round_.step}, not {step}")
+    if round_.void:
+        raise NotNow("illegal-action", f"cannot {choice.action}: the round was voided")
     game = resume(round_, rule_set, server_seed)
     if game.turn and accounts[game.turn.seat].id != player:
         raise NotNow("illegal-action", f"it is the turn of seat {game.turn.seat}")

@@ -14,7 +14,7 @@ from infra.ids import derived_id
 from projections.filings.records import FilingDay, Sitting
 from projections.reports.books import Books
 from projections.rows import Row
-from projections.tables import audit, days, ledger_days, players, rounds
+from projections.tables import audit, days, ledger_days, rounds
 
 LONGEST_PAUSE_MS = 30 * 60_000
 
@@ -23,11 +23,9 @@ def filing_day(books: Books, day: date) -> FilingDay:
     connection = books.connection
     if not connection.scalar(select(days.c.totals).where(days.c.day == day)):
         raise NotNow("day-not-closed", f"{day} is not a closed gaming day")
-    in_use = select(ledger_days.c.currency).where(ledger_days.c.day <= day)
-    known = select(players.c.currency, players.c.exponent).where(players.c.currency.in_(in_use))
-    currencies = {
-        code: Currency(code, exponent) for code, exponent in connection.execute(known.distinct())
-    }
+    in_use = select(ledger_days.c.currency).where(ledger_days.c.day <= day).distinct()
+    exponents = books.exponents()
+    currencies = {code: Currency(code, exponents[code]) for code in connection.scalars(in_use)}
 
     def sittings() -> Iterator[Sitting]:
         c = rounds.c

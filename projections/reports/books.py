@@ -13,7 +13,7 @@ from domain.policy import Policy
 from infra.casino import Casino
 from projections.reports.report import Column, ReportRow
 from projections.rows import Row
-from projections.tables import days
+from projections.tables import days, players
 
 DAY = Column("day", "Day", "day")
 CURRENCY = Column("currency", "Currency")
@@ -47,6 +47,10 @@ class Books:
         with self.connection.execute(query.execution_options(yield_per=1000)) as result:
             for row in result:
                 yield row._asdict()
+
+    def exponents(self) -> dict[str, int]:
+        found = self.connection.execute(select(players.c.currency, players.c.exponent).distinct())
+        return {row.currency: row.exponent for row in found}
 
     def policy_on(self, day: date) -> Policy:
         """As it stood when the day was cut; the present one for a day that is still open."""

@@ -96,7 +96,7 @@ def open_report(
             provisional=last >= books.first and last > (last_closed or date.min),
             columns=definition.columns,
             rows=(_cells(row, definition) for row in findings.rows),
-            exponents=exponents(connection),
+            exponents=books.exponents(),
             notes=[
                 *findings.notes,
                 *dict.fromkeys(
@@ -107,12 +107,6 @@ def open_report(
             ],
             failed=findings.failed,
         )
-
-
-def exponents(connection: Connection) -> dict[str, int]:
-    c = tables.players.c
-    found = connection.execute(select(c.currency, c.exponent).distinct())
-    return {row.currency: row.exponent for row in found}
 
 
 def _player_named(connection: Connection, name: str) -> Row:

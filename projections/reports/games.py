@@ -70,8 +70,9 @@ def _row(books: Books, game: str, version: int, currency: str, played: _Played) 
             players_net=-row["ggr"],
         )
         row["verdict"] = found.verdict
-        for name in ("theoretical_percent", "actual_percent", "low_percent", "high_percent"):
-            row[name] = round(getattr(found, name), 4)
+        row["theoretical_percent"] = round(found.theoretical_percent, 4)
+        for name in ("actual_percent", "low_percent", "high_percent"):
+            row[name] = round(getattr(found, name), 2)
     return row
 
 

@@ -1,5 +1,6 @@
 """Gross gaming revenue, and the duty on it."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
@@ -7,11 +8,13 @@ from itertools import groupby
 
 from sqlalchemy import select
 
+from domain.money import Currency
 from projections.reports.books import CURRENCY, DAY, GAME, Books, Definition, Findings, money
 from projections.reports.report import Column
 from projections.rows import Row
 from projections.tables import game_days
 
+_TOTALLED = {"staked": "staked", "paid": "paid", "ggr": "GGR", "duty": "duty"}
 _NOTES = (
     "GGR is staked less paid, for the rounds that ended on the day. Each player's part in a shared"
     " round counts as a round.",
@@ -45,6 +48,24 @@ def _rows(books: Books) -> Iterator[Row]:
             }
 
 
+def _revenue(books: Books) -> Findings:
+    """Totals go in the notes, so that a program can add up the rows without counting twice."""
+    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for row in _rows(books):
+        totals[row["currency"]].update({name: row[name] for name in _TOTALLED})
+    exponents = books.exponents()
+    lines = [
+        f"Total for {code}: "
+        + "; ".join(
+            f"{words} {Currency(code, exponents[code]).format(sums[name])}"
+            for name, words in _TOTALLED.items()
+        )
+        + "."
+        for code, sums in sorted(totals.items())
+    ]
+    return Findings(_rows(books), [*lines, *_NOTES])
+
+
 def _key(row: Row) -> tuple[str, str, str]:
     return row["currency"], row["game"], str(row["corrects_day"] or "")
 
@@ -58,5 +79,5 @@ REVENUE = Definition(
         *money(duty="Duty"),
         Column("corrects_day", "Corrects", "day"),
     ],
-    lambda books: Findings(_rows(books), _NOTES),
+    _revenue,
 )

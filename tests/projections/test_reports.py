@@ -50,6 +50,8 @@ def test_a_stake_is_a_liability_until_its_round_ends(site):
     assert cells(site.report("revenue"), "day", "rounds", "staked", "paid", "ggr") == [
         ("2026-01-02", 1, 1000, 2000, -1000)
     ]
+    total = "Total for EUR: staked 10.00 EUR; paid 20.00 EUR; GGR -10.00 EUR; duty 0.00 EUR."
+    assert site.report("revenue")["notes"][0] == total
     assert cells(site.report("liability"), "opening", "deposits", "closing", "in_play") == [
         (0, 5000, 4000, 1000),
         (4000, 0, 6000, 0),

@@ -20,6 +20,8 @@ _PART = r"([0-9]{1,4}|[a-z]+)"
 _THREE_PARTS = re.compile(r"[-/., ]+".join([_PART] * 3))
 _COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})")
 _ORDINAL = re.compile(r"(?<=[0-9])(st|nd|rd|th)\b( of\b)?")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+")
+_AROUND_A_NAME = re.compile(r"(?<=[0-9])(?=[a-z])|(?<=[a-z])(?=[0-9])")
 
 
 def read_period(
@@ -46,6 +48,7 @@ def read_day(field: str, text: str, today: date) -> date:
     typed = _ORDINAL.sub("", " ".join(text.lower().split()))
     if typed in ("today", "yesterday"):
         return today if typed == "today" else today - timedelta(days=1)
+    typed = _AROUND_A_NAME.sub(" ", _WEEKDAY.sub("", typed))
     found = _COMPACT.fullmatch(typed) or _THREE_PARTS.fullmatch(typed)
     days = _readings(*found.groups()) if found else []
     if not days:

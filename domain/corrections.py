@@ -19,7 +19,7 @@ from domain.payment import Payment, PaymentReversed
 from domain.play import resume
 from domain.protection.events import RoundUncounted
 from domain.refusals import BadInput, NotNow
-from domain.round import Round, RoundReversed, RoundVoided
+from domain.round import Round, RoundReversed, RoundVoided, VoidExplained
 from domain.text import Grounds
 
 
@@ -34,12 +34,12 @@ def void_round(
     if round_.status == "voided":
         raise NotNow("round-voided", "the round is already voided")
     was_open = round_.status == "open"
-    events: list[Event] = [RoundReversed(grounds)]
+    events: list[Event] = [VoidExplained(grounds), RoundReversed()]
     if was_open:
         game = resume(round_, rule_set, server_seed)
         since = len(game.events)
         game.dealer.turn_over()
-        events = [*game.events[since:], RoundVoided(server_seed.hex(), grounds)]
+        events = [VoidExplained(grounds), *game.events[since:], RoundVoided(server_seed.hex())]
 
     changes, wagers = [Change(round_.id, events)], Layout(round_.events()).wagers.values()
     for seat, account in accounts.items():

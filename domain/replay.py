@@ -82,11 +82,11 @@ def _deal_again(
             )
     finally:
         dealt += game.events
+    explanation = round_.explanation()
     if game.turn is None:
         dealt.append(ending_of(game, server_seed))
-    elif isinstance(round_.ending, RoundVoided):
+        dealt += [explanation, RoundReversed()] if explanation else []
+    elif explanation:
         since = len(game.events)
         game.dealer.turn_over()
-        dealt += [*game.events[since:], round_.ending]
-    if isinstance(round_.void, RoundReversed) and game.turn is None:
-        dealt.append(round_.void)
+        dealt += [explanation, *game.events[since:], RoundVoided(server_seed.hex())]

@@ -48,19 +48,24 @@ class RoundEnded(Event, frozen=True):
     paid: int
 
 
+class VoidExplained(Event, frozen=True):
+    """It is for staff, so it is an event of its own: players can be shown the others whole."""
+
+    topic = "round.void_explained"
+    grounds: Grounds
+
+
 class RoundVoided(Event, frozen=True):
     """The other way for a round to end."""
 
     topic = "round.voided"
     server_seed: str
-    grounds: Grounds
 
 
 class RoundReversed(Event, frozen=True):
     """A void after the round had ended: a correction, not a second ending."""
 
     topic = "round.reversed"
-    grounds: Grounds
 
 
 class Round(Struct, frozen=True):
@@ -78,7 +83,7 @@ class Round(Struct, frozen=True):
     def ending(self) -> RoundEnded | RoundVoided | None:
         last = self.history[-1].event
         if isinstance(last, RoundReversed):
-            last = self.history[-2].event
+            last = next((event for event in self.events() if isinstance(event, RoundEnded)), last)
         return last if isinstance(last, RoundEnded | RoundVoided) else None
 
     @property
@@ -93,6 +98,9 @@ class Round(Struct, frozen=True):
     @property
     def played_at_ms(self) -> int:
         return self.history[-1].at_ms
+
+    def explanation(self) -> VoidExplained | None:
+        return next((event for event in self.events() if isinstance(event, VoidExplained)), None)
 
     def events(self) -> list[Event]:
         return [recorded.event for recorded in self.history]

@@ -35,7 +35,7 @@ def audit_rows(
             "command": command.name,
             "role": command.role,
             "staff_key": None if command.role == "player" else command.actor,
-            "session": command.session,
+            "session": command.session if player == command.actor else None,
             "request_id": command.request_id,
             "subject": _subject(transaction),
             "player": player,

@@ -5,7 +5,7 @@ from datetime import date
 
 from sqlalchemy import Connection
 
-from domain.account import Paid
+from domain.account import Paid, RoundUndone
 from domain.events import Recorded
 from domain.ledger import Book, Posting, postings
 from projections.rows import Row, Rows
@@ -44,11 +44,13 @@ class Ledger:
         """`player` is the row of balances, from before the event."""
         made = postings(recorded.event)
         ends_round = isinstance(recorded.event, Paid) and recorded.event.ending is not None
-        if not made and not ends_round:
+        if not made and not ends_round and not isinstance(recorded.event, RoundUndone):
             return
         row = self._day_of(day, player, recorded.version)
         row["last_version"] = recorded.version
         row["rounds"] += ends_round
+        if isinstance(recorded.event, RoundUndone):
+            row["voided_stakes"] += recorded.event.staked
         for posting in made:
             _add(row, posting)
             if row["real"]:
@@ -107,6 +109,8 @@ def _add(row: Row, posting: Posting) -> None:
             row["closing_debt"] -= signed
     if kind == "stake":
         row["staked"] += amount
+    elif kind == "withdrawal-requested":
+        row["withdrawals_requested"] += amount
     elif kind in ("deposit", "withdrawal"):
         row[f"{kind}s"] += amount
         row[f"{kind}s_count"] += 1

@@ -25,7 +25,7 @@ from domain.house import (
 from domain.money import Currency
 from domain.payment import PaymentReversed
 from domain.protection.events import ExclusionBegun, ExclusionEnded, LimitSet
-from domain.round import RoundReversed, RoundVoided
+from domain.round import VoidExplained
 from domain.server_run import ServerStarted, ServerStopped
 from domain.text import Grounds
 from domain.times import rfc3339
@@ -66,8 +66,10 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
             return [_row(transaction, entry, player=player["id"], **_restraint(event, currency))]
         case _:
             return []
-    if facts["kind"].startswith("large-") and not is_real(player):
-        return []
+    if not is_real(player):
+        if facts["kind"].startswith("large-"):
+            return []
+        facts["kind"] += " (test account)" if player["test"] else " (play money)"
     currency, owed = Currency(player["currency"], player["exponent"]), player["debt"]
     change = -event.amount if isinstance(event, DebtSettled) else getattr(event, "debt", 0)
     facts |= {
@@ -100,7 +102,8 @@ def _restraint(event: LimitSet | ExclusionBegun | ExclusionEnded, currency: Curr
             "none" if amount is None else currency.format(amount)
             for amount in (event.before, event.after)
         )
-        after += f" from {rfc3339(event.waits_until_ms)}" if event.waits_until_ms else ""
+        if event.waits_until_ms:
+            after = f"{before} until {rfc3339(event.waits_until_ms)}, then {after}"
     return {
         "kind": kind,
         "subject": subject,
@@ -162,7 +165,7 @@ def _row(transaction: Transaction, entry: Entry, **facts: Any) -> Row:
 
 def _reason_in(transaction: Transaction) -> str | None:
     for _, recorded in transaction.entries:
-        if isinstance(recorded.event, RoundVoided | RoundReversed):
+        if isinstance(recorded.event, VoidExplained):
             return _told(recorded.event.grounds)
         if isinstance(recorded.event, PaymentReversed):
             return recorded.event.reason

@@ -187,6 +187,7 @@ PLAYER_FLOWS = (
     *("rounds", "staked", "paid", "ggr", "corrections", "voids", "adjustments", "reversals"),
     *("deposits", "deposits_count", "deposits_largest"),
     *("withdrawals", "withdrawals_count", "withdrawals_largest"),
+    *("withdrawals_requested", "voided_stakes"),
 )
 player_days = _daily(
     "player_days",

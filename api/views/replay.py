@@ -22,7 +22,14 @@ from domain.games.events import (
 from domain.games.layout import Layout
 from domain.money import Currency
 from domain.replay import Replay
-from domain.round import RoundEnded, RoundOpened, RoundReversed, RoundVoided, SeatTaken
+from domain.round import (
+    RoundEnded,
+    RoundOpened,
+    RoundReversed,
+    RoundVoided,
+    SeatTaken,
+    VoidExplained,
+)
 
 
 class StepView(TypedDict):
@@ -124,10 +131,12 @@ def _narrate(event: Event, layout: Layout, currency: Currency) -> str:
                 f"{_named(event.wager).capitalize()}: {event.result},"
                 f" staked {money(event.staked)}, paid {money(event.paid)}"
             )
+        case VoidExplained():
+            return "An admin steps in, and records why"
         case RoundVoided():
-            return f"The round is voided, and its stakes return: {event.grounds.reason!r}"
+            return "The round is voided: its stakes return and its seed is revealed"
         case RoundReversed():
-            return f"The round is voided afterwards, and reversed: {event.grounds.reason!r}"
+            return "The round is voided afterwards, and its money is reversed"
         case RoundEnded():
             return "The round ends and its seed is revealed"
     return event.topic

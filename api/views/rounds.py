@@ -13,7 +13,7 @@ from domain.account import Account
 from domain.events import Event, Recorded
 from domain.games.layout import Layout
 from domain.protection.checks import most_optional_stake
-from domain.round import Round, RoundStatus, SeatTaken
+from domain.round import Round, RoundStatus, SeatTaken, VoidExplained
 
 _NO_SEAT = 0
 
@@ -44,7 +44,7 @@ class RoundView(_RoundHeading, FeltView):
     seat: Annotated[int | None, Field(description="Null for someone who sat the round out.")]
     step: Annotated[int, Field(description="An action must echo this.")]
     rules_digest: str
-    void_reason: str | None
+    void_reason: Annotated[str | None, Field(description="Shown only to staff.")]
     balance: Money
     fairness: FairnessView
 
@@ -62,10 +62,13 @@ class EventView(TypedDict):
     data: dict[str, Any]
 
 
-def round_view(round_: Round, account: Account, now_ms: int | None = None) -> RoundView:
+def round_view(
+    round_: Round, account: Account, now_ms: int | None = None, *, for_staff: bool = False
+) -> RoundView:
     """By default as of the round's last move, so that a repeated request gets the same answer."""
     opening, ending = round_.opening, round_.ending
     layout = Layout(round_.events())
+    explained = round_.explanation() if for_staff else None
     taken = next((taken for taken in round_.seats() if taken.player == account.id), None)
     seat = taken.seat if taken else _NO_SEAT
     spare = most_optional_stake(account, now_ms or round_.played_at_ms) if layout.turn else 0
@@ -79,7 +82,7 @@ def round_view(round_: Round, account: Account, now_ms: int | None = None) -> Ro
         "seat": seat or None,
         "step": round_.step,
         **felt_view(layout, opening.family, spare, seat),
-        "void_reason": round_.void.grounds.reason if round_.void else None,
+        "void_reason": explained.grounds.reason if explained else None,
         "balance": account.balance,
         "finished_by_house": seat in layout.house_chose_for,
         "opened_at": rfc3339(round_.history[0].at_ms),
@@ -121,11 +124,13 @@ def event_view(recorded: Recorded, viewer: str | None) -> EventView:
 
 
 def event_data(event: Event, viewer: str | None) -> dict[str, Any]:
-    """A `viewer` who is a player is not told who else sat at the round."""
+    """A `viewer` who is a player is not told who else sat at the round, or why it was voided."""
     data = {
         name: asdict(value) if isinstance(value, Struct) else value
         for name, value in asdict(event).items()
     }
     if isinstance(event, SeatTaken) and viewer not in (None, event.player):
         data["player"] = None
+    elif isinstance(event, VoidExplained) and viewer is not None:
+        data["grounds"] = None
     return data

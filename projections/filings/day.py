@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import groupby
 
-from sqlalchemy import ColumnElement, select
+import msgspec
+from sqlalchemy import ColumnElement, func, select
 
+from domain.days import DayTotals
 from domain.money import Currency
 from domain.refusals import NotNow
 from domain.round import Round
@@ -21,8 +23,10 @@ LONGEST_PAUSE_MS = 30 * 60_000
 
 def filing_day(books: Books, day: date) -> FilingDay:
     connection = books.connection
-    if not connection.scalar(select(days.c.totals).where(days.c.day == day)):
+    closed = connection.scalar(select(days.c.totals).where(days.c.day == day))
+    if not closed:
         raise NotNow("day-not-closed", f"{day} is not a closed gaming day")
+    _check_against(msgspec.json.decode(closed, type=list[DayTotals]), books, day)
     in_use = select(ledger_days.c.currency).where(ledger_days.c.day <= day).distinct()
     exponents = books.exponents()
     currencies = {code: Currency(code, exponents[code]) for code in connection.scalars(in_use)}
@@ -49,6 +53,17 @@ def filing_day(books: Books, day: date) -> FilingDay:
         sorted(currencies.values()),
         sittings,
     )
+
+
+def _check_against(closed: list[DayTotals], books: Books, day: date) -> None:
+    c = rounds.c
+    query = select(c.currency, func.count(), func.sum(c.staked), func.sum(c.paid))
+    query = query.where(c.real, c.settled, c.ended_day == day).group_by(c.currency)
+    found = {(code, *map(int, sums)) for code, *sums in books.connection.execute(query)}
+    if found != {
+        (each.currency, each.rounds, each.staked, each.paid) for each in closed if each.rounds
+    }:
+        raise NotNow("books-differ", f"the rounds of {day} differ from its totals: reconcile it")
 
 
 def _runs(books: Books, day: date, *only: ColumnElement[bool]) -> Iterator[list[Row]]:

@@ -14,8 +14,10 @@ from projections.rows import Row
 from projections.tables import game_days
 
 _NOTES = (
-    "Returns are in percent of the opening bets, and count rounds as they ended, even if they were"
-    " voided later. The band allows for chance, unequal stakes and poor play.",
+    "Rounds, staked, paid and GGR are net of corrections, as in the revenue report.",
+    "Opening bets and returns count rounds as they ended, even if they were voided later."
+    " Returns are in percent of the opening bets."
+    " The band allows for chance, unequal stakes and poor play.",
 )
 
 
@@ -26,8 +28,9 @@ class _Played:
     largest_bet: int = 0
 
     def add(self, day: Row) -> None:
-        play = () if day["corrects_day"] else ("rounds", "staked", "paid")
-        self.sums.update({name: day[name] for name in (*play, "voided_rounds", "voided_stakes")})
+        self.sums.update({name: day.get(name, 0) for name in _SUMS})
+        if not day["corrects_day"]:
+            self.sums.update(dealt=day["rounds"], players_net=day["paid"] - day["staked"])
         self.largest_bet = max(self.largest_bet, day["largest_bet"])
         for spot, (amount, weight) in json.loads(day["turnover"]).items():
             so_far = self.turnover.get(spot, Turnover(0, 0))
@@ -59,15 +62,15 @@ def _row(books: Books, game: str, version: int, currency: str, played: _Played) 
     row: Row = {"game": game, "version": version, "currency": currency}
     row |= {name: sums[name] for name in _SUMS} | {"ggr": sums["staked"] - sums["paid"]}
     row["opening_bets"] = sum(turnover.amount for turnover in played.turnover.values())
-    if sums["rounds"]:
+    if sums["dealt"]:
         rule_set = published.rule_set
         found = assess(
             rule_set.rules,
             edges_for(rule_set),
             played.turnover,
-            sums["rounds"],
+            sums["dealt"],
             played.largest_bet,
-            players_net=-row["ggr"],
+            sums["players_net"],
         )
         row["verdict"] = found.verdict
         row["theoretical_percent"] = round(found.theoretical_percent, 4)

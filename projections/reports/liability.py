@@ -22,6 +22,7 @@ def _liability(books: Books) -> Iterator[Row]:
             "day": day.day,
             "currency": day.currency,
             "opening": day.opening["balances"],
+            "opening_pending": day.opening["pending"],
             "deposits": -moved["cash", "deposit"],
             "withdrawals": moved["cash", "withdrawal"],
             "staked": -moved["balances", "stake"],
@@ -42,7 +43,8 @@ LIABILITY = Definition(
     [
         DAY,
         CURRENCY,
-        *money(opening="Opening", deposits="Deposits", withdrawals="Withdrawals"),
+        *money(opening="Opening", opening_pending="Pending at opening"),
+        *money(deposits="Deposits", withdrawals="Withdrawals"),
         *money(staked="Staked", paid="Paid", voids="Voids", adjustments="Adjustments"),
         *money(reversals="Reversals", closing="Closing", in_play="In play"),
         *money(pending_withdrawals="Pending withdrawals", liability="Liability", debts="Debts"),

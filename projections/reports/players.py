@@ -47,12 +47,13 @@ PLAYER_SUMMARY = Definition(
     [
         *(DAY, PLAYER, EXTERNAL_ID, CURRENCY),
         *money(opening_balance="Opening", opening_in_play="In play at opening"),
+        *money(opening_pending="Pending at opening"),
         *money(deposits="Deposits", withdrawals="Withdrawals"),
         Column("rounds", "Rounds", "count"),
         *money(staked="Staked", paid="Paid", voids="Voids"),
         *money(adjustments="Adjustments", reversals="Reversals"),
         *money(closing_balance="Closing", closing_in_play="In play at closing"),
-        *money(closing_pending="Pending withdrawals", ggr="GGR"),
+        *money(closing_pending="Pending at closing", ggr="GGR"),
     ],
     lambda books: Findings(
         books.rows(_days(books)),
@@ -101,7 +102,8 @@ def _statement(books: Books) -> Iterator[Row]:
 def _details(books: Books, recorded: Recorded) -> str | None:
     event = recorded.event
     if isinstance(event, Adjusted | DebtSettled):
-        return event.grounds.reason
+        # Statements are handed to players, and staff's reasons are not for them.
+        return None
     if payment := getattr(event, "payment", None):
         query = select(payments.c.reference).where(payments.c.id == payment)
     else:
@@ -112,10 +114,10 @@ def _details(books: Books, recorded: Recorded) -> str | None:
 
 def _summary(books: Books, player: Row) -> list[str]:
     c, shown = player_days.c, Currency(player["currency"], player["exponent"]).format
-    own = c.player == player["id"]
+    own, pending = c.player == player["id"], "closing_pending"
 
-    def held(day_is: Any) -> str:
-        query = select(c.closing_balance).where(own, day_is).order_by(c.day.desc()).limit(1)
+    def held(day_is: Any, column: str = "closing_balance") -> str:
+        query = select(c[column]).where(own, day_is).order_by(c.day.desc()).limit(1)
         return shown(books.connection.scalar(query) or 0)
 
     names = ("deposits", "withdrawals", "staked", "paid", "voids", "adjustments", "reversals")
@@ -133,15 +135,22 @@ def _summary(books: Books, player: Row) -> list[str]:
         f"Player {player['id']} ({player['external_id'] or 'a guest'}).",
         f"Opening balance {held(c.day < books.first)};"
         f" closing balance {held(c.day <= books.last)}.",
+        "Withdrawals pending, and so out of the balance:"
+        f" {held(c.day < books.first, pending)} at opening;"
+        f" {held(c.day <= books.last, pending)} at closing.",
         "Totals: " + "; ".join(f"{name} {shown(int(total or 0))}" for name, total in totals) + ".",
         *(f"Last set, {subject}: {after}." for subject, after in latest.items()),
+        *(
+            f"The house's {limit.kind} limit for a {limit.period}: {shown(limit.amount)}."
+            for limit in books.policy_on(books.last).protection.limits_in(player["currency"])
+        ),
     ]
 
 
 STATEMENT = Definition(
     "Player statement",
     [
-        *(DAY, TIME, _KIND, Column("details", "Game, reference or reason"), _SUBJECT, CURRENCY),
+        *(DAY, TIME, _KIND, Column("details", "Game or reference"), _SUBJECT, CURRENCY),
         *money(amount="Amount", balance="Balance"),
         _VERSION,
     ],

@@ -1,12 +1,12 @@
 """Checks that figures which were counted in different ways agree. A variance is named."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, Select, and_, case, func, or_, select
+from sqlalchemy import Select, and_, case, func, or_, select
 
 from domain.account import Account
 from domain.days import DayTotals
@@ -17,6 +17,17 @@ from projections.rows import Row
 from projections.tables import HELD, days, game_days, ledger_days, player_days, players, rounds
 
 MOST_VARIANCES_NAMED = 200
+
+# A figure of the players' days: the book that holds it, its sign there, and its kinds of posting.
+_LEDGER_SIDE_OF = {
+    "deposits": ("cash", -1, "deposit"),
+    "withdrawals": ("cash", 1, "withdrawal"),
+    "staked": ("balances", -1, "stake"),
+    "paid": ("balances", 1, "payout"),
+    "voids": ("balances", 1, "void", "correction"),
+    "adjustments": ("balances", 1, "adjustment"),
+    "reversals": ("balances", 1, "reversal", "debt-collected"),
+}
 
 
 class Comparison(NamedTuple):
@@ -32,19 +43,60 @@ def _sums(books: Books, query: Select[*tuple[Any, ...]]) -> Counter[Any]:
     return Counter({tuple(row[:-1]): int(row[-1]) for row in books.connection.execute(query)})
 
 
-def _revenue(books: Books) -> Iterator[Comparison]:
-    def by_day(c: Any, amount: ColumnElement[Any], *where: Any) -> Counter[Any]:
-        query = select(c.day, c.currency, func.sum(amount)).where(books.during(c.day), *where)
-        return _sums(books, query.group_by(c.day, c.currency))
+def _by_day(books: Books, keys: Sequence[Any], amount: Any, *where: Any) -> Counter[Any]:
+    """The first key is a day of the period, and the second a currency."""
+    query = select(*keys, func.sum(amount)).where(books.during(keys[0]), *where)
+    return _sums(books, query.group_by(*keys))
 
-    game, player, ledger = game_days.c, player_days.c, ledger_days.c
-    by_game = by_day(game, game.staked - game.paid)
-    by_player = by_day(player, player.ggr + player.corrections, player.real)
-    booked = by_day(ledger, ledger.credit - ledger.debit, ledger.book == "revenue")
-    for key in sorted(by_game.keys() | by_player.keys() | booked.keys()):
-        day, currency = key
-        yield Comparison("revenue by player", by_game[key], by_player[key], currency, day)
-        yield Comparison("revenue in the ledger", by_game[key], booked[key], currency, day)
+
+def _compare(subject: str, expected: Counter[Any], found: Counter[Any]) -> Iterator[Comparison]:
+    for key in sorted(expected.keys() | found.keys()):
+        day, currency, *game = key
+        yield Comparison(" in ".join([subject, *game]), expected[key], found[key], currency, day)
+
+
+def _revenue(books: Books) -> Iterator[Comparison]:
+    game, player, ledger, seat = game_days.c, player_days.c, ledger_days.c, rounds.c
+    each_game, ggr = (game.day, game.currency, game.game), game.staked - game.paid
+    yield from _compare(
+        "revenue by player",
+        _by_day(books, each_game[:2], ggr),
+        _by_day(books, (player.day, player.currency), player.ggr + player.corrections, player.real),
+    )
+    yield from _compare(
+        "the ledger's revenue",
+        _by_day(books, each_game, ggr),
+        _by_day(
+            books,
+            (ledger.day, ledger.currency, ledger.game),
+            ledger.credit - ledger.debit,
+            ledger.book == "revenue",
+        ),
+    )
+    each_seat = (seat.ended_day, seat.currency, seat.game)
+    for name, amount in (("rounds", seat.endings), ("staked", seat.staked), ("paid", seat.paid)):
+        yield from _compare(
+            f"{name}, round by round,",
+            _by_day(books, each_game, game[name], game.corrects_day.is_(None)),
+            _by_day(books, each_seat, amount, seat.real, seat.settled),
+        )
+
+
+def _flows(books: Books) -> Iterator[Comparison]:
+    player, ledger = player_days.c, ledger_days.c
+    for name, (book, sign, *kinds) in _LEDGER_SIDE_OF.items():
+        amount = (ledger.credit - ledger.debit) * sign
+        yield from _compare(
+            f"players' {name}",
+            _by_day(
+                books,
+                (ledger.day, ledger.currency),
+                amount,
+                ledger.book == book,
+                ledger.kind.in_(kinds),
+            ),
+            _by_day(books, (player.day, player.currency), player[name], player.real),
+        )
 
 
 def _continuity(books: Books) -> Iterator[Comparison]:
@@ -142,6 +194,7 @@ def _endings(books: Books) -> Iterator[Comparison]:
 
 _CHECKS: dict[str, Callable[[Books], Iterator[Comparison]]] = {
     "revenue by player equals revenue by game": _revenue,
+    "money moved by player equals the ledger's": _flows,
     "each day opens as the last one closed": _continuity,
     "closed days are as they were recorded": _closed_days,
     "the ledger equals the accounts": _accounts,

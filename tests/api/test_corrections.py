@@ -40,6 +40,19 @@ def test_voiding_an_open_round_returns_its_stakes_and_reveals_its_seed(site):
     ok(player.bet())
 
 
+def test_staffs_reasons_are_not_shown_to_the_player(shared_site):
+    admin, player = shared_site.admin, shared_site.admin.new_player()
+    table = Table(shared_site, player)
+    voided = ok(void(shared_site, table.deal(player)))
+    ok(admin.post(f"/v1/players/{player.id}/adjustments", WHY | {"amount": 5}))
+    for tail in ("", "/events", "/replay"):
+        assert WHY["reason"] in admin.get(f"/v1/rounds/{voided['id']}{tail}").text
+    paths = [f"/v1/rounds/{voided['id']}{tail}" for tail in ("", "/events", "/replay")]
+    answers = [ok(player.get(path)) for path in (*paths, f"/v1/tables/{table.id}")]
+    answers.append(ok(player.get("/v1/reports/statement", period="ltd")))
+    assert not any(text in str(answers) for text in WHY.values())
+
+
 def test_a_void_takes_back_what_an_open_round_had_already_paid(shared_site):
     player = shared_site.admin.new_player()
     bets = [{"spot": "1", "amount": 1000}, {"spot": "2", "amount": 100}]
@@ -52,7 +65,7 @@ def test_voiding_a_settled_round_reverses_it_and_is_no_second_ending(shared_site
     won = player.finish(shared_site.deal(player, WINS))
     assert (ok(void(shared_site, won))["status"], standing(player)) == ("voided", (100_000, 0))
     kinds = [event["type"] for event in player.items(f"/v1/rounds/{won['id']}/events")]
-    assert kinds[-2:] == ["round.ended", "round.reversed"]
+    assert kinds[-3:] == ["round.ended", "round.void_explained", "round.reversed"]
     assert ok(player.get(f"/v1/rounds/{won['id']}/replay"))["verified"]
 
 

@@ -105,3 +105,8 @@ def test_periods(since, until, period, days):
 def test_periods_that_make_no_sense_are_refused(since, until, period, detail):
     with pytest.raises(BadInput, match=detail):
         read_period(since, until, period, TODAY, FIRST_DAY)
+
+
+@pytest.mark.parametrize("typed", ["26Mar2026", "Thu 26 Mar 2026", "Thursday, March 26th, 2026"])
+def test_a_weekday_or_missing_spaces_do_no_harm(typed):
+    assert read_day("from", typed, date(2026, 1, 1)) == date(2026, 3, 26)

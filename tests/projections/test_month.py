@@ -232,7 +232,7 @@ def test_the_month_reconciles_to_the_unit_with_the_model(month):
         assert model.seen[what], what
     assert all(report["rows"] and not report["provisional"] for report in made.values())
     assert {row["result"] for row in made["reconciliation"]["rows"]} == {"ok"}
-    assert len(made["reconciliation"]["rows"]) == 5
+    assert len(made["reconciliation"]["rows"]) == 6
 
     assert {
         (row["day"], row["currency"], row["game"], row["corrects_day"]): {

@@ -121,6 +121,7 @@ def test_a_closed_day_never_changes(tmp_path):
             ("2026-01-01", "play", 1000, 285, None),
             ("2026-01-02", "correction", -1000, -285, "2026-01-01"),
         ]
+        assert cells(site.report("game-performance"), "ggr", "voided_rounds") == [(0, 1)]
         site.clock.set("2026-01-05T00:00:00Z")
         site.run_timers()
         assert [(day["zone"], day["ends_at"][5:13]) for day in site.admin.items("/v1/days")] == [
@@ -197,12 +198,15 @@ def test_aml_flags_large_payments_sums_and_money_that_was_hardly_played(tmp_path
             ok(admin.pay(player.id, "withdrawals", 900))
         site.clock.advance(hours=24)
         ok(admin.pay(slow.id, "deposits", 1000))
+        site.clock.advance(hours=24 * 100)
+        ok(admin.pay(slow.id, "withdrawals", 800, pending=True))
         number = {player.id: n for n, player in enumerate(players)}
         flags = cells(site.report("aml"), "player", "flag", "amount")
     assert sorted((number[player], flag, amount) for player, flag, amount in flags) == [
         (0, "large-deposit", 2000),
         (0, "little-play", 900),
         (1, "deposits-together", 2000),
+        (2, "little-play", 800),
     ]
 
 
@@ -229,6 +233,9 @@ def test_a_statement_is_for_its_player_and_for_support(quiet):
     ("table", "change", "check"),
     [
         (tables.game_days, {"paid": 1}, "revenue by player equals revenue by game"),
+        (tables.game_days, {"game": "baccarat"}, "revenue by player equals revenue by game"),
+        (tables.rounds, {"paid": 1}, "revenue by player equals revenue by game"),
+        (tables.player_days, {"deposits": 1}, "money moved by player equals the ledger's"),
         (tables.player_days, {"opening_balance": 1}, "each day opens as the last one closed"),
         (tables.days, {"totals": "[]"}, "closed days are as they were recorded"),
         (tables.players, {"balance": 1}, "the ledger equals the accounts"),
@@ -320,6 +327,9 @@ def test_denmarks_filing_adds_up_to_revenue(config):
         site.run_timers()
         archive = zipfile.ZipFile(io.BytesIO(admin.get("/v1/filings/dk").content))
         revenue = site.report("revenue", to="yesterday")["rows"]
+        with site.services.projector.database.writing() as connection:
+            connection.execute(tables.rounds.update().values(paid=1))
+        refused(admin.get("/v1/filings/dk"), 409, "books-differ")
 
     def minor_units(prefix, tag):
         (name,) = [name for name in archive.namelist() if name.startswith(prefix)]

@@ -75,7 +75,7 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
     who=OVERSEERS,
     returns=None,
     files=["application/zip"],
-    refusals=["day-not-closed", "too-large-to-file"],
+    refusals=["day-not-closed", "books-differ", "too-large-to-file"],
 )
 async def get_filing(
     ask: Ask, country: str, day: Annotated[Label, Query()] = "yesterday"

@@ -60,7 +60,8 @@ async def void_round(ask: Ask, round_id: str, body: GroundsBody) -> Response:
     """Ends an open round and returns its stakes, or reverses a settled one."""
     outcome = await corrections.void_round(ask.pit, ask.call, round_id, body.grounds())
     round_ = outcome.the(Round, round_id)
-    return answer(round_view(round_, outcome.the(Account, round_.seats()[0].player)), 200, outcome)
+    account = outcome.the(Account, round_.seats()[0].player)
+    return answer(round_view(round_, account, for_staff=True), 200, outcome)
 
 
 @route(

@@ -141,7 +141,8 @@ async def get_round(
 ) -> Response:
     """The round as it stands, with the player's present balance."""
     round_, account, _ = await _read(ask, round_id, player)
-    return answer(round_view(round_, account, ask.pit.clock()))
+    for_staff = ask.call.caller.player is None
+    return answer(round_view(round_, account, ask.pit.clock(), for_staff=for_staff))
 
 
 @route("GET", "/v1/rounds/{round_id}/events", who=STAFF_OR_PLAYER, returns=Listing[EventView])

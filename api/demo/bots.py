@@ -48,7 +48,7 @@ class Bot:
 
     async def visit(self, rule_set: RuleSet) -> None:
         async with self.signed_in():
-            for _ in range(self._chance.randint(4, 8)):
+            for _ in range(self._chance.randint(3, 5)):
                 account = await self._account()
                 if account.open_round is None:
                     await self.top_up()

@@ -20,7 +20,7 @@ DAY_MS = 24 * HOUR_MS
 
 # When a sitting may begin, and how many bots come. Bots that play together share commits,
 # so a few full sittings keep the demo quick on a slow disk.
-_SITTINGS = ((range(8, 17), 7), (range(18, 23), 13))
+_SITTINGS = ((range(8, 17), 8), (range(18, 23), 14))
 _CURRENCIES = ("EUR", "EUR", "EUR", "GBP", "JPY")
 _TABLE_GAME = "blackjack-four-deck"
 
@@ -57,7 +57,7 @@ async def play_month(pit: Pit, clock: DemoClock, report: Callable[[int, int], No
             await asyncio.gather(
                 *(bot.visit(chance.choice(games)) for bot in chance.sample(bots, visitors))
             )
-        if day % 4 == 1:
+        if day % 7 == 1:
             free = [bot for bot in bots if bot.currency == "EUR" and not bot.abandoned_round]
             await _share_a_table(pit, chance.sample(free, 3))
         report(min(day + 1, DAYS), DAYS)

@@ -36,7 +36,7 @@ def operation(
         400: idempotency_key == "required" and "`idempotency-key-missing`",
         401: who and "`unauthenticated`, `session-ended`, `key-revoked`",
         403: who and f"`forbidden`: open only to {', '.join(who)}",
-        404: "{" in path and "`not-found`, or not the caller's own",
+        404: ("{" in path or path.endswith("/join")) and "`not-found`, or not the caller's own",
         409: ", ".join(f"`{code}`" for code in refusals),
         413: "`too-large`",
         422: "`invalid-input`" + (", `idempotency-key-reused`" if idempotency_key else ""),

@@ -6,8 +6,9 @@ import msgspec
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time, rfc3339, rfc3339_or_none
+from api.views.common import Money, Time, rfc3339_or_none
 from domain.days import DayTotals
+from domain.times import rfc3339
 
 
 class TotalsView(TypedDict):

@@ -3,7 +3,7 @@ from typing import Annotated, Generic, TypeVar
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from domain.times import rfc3339 as rfc3339
+from domain.times import rfc3339
 
 T = TypeVar("T")
 

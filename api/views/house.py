@@ -6,9 +6,10 @@ import msgspec
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time, rfc3339, rfc3339_or_none
+from api.views.common import Money, Time, rfc3339_or_none
 from domain.command import Role
 from domain.house import RulesPublished, StaffKey, StaffRole, SwitchScope, SwitchSet
+from domain.times import rfc3339
 
 
 class LimitsView(TypedDict):

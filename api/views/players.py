@@ -6,10 +6,11 @@ from msgspec.structs import asdict
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time, rfc3339, rfc3339_or_none
+from api.views.common import Money, Time, rfc3339_or_none
 from domain.account import Account, Direction, Mode
 from domain.payment import Payment, PaymentStatus
 from domain.session import Session
+from domain.times import rfc3339
 
 
 class PlayerView(TypedDict):

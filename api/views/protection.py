@@ -5,13 +5,14 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time, rfc3339, rfc3339_or_none
+from api.views.common import Money, Time, rfc3339_or_none
 from domain.account import Account
 from domain.protection import pace
 from domain.protection.checks import used
 from domain.protection.events import Party
 from domain.protection.restraints import Exclusion
 from domain.protection.safeguards import KINDS, PERIODS_MS, Kind, Period, Safeguards
+from domain.times import rfc3339
 
 
 class WaitingView(TypedDict):

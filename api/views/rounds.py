@@ -7,13 +7,14 @@ from msgspec.structs import asdict
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time, rfc3339
+from api.views.common import Money, Time
 from api.views.felt import FeltView, felt_view
 from domain.account import Account
 from domain.events import Event, Recorded
 from domain.games.layout import Layout
 from domain.protection.checks import most_optional_stake
 from domain.round import Round, RoundStatus, SeatTaken, VoidExplained
+from domain.times import rfc3339
 
 _NO_SEAT = 0
 

@@ -205,3 +205,24 @@ def test_ctrl_c_while_the_helpers_start_is_quiet(tmp_path):
         os.killpg(server.process.pid, signal.SIGINT)
         assert server.process.wait(30) == 0
     assert "Traceback" not in server.log.read_text()
+
+
+def test_a_real_server_runs_a_tables_clocks_and_sigterm_ends_its_streams(config, tmp_path):
+    config.data.mkdir()
+    clocks = "table_deal_seconds = 1\ntable_turn_seconds = 1"
+    (config.data / "pitledger.toml").write_text(clocks)
+    with Server(config, tmp_path / "log") as server:
+        admin = staff_of(server, config)
+        one, two = admin.new_player(), admin.new_player()
+        path = f"/v1/tables/{ok(one.post('/v1/tables'))['id']}"
+        ok(two.post(f"{path}/join"))
+        watching = {"Authorization": f"Bearer {two.secret}"}
+        with two.http.stream("GET", f"{path}/stream", headers=watching) as stream:
+            ok(one.post(f"{path}/bet", {"amount": 100, "client_seed": "s"}))
+            ok(one.post(f"{path}/deal"))
+            views = (json.loads(line[5:]) for line in stream.iter_lines() if line[:5] == "data:")
+            ended = next(v["round"] for v in views if v["round"] and v["status"] == "betting")
+            assert ok(one.get(f"/v1/rounds/{ended['id']}/replay"))["verified"]
+            assert server.stop() == 0
+            assert list(views) == []
+    assert "error" not in server.log.read_text()

@@ -3,7 +3,18 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from domain import account, command, days, house, payment, round, server_run, session, table
+from domain import (
+    account,
+    command,
+    days,
+    house,
+    logbook,
+    payment,
+    round,
+    server_run,
+    session,
+    table,
+)
 from domain.events import Event, Recorded
 
 State = (
@@ -11,6 +22,7 @@ State = (
     | command.CommandRecorded
     | days.Days
     | house.House
+    | logbook.Logbook
     | payment.Payment
     | round.Round
     | server_run.ServerRun
@@ -24,6 +36,7 @@ _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "command": command.evolve,
     "day": days.evolve,
     "house": house.evolve,
+    "log": logbook.evolve,
     "payment": payment.evolve,
     "round": round.evolve,
     "server": server_run.evolve,

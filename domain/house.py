@@ -8,6 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.calendar import ONE_DAY, Calendar, Era, first_era
+from domain.custody import (
+    CommitmentsRetired,
+    LogRestored,
+    MasterKeyReplaced,
+    SigningKey,
+    SigningKeyReplaced,
+    first_origin,
+)
 from domain.events import BrokenStream, Event, Recorded
 from domain.games.rule_set import RuleSet, digest_of, read_rule_set, unknown_game
 from domain.policy import Policy
@@ -28,6 +36,7 @@ class HouseOpened(Event, frozen=True):
     format_version: int
     log_id: str
     key_id: str
+    verifier_key: str
 
 
 class RulesPublished(Event, frozen=True):
@@ -105,6 +114,15 @@ class House(Struct, frozen=True):
     policy_version: int = 0
     calendar: Calendar = Calendar()
     stops: dict[str, SwitchSet] = {}
+    signing_keys: tuple[SigningKey, ...] = ()
+    restores: tuple[LogRestored, ...] = ()
+    # Why commitments under an earlier `key_id` are still to be retired.
+    retiring: Literal["rotation", "restore"] | None = None
+
+    @property
+    def origin(self) -> str:
+        """The log's name in its checkpoints."""
+        return self.restores[-1].origin if self.restores else first_origin(self.log_id)
 
     def check_switches(self, game: str, player: str) -> None:
         """The reason is for staff, so it is not repeated here."""
@@ -136,7 +154,7 @@ def evolve(house: House | None, recorded: Recorded) -> House:
     if house is None:
         if not isinstance(event, HouseOpened) or event.format_version > FORMAT_VERSION:
             raise BrokenStream("the log does not begin in a format that this release knows")
-        return House(event.log_id, event.key_id)
+        return House(event.log_id, event.key_id, signing_keys=(SigningKey(event.verifier_key),))
     match event:
         case RulesPublished():
             return replace(
@@ -167,6 +185,16 @@ def evolve(house: House | None, recorded: Recorded) -> House:
         case KeyRevoked():
             key = replace(house.keys[event.key_id], revoked_at_ms=recorded.at_ms)
             return replace(house, keys=house.keys | {key.id: key})
+        case SigningKeyReplaced(verifier_key, handover):
+            signing_keys = (*house.signing_keys, SigningKey(verifier_key, handover))
+            return replace(house, signing_keys=signing_keys)
+        case MasterKeyReplaced(key_id):
+            return replace(house, key_id=key_id, retiring=house.retiring or "rotation")
+        case LogRestored():
+            restores = (*house.restores, event)
+            return replace(house, key_id=event.key_id, restores=restores, retiring="restore")
+        case CommitmentsRetired():
+            return replace(house, retiring=None)
     raise BrokenStream(f"the house cannot have {event.topic}")
 
 

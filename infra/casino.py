@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from domain.aggregates import State, evolve
 from domain.events import BrokenStream, Recorded
+from domain.leaves import leaf_of
 from infra.codec import SNAPSHOTS, EventMapper, Snapshot
 from infra.errors import SetupError, Unavailable, first_line
 from infra.settings import Config
@@ -154,3 +155,16 @@ class Casino(Application[str]):
             notifications = self.notification_log.select(after + 1, limit)
         decode: Any = self.mapper.to_domain_event
         return [Entry(notification.id, decode(notification)) for notification in notifications]
+
+    def read_leaves(self, after: int, limit: int) -> list[tuple[int, bytes]]:
+        """Each event's position, and the bytes that the Merkle tree hashes for it."""
+        with _store_errors():
+            rows = self.store.read_rows(after, limit)
+        return [
+            (position, leaf_of(stream, version, topic, state))
+            for position, stream, version, topic, state in rows
+        ]
+
+    def positions(self, stream_id: str, first: int, last: int) -> list[int]:
+        with _store_errors():
+            return self.store.positions(stream_id, first, last)

@@ -4,13 +4,15 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 
+from domain.custody import master_key_of
 from infra.casino import Casino
 from infra.commands.house import open_house
 from infra.errors import SetupError
 from infra.ids import Clock, system_clock
-from infra.master_key import MASTER_KEY_FILE, create_master_key, read_master_key
+from infra.master_keys import MasterKeys, master_key_file
 from infra.pit import Pit
 from infra.settings import Config
+from infra.signing_keys import SigningKeys
 
 # A forgotten URL or a lost file must not quietly become a second, empty casino.
 USED_MARK = "log.id"
@@ -28,14 +30,16 @@ async def open_pit(
                 raise SetupError(f"there is no casino in {casino.store.description}")
             if was_used:
                 raise SetupError(_lost_log(config, casino))
-            create_master_key(config.data)
-        pit = Pit(casino, read_master_key(config.data), config.settings, clock)
+            master_key_file(config.data).create()
+            SigningKeys(config.data).file.create()
+        pit = Pit(casino, MasterKeys(config.data), config.settings, clock)
         try:
-            house = await open_house(pit)
-            if house.key_id != pit.master_key.id:
+            house = await open_house(pit, SigningKeys(config.data))
+            held, needed = pit.master_keys.ids(), master_key_of(house.key_id)
+            if needed not in held:
                 raise SetupError(
-                    f"{config.data / MASTER_KEY_FILE} is the wrong master key:"
-                    f" it is {pit.master_key.id}, and this log needs {house.key_id}"
+                    f"{pit.master_keys.file.path} is the wrong master key:"
+                    f" it is {held[-1]}, and this log needs {needed}"
                 )
             with suppress(OSError), (config.data / USED_MARK).open("x") as mark:
                 mark.write(f"{house.log_id}\n")

@@ -25,7 +25,7 @@ from infra.casino import Casino, Stream
 from infra.codec import SNAPSHOTS
 from infra.errors import Unavailable
 from infra.ids import Clock, derived_id, new_id
-from infra.master_key import MasterKey
+from infra.master_keys import MasterKeys
 from infra.queues import StreamQueues
 from infra.settings import Settings
 from infra.stores.store import Reconnected, Stale
@@ -58,10 +58,10 @@ class Pit:
     """Belongs to one event loop."""
 
     def __init__(
-        self, casino: Casino, master_key: MasterKey, settings: Settings, clock: Clock
+        self, casino: Casino, master_keys: MasterKeys, settings: Settings, clock: Clock
     ) -> None:
         self.casino = casino
-        self.master_key = master_key
+        self.master_keys = master_keys
         self.settings = settings
         self.clock = clock
         self._cache = StreamCache(casino)

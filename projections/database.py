@@ -17,9 +17,6 @@ from infra.settings import Config
 from infra.stores import sqlite
 from infra.stores.store import LOCK_TIMEOUT_SECONDS
 
-# A file of its own, so that the projector never holds up a bet.
-PROJECTIONS_FILE = "projections.db"
-
 
 class Id(TypeDecorator[str]):
     """A stream's id, in the same column type as the events table gives it."""
@@ -35,7 +32,9 @@ class Id(TypeDecorator[str]):
 
 
 class Database:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, name: str = "projections") -> None:
+        """Each name has a file or a lock of its own, so that their writers never wait."""
+        self._name = name
         self._file: Path | None = None
         if config.database_url:
             from infra.stores.postgres import connection_options, lock_key
@@ -53,10 +52,10 @@ class Database:
                 f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
                 " SET LOCAL idle_in_transaction_session_timeout = '60s';"
                 " SET LOCAL synchronous_commit = off;"
-                f" SELECT pg_advisory_xact_lock({lock_key('projections')})"
+                f" SELECT pg_advisory_xact_lock({lock_key(name)})"
             )
         else:
-            self._file = path = (config.data / PROJECTIONS_FILE).absolute()
+            self._file = path = (config.data / f"{name}.db").absolute()
             self._engine = create_engine(
                 "sqlite://",
                 creator=lambda: sqlite.connect(path, durable=False),
@@ -71,7 +70,7 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except (DBAPIError, TimeoutError) as error:
-            raise Unavailable("store-unavailable", "the projections cannot be read") from error
+            raise Unavailable("store-unavailable", f"the {self._name} cannot be read") from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:

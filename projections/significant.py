@@ -14,6 +14,7 @@ from domain.account import (
     PaymentUndone,
     RoundUndone,
 )
+from domain.custody import LogRestored, MasterKeyReplaced, SigningKeyReplaced
 from domain.house import (
     GameWithdrawn,
     KeyCreated,
@@ -22,6 +23,7 @@ from domain.house import (
     RulesPublished,
     SwitchSet,
 )
+from domain.logbook import AlarmRaised, LogVerified
 from domain.money import Currency
 from domain.payment import PaymentReversed
 from domain.protection.events import ExclusionBegun, ExclusionEnded, LimitSet
@@ -145,6 +147,22 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
             key = house.keys[event.key_id]
             facts = {"kind": "key-revoked", "subject": key.id, "after": "revoked"}
             facts["before"] = f"{key.role}: {key.name}"
+        case SigningKeyReplaced():
+            facts = {"kind": "signing-key", "before": house.signing_keys[-1].verifier_key}
+            facts |= {"after": event.verifier_key, "reason": None if event.handover else "lost"}
+        case MasterKeyReplaced():
+            facts = {"kind": "master-key", "before": house.key_id, "after": event.key_id}
+        case LogRestored():
+            facts = {"kind": "restore", "reason": _told(event.grounds), "before": house.origin}
+            facts |= {
+                "subject": f"at least {event.entries_lost} entries lost",
+                "after": event.origin,
+            }
+        case AlarmRaised():
+            facts = {"kind": "signer-stopped", "reason": event.reason}
+        case LogVerified():
+            facts = {"kind": "verification-failed" if event.failures else "verification"}
+            facts |= {"subject": f"{event.entries} entries", "reason": event.first_failure}
         case ServerStarted():
             facts = {"kind": "start", "subject": entry.recorded.stream}
             facts["after"] = f"Pitledger {event.software_version}"

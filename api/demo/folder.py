@@ -13,8 +13,6 @@ from infra.errors import SetupError
 from infra.ids import system_clock
 from infra.opening import USED_MARK
 from infra.settings import SETTINGS_FILE, Config, read_settings
-from infra.stores.sqlite import EVENTS_FILE
-from projections.database import PROJECTIONS_FILE
 
 MARKER_FILE = "THIS-IS-A-DEMO"
 PLAYED_FILE = "month.played"
@@ -45,8 +43,8 @@ def _claim(data: Path) -> bool:
         if (data / MARKER_FILE).exists():
             if (data / PLAYED_FILE).exists():
                 return False
-            for stem in (EVENTS_FILE, PROJECTIONS_FILE, USED_MARK):
-                for path in data.glob(f"{stem}*"):
+            for pattern in ("*.db*", USED_MARK, "signer.*"):
+                for path in data.glob(pattern):
                     path.unlink()
             return True
         data.mkdir(mode=0o700, parents=True, exist_ok=True)

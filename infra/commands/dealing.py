@@ -16,11 +16,13 @@ from infra.work import Work
 MOST_MOVES = 200
 
 
-def kit_for(pit: Pit, work: Work, sealed: SealedSeed) -> DealingKit:
-    key = pit.master_key
-    return DealingKit(
-        new_id(work.now_ms), key.unseal(sealed), key.seal_new_seed(), SOFTWARE_VERSION
-    )
+async def new_seed(pit: Pit, work: Work) -> SealedSeed:
+    return pit.master_keys.seal_new_seed((await work.house()).key_id)
+
+
+async def kit_for(pit: Pit, work: Work, sealed: SealedSeed) -> DealingKit:
+    server_seed, next_seed = pit.master_keys.unseal(sealed), await new_seed(pit, work)
+    return DealingKit(new_id(work.now_ms), server_seed, next_seed, SOFTWARE_VERSION)
 
 
 async def setting_of(
@@ -29,7 +31,7 @@ async def setting_of(
     """Who sits at the round, the rules that it began under, and its seed."""
     accounts = {taken.seat: await work.get(Account, taken.player) for taken in round_.seats()}
     rule_set = (await work.house()).rules_named(round_.opening.rules).rule_set
-    return accounts, rule_set, pit.master_key.unseal(round_.opening.seed)
+    return accounts, rule_set, pit.master_keys.unseal(round_.opening.seed)
 
 
 async def run_table(pit: Pit, work: Work, table_id: str) -> None:
@@ -41,7 +43,7 @@ async def run_table(pit: Pit, work: Work, table_id: str) -> None:
         if round_ and table.status == "playing":
             players += [taken.player for taken in round_.seats()]
         accounts = {player: await work.get(Account, player) for player in players}
-        kit = kit_for(pit, work, table.seed)
+        kit = await kit_for(pit, work, table.seed)
         move = next_move(Scene(table, round_, accounts, await work.house(), kit, work.now_ms))
         if not move:
             return

@@ -16,15 +16,18 @@ from domain.server_run import ServerRun, ServerStarted, ServerStopped
 from infra.callers import THE_HOUSE, Call
 from infra.ids import STAFF_KEY_PREFIX, hash_of, new_id, new_secret
 from infra.pit import Command, Pit
+from infra.signing_keys import SigningKeys
 from infra.work import Work
 
 
-async def open_house(pit: Pit) -> House:
+async def open_house(pit: Pit, signing_keys: SigningKeys) -> House:
     """Begins the log, unless it has begun."""
 
     async def decide(work: Work) -> None:
         if await work.find(House, HOUSE) is None:
-            opened = HouseOpened(FORMAT_VERSION, secrets.token_hex(16), pit.master_key.id)
+            log_id = secrets.token_hex(16)
+            verifier_key = str(signing_keys.of_log(log_id)[-1].key)
+            opened = HouseOpened(FORMAT_VERSION, log_id, pit.master_keys.ids()[-1], verifier_key)
             work.record(Change(HOUSE, [opened]))
 
     await pit.execute(Call(THE_HOUSE), Command("house.open", HOUSE), decide)

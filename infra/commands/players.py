@@ -8,6 +8,7 @@ from domain.refusals import NotFound
 from domain.session import Session, SessionEnded, SessionOpened
 from domain.text import LONGEST_LABEL, check_external_id, check_text
 from infra.callers import THE_HOUSE, Call, Caller, session_id_of
+from infra.commands.dealing import new_seed
 from infra.currencies import currency_named
 from infra.ids import SESSION_TOKEN_PREFIX, derived_id, new_id, new_secret
 from infra.pit import Command, Pit
@@ -28,7 +29,7 @@ async def register(
     player = derived_id("player", (await pit.glance(Work.house)).log_id, external_id)
 
     async def decide(work: Work) -> None:
-        existing, seed = await work.find(Account, player), pit.master_key.seal_new_seed()
+        existing, seed = await work.find(Account, player), await new_seed(pit, work)
         work.record(Change(player, account.register(existing, external_id, currency, test, seed)))
 
     terms = (external_id, currency_code, test)
@@ -39,7 +40,7 @@ async def admit_guest(pit: Pit, call: Call) -> tuple[Outcome, str]:
     player, token = new_id(pit.clock()), new_secret(SESSION_TOKEN_PREFIX)
 
     async def decide(work: Work) -> None:
-        opening = account.admit_guest(pit.settings.guest_balance, pit.master_key.seal_new_seed())
+        opening = account.admit_guest(pit.settings.guest_balance, await new_seed(pit, work))
         work.record(Change(player, opening), _new_session(pit, token, player, None))
 
     return await pit.execute(call, Command("guest.admit", player, player=player), decide), token

@@ -27,7 +27,7 @@ async def place_bet(pit: Pit, call: Call, slip: BetSlip) -> Outcome:
 
     async def decide(work: Work) -> None:
         house, account = await work.house(), await work.get(Account, player)
-        kit = kit_for(pit, work, account.seed)
+        kit = await kit_for(pit, work, account.seed)
         work.record(*play.open_round(account, house, slip, kit, work.now_ms))
 
     return await pit.execute(call, Command("round.bet", player, slip), decide)

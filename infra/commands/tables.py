@@ -9,7 +9,7 @@ from domain.house import House
 from domain.refusals import NotFound
 from domain.table import Table, TableKind
 from infra.callers import THE_HOUSE, Call, Caller
-from infra.commands.dealing import run_table
+from infra.commands.dealing import new_seed, run_table
 from infra.ids import INVITE_CODE_PREFIX, derived_id, new_id
 from infra.pit import Command, Pit
 from infra.work import Outcome, Work
@@ -34,12 +34,12 @@ async def open_table(
     if kind == "group":
         # Derived, so that a repeat of the request can be given the same code.
         purpose = f"invite {player} {call.idempotency_key or new_id(pit.clock())}"
-        code = INVITE_CODE_PREFIX + pit.master_key.derive(purpose)[:_INVITE_CODE_BYTES].hex()
+        code = INVITE_CODE_PREFIX + pit.master_keys.derive(purpose)[:_INVITE_CODE_BYTES].hex()
     table_id = derived_id("table", code) if code else new_id(pit.clock())
 
     async def decide(work: Work) -> None:
         house, account = await work.house(), await work.get(Account, player)
-        rule_set, seed = house.current_rules(game).rule_set, pit.master_key.seal_new_seed()
+        rule_set, seed = house.current_rules(game).rule_set, await new_seed(pit, work)
         currency, clocks = account.currency.code, pit.settings.table_clocks()
         work.record(
             *table_seats.open_table(table_id, rule_set, kind, currency, clocks, seed, work.now_ms)

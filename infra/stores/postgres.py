@@ -23,7 +23,7 @@ from eventsourcing.postgres import (
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.rows import DictRow, dict_row
+from psycopg.rows import DictRow, dict_row, tuple_row
 from psycopg_pool import PoolTimeout
 
 from infra.codec import SNAPSHOTS_TABLE
@@ -34,6 +34,7 @@ from infra.stores.store import (
     Reconnected,
     Stale,
     Store,
+    StoredRow,
     Versions,
 )
 
@@ -79,6 +80,15 @@ _STALE = f"""
         SELECT originator_version AS head FROM {EVENTS_TABLE} WHERE originator_id = key::uuid
         ORDER BY originator_version DESC LIMIT 1) AS last ON true
     WHERE coalesce(head, 0) != value::bigint"""
+
+_ROWS = f"""
+    SELECT notification_id, translate(originator_id::text, '-', ''), originator_version,
+        topic, state
+    FROM {EVENTS_TABLE} WHERE notification_id > %s ORDER BY notification_id LIMIT %s"""
+_POSITIONS = f"""
+    SELECT notification_id FROM {EVENTS_TABLE}
+    WHERE originator_id = %s::uuid AND originator_version BETWEEN %s AND %s
+    ORDER BY originator_version"""
 
 _COPY = f"COPY {EVENTS_TABLE} (originator_id, originator_version, topic, state) FROM STDIN"
 
@@ -246,6 +256,12 @@ class PostgresStore(Store, PostgresFactory):
         except OperationalError:
             raise Reconnected from None
 
+    def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
+        return self._select(_ROWS, after, limit)
+
+    def positions(self, stream: str, first: int, last: int) -> list[int]:
+        return [position for (position,) in self._select(_POSITIONS, stream, first, last)]
+
     def hold_lease(self) -> bool:
         try:
             if self._lease is not None:
@@ -263,6 +279,11 @@ class PostgresStore(Store, PostgresFactory):
     def close(self) -> None:
         self._drop_lease()
         super().close()
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        with self.datastore.get_connection() as connection:
+            cursor = connection.cursor(row_factory=tuple_row, binary=True)
+            return cursor.execute(query, values).fetchall()
 
     def _drop_lease(self) -> None:
         if self._lease is not None:

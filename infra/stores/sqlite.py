@@ -19,7 +19,7 @@ from eventsourcing.sqlite import (
 )
 
 from infra.codec import SNAPSHOTS_TABLE
-from infra.stores.store import EVENTS_TABLE, LOCK_TIMEOUT_SECONDS, Stale, Store, Versions
+from infra.stores.store import EVENTS_TABLE, LOCK_TIMEOUT_SECONDS, Stale, Store, StoredRow, Versions
 
 EVENTS_FILE = "events.db"
 
@@ -29,6 +29,15 @@ _HEAD = (
     f"(SELECT coalesce(max(originator_version), 0) FROM {EVENTS_TABLE} WHERE originator_id = {{}})"
 )
 _STALE = f"SELECT key, {_HEAD.format('key')} AS head FROM json_each(?) WHERE head != value"
+
+# The casts give a forged value of another type to the verifier, instead of an error.
+_ROWS = f"""
+    SELECT rowid, CAST(originator_id AS TEXT), CAST(originator_version AS INTEGER),
+        CAST(topic AS TEXT), CAST(state AS BLOB)
+    FROM {EVENTS_TABLE} WHERE rowid > ? ORDER BY rowid LIMIT ?"""
+_POSITIONS = f"""
+    SELECT rowid FROM {EVENTS_TABLE}
+    WHERE originator_id = ? AND originator_version BETWEEN ? AND ? ORDER BY originator_version"""
 
 _SCHEMA = [
     # `rowid` is declared, or VACUUM would be free to renumber the log.
@@ -138,6 +147,12 @@ class SQLiteStore(Store, SQLiteFactory):
         with self.datastore.get_connection(commit=False) as connection:
             return _stale(connection.cursor(), expected)
 
+    def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
+        return self._select(_ROWS, after, limit)
+
+    def positions(self, stream: str, first: int, last: int) -> list[int]:
+        return [position for (position,) in self._select(_POSITIONS, stream, first, last)]
+
     def hold_lease(self) -> bool:
         self._lease = self._lease or self._lease_path.open("ab")
         try:
@@ -150,6 +165,12 @@ class SQLiteStore(Store, SQLiteFactory):
         if self._lease:
             self._lease.close()
         super().close()
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        with self.datastore.get_connection(commit=False) as connection:
+            cursor = connection.cursor().sqlite_cursor
+            cursor.row_factory = None
+            return cursor.execute(query, values).fetchall()
 
     def _created(self, recorder: R) -> R:
         with self.datastore.get_connection(commit=True) as connection:

@@ -1,7 +1,7 @@
 """What Pitledger needs of a database, beyond what the eventsourcing library asks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from eventsourcing.persistence import InfrastructureFactory
 
@@ -9,6 +9,8 @@ EVENTS_TABLE = "events"
 LOCK_TIMEOUT_SECONDS = 10
 
 Versions = Mapping[str, int]
+# An event as the database holds it: position, stream, version, topic and stored bytes.
+StoredRow = tuple[int, str, int, str, bytes]
 
 
 class Stale(Exception):
@@ -36,6 +38,14 @@ class Store(InfrastructureFactory, ABC):
     @abstractmethod
     def stale(self, expected: Versions) -> Versions:
         """The true versions of those streams that differ, all read at one instant."""
+
+    @abstractmethod
+    def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
+        """The log from a position on, without the library's cost for each event."""
+
+    @abstractmethod
+    def positions(self, stream: str, first: int, last: int) -> list[int]:
+        """Where in the log a stream's events are, from one version to another."""
 
     @abstractmethod
     def hold_lease(self) -> bool:

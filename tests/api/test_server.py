@@ -14,7 +14,7 @@ import pytest
 
 from domain.shuffle import shuffled_shoe
 from infra.casino import Casino
-from infra.master_key import read_master_key
+from infra.master_keys import MasterKeys
 from infra.settings import Config, Settings
 from tests.support.client import Player, Staff, ok, refused
 from tests.support.postgres import Postgres
@@ -29,7 +29,7 @@ def staff_of(server, config, role="admin"):
 
 def next_seed(config, player):
     with closing(Casino.open(config, create=False)) as casino:
-        return read_master_key(config.data).unseal(casino.load(player.id).state.seed)
+        return MasterKeys(config.data).unseal(casino.load(player.id).state.seed)
 
 
 def deal_open_round(config, player, **more):

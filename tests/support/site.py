@@ -92,7 +92,7 @@ class Site:
 
     def next_seed(self, player_or_table):
         """Only the holder of the master key can know this."""
-        return self.pit.master_key.unseal(self.pit.casino.load(player_or_table.id).state.seed)
+        return self.pit.master_keys.unseal(self.pit.casino.load(player_or_table.id).state.seed)
 
     def seed_for(self, player, ranks, decks=6):
         return seed_for(self.next_seed(player), ranks, decks)

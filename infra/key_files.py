@@ -1,0 +1,86 @@
+"""Secrets in the data folder. A key file has one key to a line, oldest first, and only grows."""
+
+import fcntl
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from infra.errors import SetupError
+from infra.text_files import read_text
+
+_KEY_BYTES = 32
+_LARGEST_FILE_BYTES = 2**16
+
+
+class KeyFile:
+    def __init__(self, path: Path, what: str, if_missing: str) -> None:
+        self.path = path
+        self._what = what
+        self._if_missing = if_missing
+
+    def read(self) -> list[bytes]:
+        try:
+            with self.path.open("rb") as file:
+                keys = [bytes.fromhex(key) for key in read_text(file, _LARGEST_FILE_BYTES).split()]
+        except FileNotFoundError:
+            raise SetupError(
+                f"the {self._what} {self.path} is missing: {self._if_missing}"
+            ) from None
+        except OSError as error:
+            raise SetupError(
+                f"cannot read the {self._what} {self.path}: {error.strerror}"
+            ) from None
+        except ValueError:
+            keys = []
+        if not keys or any(len(key) != _KEY_BYTES for key in keys):
+            raise SetupError(
+                f"the {self._what} {self.path} is damaged: each line should be 64 hex digits"
+            )
+        return keys
+
+    def create(self) -> None:
+        """A key that is already there, or that appears meanwhile, is kept."""
+        with locked(self.path.parent):
+            if not self.path.exists():
+                self._write([secrets.token_bytes(_KEY_BYTES)])
+
+    def add(self) -> bytes:
+        key = secrets.token_bytes(_KEY_BYTES)
+        with locked(self.path.parent):
+            self._write([*(self.read() if self.path.exists() else ()), key])
+        return key
+
+    def _write(self, keys: list[bytes]) -> None:
+        write_durably(self.path, "".join(f"{key.hex()}\n" for key in keys).encode())
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keeps out every other thread and process that locks the same file or folder."""
+    handle = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    """After a crash the file holds the old content or the new. Only its owner can read it."""
+    handle, draft = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

@@ -16,13 +16,14 @@ from msgspec import Struct
 from domain.aggregates import State, evolve
 from domain.events import BrokenStream, Recorded
 from domain.leaves import leaf_of
-from infra.codec import SNAPSHOTS, EventMapper, Snapshot
+from infra.codec import SNAPSHOTS, EventMapper, Snapshot, read_event
 from infra.errors import SetupError, Unavailable, first_line
 from infra.settings import Config
 from infra.stores.sqlite import EVENTS_FILE, SQLiteStore
-from infra.stores.store import Store, Versions
+from infra.stores.store import Store, StoredSnapshot, Versions
 
 _PAGE = 1000
+_PAGE_OF_SNAPSHOTS = 100
 
 
 class Stream(Struct, frozen=True):
@@ -72,8 +73,6 @@ def _store_errors() -> Iterator[None]:
 
 
 class Casino(Application[str]):
-    log_section_size = 100_000
-
     def __init__(self, store: Store) -> None:
         self.store = store
         super().__init__()
@@ -146,15 +145,32 @@ class Casino(Application[str]):
             with _store_errors():
                 self.snapshots.put(snapshots)
 
+    def read_snapshots(self) -> Iterator[StoredSnapshot]:
+        """Every one, as it is stored: stream by stream, and the oldest first."""
+        after = None
+        while True:
+            with _store_errors():
+                page = self.store.read_snapshots(after, _PAGE_OF_SNAPSHOTS)
+            if not page:
+                return
+            yield from page
+            after = page[-1]
+
+    def discard_snapshot(self, snapshot: StoredSnapshot) -> None:
+        with _store_errors():
+            self.store.discard_snapshot(snapshot.stream, snapshot.version)
+
     def head(self) -> int:
         with _store_errors():
             return self.recorder.max_notification_id() or 0
 
     def read_log(self, after: int, limit: int) -> list[Entry]:
         with _store_errors():
-            notifications = self.notification_log.select(after + 1, limit)
-        decode: Any = self.mapper.to_domain_event
-        return [Entry(notification.id, decode(notification)) for notification in notifications]
+            rows = self.store.read_rows(after, limit)
+        return [
+            Entry(position, read_event(stream, version, topic, state))
+            for position, stream, version, topic, state in rows
+        ]
 
     def read_leaves(self, after: int, limit: int) -> list[tuple[int, bytes]]:
         """Each event's position, and the bytes that the Merkle tree hashes for it."""

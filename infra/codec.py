@@ -81,10 +81,14 @@ class EventMapper(Mapper[str]):
 
     def to_domain_event(self, stored_event: StoredEvent) -> Any:
         stream, version = str(stored_event.originator_id), stored_event.originator_version
-        try:
-            at_ms, event = _DECODERS[stored_event.topic].decode(stored_event.state)
-        except (KeyError, ValueError, msgspec.DecodeError) as error:
-            raise BrokenStream(
-                f"event {version} of stream {stream} ({stored_event.topic}) is unreadable: {error}"
-            ) from None
-        return Recorded(stream, version, at_ms, event)
+        return read_event(stream, version, stored_event.topic, stored_event.state)
+
+
+def read_event(stream: str, version: int, topic: str, state: bytes) -> Recorded:
+    try:
+        at_ms, event = _DECODERS[topic].decode(state)
+    except (KeyError, TypeError, ValueError, msgspec.DecodeError) as error:
+        raise BrokenStream(
+            f"event {version} of stream {stream} ({topic}) is unreadable: {error}"
+        ) from None
+    return Recorded(stream, version, at_ms, event)

@@ -58,19 +58,17 @@ class Projector:
             found = connection.execute(select(progress.c.position, progress.c.build)).first()
         return Progress(*found) if found else Progress(0, "")
 
-    def step(self) -> int:
-        """Projects one batch, and returns the position reached."""
+    def step(self, until: int | None = None) -> int:
+        """Projects one batch, of commands that begin by `until`. Returns the position reached."""
         with self.database.writing() as connection:
             position: int
-            position, landmark = connection.execute(
-                select(progress.c.position, progress.c.landmark)
+            version, position, landmark = connection.execute(
+                select(progress.c.version, progress.c.position, progress.c.landmark)
             ).one()
-            if position and [landmark] != [
-                _landmark(entry) for entry in self.casino.read_log(position - 1, 1)
-            ]:
+            if version < VERSION or not self._follows_this_log(position, landmark):
                 _start_afresh(connection)
                 position = 0
-            batch = read_transactions(self.casino, position, EVENTS_IN_A_BATCH)
+            batch = read_transactions(self.casino, position, EVENTS_IN_A_BATCH, until)
             if batch is None:
                 return position
             transactions, last = batch
@@ -90,12 +88,19 @@ class Projector:
             if reached >= min(head, self.casino.head()):
                 return
 
+    def _follows_this_log(self, position: int, landmark: str) -> bool:
+        if not position:
+            return True
+        return [landmark] == [_landmark(entry) for entry in self.casino.read_log(position - 1, 1)]
+
 
 def _landmark(entry: Entry) -> str:
     return hashlib.sha256(msgspec.json.encode(entry.recorded)).hexdigest()
 
 
 def _start_afresh(connection: Connection) -> None:
+    # Readers of a snapshot lock this table first, so taking it first rules out a deadlock.
+    progress.drop(connection, checkfirst=True)
     metadata.drop_all(connection)
     metadata.create_all(connection)
     connection.execute(

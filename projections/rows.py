@@ -21,7 +21,9 @@ class Rows:
         self._loaded: list[tuple[Row, Row]] = []
         self._added: list[Row] = []
         if wanted := list(set(ids)):
-            for found in connection.execute(select(table).where(table.c[by].in_(wanted))):
+            # In the order of their making, as if the batch had made them itself.
+            query = select(table).where(table.c[by].in_(wanted)).order_by(*table.primary_key)
+            for found in connection.execute(query):
                 row = found._asdict()
                 self._by_id.setdefault(row["id"], []).append(row)
                 self._loaded.append((row, row.copy()))

@@ -21,7 +21,7 @@ from sqlalchemy import (
 from projections.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 1
+VERSION = 2
 
 metadata = MetaData()
 

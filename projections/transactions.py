@@ -23,10 +23,12 @@ class Transaction(Struct):
 
 
 def read_transactions(
-    casino: Casino, after: int, limit: int
+    casino: Casino, after: int, limit: int, until: int | None = None
 ) -> tuple[list[Transaction], Entry] | None:
     """About `limit` events' worth of commands, and the last entry among them."""
     entries = casino.read_log(after, limit)
+    if until is not None:
+        entries = [entry for entry in entries if entry.position <= until]
     if not entries:
         return None
     transactions, start = [], 0

@@ -1,6 +1,7 @@
 """`pitledger serve`, `demo` and `rebuild`. The web and SQL libraries load only for these."""
 
 import asyncio
+import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -46,7 +47,8 @@ def demo(
 
 
 def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
-    """Throw the projections away and build them again from the log."""
+    """Throw the projections away and build them again from the log. Wrong snapshots go too."""
+    from projections.crosscheck.snapshots import discard_wrong_snapshots
     from projections.database import Database
     from projections.projector import Projector
 
@@ -55,6 +57,13 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
         closing(Casino.open(config, create=False)) as casino,
         closing(Database(config)) as database,
     ):
+        # First, since a poisoned account may have written events that stop the projector.
+        if discarded := discard_wrong_snapshots(casino):
+            print(
+                f"pitledger: wrong snapshots discarded: {discarded}."
+                " Restart every server, since its cache may hold what they said.",
+                file=sys.stderr,
+            )
         projector = Projector(casino, database)
         projector.clear()
         with progress_bar("Rebuilding") as report:

@@ -28,6 +28,7 @@ from psycopg_pool import PoolTimeout
 
 from infra.codec import SNAPSHOTS_TABLE
 from infra.errors import SetupError, Unavailable, first_line
+from infra.stores import postgres_sql as sql
 from infra.stores.store import (
     EVENTS_TABLE,
     LOCK_TIMEOUT_SECONDS,
@@ -35,6 +36,7 @@ from infra.stores.store import (
     Stale,
     Store,
     StoredRow,
+    StoredSnapshot,
     Versions,
 )
 
@@ -50,47 +52,6 @@ _DEFAULT_OPTIONS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "30000",
 }
-_SESSION = f"""
-    SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';
-    SET idle_in_transaction_session_timeout = '30s';
-    SET default_transaction_isolation = 'read committed';
-    SELECT set_config('synchronous_commit', 'on', false)
-    WHERE current_setting('synchronous_commit') = 'off'"""
-
-_SCHEMA = f"""
-    CREATE TABLE {EVENTS_TABLE} (
-        notification_id bigserial UNIQUE WITH (fillfactor = 100),
-        originator_id uuid NOT NULL,
-        originator_version integer NOT NULL,
-        topic text NOT NULL,
-        state bytea NOT NULL,
-        PRIMARY KEY (originator_id, originator_version));
-    CREATE OR REPLACE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql
-        AS $$ BEGIN RAISE EXCEPTION 'events are immutable'; END $$;
-    CREATE TRIGGER events_are_immutable BEFORE UPDATE OR DELETE OR TRUNCATE ON {EVENTS_TABLE}
-        FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
-    ALTER TABLE {EVENTS_TABLE} ENABLE ALWAYS TRIGGER events_are_immutable"""
-
-_IS_OURS = f"""
-    SELECT count(*) FROM pg_attribute
-    WHERE attrelid = '{EVENTS_TABLE}'::regclass AND attname = 'originator_version'"""
-
-_STALE = f"""
-    SELECT key, coalesce(head, 0) AS head FROM json_each_text(%s::json) LEFT JOIN LATERAL (
-        SELECT originator_version AS head FROM {EVENTS_TABLE} WHERE originator_id = key::uuid
-        ORDER BY originator_version DESC LIMIT 1) AS last ON true
-    WHERE coalesce(head, 0) != value::bigint"""
-
-_ROWS = f"""
-    SELECT notification_id, translate(originator_id::text, '-', ''), originator_version,
-        topic, state
-    FROM {EVENTS_TABLE} WHERE notification_id > %s ORDER BY notification_id LIMIT %s"""
-_POSITIONS = f"""
-    SELECT notification_id FROM {EVENTS_TABLE}
-    WHERE originator_id = %s::uuid AND originator_version BETWEEN %s AND %s
-    ORDER BY originator_version"""
-
-_COPY = f"COPY {EVENTS_TABLE} (originator_id, originator_version, topic, state) FROM STDIN"
 
 
 def lock_key(name: str) -> str:
@@ -134,7 +95,7 @@ class _Datastore(PostgresDatastore):
         def prepare(connection: psycopg.Connection[Any]) -> None:
             connection.autocommit = True
             connection.adapters.register_loader("uuid", _IdLoader)
-            connection.execute(_SESSION)
+            connection.execute(sql.SESSION)
             connections_made[0] += 1
 
         return prepare
@@ -182,7 +143,7 @@ def _append(
     connection.execute(f"BEGIN; LOCK TABLE {EVENTS_TABLE} IN EXCLUSIVE MODE", prepare=False)
     if heads := _stale(connection, expected):
         raise Stale(heads)
-    with connection.cursor().copy(_COPY) as copy:
+    with connection.cursor().copy(sql.COPY) as copy:
         for event in events:
             copy.write_row(
                 (event.originator_id, event.originator_version, event.topic, event.state)
@@ -190,7 +151,7 @@ def _append(
 
 
 def _stale(connection: psycopg.Connection[DictRow], expected: Versions) -> Versions:
-    rows = connection.execute(_STALE, [msgspec.json.encode(expected).decode()], prepare=True)
+    rows = connection.execute(sql.STALE, [msgspec.json.encode(expected).decode()], prepare=True)
     return {row["key"]: row["head"] for row in rows}
 
 
@@ -229,8 +190,8 @@ class PostgresStore(Store, PostgresFactory):
         # Held until this connection closes, so that servers starting together take turns.
         ask(f"SELECT pg_advisory_lock({lock_key('setup')})")
         if ask(f"SELECT to_regclass('{EVENTS_TABLE}')") is None:
-            connection.execute(_SCHEMA)
-        elif not ask(_IS_OURS):
+            connection.execute(sql.SCHEMA)
+        elif not ask(sql.IS_OURS):
             raise SetupError(
                 f"{self.description} has someone else's table named {EVENTS_TABLE}:"
                 " give Pitledger a database or a schema of its own"
@@ -257,10 +218,19 @@ class PostgresStore(Store, PostgresFactory):
             raise Reconnected from None
 
     def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
-        return self._select(_ROWS, after, limit)
+        return self._select(sql.ROWS, after, limit)
 
     def positions(self, stream: str, first: int, last: int) -> list[int]:
-        return [position for (position,) in self._select(_POSITIONS, stream, first, last)]
+        return [position for (position,) in self._select(sql.POSITIONS, stream, first, last)]
+
+    def read_snapshots(self, after: StoredSnapshot | None, limit: int) -> list[StoredSnapshot]:
+        later = "WHERE (originator_id, originator_version) > (%s::uuid, %s)" if after else ""
+        rows = self._select(sql.SNAPSHOTS.format(later), *(after or ())[:2], limit)
+        return [StoredSnapshot(*row) for row in rows]
+
+    def discard_snapshot(self, stream: str, version: int) -> None:
+        with self.datastore.get_connection() as connection:
+            connection.execute(sql.DISCARD, (stream, version))
 
     def hold_lease(self) -> bool:
         try:

@@ -19,7 +19,15 @@ from eventsourcing.sqlite import (
 )
 
 from infra.codec import SNAPSHOTS_TABLE
-from infra.stores.store import EVENTS_TABLE, LOCK_TIMEOUT_SECONDS, Stale, Store, StoredRow, Versions
+from infra.stores.store import (
+    EVENTS_TABLE,
+    LOCK_TIMEOUT_SECONDS,
+    Stale,
+    Store,
+    StoredRow,
+    StoredSnapshot,
+    Versions,
+)
 
 EVENTS_FILE = "events.db"
 
@@ -38,6 +46,10 @@ _ROWS = f"""
 _POSITIONS = f"""
     SELECT rowid FROM {EVENTS_TABLE}
     WHERE originator_id = ? AND originator_version BETWEEN ? AND ? ORDER BY originator_version"""
+_SNAPSHOTS = f"""
+    SELECT originator_id, originator_version, CAST(topic AS TEXT), CAST(state AS BLOB)
+    FROM {SNAPSHOTS_TABLE} {{}} ORDER BY originator_id, originator_version LIMIT ?"""
+_DISCARD = f"DELETE FROM {SNAPSHOTS_TABLE} WHERE originator_id = ? AND originator_version = ?"
 
 _SCHEMA = [
     # `rowid` is declared, or VACUUM would be free to renumber the log.
@@ -152,6 +164,15 @@ class SQLiteStore(Store, SQLiteFactory):
 
     def positions(self, stream: str, first: int, last: int) -> list[int]:
         return [position for (position,) in self._select(_POSITIONS, stream, first, last)]
+
+    def read_snapshots(self, after: StoredSnapshot | None, limit: int) -> list[StoredSnapshot]:
+        later = "WHERE (originator_id, originator_version) > (?, ?)" if after else ""
+        rows = self._select(_SNAPSHOTS.format(later), *(after or ())[:2], limit)
+        return [StoredSnapshot(*row) for row in rows]
+
+    def discard_snapshot(self, stream: str, version: int) -> None:
+        with self.datastore.transaction(commit=True) as cursor:
+            cursor.execute(_DISCARD, (stream, version))
 
     def hold_lease(self) -> bool:
         self._lease = self._lease or self._lease_path.open("ab")

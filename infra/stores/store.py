@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from eventsourcing.persistence import InfrastructureFactory
 
@@ -11,6 +12,13 @@ LOCK_TIMEOUT_SECONDS = 10
 Versions = Mapping[str, int]
 # An event as the database holds it: position, stream, version, topic and stored bytes.
 StoredRow = tuple[int, str, int, str, bytes]
+
+
+class StoredSnapshot(NamedTuple):
+    stream: str
+    version: int
+    topic: str
+    state: bytes
 
 
 class Stale(Exception):
@@ -46,6 +54,13 @@ class Store(InfrastructureFactory, ABC):
     @abstractmethod
     def positions(self, stream: str, first: int, last: int) -> list[int]:
         """Where in the log a stream's events are, from one version to another."""
+
+    @abstractmethod
+    def read_snapshots(self, after: StoredSnapshot | None, limit: int) -> list[StoredSnapshot]:
+        """In the order of their streams, and then of their versions."""
+
+    @abstractmethod
+    def discard_snapshot(self, stream: str, version: int) -> None: ...
 
     @abstractmethod
     def hold_lease(self) -> bool:

@@ -1,0 +1,55 @@
+"""Copies of the live tables in a scratch SQLite file, with each value as SQLite would store it."""
+
+from typing import Any
+
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Date,
+    Index,
+    MetaData,
+    Table,
+    Text,
+    cast,
+    func,
+    select,
+    type_coerce,
+)
+from sqlalchemy.types import NullType
+
+from projections.database import Id
+
+_ROWS_AT_A_TIME = 2000
+
+
+def copy_table(live: Connection, scratch: Connection, table: Table) -> Table:
+    """The copy has no constraints, since whoever edited the rows could have dropped those too."""
+    copy = Table(
+        f"copy_of_{table.name}",
+        MetaData(),
+        *(Column(column.name, column.type) for column in table.c),
+        Index(f"copy_of_{table.name}_by_key", *table.primary_key.columns.keys()),
+    )
+    copy.create(scratch)
+    insert = f"INSERT INTO {copy.name} VALUES ({','.join('?' * len(table.c))})"
+    on_postgres = live.dialect.name == "postgresql"
+    query = select(*(raw(_as_in_sqlite(column) if on_postgres else column) for column in table.c))
+    with live.execute(query.execution_options(yield_per=_ROWS_AT_A_TIME)) as result:
+        for rows in result.partitions():
+            scratch.exec_driver_sql(insert, [tuple(row) for row in rows])
+    return copy
+
+
+def raw(column: ColumnElement[Any]) -> ColumnElement[Any]:
+    """Unconverted, because an edited value need not be of its column's type."""
+    return type_coerce(column, NullType()).label(None)
+
+
+def _as_in_sqlite(column: Column[Any]) -> ColumnElement[Any]:
+    if isinstance(column.type, Id):
+        return func.replace(cast(column, Text), "-", "")
+    if isinstance(column.type, Date):
+        # A plain cast would follow the server's DateStyle.
+        return func.btrim(cast(func.to_json(column), Text), '"')
+    return column

@@ -1,0 +1,74 @@
+"""Where a copy of a live table differs from the rebuilt one. SQLite does the comparing."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from sqlalchemy import Connection, Select, Table, and_, exists, func, or_, select
+
+from infra.ids import is_id
+from projections import tables
+from projections.crosscheck.copies import raw
+from projections.rows import Row
+from projections.verifier.findings import Failure
+
+_LONGEST_VALUE = 80
+_PLAYER_COLUMN = {tables.players: "id"}
+
+
+def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Failure]:
+    def rows(query: Select[*tuple[Any, ...]]) -> Iterator[Any]:
+        with scratch.execute(query) as result:
+            yield from result
+
+    def named(values: Any) -> Row:
+        return dict(zip(rebuilt.c.keys(), values, strict=False))
+
+    keys = rebuilt.primary_key.columns.keys()
+    # A build's name is drawn by chance, so the log does not give it.
+    compared = [column.name for column in rebuilt.c if column is not tables.progress.c.build]
+    same_row = and_(*(rebuilt.c[key] == copy.c[key] for key in keys))
+    edited = or_(*(rebuilt.c[name].is_distinct_from(copy.c[name]) for name in compared))
+    given, stored = ([raw(column) for column in table.c] for table in (rebuilt, copy))
+
+    for pair in rows(select(*given, *stored).where(same_row, edited)):
+        right, found = named(pair), named(pair[len(given) :])
+        for name in compared:
+            if found[name] != right[name]:
+                yield _failure(rebuilt, right, f"has {contrast(name, found[name], right[name])}")
+    for row in rows(select(*given).where(~exists().where(same_row).correlate(rebuilt))):
+        yield _failure(rebuilt, named(row), "is missing")
+    for row in rows(select(*stored).where(~exists().where(same_row).correlate(copy))):
+        yield _failure(rebuilt, named(row), "does not come from the log")
+    for row in rows(select(*stored).group_by(*copy.c[*keys]).having(func.count() > 1)):
+        yield _failure(rebuilt, named(row), "is there more than once")
+
+
+def contrast(name: str, found: object, right: object) -> str:
+    """Long values are shown from just before the place where they part."""
+    both = repr(found), repr(right)
+    start = 0
+    if max(map(len, both)) > _LONGEST_VALUE:
+        parting = (at for at, (one, other) in enumerate(zip(*both, strict=False)) if one != other)
+        start = max(0, next(parting, 0) - _LONGEST_VALUE // 2)
+    return f"{name} = {_excerpt(both[0], start)}, but the log gives {_excerpt(both[1], start)}"
+
+
+def shown(value: object) -> str:
+    """Safe for a terminal, and short, whatever was stored."""
+    return _excerpt(repr(value), 0)
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + _LONGEST_VALUE
+    return f"{'…' if start else ''}{text[start:end]}{'…' if len(text) > end else ''}"
+
+
+def _failure(table: Table, row: Mapping[str, Any], what: str) -> Failure:
+    key = " and ".join(f"{column.name} {shown(row[column.name])}" for column in table.primary_key)
+    player = row.get(_PLAYER_COLUMN.get(table, "player"))
+    whose = f", of player {shown(player)}," if player else ""
+    round_id = row["id"] if table is tables.rounds else row.get("round")
+    return Failure(
+        f"{table.name}: the row with {key}{whose} {what}",
+        round=round_id if isinstance(round_id, str) and is_id(round_id) else None,
+    )

@@ -1,0 +1,115 @@
+"""Copies the live tables at one position, projects the log up to there afresh, and compares."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Connection, Table, inspect, select
+from sqlalchemy.exc import IntegrityError
+
+from domain.events import BrokenStream
+from infra.casino import Casino
+from infra.errors import Unavailable, first_line
+from infra.settings import Config, Settings
+from projections.crosscheck.copies import copy_table
+from projections.crosscheck.differences import differences, shown
+from projections.database import Database
+from projections.projector import Projector
+from projections.tables import VERSION, metadata, progress
+from projections.verifier.findings import Failure
+
+
+class _NotComparable(Exception):
+    """The live tables are in a state that no projector of this release leaves them in."""
+
+
+def wrong_rows(
+    casino: Casino, database: Database, on_progress: Callable[[int, int], None]
+) -> Iterator[Failure]:
+    with (
+        TemporaryDirectory(prefix="pitledger-") as folder,
+        closing(Database(Config(Path(folder), Settings()))) as scratch,
+    ):
+        try:
+            position, copies = _copy(database, scratch)
+        except _NotComparable as error:
+            yield Failure(str(error))
+            return
+        # Asked after the copy was made, so an honest projector cannot be beyond it.
+        if position > (head := casino.head()):
+            yield Failure(f"{progress.name}: position is {position}, but the log ends at {head}")
+            return
+        _project(Projector(casino, scratch), position, on_progress)
+        with scratch.reading() as connection:
+            for table, copy in copies.items():
+                yield from differences(connection, table, copy)
+
+
+def _copy(database: Database, scratch: Database) -> tuple[int, dict[Table, Table]]:
+    """The position and the copies: none of tables that the next start will make or remake."""
+    with database.reading() as live:
+        if not inspect(live).has_table(progress.name):
+            return 0, {}
+    with database.snapshot() as live, scratch.writing() as connection:
+        if live.dialect.name == "postgresql":
+            # Tables that a rebuild made after the snapshot began would look empty in it.
+            live.exec_driver_sql(f"LOCK TABLE {progress.name} IN ACCESS SHARE MODE")
+        if (position := _position(live)) is None:
+            return 0, {}
+        for table in metadata.sorted_tables:
+            _require(live, table.name, table.c.keys())
+        return position, {
+            table: copy_table(live, connection, table) for table in metadata.sorted_tables
+        }
+
+
+def _position(live: Connection) -> int | None:
+    _require(live, progress.name, ["version", "position"])
+    found = live.execute(select(progress.c.version, progress.c.position).limit(2)).all()
+    if len(found) != 1:
+        raise _NotComparable(f"{progress.name} must have exactly one row")
+    version, position = found[0]
+    if isinstance(version, int) and version < VERSION:
+        return None
+    if version != VERSION:
+        raise _NotComparable(
+            f"{progress.name}: version is {shown(version)}, but this release makes {VERSION}"
+        )
+    if not isinstance(position, int):
+        raise _NotComparable(f"{progress.name}: position is {shown(position)}, not a number")
+    return position
+
+
+def _require(live: Connection, table: str, columns: list[str]) -> None:
+    schema = inspect(live)
+    if not schema.has_table(table):
+        raise _NotComparable(f"{table} is missing")
+    if lacking := set(columns) - {column["name"] for column in schema.get_columns(table)}:
+        raise _NotComparable(f"{table} has no column {min(lacking)}")
+
+
+def _project(projector: Projector, position: int, on_progress: Callable[[int, int], None]) -> None:
+    projector.prepare()
+    before = 0
+    while (reached := _step(projector, position)) > before:
+        on_progress(min(reached, position), position)
+        before = reached
+
+
+def _step(projector: Projector, until: int) -> int:
+    """Forged events can break a projection in any way at all. Each is raised as BrokenStream."""
+    try:
+        return projector.step(until)
+    except (BrokenStream, OSError, MemoryError):
+        raise
+    except Unavailable as error:
+        if not isinstance(error.__cause__, IntegrityError):
+            raise
+        cause: Exception = error.__cause__
+    except Exception as error:
+        cause = error
+    raise BrokenStream(
+        f"the events after position {projector.progress().position} cannot be projected:"
+        f" {type(cause).__name__} {shown(first_line(cause))}"
+    ) from cause

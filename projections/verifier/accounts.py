@@ -1,0 +1,160 @@
+"""Each account's arithmetic, and its commitments."""
+
+from msgspec import Struct
+
+from domain.account import (
+    AccountOpened,
+    Adjusted,
+    CommitmentIssued,
+    DebtSettled,
+    Paid,
+    PaymentBegun,
+    PaymentCompleted,
+    PaymentDropped,
+    PaymentUndone,
+    PlayMoneyGranted,
+    RoundUndone,
+    Staked,
+)
+from domain.events import Event
+from domain.money import LARGEST_AMOUNT, PLAY_MONEY
+from domain.shuffle import SealedSeed
+from projections.verifier.day_totals import DayBooks
+from projections.verifier.entries import Entry
+from projections.verifier.inquiry import Inquiry
+
+_MoneyEvent = (
+    Staked
+    | Paid
+    | RoundUndone
+    | PaymentBegun
+    | PaymentCompleted
+    | PaymentDropped
+    | PaymentUndone
+    | Adjusted
+    | DebtSettled
+    | PlayMoneyGranted
+)
+
+
+class Purse(Struct, array_like=True):
+    """`seed` is the commitment that no round has used yet, issued by the entry at `seed_index`."""
+
+    currency: str
+    is_play_money: bool
+    is_real: bool
+    balance: int = 0
+    reserved: int = 0
+    debt: int = 0
+    open_round: str | None = None
+    seed: SealedSeed | None = None
+    seed_index: int = 0
+
+
+class Accounts:
+    def __init__(self, inquiry: Inquiry, books: DayBooks) -> None:
+        self.purses = inquiry.scratch.shelf(Purse)
+        self._inquiry = inquiry
+        self._books = books
+
+    def follow(self, entry: Entry) -> None:
+        event, purse = entry.event, self.purses.get(entry.stream)
+        if purse is None:
+            self._open(entry)
+        elif isinstance(event, CommitmentIssued):
+            self._inquiry.check_commitment(entry, event.seed, unused=purse.seed)
+            purse.seed, purse.seed_index = event.seed, entry.index
+        elif isinstance(event, _MoneyEvent):
+            self._move_money(entry, event, purse)
+        elif isinstance(event, AccountOpened):
+            self._inquiry.fail(entry, "the account is opened a second time")
+
+    def _open(self, entry: Entry) -> None:
+        inquiry, event = self._inquiry, entry.event
+        if not isinstance(event, AccountOpened):
+            inquiry.fail_once(entry, f"account {entry.stream} was never opened")
+            return
+        is_play_money = event.mode == "fun"
+        if is_play_money != (event.currency == PLAY_MONEY.code):
+            inquiry.fail(entry, f"an account in {event.currency} cannot have mode {event.mode}")
+        if event.external_id and not inquiry.scratch.is_new("player", event.external_id):
+            inquiry.fail(entry, "this external id has an account already")
+        is_real = not is_play_money and not event.test
+        self.purses.put(entry.stream, Purse(event.currency, is_play_money, is_real))
+
+    def _move_money(self, entry: Entry, event: _MoneyEvent, purse: Purse) -> None:
+        fail, moved = self._inquiry.fail, _movements(event)
+        change = moved.get("balances", 0)
+        if isinstance(event, Staked):
+            purse.reserved = event.reserved
+        elif isinstance(event, Paid):
+            purse.reserved = 0 if event.ending else purse.reserved
+        else:
+            self._check_correction(entry, event, purse, change)
+
+        if event.balance != purse.balance + change:
+            fail(
+                entry,
+                f"the balance is stated as {event.balance}, but {purse.balance} and a movement"
+                f" of {change} make {purse.balance + change}",
+            )
+        elif change < 0 and event.balance < max(0, purse.reserved):
+            floor = "zero" if event.balance < 0 else f"the {purse.reserved} that a round holds"
+            fail(entry, f"the balance falls to {event.balance}, below {floor}")
+        purse.balance = event.balance
+        purse.debt = max(0, purse.debt + moved.get("debts", 0))
+        if purse.is_real:
+            figures = self._books.figures(purse.currency)
+            for name, amount in moved.items():
+                figures[name] += amount
+
+    def _check_correction(self, entry: Entry, event: Event, purse: Purse, change: int) -> None:
+        fail = self._inquiry.fail
+        if isinstance(event, RoundUndone | PaymentUndone):
+            if isinstance(event, RoundUndone) and event.was_open:
+                purse.reserved = 0
+            lacking = max(0, event.debt - change - (purse.balance - purse.reserved))
+            if event.debt != lacking:
+                fail(entry, f"the debt is stated as {event.debt}, but the balance lacked {lacking}")
+        elif isinstance(event, DebtSettled):
+            self._inquiry.require_staff(entry)
+            if not 0 < event.amount <= purse.debt:
+                fail(entry, f"{event.amount} is settled of a debt of {purse.debt}")
+        elif isinstance(event, Adjusted):
+            self._inquiry.require_staff(entry)
+            if not 0 < abs(event.amount) <= LARGEST_AMOUNT:
+                fail(entry, f"no adjustment can be of {event.amount}")
+        elif isinstance(event, PlayMoneyGranted) and not purse.is_play_money:
+            fail(entry, "play money is granted to an account of real money")
+
+
+def _movements(event: _MoneyEvent) -> dict[str, int]:
+    """What the event adds to a day's figures, by their names in `DayTotals`."""
+    match event:
+        case Staked(amount=amount):
+            return {"balances": -amount, "in_play": amount}
+        case Paid(amount=amount, ending=ending):
+            if ending is None:
+                return {"balances": amount, "in_play": -amount}
+            # What the house won leaves the felt only as the round ends.
+            moved = {"balances": amount, "in_play": ending.paid - ending.staked - amount}
+            return moved | {"rounds": 1, "staked": ending.staked, "paid": ending.paid}
+        case RoundUndone(staked=staked, paid=paid, debt=debt):
+            source = "in_play" if event.was_open else "corrections"
+            return {"balances": staked - paid + debt, "debts": debt, source: paid - staked}
+        case PaymentBegun(direction="withdrawal", amount=amount):
+            return {"balances": -amount, "pending_withdrawals": amount}
+        case PaymentDropped(direction="withdrawal", amount=amount):
+            return {"balances": amount, "pending_withdrawals": -amount}
+        case PaymentCompleted(direction="withdrawal", amount=amount):
+            return {"withdrawals": amount, "pending_withdrawals": -amount}
+        case PaymentCompleted(amount=amount):
+            return {"balances": amount, "deposits": amount}
+        case PaymentUndone(amount=amount, debt=debt):
+            returned = -amount if event.direction == "deposit" else amount
+            return {"balances": returned + debt, "debts": debt}
+        case DebtSettled(amount=amount):
+            return {"balances": -amount if event.how == "collect" else 0, "debts": -amount}
+        case Adjusted(amount=amount) | PlayMoneyGranted(amount=amount):
+            return {"balances": amount}
+    return {}

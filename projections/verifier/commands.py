@@ -1,0 +1,136 @@
+"""The frame of the log: readable leaves, whole commands, unbroken streams and known callers."""
+
+import re
+from collections import Counter
+
+from msgspec import Struct
+
+from domain.command import CommandRecorded
+from domain.days import DAYS
+from domain.events import BrokenStream
+from domain.house import HOUSE
+from domain.leaves import open_leaf, read_leaf
+from domain.logbook import LOGBOOK
+from domain.session import SessionEnded, SessionOpened
+from projections.verifier.entries import Entry, harmless
+from projections.verifier.findings import Failure
+from projections.verifier.inquiry import Inquiry
+
+# From 1970 to about the year 5000, so that a calendar can place every time that is let through.
+_LATEST_MS = 10**14
+_STREAM_ID = re.compile("[0-9a-f]{32}")
+_ONLY_STREAM = {"house": HOUSE, "day": DAYS, "log": LOGBOOK}
+_KEYLESS_ROLES = ("house", "console", "visitor")
+
+
+class _Head(Struct, array_like=True):
+    kind: str
+    version: int
+
+
+class _Session(Struct, array_like=True):
+    player: str
+    ended: bool = False
+
+
+def kind_of(entry: Entry) -> str:
+    return entry.event.topic.partition(".")[0]
+
+
+def read_entry(index: int, leaf: bytes) -> Entry | Failure:
+    try:
+        recorded = read_leaf(leaf)
+        if not 0 <= recorded.at_ms < _LATEST_MS:
+            raise BrokenStream("the event's time is no possible time")
+    except BrokenStream as error:
+        return _unreadable(index, leaf, harmless(str(error)))
+    return Entry(index, leaf, recorded.stream, recorded.version, recorded.at_ms, recorded.event)
+
+
+def _unreadable(index: int, leaf: bytes, reason: str) -> Failure:
+    try:
+        stream, version, topic, _ = open_leaf(leaf)
+    except BrokenStream:
+        return Failure(reason, index)
+    stream, topic = harmless(stream, 64), harmless(topic, 64)
+    round_id = stream if topic.startswith("round.") else None
+    return Failure(reason, index, stream, version, topic, round_id)
+
+
+class Commands:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
+        self._heads = inquiry.scratch.shelf(_Head)
+        self._sessions = inquiry.scratch.shelf(_Session)
+
+    def place(self, entry: Entry, kind: str) -> bool:
+        """Adds the entry to its stream, and says whether it can belong there at all."""
+        fail, head = self._inquiry.fail, self._heads.get(entry.stream)
+        if head is None:
+            if not _STREAM_ID.fullmatch(entry.stream):
+                fail(entry, "the stream's id is not 32 hex digits")
+            elif entry.stream != _ONLY_STREAM.get(kind) and (
+                kind in _ONLY_STREAM or entry.stream in _ONLY_STREAM.values()
+            ):
+                fail(entry, f"this is not the stream for {kind} events")
+                return False
+            self._heads.put(entry.stream, head := _Head(kind, 0))
+        elif head.kind != kind:
+            fail(entry, f"this id belongs to a stream of {head.kind} events")
+            return False
+        elif kind == "command":
+            fail(entry, "this command was recorded before, so it has been carried out twice")
+            return False
+        if entry.version != head.version + 1:
+            fault = "a gap" if entry.version > head.version else "a repeat"
+            fail(entry, f"the stream has {fault}: version {head.version + 1} is due")
+        head.version = entry.version
+        return True
+
+    def check_caller(self, entry: Entry, command: CommandRecorded) -> None:
+        inquiry, role, actor = self._inquiry, command.role, command.actor
+        if role == "player":
+            head = self._heads.get(actor or "")
+            if head is None or head.kind != "account":
+                inquiry.fail_once(entry, f"the command's player {actor} has no account")
+        elif role in _KEYLESS_ROLES:
+            if actor is not None:
+                inquiry.fail(entry, f"a command of the {role} names no actor")
+        else:
+            key = inquiry.house.keys.get(actor or "")
+            if key is None or key.role != role or key.revoked_at_ms is not None:
+                inquiry.fail_once(entry, f"{actor} is not a valid key of the role {role}")
+        if command.session is not None:
+            session = self._sessions.get(command.session)
+            if session is None or session.ended or session.player != actor:
+                inquiry.fail_once(entry, f"{command.session} is not a live session of the caller")
+
+    def check_record(self, record: Entry, command: CommandRecorded, events: list[Entry]) -> None:
+        """Once its events are in their streams."""
+        fail = self._inquiry.fail
+        if stray := next((entry for entry in events if entry.at_ms != record.at_ms), None):
+            fail(stray, "the event's time is not its command's")
+        found = Counter(entry.stream for entry in events)
+        for stream, version, added in command.streams:
+            head, count = self._heads.get(stream), found.pop(stream, 0)
+            round_id = stream if head and head.kind == "round" else None
+            if count != added:
+                reason = f"the command lists {added} events of stream {stream}, but {count} follow"
+                return fail(record, reason, round_id)
+            if head is None or head.version != version:
+                reason = f"the command does not leave stream {stream} at version {version}"
+                return fail(record, reason, round_id)
+        if unlisted := next((entry for entry in events if entry.stream in found), None):
+            fail(unlisted, "the event is not listed by the command before it")
+        return None
+
+    def follow_session(self, entry: Entry) -> None:
+        event, session = entry.event, self._sessions.get(entry.stream)
+        if isinstance(event, SessionOpened) and session is None:
+            self._sessions.put(entry.stream, _Session(event.player))
+            if self._heads.get(event.player) is None:
+                self._inquiry.fail(entry, "the session's player has no account")
+        elif session is None or session.ended or isinstance(event, SessionOpened):
+            self._inquiry.fail_once(entry, f"session {entry.stream} has events out of order")
+        elif isinstance(event, SessionEnded):
+            session.ended = True

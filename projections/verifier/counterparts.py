@@ -1,0 +1,67 @@
+"""Rounds, payments and tables each call for events on accounts. One command must hold both."""
+
+from msgspec.structs import replace
+
+from domain.account import (
+    Paid,
+    PaymentBegun,
+    PaymentCompleted,
+    PaymentDropped,
+    PaymentUndone,
+    RoundUndone,
+    Seated,
+    Staked,
+    Unseated,
+)
+from domain.events import Event
+from domain.protection.events import RoundUncounted
+from projections.verifier.entries import Entry, differences
+from projections.verifier.inquiry import Inquiry
+
+# The events that never come alone, by the kind of stream that calls for them.
+_CAUSES: dict[type[Event], str] = {
+    **dict.fromkeys((Staked, Paid, RoundUndone, RoundUncounted), "round"),
+    **dict.fromkeys((PaymentBegun, PaymentCompleted, PaymentDropped, PaymentUndone), "payment"),
+    **dict.fromkeys((Seated, Unseated), "table"),
+}
+# These depend on the account, and are checked with its arithmetic.
+_OWN_FIELDS = {
+    kind: {name: 0 for name in ("balance", "debt") if name in kind.__struct_fields__}
+    for kind in _CAUSES
+}
+
+
+class Counterparts:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
+        self._due: dict[str, list[tuple[Entry, Event]]] = {}
+
+    def expect(self, cause: Entry, player: str, event: Event) -> None:
+        """`event` has 0 for its balance and its debt."""
+        self._due.setdefault(player, []).append((cause, event))
+
+    def meet(self, entry: Entry) -> None:
+        kind = type(entry.event)
+        if kind not in _CAUSES:
+            return
+        waiting = self._due.get(entry.stream, [])
+        place = next((n for n, (_, due) in enumerate(waiting) if type(due) is kind), None)
+        if place is None:
+            self._inquiry.fail(entry, f"no {_CAUSES[kind]} event of this command calls for it")
+            return
+        self._miss(entry.stream, waiting[:place])
+        cause, due = waiting[place]
+        del waiting[: place + 1]
+        if (stated := replace(entry.event, **_OWN_FIELDS[kind])) != due:
+            wrong = differences(stated, due)
+            reason = f"it disagrees with {_CAUSES[kind]} {cause.stream}: {wrong}"
+            self._inquiry.fail(entry, reason)
+
+    def end_command(self) -> None:
+        unmet, self._due = self._due, {}
+        for player, waiting in unmet.items():
+            self._miss(player, waiting)
+
+    def _miss(self, player: str, waiting: list[tuple[Entry, Event]]) -> None:
+        for cause, due in waiting:
+            self._inquiry.fail(cause, f"account {player} lacks the {due.topic} that goes with it")

@@ -1,0 +1,87 @@
+"""The log's entries as the checks see them, and the words in which a failure speaks of them."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from domain.events import Event, Recorded
+from projections.verifier.findings import Failure
+
+MOST_FAILURES = 100
+_LONGEST_REASON = 400
+_LONGEST_NAME = 64
+
+
+class Entry(Struct, frozen=True):
+    index: int
+    leaf: bytes
+    stream: str
+    version: int
+    at_ms: int
+    event: Event
+
+    def recorded(self) -> Recorded:
+        return Recorded(self.stream, self.version, self.at_ms, self.event)
+
+    def failure(self, reason: str, round_id: str | None = None) -> Failure:
+        topic = self.event.topic
+        if topic.startswith("round."):
+            round_id = self.stream
+        round_id = getattr(self.event, "round", round_id)
+        return Failure(
+            harmless(reason),
+            self.index,
+            harmless(self.stream, _LONGEST_NAME),
+            self.version,
+            topic,
+            round_id and harmless(round_id, _LONGEST_NAME),
+        )
+
+
+class Failures:
+    """Counts them all and keeps the earliest, in whatever order they are found."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._kept: list[Failure] = []
+
+    def add(self, failures: Iterable[Failure]) -> None:
+        for failure in failures:
+            self.count += 1
+            self._kept.append(failure)
+        if len(self._kept) > 2 * MOST_FAILURES:
+            self._kept = self.earliest()
+
+    def earliest(self) -> list[Failure]:
+        return sorted(self._kept, key=lambda failure: failure.index or 0)[:MOST_FAILURES]
+
+
+def harmless(text: str, longest: int = _LONGEST_REASON) -> str:
+    """A forged log chooses its own words, which must neither flood nor steer a terminal."""
+    short = text if len(text) <= longest else text[:longest] + "…"
+    return "".join(character if character.isprintable() else "?" for character in short)
+
+
+def in_words(event: Event | None) -> str:
+    if event is None:
+        return "nothing"
+    fields = (f"{name} {value}" for name, value in asdict(event).items() if value not in (None, ()))
+    details = ", ".join(fields)
+    return f"{event.topic} ({details})" if details else event.topic
+
+
+def differences(stated: Struct, true: Struct) -> str:
+    """Of two values of one class: `paid is 300 where 200 is due`."""
+    due = asdict(true)
+    return "; ".join(
+        f"{name.replace('_', ' ')} is {value} where {due[name]} is due"
+        for name, value in asdict(stated).items()
+        if value != due[name]
+    )
+
+
+def mismatch(stated: Event | None, true: Event | None) -> str:
+    if stated is not None and true is not None and type(stated) is type(true):
+        return differences(stated, true)
+    return f"the log has {in_words(stated)} where {in_words(true)} is due"

@@ -1,0 +1,174 @@
+"""Checks what a log's events say, command by command, with no store and no secret.
+
+After a failure each check carries on from what the log states, so one forgery shows as one
+failure or a few.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from itertools import chain, groupby
+from operator import attrgetter
+from typing import TypeVar
+
+from msgspec import Struct
+
+from domain.command import CommandRecorded
+from domain.house import House, PolicyPublished
+from projections.verifier.accounts import Accounts
+from projections.verifier.commands import Commands, kind_of, read_entry
+from projections.verifier.counterparts import Counterparts
+from projections.verifier.day_totals import DayBooks
+from projections.verifier.entries import Entry
+from projections.verifier.findings import Failure
+from projections.verifier.house_rules import HouseRules
+from projections.verifier.inquiry import Inquiry
+from projections.verifier.payments import Payments
+from projections.verifier.redealers import Redealers
+from projections.verifier.rounds import Rounds
+from projections.verifier.scratch import Scratch
+from projections.verifier.shared_tables import SharedTables
+from projections.verifier.voids import VoidedRound
+
+T = TypeVar("T")
+
+# Far more than any command records. What goes beyond it belongs to no command.
+_MOST_EVENTS_IN_A_COMMAND = 20_000
+
+
+class Examination(Struct, frozen=True):
+    """`failures` and `voided` are the earliest of so many as their counts say.
+
+    `rounds` counts the open and the voided too. `retired_commitments` were replaced unused,
+    after a new master key or a restore.
+    """
+
+    entries: int
+    rounds: int
+    open_rounds: int
+    closed_days: int
+    failures: list[Failure]
+    failure_count: int
+    voided: list[VoidedRound]
+    voided_count: int
+    retired_commitments: int
+    house: House | None
+
+
+def examine(batches: Iterable[Sequence[bytes]], jobs: int) -> Examination:
+    """Takes a log's leaves from the first. Raises OSError if its temporary file fails."""
+    with closing(Scratch()) as scratch:
+        inquiry = Inquiry(scratch)
+        with closing(Redealers(jobs, inquiry.failures)) as redealers:
+            try:
+                return _Examiner(inquiry, redealers).read(chain.from_iterable(batches))
+            except sqlite3.OperationalError as error:
+                raise OSError(f"the examination's temporary file failed: {error}") from error
+
+
+class _Examiner:
+    def __init__(self, inquiry: Inquiry, redealers: Redealers) -> None:
+        self._inquiry = inquiry
+        self._redealers = redealers
+        self._commands = Commands(inquiry)
+        self._rules = HouseRules(inquiry)
+        self._books = DayBooks(inquiry)
+        self._counterparts = counterparts = Counterparts(inquiry)
+        self._accounts = accounts = Accounts(inquiry, self._books)
+        self._tables = tables = SharedTables(inquiry, counterparts)
+        self._rounds = Rounds(inquiry, self._rules, accounts, tables, counterparts, redealers)
+        self._followers: dict[str, Callable[[Entry], None]] = {
+            "account": self._follow_account,
+            "day": self._books.follow,
+            "house": self._follow_house,
+            "payment": Payments(inquiry, accounts, counterparts).follow,
+            "session": self._commands.follow_session,
+            "table": tables.follow,
+        }
+
+    def read(self, leaves: Iterable[bytes]) -> Examination:
+        inquiry, index = self._inquiry, -1
+        command: list[Entry] = []
+        for index, leaf in enumerate(leaves):
+            entry = read_entry(index, leaf)
+            if isinstance(entry, Failure):
+                inquiry.failures.add([entry])
+                continue
+            begins = isinstance(entry.event, CommandRecorded)
+            if command and (begins or len(command) > _MOST_EVENTS_IN_A_COMMAND):
+                self._examine(command)
+                command = []
+            command.append(entry)
+        if command:
+            record = command[0].event
+            if (
+                isinstance(record, CommandRecorded)
+                and command[0].index + record.event_count > index
+            ):
+                inquiry.fail(command[0], "the log ends in the middle of this command")
+            else:
+                self._examine(command)
+        open_rounds = self._rounds.finish()
+        self._redealers.finish()
+        return Examination(
+            entries=index + 1,
+            rounds=self._rounds.count,
+            open_rounds=open_rounds,
+            closed_days=self._books.closed_days,
+            failures=inquiry.failures.earliest(),
+            failure_count=inquiry.failures.count,
+            voided=self._rounds.voided,
+            voided_count=self._rounds.voided_count,
+            retired_commitments=inquiry.retired_commitments,
+            house=inquiry.house if inquiry.house_is_open else None,
+        )
+
+    def _examine(self, entries: list[Entry]) -> None:
+        inquiry, first = self._inquiry, entries[0]
+        self._guarded(first, self._examine_command, entries)
+        self._counterparts.end_command()
+        self._tables.end_command()
+        self._rounds.end_command()
+        if not inquiry.house_is_open:
+            inquiry.fail_once(first, "the log does not begin with the opening of the house")
+        self._guarded(first, Scratch.tidy, inquiry.scratch)
+
+    def _examine_command(self, entries: list[Entry]) -> None:
+        inquiry, commands, first = self._inquiry, self._commands, entries[0]
+        command = first.event if isinstance(first.event, CommandRecorded) else None
+        inquiry.command, inquiry.command_index = command, first.index
+        events = entries[1:] if command else entries
+        if command:
+            commands.place(first, "command")
+            commands.check_caller(first, command)
+        else:
+            inquiry.fail(first, "the event belongs to no command")
+        self._guarded(first, self._books.begin_command, first.at_ms)
+        for _, together in groupby(events, attrgetter("stream")):
+            placed = [entry for entry in together if commands.place(entry, kind_of(entry))]
+            kind = kind_of(placed[0]) if placed else None
+            if kind == "round":
+                self._guarded(placed[0], self._rounds.follow, placed)
+            elif kind in self._followers:
+                for entry in placed:
+                    self._guarded(entry, self._followers[kind], entry)
+        if command:
+            commands.check_record(first, command, events)
+
+    def _guarded(self, entry: Entry, check: Callable[[T], None], subject: T) -> None:
+        """A forged log can hold anything well-typed: what a check cannot digest, it fails."""
+        try:
+            check(subject)
+        except (sqlite3.OperationalError, MemoryError):
+            raise
+        except Exception as error:
+            self._inquiry.fail(entry, f"no command could have recorded this: {error}")
+
+    def _follow_account(self, entry: Entry) -> None:
+        self._counterparts.meet(entry)
+        self._accounts.follow(entry)
+
+    def _follow_house(self, entry: Entry) -> None:
+        self._rules.follow(entry, self._books.last_cut)
+        if isinstance(entry.event, PolicyPublished):
+            self._books.note_policy()

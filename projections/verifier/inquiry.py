@@ -1,0 +1,59 @@
+"""What all the checks share: the command in hand, the house as it stands, and the failures."""
+
+from domain.command import CommandRecorded
+from domain.house import House
+from domain.shuffle import SealedSeed
+from projections.verifier.entries import Entry, Failures
+from projections.verifier.scratch import Scratch
+
+_UNOPENED = House("", "")
+
+
+class Inquiry:
+    """`command` is None among events whose record is missing, which is a failure of its own."""
+
+    def __init__(self, scratch: Scratch) -> None:
+        self.scratch = scratch
+        self.failures = Failures()
+        self.house = _UNOPENED
+        self.command: CommandRecorded | None = None
+        self.command_index = 0
+        self.retired_commitments = 0
+
+    @property
+    def house_is_open(self) -> bool:
+        return self.house is not _UNOPENED
+
+    def fail(self, entry: Entry, reason: str, round_id: str | None = None) -> None:
+        self.failures.add([entry.failure(reason, round_id)])
+
+    def fail_once(self, entry: Entry, reason: str) -> None:
+        """For a fault that every later event of its sort would show again."""
+        if self.scratch.is_new("failure", reason):
+            self.fail(entry, reason)
+
+    def is_by_player(self, player: str) -> bool:
+        command = self.command
+        return command is None or (command.role == "player" and command.actor == player)
+
+    def is_by_house(self) -> bool:
+        return self.command is None or self.command.role == "house"
+
+    def require_staff(self, entry: Entry) -> None:
+        if self.command and self.command.role in ("player", "visitor", "auditor", "support"):
+            self.fail(entry, f"this is not for the role {self.command.role} to do")
+
+    def check_commitment(self, entry: Entry, seed: SealedSeed, unused: SealedSeed | None) -> None:
+        """`unused` is the commitment that this one takes the place of, if no round has had it."""
+        fresh = [self.scratch.is_new("commitment", seed.commitment)]
+        fresh.append(self.scratch.is_new("salt", seed.salt))
+        if not all(fresh):
+            self.fail(entry, f"this {'salt' if fresh[0] else 'commitment'} was issued before")
+        if seed.key_id != self.house.key_id and self.house_is_open:
+            self.fail_once(
+                entry, f"seeds are sealed under key {seed.key_id}, not the one then in force"
+            )
+        if unused and unused.key_id in (self.house.key_id, seed.key_id):
+            self.fail(entry, f"commitment {unused.commitment} is dropped though no round used it")
+        elif unused:
+            self.retired_commitments += 1

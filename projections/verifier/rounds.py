@@ -1,0 +1,262 @@
+"""Follows each round through the log: its commitment, who chose, and what each seat is due.
+
+Whether its cards and payouts are right is left to `redealing`.
+"""
+
+from msgspec import Struct
+
+from domain.account import Paid, RoundTotals, RoundUndone, Staked
+from domain.games.engine import OPENING_BET, Bet, Choice
+from domain.games.events import BetPlaced, ChoiceMade, TurnOpened, WagerSettled
+from domain.play import SOLO_SEAT
+from domain.protection.events import RoundUncounted
+from domain.refusals import BadInput
+from domain.round import (
+    RoundEnded,
+    RoundOpened,
+    RoundReversed,
+    RoundVoided,
+    SeatTaken,
+    VoidExplained,
+)
+from domain.shuffle import check_client_seed
+from domain.text import Grounds
+from projections.verifier.accounts import Accounts, Purse
+from projections.verifier.counterparts import Counterparts
+from projections.verifier.entries import Entry
+from projections.verifier.house_rules import HouseRules
+from projections.verifier.inquiry import Inquiry
+from projections.verifier.redealers import Redealers
+from projections.verifier.redealing import Record
+from projections.verifier.shared_tables import SharedTables
+from projections.verifier.voids import Deal, VoidedRound, describe_void
+
+MOST_VOIDS_LISTED = 10_000
+# Several times what five boxes can come to, each split into four hands.
+_MOST_EVENTS = 5000
+_MOST_SEATS = 16
+
+
+class _Seat(Struct, array_like=True):
+    player: str
+    staked: int = 0
+    paid: int = 0
+
+
+class _Round(Struct, array_like=True):
+    """What a void needs, however long after the round it comes."""
+
+    deal: Deal
+    table: str | None
+    seats: dict[int, _Seat] = {}
+    ended_at_ms: int = 0
+    is_void: bool = False
+
+
+class Rounds:
+    def __init__(
+        self,
+        inquiry: Inquiry,
+        rules: HouseRules,
+        accounts: Accounts,
+        tables: SharedTables,
+        counterparts: Counterparts,
+        redealers: Redealers,
+    ) -> None:
+        self.count = 0
+        self.voided: list[VoidedRound] = []
+        self.voided_count = 0
+        self._inquiry = inquiry
+        self._rules = rules
+        self._purses = accounts.purses
+        self._tables = tables
+        self._counterparts = counterparts
+        self._redealers = redealers
+        self._open: dict[str, tuple[_Round, Record]] = {}
+        self._ended = inquiry.scratch.shelf(_Round)
+        self._awaiting_commitment: list[tuple[Entry, Purse]] = []
+
+    def follow(self, move: list[Entry]) -> None:
+        """A move is a round's events that stand together. The accounts' events come after it."""
+        first = move[0]
+        if first.stream in self._open:
+            self._play(move)
+        elif ended := self._ended.get(first.stream):
+            self._reverse(move, ended)
+        elif isinstance(first.event, RoundOpened):
+            self._begin(move, first.event)
+            self._play(move)
+        else:
+            self._inquiry.fail_once(first, f"round {first.stream} was never opened")
+
+    def end_command(self) -> None:
+        for entry, purse in self._awaiting_commitment:
+            if purse.seed is None:
+                self._inquiry.fail(entry, "the bet is taken without issuing the next commitment")
+        self._awaiting_commitment.clear()
+
+    def finish(self) -> int:
+        """Has the rounds that are still open checked, and counts them."""
+        for _, record in self._open.values():
+            self._redealers.submit(record)
+        return len(self._open)
+
+    def _begin(self, move: list[Entry], opening: RoundOpened) -> None:
+        entry, events = move[0], [entry.event for entry in move]
+        seats = [event for event in events if isinstance(event, SeatTaken)][:_MOST_SEATS]
+        bets = [
+            Bet(event.wager, event.amount, event.seat)
+            for event in events
+            if isinstance(event, BetPlaced) and event.kind == OPENING_BET
+        ]
+        published = self._rules.rules_for(entry, opening)
+        digest = published.digest if published else None
+        deal = Deal(opening.game, digest, opening.currency, opening.client_seed, bets)
+        round_ = _Round(deal, opening.table, {each.seat: _Seat(each.player) for each in seats})
+        self._open[entry.stream] = round_, Record(published.text if published else None)
+        self.count += 1
+        if opening.table is not None:
+            self._tables.check_deal(entry, opening, seats, bets)
+        elif [taken.seat for taken in seats] != [SOLO_SEAT]:
+            self._inquiry.fail(entry, "a round away from a table has seat 1 and no other")
+        else:
+            self._check_bet(entry, opening, seats[0].player)
+        for taken in seats:
+            self._check_account(entry, opening, taken.player)
+
+    def _check_bet(self, entry: Entry, opening: RoundOpened, player: str) -> None:
+        inquiry, purse = self._inquiry, self._purses.get(player)
+        if not inquiry.is_by_player(player):
+            inquiry.fail(entry, "the bet did not come in a command of its player")
+        try:
+            check_client_seed(opening.client_seed)
+        except BadInput as error:
+            inquiry.fail(entry, f"the client seed {error.cause}")
+        if purse is None:
+            return
+        if opening.seed != purse.seed:
+            inquiry.fail(entry, "the round's commitment is not the one pending on the account")
+        elif purse.seed_index > inquiry.command_index:
+            inquiry.fail(entry, "the commitment was issued with the bet, not before it")
+        purse.seed = None
+        self._awaiting_commitment.append((entry, purse))
+
+    def _check_account(self, entry: Entry, opening: RoundOpened, player: str) -> None:
+        fail, purse = self._inquiry.fail, self._purses.get(player)
+        if purse is None:
+            self._inquiry.fail_once(entry, f"account {player} was never opened")
+            return
+        if purse.currency != opening.currency:
+            fail(entry, f"the round is in {opening.currency}, its account in {purse.currency}")
+        if purse.open_round in self._open:
+            fail(entry, f"the player's round {purse.open_round} is still open")
+        purse.open_round = entry.stream
+
+    def _play(self, move: list[Entry]) -> None:
+        round_id = move[0].stream
+        round_, record = self._open[round_id]
+        if len(record.leaves) + len(move) > _MOST_EVENTS:
+            self._inquiry.fail_once(move[0], f"round {round_id} is longer than any can be")
+            return
+        # By seat: what this move staked, settled and paid.
+        money = {number: [0, 0, 0] for number in round_.seats}
+        for length, entry in enumerate(move, start=1):
+            record.indexes.append(entry.index)
+            record.leaves.append(entry.leaf)
+            event = entry.event
+            if isinstance(event, BetPlaced) and event.seat in money:
+                money[event.seat][0] += event.amount
+            elif isinstance(event, WagerSettled) and event.seat in money:
+                money[event.seat][1] += event.staked
+                money[event.seat][2] += event.paid
+            elif isinstance(event, ChoiceMade):
+                self._check_chooser(entry, event, round_)
+            elif isinstance(event, RoundEnded | RoundVoided):
+                self._expect_money(entry, round_, money)
+                self._end(move[:length], round_, event)
+                if move[length:]:
+                    self._reverse(move[length:], round_)
+                return
+        self._expect_money(move[-1], round_, money)
+
+    def _check_chooser(self, entry: Entry, made: ChoiceMade, round_: _Round) -> None:
+        inquiry, seat = self._inquiry, round_.seats.get(made.seat)
+        round_.deal.choices.append(Choice(made.action, made.cards, made.amount, made.by))
+        if seat is None:
+            return
+        if made.by == "player":
+            if not inquiry.is_by_player(seat.player):
+                inquiry.fail(
+                    entry, "the choice is marked as the player's, but not in their command"
+                )
+        elif not (
+            self._tables.may_choose_for(round_.table, seat.player, entry.at_ms)
+            if round_.table
+            else inquiry.is_by_house()
+        ):
+            inquiry.fail(entry, "the house chose for a player who had neither left nor timed out")
+
+    def _expect_money(self, last: Entry, round_: _Round, money: dict[int, list[int]]) -> None:
+        event, expect = last.event, self._counterparts.expect
+        has_ended = isinstance(event, RoundEnded)
+        for number, (staked, settled, paid) in money.items():
+            seat = round_.seats[number]
+            seat.staked += staked
+            seat.paid += paid
+            if staked:
+                held = (
+                    event.reserved if isinstance(event, TurnOpened) and event.seat == number else 0
+                )
+                expect(last, seat.player, Staked(last.stream, staked, held, 0))
+            if settled or has_ended:
+                totals = (
+                    RoundTotals(round_.deal.game, seat.staked, seat.paid) if has_ended else None
+                )
+                expect(last, seat.player, Paid(last.stream, settled, paid, totals, 0))
+
+    def _end(self, move: list[Entry], round_: _Round, ending: RoundEnded | RoundVoided) -> None:
+        last = move[-1]
+        round_.deal.server_seed, round_.ended_at_ms = ending.server_seed, last.at_ms
+        self._ended.put(last.stream, round_)
+        self._redealers.submit(self._open.pop(last.stream)[1])
+        if round_.table:
+            self._tables.end_round(round_.table)
+        if isinstance(ending, RoundVoided):
+            self._void(move, round_, was_open=True)
+
+    def _reverse(self, move: list[Entry], round_: _Round) -> None:
+        kinds = [type(entry.event) for entry in move]
+        if round_.is_void:
+            self._inquiry.fail(move[0], "the round goes on after it was voided")
+        elif kinds[0] is RoundOpened:
+            self._inquiry.fail(move[0], "this round's id was used before")
+        elif kinds != [VoidExplained, RoundReversed]:
+            self._inquiry.fail(move[0], "only a void with its reason can follow a round's end")
+        if kinds[-1] is RoundReversed:
+            self._void(move, round_, was_open=False)
+
+    def _void(self, move: list[Entry], round_: _Round, *, was_open: bool) -> None:
+        inquiry, last, seats = self._inquiry, move[-1], round_.seats.values()
+        inquiry.require_staff(last)
+        round_.is_void = True
+        for seat in seats:
+            money = (seat.staked, seat.paid)
+            undone = RoundUndone(last.stream, round_.deal.game, was_open, *money, 0, 0)
+            self._counterparts.expect(last, seat.player, undone)
+            if not was_open:
+                uncounted = RoundUncounted(last.stream, round_.ended_at_ms, *money)
+                self._counterparts.expect(last, seat.player, uncounted)
+        self.voided_count += 1
+        if len(self.voided) < MOST_VOIDS_LISTED:
+            given = (each.event.grounds for each in move if isinstance(each.event, VoidExplained))
+            voided = describe_void(
+                last,
+                round_.deal,
+                next(given, Grounds("")),
+                inquiry.command,
+                inquiry.house,
+                was_open=was_open,
+                staked=sum(seat.staked for seat in seats),
+                paid=sum(seat.paid for seat in seats),
+            )
+            self.voided.append(voided)

@@ -1,0 +1,68 @@
+"""What grows with the log is kept in a temporary file, so that memory does not grow with it."""
+
+import sqlite3
+from hashlib import blake2b
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+MOST_AT_HAND = 10_000
+_CACHE_KIB = 64 * 1024
+
+
+class Shelf(Generic[T]):
+    """A dictionary by stream id. A value may be changed in place until the next `tidy`."""
+
+    def __init__(self, file: sqlite3.Connection, name: str, kind: type[T]) -> None:
+        file.execute(f"CREATE TABLE {name} (id TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID")
+        self._file = file
+        self._select = f"SELECT value FROM {name} WHERE id = ?"
+        self._replace = f"REPLACE INTO {name} VALUES (?, ?)"
+        self._decoder = msgspec.json.Decoder(kind)
+        self._at_hand: dict[str, T] = {}
+
+    def get(self, stream: str) -> T | None:
+        value = self._at_hand.get(stream)
+        if value is None and (row := self._file.execute(self._select, (stream,)).fetchone()):
+            value = self._at_hand[stream] = self._decoder.decode(row[0])
+        return value
+
+    def put(self, stream: str, value: T) -> None:
+        self._at_hand[stream] = value
+
+    def tidy(self) -> None:
+        if len(self._at_hand) > MOST_AT_HAND:
+            leaving, self._at_hand = self._at_hand, {}
+            rows = ((stream, msgspec.json.encode(leaving[stream])) for stream in sorted(leaving))
+            self._file.executemany(self._replace, rows)
+
+
+class Scratch:
+    def __init__(self) -> None:
+        # SQLite unlinks a nameless database as it makes it, so nothing outlives the process.
+        self._file = sqlite3.connect("")
+        self._file.execute("PRAGMA journal_mode = OFF")
+        self._file.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        self._file.execute("CREATE TABLE sighted (digest BLOB PRIMARY KEY) WITHOUT ROWID")
+        self._shelves: list[Shelf[Any]] = []
+
+    def shelf(self, kind: type[T]) -> Shelf[T]:
+        shelf = Shelf(self._file, f"shelf_{len(self._shelves)}", kind)
+        self._shelves.append(shelf)
+        return shelf
+
+    def is_new(self, *words: str) -> bool:
+        """True only the first time that it is asked about these words."""
+        digest = blake2b(msgspec.json.encode(words), digest_size=16).digest()
+        return bool(
+            self._file.execute("INSERT OR IGNORE INTO sighted VALUES (?)", (digest,)).rowcount
+        )
+
+    def tidy(self) -> None:
+        for shelf in self._shelves:
+            shelf.tidy()
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,150 @@
+"""A shared table commits to its seed before anyone bets, and deals exactly the bets offered."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from domain import table as tables
+from domain.account import Seated, Unseated
+from domain.games.engine import Bet
+from domain.round import RoundOpened, SeatTaken
+from domain.table import (
+    BetCleared,
+    BetOffered,
+    BettingOpened,
+    DealPressed,
+    PlayerSeated,
+    RoundDealt,
+    SeatLeft,
+    Table,
+    TableClosed,
+    TurnTimed,
+)
+from projections.verifier.counterparts import Counterparts
+from projections.verifier.entries import Entry, differences
+from projections.verifier.inquiry import Inquiry
+
+
+class _Watched(Struct, array_like=True):
+    """`seed_index` is the place of the entry that opened the betting."""
+
+    table: Table
+    seed_index: int = 0
+    round_is_open: bool = False
+
+
+class SharedTables:
+    def __init__(self, inquiry: Inquiry, counterparts: Counterparts) -> None:
+        self._inquiry = inquiry
+        self._counterparts = counterparts
+        self._tables = inquiry.scratch.shelf(_Watched)
+        self._dealt: dict[str, Entry] = {}
+
+    def follow(self, entry: Entry) -> None:
+        watched = self._tables.get(entry.stream)
+        if watched is None:
+            if isinstance(entry.event, tables.TableOpened):
+                self._tables.put(entry.stream, _Watched(tables.evolve(None, entry.recorded())))
+            else:
+                self._inquiry.fail_once(entry, f"table {entry.stream} was never opened")
+            return
+        if watched.table.status == "closed":
+            self._inquiry.fail_once(entry, f"table {entry.stream} goes on after it closed")
+        event = entry.event
+        if isinstance(event, BetOffered | BetCleared | DealPressed | SeatLeft):
+            if event.seat not in watched.table.seats:
+                self._inquiry.fail_once(
+                    entry, f"nobody sits in seat {event.seat} of table {entry.stream}"
+                )
+                return
+            self._check_move(entry, watched, watched.table.seats[event.seat].player)
+        else:
+            self._check_running(entry, watched)
+        watched.table = tables.evolve(watched.table, entry.recorded())
+
+    def check_deal(
+        self, entry: Entry, opening: RoundOpened, seats: list[SeatTaken], bets: list[Bet]
+    ) -> None:
+        fail, watched = self._inquiry.fail, self._tables.get(opening.table or "")
+        dealt = self._dealt.pop(entry.stream, None)
+        if watched is None or dealt is None or dealt.stream != opening.table:
+            return fail(entry, "the table that the round names did not deal it")
+        watched.round_is_open = True
+        table, offers = watched.table, watched.table.bets()
+        due = replace(
+            opening,
+            game=table.opening.game,
+            currency=table.opening.currency,
+            seed=table.seed,
+            client_seed=",".join(offer.client_seed for offer in offers),
+        )
+        if wrong := differences(opening, due):
+            fail(entry, f"the round is not the one that its table offered: {wrong}")
+        elif seats != [SeatTaken(o.seat, table.seats[o.seat].player, o.echoed) for o in offers]:
+            fail(entry, "the round's seats are not those that offered bets at its table")
+        elif bets != [Bet(str(offer.seat), offer.amount, offer.seat) for offer in offers]:
+            fail(entry, "the round's stakes are not those that were offered at its table")
+        elif any(offer.rules != opening.rules for offer in offers):
+            fail(entry, "the round's rules are not those under which its bets were offered")
+        return None
+
+    def may_choose_for(self, table_id: str, player: str, at_ms: int) -> bool:
+        """The house plays only for someone who has left, or whose time has run out."""
+        watched = self._tables.get(table_id)
+        if watched is None or watched.table.seat_of(player) is None:
+            return True
+        if watched.table.deadline_ms is None:
+            return watched.table.opening.clocks is None and self._inquiry.is_by_house()
+        return at_ms >= watched.table.deadline_ms
+
+    def end_round(self, table_id: str) -> None:
+        if watched := self._tables.get(table_id):
+            watched.round_is_open = False
+
+    def end_command(self) -> None:
+        unopened, self._dealt = self._dealt, {}
+        for entry in unopened.values():
+            self._inquiry.fail(entry, "the table deals a round that this command does not open")
+
+    def _check_move(self, entry: Entry, watched: _Watched, player: str) -> None:
+        inquiry, event = self._inquiry, entry.event
+        by_the_house = (isinstance(event, SeatLeft) and event.reason == "idle") or (
+            isinstance(event, BetCleared) and event.reason != "cleared"
+        )
+        if not by_the_house and not inquiry.is_by_player(player):
+            inquiry.fail(entry, "this did not come in a command of the seat's player")
+        if isinstance(event, SeatLeft):
+            self._counterparts.expect(entry, player, Unseated(entry.stream))
+            if by_the_house and watched.table.seats[event.seat].bet:
+                inquiry.fail(entry, "a seat with a bet is given up as idle")
+        elif watched.table.status == "playing":
+            inquiry.fail(entry, "betting is not open")
+        elif isinstance(event, BetOffered) and not 0 < watched.seed_index < inquiry.command_index:
+            inquiry.fail(entry, "the table's commitment was not issued before this bet")
+
+    def _check_running(self, entry: Entry, watched: _Watched) -> None:
+        inquiry, event, table = self._inquiry, entry.event, watched.table
+        if isinstance(event, BettingOpened | TableClosed | RoundDealt) and watched.round_is_open:
+            inquiry.fail(entry, "the table's round has not ended", table.round)
+            watched.round_is_open = False
+        elif isinstance(event, RoundDealt) and table.status == "playing":
+            inquiry.fail(entry, "the table's commitment was used by an earlier round")
+        match event:
+            case BettingOpened(seed):
+                is_unused = table.status == "betting" and watched.seed_index
+                inquiry.check_commitment(entry, seed, unused=table.seed if is_unused else None)
+                watched.seed_index = entry.index
+            case RoundDealt(round_id):
+                self._dealt[round_id] = entry
+            case PlayerSeated(seat, player):
+                if seat in table.seats or not 1 <= seat <= table.opening.seats:
+                    inquiry.fail(entry, f"seat {seat} is not free")
+                elif not inquiry.is_by_player(player):
+                    inquiry.fail(entry, "this did not come in a command of the seat's player")
+                self._counterparts.expect(entry, player, Seated(entry.stream))
+            case TurnTimed(_, ends_at_ms):
+                clocks = table.opening.clocks
+                if ends_at_ms != (entry.at_ms + clocks.turn_ms if clocks else None):
+                    reason = f"table {entry.stream} does not give a turn the time on its clock"
+                    inquiry.fail_once(entry, reason)
+            case TableClosed() if table.seats:
+                inquiry.fail(entry, "the table closes while players sit at it")

@@ -1,18 +1,24 @@
 """The one place where the parts are wired together."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass
 
+from infra.casino import Casino
 from infra.commands.house import publish_policy, publish_rules
 from infra.ids import Clock, system_clock
 from infra.opening import open_pit
 from infra.pit import Pit
 from infra.settings import Config
+from infra.work import Work
 from projections.database import Database
+from projections.processes.background import Background
+from projections.processes.retirement import retire_commitments
 from projections.projector import Projector
 from projections.queries import Queries
+from projections.tree.signer import Signer
+from projections.tree.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -20,18 +26,37 @@ class Services:
     pit: Pit
     projector: Projector
     queries: Queries
+    signer: Signer
+
+    def background(self) -> Background:
+        return Background(self.pit, self.projector, self.signer)
+
+
+@contextmanager
+def open_signer(config: Config, casino: Casino) -> Iterator[Signer]:
+    with closing(Database(config, "tree")) as database:
+        yield Signer(Tree(casino, database), config.data)
 
 
 @asynccontextmanager
-async def open_services(config: Config, clock: Clock = system_clock) -> AsyncIterator[Services]:
-    async with open_pit(config, clock) as pit:
-        with closing(Database(config)) as database:
+async def open_services(
+    config: Config, clock: Clock = system_clock, *, create: bool = True
+) -> AsyncIterator[Services]:
+    async with open_pit(config, clock, create=create) as pit:
+        with closing(Database(config)) as database, open_signer(config, pit.casino) as signer:
             projector = Projector(pit.casino, database)
-            yield Services(pit, projector, Queries(projector))
+            yield Services(pit, projector, Queries(projector), signer)
 
 
 async def prepare(services: Services) -> None:
     """Once for each start of a server, however many processes it has."""
-    await publish_policy(services.pit, services.pit.settings.policy())
-    await publish_rules(services.pit, services.pit.settings.rule_sets())
+    pit, signer = services.pit, services.signer
+    # Without its key or its memory, a server would play on and sign nothing.
+    signer.keys.in_use(await pit.glance(Work.house))
+    signer.keeper.read()
+    await publish_policy(pit, pit.settings.policy())
+    await publish_rules(pit, pit.settings.rule_sets())
     await asyncio.to_thread(services.projector.prepare)
+    await asyncio.to_thread(signer.tree.prepare)
+    await asyncio.to_thread(signer.patrol)
+    await retire_commitments(pit, services.projector)

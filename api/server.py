@@ -30,7 +30,6 @@ from infra.ids import new_id
 from infra.logs import configure_logging
 from infra.settings import Config
 from infra.version import SOFTWARE_VERSION
-from projections.processes.background import Background
 
 DRAIN_SECONDS = 15
 RESTART_SECONDS = 1
@@ -85,6 +84,7 @@ async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
             await background
         with suppress(Unavailable):
             await record_run(services.pit, run_id, ServerStopped())
+            await asyncio.to_thread(services.signer.sign)
 
 
 def _help(config: Config, listener: socket.socket | None) -> None:
@@ -100,7 +100,7 @@ def _help(config: Config, listener: socket.socket | None) -> None:
             if listener:
                 await answer_http(create_app(services), listener, stop)
             else:
-                await Background(services.pit, services.projector).run(stop)
+                await services.background().run(stop)
 
     configure_logging()
     try:

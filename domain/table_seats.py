@@ -45,6 +45,12 @@ def open_betting(opening: TableOpened, seed: SealedSeed, now_ms: int) -> Betting
     return BettingOpened(seed, now_ms + opening.clocks.betting_ms if opening.clocks else None)
 
 
+def start_betting_again(table: Table, seed: SealedSeed, now_ms: int) -> Change:
+    """The bets go too: their seeds were chosen before the new commitment."""
+    cleared = [BetCleared(bet.seat, "stale-commitment") for bet in table.bets()]
+    return Change(table.id, [*cleared, open_betting(table.opening, seed, now_ms)])
+
+
 def join(table: Table, account: Account, house: House) -> list[Change]:
     if account.table == table.id:
         return []

@@ -51,5 +51,6 @@ async def open_pit(
 def _lost_log(config: Config, casino: Casino) -> str:
     return (
         f"{config.data} belongs to a casino, but {casino.store.description} holds no log:"
-        f" check PITLEDGER_DATABASE_URL or restore the log, or delete {USED_MARK} to begin anew"
+        f" check PITLEDGER_DATABASE_URL or restore the log, or delete {USED_MARK} and signer.json"
+        " to begin anew"
     )

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from cryptography.exceptions import InvalidSignature
@@ -106,6 +107,15 @@ class NoteSigner:
     def sign(self, text: str) -> str:
         signature = to_base64(self.key.id + self._private.sign(text.encode()))
         return f"{text}\n— {self.key.name} {signature}\n"
+
+
+def says(note: str, text: str, keys: Iterable[VerifierKey]) -> bool:
+    """Whether the note is exactly this text, signed by one of these keys."""
+    try:
+        found = Note.read(note)
+    except Malformed:
+        return False
+    return found.text == text and any(found.is_signed_by(key) for key in keys)
 
 
 def _signature(line: str) -> Signature:

@@ -8,6 +8,7 @@ from starlette.routing import Match
 from api.bootstrap import Services
 from api.http import openapi
 from api.http.downloads import Downloads
+from api.http.notary import Notary
 from api.http.problems import ProblemResponse
 from api.http.rate_limit import RateLimit
 from api.http.request_log import RequestLog
@@ -16,6 +17,7 @@ from api.http.routes import (
     corrections,
     health,
     house,
+    log,
     payments,
     players,
     protection,
@@ -39,6 +41,7 @@ def create_app(services: Services) -> FastAPI:
     app.state.guest_door = RateLimit(services.pit.settings.guests_per_minute)
     app.state.table_watch = TableWatch(services.pit.casino)
     app.state.downloads = Downloads(services)
+    app.state.notary = Notary(services.signer)
     # Routes are tried in order, so the busiest come first.
     for module in (
         rounds,
@@ -49,6 +52,7 @@ def create_app(services: Services) -> FastAPI:
         corrections,
         books,
         house,
+        log,
         health,
     ):
         module.route.add_to(app)

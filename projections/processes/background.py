@@ -1,4 +1,4 @@
-"""The projector and the timers. Among all the servers of a casino, the lease holder runs them."""
+"""The work behind a server. Each runs a signer; only the lease holder projects and keeps time."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -10,42 +10,54 @@ from domain.events import BrokenStream
 from infra.errors import Unavailable, first_line
 from infra.pit import Pit
 from projections.processes.day_closing import close_days_that_are_over
+from projections.processes.retirement import retire_commitments
+from projections.processes.signing import Signing
 from projections.processes.timeouts import time_out
 from projections.projector import Projector
 from projections.queries import Queries
+from projections.tree.signer import Signer
 
 POLL_SECONDS = 0.025
 TIMER_SECONDS = 0.5
+SIGNING_SECONDS = 0.25
 RETRY_SECONDS = 1.0
 
 log = structlog.get_logger()
 
 
 class Background:
-    def __init__(self, pit: Pit, projector: Projector) -> None:
+    def __init__(self, pit: Pit, projector: Projector, signer: Signer) -> None:
+        self._signing = Signing(pit, signer)
         self._pit = pit
         self._projector = projector
         self._queries = Queries(projector)
-        self._has_lease = False
+        self.has_lease = False
         self._projected: int | None = None
 
     async def run(self, stop: asyncio.Event) -> None:
         await asyncio.gather(
-            _repeat(self._keep_time, TIMER_SECONDS, stop),
-            _repeat(self._project, POLL_SECONDS, stop),
+            repeat(self._keep_time, TIMER_SECONDS, stop),
+            repeat(self._project, POLL_SECONDS, stop),
+            repeat(self._signing.keep_up, SIGNING_SECONDS, stop),
+            repeat(self._retire, RETRY_SECONDS, stop),
         )
 
     async def _keep_time(self) -> bool:
-        self._has_lease = await asyncio.to_thread(self._pit.casino.store.hold_lease)
-        if self._has_lease:
+        self.has_lease = await asyncio.to_thread(self._pit.casino.store.hold_lease)
+        if self.has_lease:
             # A rebuild may have emptied the tables while the log stood still.
             self._projected = None
             await time_out(self._pit, self._queries)
             await close_days_that_are_over(self._pit, self._projector.database)
         return False
 
+    async def _retire(self) -> bool:
+        if self.has_lease:
+            await retire_commitments(self._pit, self._projector)
+        return False
+
     async def _project(self) -> bool:
-        return self._has_lease and await asyncio.to_thread(self._project_a_batch)
+        return self.has_lease and await asyncio.to_thread(self._project_a_batch)
 
     def _project_a_batch(self) -> bool:
         head = self._pit.casino.head()
@@ -55,7 +67,7 @@ class Background:
         return reached < head
 
 
-async def _repeat(work: Callable[[], Awaitable[bool]], seconds: float, stop: asyncio.Event) -> None:
+async def repeat(work: Callable[[], Awaitable[bool]], seconds: float, stop: asyncio.Event) -> None:
     """Pauses between turns, unless the work says that more is waiting."""
     while not stop.is_set():
         try:

@@ -15,7 +15,6 @@ from api.server import address_of, answer_http, listen
 from domain.shuffle import shuffled_shoe
 from infra.callers import THE_CONSOLE, Call
 from infra.commands.house import create_key
-from projections.processes.background import Background
 from projections.processes.day_closing import close_days_that_are_over
 from projections.processes.timeouts import time_out
 from tests.support.client import Staff, ok
@@ -64,7 +63,7 @@ class Site:
                 with listen("127.0.0.1", 0) as listener:
                     work = [answer_http(create_app(self.services), listener, self._stop)]
                     if self._background:
-                        work.append(Background(self.pit, self.services.projector).run(self._stop))
+                        work.append(self.services.background().run(self._stop))
                     ready.set_result(address_of(listener))
                     await asyncio.gather(*work)
         except Exception as error:

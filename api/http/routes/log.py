@@ -1,0 +1,168 @@
+import asyncio
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import Query, Response
+from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from api.http.ask import Ask, answer
+from api.http.inputs import Id, Paging
+from api.http.notary import Notary
+from api.http.routing import ADMIN, PUBLIC, STAFF, STAFF_OR_PLAYER, Routes
+from api.views.common import Listing
+from api.views.log import (
+    ConsistencyView,
+    EntryView,
+    InclusionView,
+    LogView,
+    ReceiptView,
+    log_view,
+)
+from domain.command import Role
+from domain.house import House
+from domain.logbook import LOGBOOK, Logbook
+from domain.refusals import BadInput, NotFound, NotNow
+from domain.round import Round
+from infra.checkpoints import LARGEST_SIZE
+from infra.commands.rounds import visible_round
+from infra.signed_notes import to_base64
+from infra.work import Work
+from projections.tree.receipts import make_receipt
+from projections.tree.view import TreeView
+
+route = Routes("Proof")
+
+AUDITORS: tuple[Role, ...] = (*ADMIN, "auditor")
+
+
+class _Sized(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    size: int | None = Field(None, ge=1, le=LARGEST_SIZE, description="Else the latest size.")
+
+
+class InclusionQuery(_Sized):
+    index: int = Field(ge=0, le=LARGEST_SIZE)
+
+
+class ConsistencyQuery(_Sized):
+    old_size: int = Field(ge=1, le=LARGEST_SIZE)
+
+
+@route("GET", "/v1/log", who=STAFF, returns=LogView)
+async def get_log(ask: Ask) -> Response:
+    """The latest checkpoint, the keys, any alarm or restore, and the last daily verification."""
+
+    async def look(work: Work) -> tuple[House, Logbook]:
+        return await work.house(), await work.find(Logbook, LOGBOOK) or Logbook()
+
+    house, logbook = await ask.pit.read(ask.call, look)
+    signed = await _notary(ask).last_word()
+    kept = await asyncio.to_thread(ask.services.signer.keeper.read)
+    return answer(log_view(signed, kept.alarm, house, logbook))
+
+
+@route("GET", "/v1/log/key", who=PUBLIC, returns=None, files=["text/plain"])
+async def get_verifier_key(ask: Ask) -> Response:
+    """The key that checks the log's signature, as a C2SP signed-note verifier key."""
+    house = await ask.pit.read(ask.call, Work.house)
+    return PlainTextResponse(f"{house.signing_keys[-1].verifier_key}\n")
+
+
+@route("GET", "/v1/log/checkpoint", who=PUBLIC, returns=None, files=["text/plain"])
+async def get_checkpoint(ask: Ask) -> Response:
+    """A C2SP checkpoint of every command acknowledged so far. Keep a copy: it binds the operator."""
+    return PlainTextResponse((await _notary(ask).last_word()).note)
+
+
+@route("GET", "/v1/log/entries", who=AUDITORS, returns=Listing[EntryView])
+async def list_entries(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
+    """The signed entries, oldest first. The cursor is an index, so you can begin anywhere."""
+    await ask.pit.read(ask.call, Work.house)
+    signed, start = await _notary(ask).last_word(), int(query.cursor or 0)
+
+    def read() -> Listing[EntryView]:
+        with ask.services.signer.tree.at(signed.position) as view:
+            end = min(start + query.limit, view.size)
+            items = [EntryView(index=n, leaf=to_base64(view.leaf(n))) for n in range(start, end)]
+            return {"items": items, "next": str(end) if end < view.size else None}
+
+    return answer(await _notary(ask).work(read))
+
+
+@route("GET", "/v1/log/proofs/inclusion", who=AUDITORS, returns=InclusionView)
+async def prove_inclusion(ask: Ask, query: Annotated[InclusionQuery, Query()]) -> Response:
+    """The RFC 6962 audit path from an entry to the root of the tree of `size` entries."""
+    await ask.pit.read(ask.call, Work.house)
+
+    def prove(view: TreeView, size: int) -> list[bytes]:
+        if query.index >= size:
+            raise BadInput("index", f"must be below the size, {size}")
+        return view.inclusion_proof(query.index, size)
+
+    size, proof = await _prove(ask, query.size, prove)
+    return answer(InclusionView(index=query.index, size=size, proof=proof))
+
+
+@route("GET", "/v1/log/proofs/consistency", who=PUBLIC, returns=ConsistencyView)
+async def prove_consistency(ask: Ask, query: Annotated[ConsistencyQuery, Query()]) -> Response:
+    """The RFC 6962 proof that the tree of `size` entries extends that of `old_size`."""
+
+    def prove(view: TreeView, size: int) -> list[bytes]:
+        if query.old_size > size:
+            raise BadInput("old_size", f"must be at most the size, {size}")
+        return view.consistency_proof(query.old_size, size)
+
+    size, proof = await _prove(ask, query.size, prove)
+    return answer(ConsistencyView(old_size=query.old_size, size=size, proof=proof))
+
+
+@route(
+    "GET",
+    "/v1/rounds/{round_id}/receipt",
+    who=STAFF_OR_PLAYER,
+    returns=ReceiptView,
+    refusals=["round-open"],
+)
+async def get_receipt(
+    ask: Ask,
+    round_id: str,
+    player: Annotated[Id | None, Query(description="For staff: the seat to name.")] = None,
+) -> Response:
+    """An ended round with its proofs, as a file for `pitledger verify`. It names no other seat."""
+    caller, tree = ask.call.caller, ask.services.signer.tree
+
+    async def look(work: Work) -> Round:
+        return await visible_round(work, caller, round_id)
+
+    round_, named = await ask.pit.read(ask.call, look), caller.player or player
+    if named and round_.seat_of(named) is None:
+        raise NotFound("player at this round")
+    if round_.ending is None:
+        raise NotNow("round-open", "the round is still open, so its seed is not revealed yet")
+    ended_at = await asyncio.to_thread(tree.casino.positions, round_id, round_.step, round_.step)
+    signed = await _notary(ask).signed(*ended_at)
+    response = answer(await _notary(ask).work(lambda: make_receipt(tree, signed, round_, named)))
+    response.headers["Content-Disposition"] = f'attachment; filename="receipt_{round_id}.json"'
+    return response
+
+
+def _notary(ask: Ask) -> Notary:
+    notary: Notary = ask.app.state.notary
+    return notary
+
+
+async def _prove(
+    ask: Ask, wanted: int | None, prove: Callable[[TreeView, int], list[bytes]]
+) -> tuple[int, list[str]]:
+    signed = await _notary(ask).signed()
+    latest = signed.checkpoint.size
+    if (size := wanted or latest) > latest:
+        raise BadInput("size", f"must be at most the log's, {latest}")
+
+    def make() -> list[str]:
+        with ask.services.signer.tree.at(signed.position) as view:
+            return [to_base64(digest) for digest in prove(view, size)]
+
+    return size, await _notary(ask).work(make)

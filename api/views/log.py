@@ -1,0 +1,118 @@
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from domain.custody import LogRestored
+from domain.house import House
+from domain.logbook import Logbook
+from domain.times import rfc3339
+from infra.signed_notes import to_base64
+from projections.tree.kept import Alarm, Signed
+
+
+class EntryView(TypedDict):
+    """`leaf` is the hashed bytes, in base64."""
+
+    index: int
+    leaf: str
+
+
+class InclusionView(TypedDict):
+    index: int
+    size: int
+    proof: list[str]
+
+
+class ConsistencyView(TypedDict):
+    old_size: int
+    size: int
+    proof: list[str]
+
+
+class SigningKeyView(TypedDict):
+    verifier_key: str
+    handover: str | None
+
+
+class ProvenView(TypedDict):
+    index: int
+    leaf: str
+    proof: list[str]
+
+
+class ReceiptView(TypedDict):
+    format: Literal["pitledger-receipt"]
+    version: int
+    round: str
+    checkpoint: str
+    keys: list[SigningKeyView]
+    rules: ProvenView
+    commitment: ProvenView
+    bets: list[ProvenView]
+    events: list[ProvenView | Literal["round.seat_taken", "round.void_explained"]]
+
+
+class RestoreView(TypedDict):
+    origin: str
+    last_checkpoint: str | None
+    entries_kept: int
+    entries_lost: int
+    reason: str
+
+
+class VerificationView(TypedDict):
+    at: str
+    passed: bool
+    entries: int
+    rounds: int
+    failures: int
+    first_failure: str | None
+
+
+class LogView(TypedDict):
+    """`alarm` is why this server's signer has stopped. `verification` is the last daily one."""
+
+    origin: str
+    size: int
+    root: str
+    checkpoint: str
+    verifier_key: str
+    keys: list[SigningKeyView]
+    alarm: str | None
+    restores: list[RestoreView]
+    verification: VerificationView | None
+
+
+def restore_view(restore: LogRestored) -> RestoreView:
+    return {
+        "origin": restore.origin,
+        "last_checkpoint": restore.last_checkpoint,
+        "entries_kept": restore.entries_kept,
+        "entries_lost": restore.entries_lost,
+        "reason": restore.grounds.reason,
+    }
+
+
+def log_view(signed: Signed, alarm: Alarm | None, house: House, logbook: Logbook) -> LogView:
+    origin, size, root = signed.checkpoint
+    found, verification = logbook.verification, None
+    if found:
+        verification = VerificationView(
+            at=rfc3339(logbook.verified_at_ms),
+            passed=not found.failures,
+            entries=found.entries,
+            rounds=found.rounds,
+            failures=found.failures,
+            first_failure=found.first_failure,
+        )
+    return {
+        "origin": origin,
+        "size": size,
+        "root": to_base64(root),
+        "checkpoint": signed.note,
+        "verifier_key": signed.keys[-1].verifier_key,
+        "keys": [{"verifier_key": k.verifier_key, "handover": k.handover} for k in signed.keys],
+        "alarm": alarm.reason if alarm else None,
+        "restores": [restore_view(restore) for restore in house.restores],
+        "verification": verification,
+    }

@@ -1,0 +1,74 @@
+"""After a new master key or a restore, no seed that was sealed before may be bet on.
+
+It is safe to stop and repeat: the house says that it is retiring until all is done.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+
+from sqlalchemy import Table, select
+
+from domain.house import House
+from domain.refusals import NotNow
+from domain.round import Round
+from domain.text import Grounds
+from infra.callers import THE_HOUSE, Call
+from infra.commands.corrections import void_round
+from infra.commands.custody import (
+    finish_retiring,
+    retire_players_commitment,
+    retire_tables_commitment,
+)
+from infra.pit import Pit
+from infra.work import Work
+from projections.projector import Projector
+from projections.queries import Condition, Queries
+from projections.tables import players, rounds, shared_tables
+
+AT_ONCE = 200
+
+_AFTER_A_RESTORE = Grounds("the log was restored, and this round's seed may have been revealed")
+
+
+async def retire_commitments(pit: Pit, projector: Projector) -> None:
+    house = await pit.read(Call(THE_HOUSE), Work.house)
+    if not house.retiring:
+        return
+    queries = Queries(projector)
+
+    async def for_each(
+        table: Table, do: Callable[[Pit, str], Awaitable[None]], *only: Condition
+    ) -> None:
+        await asyncio.to_thread(projector.catch_up)
+        async for ids in _pages(queries, table, *only):
+            await asyncio.gather(*(do(pit, each) for each in ids))
+
+    async def void_if_older(pit: Pit, round_id: str) -> None:
+        await _void_if_older(pit, house, round_id)
+
+    build = (await asyncio.to_thread(projector.progress)).build
+    await for_each(players, retire_players_commitment)
+    await for_each(shared_tables, retire_tables_commitment)
+    if house.retiring == "restore":
+        await for_each(rounds, void_if_older, rounds.c.status == "open")
+    # A rebuild meanwhile would have hidden some of them.
+    if build == (await asyncio.to_thread(projector.progress)).build:
+        await finish_retiring(pit, house.key_id)
+
+
+async def _void_if_older(pit: Pit, house: House, round_id: str) -> None:
+    round_ = await pit.read(Call(THE_HOUSE), lambda work: work.get(Round, round_id))
+    if round_.status == "open" and round_.opening.seed.key_id != house.key_id:
+        try:
+            await void_round(pit, Call(THE_HOUSE), round_id, _AFTER_A_RESTORE)
+        except NotNow as refusal:
+            if refusal.code != "round-voided":
+                raise
+
+
+async def _pages(queries: Queries, table: Table, *only: Condition) -> AsyncIterator[set[str]]:
+    page = select(table.c.id, table.c.position).where(*only).order_by(table.c.position)
+    after = 0
+    while rows := await queries.fetch(page.where(table.c.position > after).limit(AT_ONCE)):
+        yield {row["id"] for row in rows}
+        after = rows[-1]["position"]

@@ -1,0 +1,76 @@
+"""The signer's memory. It is a file, so that whoever can change the database cannot change it."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from domain.custody import SigningKey
+from infra.checkpoints import Checkpoint
+from infra.errors import SetupError
+from infra.key_files import locked, write_durably
+from infra.text_files import read_text
+from projections.verifier.sections import SECTION_SIZE
+
+SIGNER_FILE = "signer.json"
+
+_LARGEST_FILE_BYTES = 2**20
+
+
+class Signed(Struct, frozen=True):
+    """A checkpoint, where it ends in the store, and the section that was not yet full."""
+
+    note: str
+    keys: tuple[SigningKey, ...]
+    position: int
+    tail_root: bytes
+    tail_marks: bytes
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint.read(self.note)
+
+    @property
+    def full_sections(self) -> int:
+        return self.checkpoint.size // SECTION_SIZE
+
+
+class Alarm(Struct, frozen=True):
+    """`section` is one whose events were found changed. It must be put right first."""
+
+    reason: str
+    section: int | None = None
+
+
+class Kept(Struct, frozen=True, forbid_unknown_fields=True):
+    signed: Signed | None
+    alarm: Alarm | None
+
+
+class Keeper:
+    def __init__(self, data: Path) -> None:
+        self._path = data / SIGNER_FILE
+
+    def turn(self) -> AbstractContextManager[None]:
+        """All the processes that share a data folder sign one at a time."""
+        lock = self._path.with_suffix(".lock")
+        lock.touch()
+        return locked(lock)
+
+    def read(self) -> Kept:
+        try:
+            with self._path.open("rb") as file:
+                kept = msgspec.json.decode(read_text(file, _LARGEST_FILE_BYTES), type=Kept)
+            if kept.signed:
+                Checkpoint.read(kept.signed.note)
+            return kept
+        except FileNotFoundError:
+            return Kept(None, None)
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            raise SetupError(
+                f"{self._path} is damaged: copy it from another server or your backup"
+            ) from None
+
+    def write(self, kept: Kept) -> None:
+        write_durably(self._path, msgspec.json.format(msgspec.json.encode(kept)) + b"\n")

@@ -1,0 +1,62 @@
+"""The whole of a store's log as it was signed, for an export or a check."""
+
+from collections.abc import Iterator
+
+from domain.merkle import Frontier, leaf_hash
+from infra.casino import Casino
+from infra.errors import SetupError
+from projections.tree.kept import Alarm, Signed
+from projections.tree.signer import Signer, SignerStopped
+from projections.tree.tree import Tree
+from projections.tree.view import BEFORE_THE_LOG, TreeDamaged
+from projections.verifier.sections import SECTION_SIZE, Section
+
+
+def latest_signed(signer: Signer) -> tuple[Signed, Alarm | None]:
+    """A new checkpoint, or else the last one, and why the signer has stopped."""
+    signer.tree.prepare()
+    try:
+        return signer.sign(), None
+    except SignerStopped as stopped:
+        if (signed := signer.keeper.read().signed) is None:
+            raise SetupError(f"nothing has been signed here: {stopped.alarm.reason}") from None
+        return signed, stopped.alarm
+
+
+def signed_sections(tree: Tree, signed: Signed) -> Iterator[Section]:
+    """The events that are there now, beside the hashes that were signed, to show what changed."""
+    with tree.at(signed.position) as view:
+        full = min(view.full_sections, signed.full_sections)
+    try:
+        for number in range(full):
+            yield tree.section(number, signed.position)
+        with tree.at(signed.position) as view:
+            at, leaves = view.entries(full, signed.position)
+            rest = view.section(full)
+    except TreeDamaged:
+        return
+    if full == signed.full_sections and signed.tail_marks:
+        yield Section(signed.tail_root, signed.tail_marks, leaves, at)
+    elif 0 < rest.size < SECTION_SIZE:
+        yield rest
+
+
+def regrow(signer: Signer) -> bool:
+    """Makes the stored tree again. Not if the log has changed: the old tree shows where."""
+    tree = signer.tree
+    tree.prepare()
+    signed = signer.keeper.read().signed
+    if signed and not is_intact(tree.casino, signed):
+        return False
+    tree.mend()
+    return True
+
+
+def is_intact(casino: Casino, signed: Signed) -> bool:
+    """Whether every event that was signed is still there, judged by the events alone."""
+    frontier, after = Frontier(), BEFORE_THE_LOG
+    while rows := [row for row in casino.read_leaves(after, 4096) if row[0] <= signed.position]:
+        for _, leaf in rows:
+            frontier.add(leaf_hash(leaf))
+        after = rows[-1][0]
+    return frontier.root() == signed.checkpoint.root

@@ -1,0 +1,102 @@
+"""Gathers a round's receipt from the log."""
+
+from collections.abc import Iterator
+
+from domain.account import CommitmentIssued
+from domain.command import CommandRecorded
+from domain.events import BrokenStream, Recorded
+from domain.house import HOUSE, RulesPublished
+from domain.leaves import read_leaf
+from domain.round import Round, SeatTaken, VoidExplained
+from domain.table import BetOffered, BettingOpened, RoundDealt
+from infra.casino import Casino
+from infra.signed_notes import to_base64
+from projections.tree.kept import Signed
+from projections.tree.tree import Tree
+from projections.tree.view import TreeView
+from projections.verifier.files import FORMAT_VERSION
+from projections.verifier.receipts import RECEIPT, Proven, Receipt, Withheld
+
+
+def make_receipt(tree: Tree, signed: Signed, round_: Round, player: str | None) -> Receipt:
+    """The checkpoint must cover the round. Of a shared one, only this player's seat is named."""
+    casino, size = tree.casino, signed.checkpoint.size
+    with tree.at(signed.position) as view:
+
+        def proven(position: int) -> Proven:
+            index = view.index_of(position)
+            proof = [to_base64(digest) for digest in view.inclusion_proof(index, size)]
+            return Proven(index, view.leaf(index).decode(), proof)
+
+        def found(recorded: Recorded) -> Proven:
+            return proven(*casino.positions(recorded.stream, recorded.version, recorded.version))
+
+        positions = casino.positions(round_.id, 1, round_.step)
+        commitment, offers = _commitment_and_offers(casino, view, round_, positions[0])
+        events = [
+            _withheld(recorded, round_, player) or proven(position)
+            for recorded, position in zip(round_.history, positions, strict=True)
+        ]
+        rules, bets = found(_rules(casino, round_)), [found(each) for each in offers]
+        return Receipt(
+            RECEIPT,
+            FORMAT_VERSION,
+            round_.id,
+            signed.note,
+            signed.keys,
+            rules,
+            found(commitment),
+            bets,
+            events,
+        )
+
+
+def _withheld(recorded: Recorded, round_: Round, player: str | None) -> Withheld | None:
+    match recorded.event:
+        case VoidExplained():
+            return "round.void_explained"
+        case SeatTaken() as taken if round_.opening.table and taken.player != player:
+            return "round.seat_taken"
+    return None
+
+
+def _rules(casino: Casino, round_: Round) -> Recorded:
+    """The first publication, where the same rules came into force more than once."""
+    for recorded in casino.read_stream(HOUSE, 1, casino.load(HOUSE).version):
+        if (
+            isinstance(recorded.event, RulesPublished)
+            and recorded.event.digest == round_.opening.rules
+        ):
+            return recorded
+    raise BrokenStream(f"the log has no rule set {round_.opening.rules}")
+
+
+def _commitment_and_offers(
+    casino: Casino, view: TreeView, round_: Round, opened_at: int
+) -> tuple[Recorded, list[Recorded]]:
+    holder = round_.opening.table or round_.seats()[0].player
+    command = _command_before(view, view.index_of(opened_at))
+    version = next((each.version for each in command.streams if each.stream == holder), 0)
+    offers: dict[int, Recorded] = {}
+    is_before_the_deal = False
+    for recorded in _backwards(casino, holder, version):
+        match recorded.event:
+            case CommitmentIssued(seed) | BettingOpened(seed) if seed == round_.opening.seed:
+                return recorded, [offers[taken.seat] for taken in round_.seats() if offers]
+            case RoundDealt(dealt) if dealt == round_.id:
+                is_before_the_deal = True
+            case BetOffered(seat) if is_before_the_deal:
+                offers.setdefault(seat, recorded)
+    raise BrokenStream(f"round {round_.id} was dealt from a commitment that was never issued")
+
+
+def _command_before(view: TreeView, index: int) -> CommandRecorded:
+    for earlier in reversed(range(index)):
+        if isinstance(event := read_leaf(view.leaf(earlier)).event, CommandRecorded):
+            return event
+    raise BrokenStream(f"entry {index} belongs to no command")
+
+
+def _backwards(casino: Casino, stream: str, version: int, page: int = 32) -> Iterator[Recorded]:
+    for last in range(version, 0, -page):
+        yield from reversed(list(casino.read_stream(stream, max(1, last - page + 1), last)))

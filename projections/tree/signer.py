@@ -1,0 +1,153 @@
+"""Signs the tree, but never one that contradicts what it signed before.
+
+Every server has a signer and a memory of its own, so none relies on the database to say what
+another has signed. The same log gives them all the same checkpoints.
+"""
+
+from pathlib import Path
+
+from domain.events import BrokenStream
+from domain.house import HOUSE, House
+from domain.merkle import is_consistent
+from infra.checkpoints import Checkpoint, declaration_text
+from infra.errors import SetupError, Unavailable
+from infra.signed_notes import says
+from infra.signing_keys import SigningKeys
+from projections.tree.kept import Alarm, Keeper, Kept, Signed
+from projections.tree.tree import Tree
+from projections.tree.view import TreeDamaged
+from projections.verifier.sections import SECTION_SIZE
+
+SECTIONS_IN_A_PATROL = 8
+
+
+class SignerStopped(Unavailable):
+    def __init__(self, alarm: Alarm) -> None:
+        super().__init__("signer-stopped", f"the signer has stopped: {alarm.reason}")
+        self.alarm = alarm
+
+
+class Signer:
+    """Its methods block, and may be called from any thread."""
+
+    def __init__(self, tree: Tree, data: Path) -> None:
+        self.tree = tree
+        self.keys = SigningKeys(data)
+        self.keeper = Keeper(data)
+        self._patrolled = 0
+
+    def sign(self) -> Signed:
+        """Covers every command acknowledged before the call. It is kept before it is shown."""
+        with self.keeper.turn():
+            kept = self.keeper.read()
+            try:
+                now = Kept(signed := self._sign_after(kept), None)
+            except SignerStopped as stopped:
+                if stopped.alarm != kept.alarm:
+                    self.keeper.write(Kept(kept.signed, stopped.alarm))
+                raise
+            if now != kept:
+                self.keeper.write(now)
+            return signed
+
+    def patrol(self) -> None:
+        """Hashes a few old sections again, newest first, so that a change is met unasked."""
+        signed = self.keeper.read().signed
+        if signed is None:
+            return
+        for _ in range(min(SECTIONS_IN_A_PATROL, count := signed.full_sections)):
+            self._patrolled = (self._patrolled - 1) % count
+            if self._is_changed(self._patrolled, signed):
+                self.stop_over(self._patrolled)
+                return
+
+    def stop_over(self, section: int) -> None:
+        with self.keeper.turn():
+            kept = self.keeper.read()
+            if kept.signed and not kept.alarm and self._is_changed(section, kept.signed):
+                first = section * SECTION_SIZE
+                reason = (
+                    f"entries {first} to {first + SECTION_SIZE - 1} are not as they were signed"
+                )
+                self.keeper.write(Kept(kept.signed, Alarm(reason, section)))
+
+    def extends(self, last: Signed) -> bool:
+        """By the stored tree and the newest events. Older ones are the patrol's to check."""
+        _, size, root = last.checkpoint
+        try:
+            self.tree.grow(last.position)
+            with self.tree.at(last.position) as view:
+                if (view.size, view.root(0, view.size)) != (size, root):
+                    return False
+        except TreeDamaged:
+            return False
+        return not last.full_sections or self.tree.is_sound(last.full_sections - 1, last.position)
+
+    def _sign_after(self, kept: Kept) -> Signed:
+        try:
+            house, head = self._house_and_head()
+            key, last = self.keys.in_use(house), kept.signed
+        except (BrokenStream, SetupError) as error:
+            raise SignerStopped(Alarm(str(error))) from None
+        if last and last.checkpoint.origin != house.origin:
+            self._check_declared(last.checkpoint.origin, house)
+            last = None
+        if last and kept.alarm and self._is_changed(kept.alarm.section, last):
+            raise SignerStopped(kept.alarm)
+        if last and not self.extends(last):
+            size = last.checkpoint.size
+            raise SignerStopped(
+                Alarm(f"the log no longer extends its checkpoint of {size} entries")
+            )
+
+        for _ in range(2):
+            if grown := self._grow(last, head):
+                size, root, tail_root, tail_marks = grown
+                note = key.sign(Checkpoint(house.origin, size, root).text)
+                return Signed(note, house.signing_keys, head, tail_root, tail_marks)
+            # What is stored beyond the last checkpoint was never signed here, and can be redone.
+            self.tree.cut_back(last.full_sections if last else 0)
+        raise SignerStopped(Alarm("the stored tree does not fit the log"))
+
+    def _grow(self, last: Signed | None, head: int) -> tuple[int, bytes, bytes, bytes] | None:
+        try:
+            self.tree.grow(head)
+            with self.tree.at(head) as view:
+                size, newest = view.size, view.full_sections - 1
+                root, tail = view.root(0, size), view.section(newest + 1)
+                _, old_size, old_root = last.checkpoint if last else ("", size, root)
+                if old_size > size or tail.size >= SECTION_SIZE:
+                    return None
+                proof = view.consistency_proof(old_size, size)
+        except TreeDamaged:
+            return None
+        is_new = newest >= (last.full_sections if last else 0)
+        if is_new and not self.tree.is_sound(newest, head):
+            return None
+        is_sure = is_consistent(old_size, old_root, size, root, proof)
+        return (size, root, tail.root, tail.marks) if is_sure else None
+
+    def _house_and_head(self) -> tuple[House, int]:
+        """Both as of one moment, since a checkpoint's origin and key depend on where it ends."""
+        casino = self.tree.casino
+        while True:
+            house, head = casino.load(HOUSE), casino.head()
+            if not isinstance(house.state, House):
+                raise BrokenStream("the log has no beginning")
+            if not casino.stale({HOUSE: house.version}):
+                return house.state, head
+
+    def _check_declared(self, origin: str, house: House) -> None:
+        keys = [signer.key for signer in self.keys.of_log(house.log_id)]
+        reached = origin
+        for restore in house.restores:
+            cited = (restore.last_checkpoint or "").partition("\n")[0]
+            if cited == reached and says(restore.declaration, declaration_text(restore), keys):
+                reached = restore.origin
+        if reached != house.origin:
+            raise SignerStopped(Alarm(f"no restore was declared from {origin} to this log"))
+
+    def _is_changed(self, section: int | None, last: Signed) -> bool:
+        if section is None or section >= last.full_sections:
+            return False
+        return not self.tree.is_sound(section, last.position)

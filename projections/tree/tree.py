@@ -1,0 +1,128 @@
+"""Grows the stored tree behind the log. It can be killed anywhere, and two can run at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+
+from sqlalchemy import Connection, select
+
+from domain.merkle import Frontier, leaf_hash, root_of
+from infra.casino import Casino
+from projections.database import Database
+from projections.tree.tables import metadata, nodes, sections
+from projections.tree.view import BEFORE_THE_LOG, TreeDamaged, TreeView
+from projections.verifier.sections import SECTION_SIZE, Section, marks_of
+
+SECTIONS_IN_A_BATCH = 32
+
+
+class Tree:
+    def __init__(self, casino: Casino, database: Database) -> None:
+        self.casino = casino
+        self._database = database
+
+    def prepare(self) -> None:
+        self._database.discard_if_damaged()
+        with self._database.writing() as connection:
+            metadata.create_all(connection)
+
+    @contextmanager
+    def at(self, position: int) -> Iterator[TreeView]:
+        with self._database.reading() as connection:
+            yield TreeView(connection, self.casino, position)
+
+    def grow(self, position: int) -> None:
+        """Stores every section that is full by this position."""
+        while self._may_grow(position):
+            with self._database.writing() as connection:
+                if not self._add_a_batch(connection, position):
+                    return
+
+    def cut_back(self, sections_kept: int) -> None:
+        with self._database.writing() as connection:
+            connection.execute(sections.delete().where(sections.c.number >= sections_kept))
+            connection.execute(nodes.delete().where(nodes.c.last_section >= sections_kept))
+
+    def mend(self) -> None:
+        """Keeps the sections that fit the log up to the first that does not, and redoes the rest."""
+        head, frontier = self.casino.head(), Frontier()
+        with suppress(TreeDamaged):
+            while self._fits(frontier, head):
+                pass
+        self.cut_back(frontier.size)
+        self.grow(head)
+
+    def section(self, number: int, position: int) -> Section:
+        with self.at(position) as view:
+            return view.section(number)
+
+    def is_sound(self, number: int, position: int) -> bool:
+        """Whether the log's events still hash to a stored section."""
+        try:
+            section = self.section(number, position)
+        except TreeDamaged:
+            return False
+        return root_of([leaf_hash(leaf) for leaf in section.leaves]) == section.root
+
+    def _fits(self, frontier: Frontier, position: int) -> bool:
+        """Adds the next section to the frontier, if all that is stored for it is right."""
+        with self.at(position) as view:
+            number, end = frontier.size, (frontier.size + 1) * SECTION_SIZE
+            if number >= view.full_sections:
+                return False
+            section = view.section(number)
+            hashes = [leaf_hash(leaf) for leaf in section.leaves]
+            if (root_of(hashes), marks_of(hashes)) != (section.root, section.marks):
+                return False
+            above = enumerate(deepcopy(frontier).add(section.root), start=1)
+            if any(node != view.root(end - (SECTION_SIZE << up), end) for up, node in above):
+                return False
+        frontier.add(section.root)
+        return True
+
+    def _may_grow(self, position: int) -> bool:
+        with self._database.reading() as connection:
+            return position - max(_end_of(connection)[1], 0) >= SECTION_SIZE
+
+    def _add_a_batch(self, connection: Connection, position: int) -> bool:
+        count, after = _end_of(connection)
+        limit = min(SECTIONS_IN_A_BATCH * SECTION_SIZE, max(position - max(after, 0), 0))
+        rows = [row for row in self.casino.read_leaves(after, limit) if row[0] <= position]
+        if len(rows) < SECTION_SIZE:
+            return False
+        frontier = Frontier(count, _peaks(TreeView(connection, self.casino, after), count))
+        new_sections, new_nodes = [], []
+        for end in range(SECTION_SIZE, len(rows) + 1, SECTION_SIZE):
+            hashes = [leaf_hash(leaf) for _, leaf in rows[end - SECTION_SIZE : end]]
+            number, root = frontier.size, root_of(hashes)
+            new_sections.append(
+                {
+                    "number": number,
+                    "last_position": rows[end - 1][0],
+                    "root": root,
+                    "marks": marks_of(hashes),
+                }
+            )
+            new_nodes += [
+                {"last_section": number, "height": height, "root": node}
+                for height, node in enumerate(frontier.add(root), start=1)
+            ]
+        connection.execute(sections.insert(), new_sections)
+        if new_nodes:
+            connection.execute(nodes.delete().where(nodes.c.last_section >= count))
+            connection.execute(nodes.insert(), new_nodes)
+        return True
+
+
+def _end_of(connection: Connection) -> tuple[int, int]:
+    """How many sections are stored, and the position at which the last one ends."""
+    newest = select(sections.c.number, sections.c.last_position).order_by(sections.c.number.desc())
+    found = connection.execute(newest.limit(1)).first()
+    return (found.number + 1, found.last_position) if found else (0, BEFORE_THE_LOG)
+
+
+def _peaks(view: TreeView, count: int) -> Iterator[bytes]:
+    start = 0
+    for height in reversed(range(count.bit_length())):
+        if count >> height & 1:
+            yield view.root(start, start := start + (SECTION_SIZE << height))

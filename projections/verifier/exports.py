@@ -1,0 +1,165 @@
+"""The export: JSON Lines of a header, then each section's line followed by its leaves."""
+
+import codecs
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+import msgspec
+from msgspec import Meta, Struct
+
+from domain.custody import SigningKey
+from domain.merkle import HASH_BYTES
+from infra.checkpoints import LARGEST_SIZE, Checkpoint
+from infra.signed_notes import Malformed, from_base64, to_base64
+from projections.verifier.files import (
+    FORMAT_VERSION,
+    MOST_KEYS,
+    Labelled,
+    check_checkpoint,
+    check_version,
+    decode,
+    refusal,
+)
+from projections.verifier.sections import MARK_BYTES, SECTION_SIZE, Section
+
+EXPORT = "pitledger-export"
+LONGEST_LINE_BYTES = 4 * 2**20
+LARGEST_SECTION_BYTES = 64 * 2**20
+
+_WHAT = "a Pitledger export"
+_Count = Annotated[int, Meta(ge=0, le=LARGEST_SIZE // 2)]
+
+
+class Header(Labelled, forbid_unknown_fields=True):
+    checkpoint: str
+    keys: Annotated[tuple[SigningKey, ...], Meta(min_length=1, max_length=MOST_KEYS)]
+
+
+class _SectionLine(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """Each of `gaps` is an entry's place in the section, and the positions unused before it."""
+
+    section: int
+    root: str
+    marks: str
+    gaps: Annotated[tuple[tuple[_Count, _Count], ...], Meta(max_length=SECTION_SIZE)] = ()
+
+
+def export_lines(
+    note: str, keys: tuple[SigningKey, ...], sections: Iterable[Section]
+) -> Iterator[bytes]:
+    yield msgspec.json.encode(Header(EXPORT, FORMAT_VERSION, note, keys)) + b"\n"
+    before = 0
+    for number, section in enumerate(sections):
+        steps = zip([before, *section.at], section.at, strict=False)
+        gaps = tuple((at, b - a - 1) for at, (a, b) in enumerate(steps) if b - a > 1)
+        line = _SectionLine(number, to_base64(section.root), to_base64(section.marks), gaps)
+        yield b"\n".join([msgspec.json.encode(line), *section.leaves, b""])
+        before = section.at[-1] if section.at else before
+
+
+class Export:
+    """It is read once, from start to end, so it may come through a pipe."""
+
+    def __init__(self, path: Path, file: BinaryIO, first_line: bytes) -> None:
+        self._path = path
+        self._file = file
+        self._line_number = 1
+        self._position = 0
+        labelled = decode(path, first_line, Labelled, _WHAT)
+        if labelled.format != EXPORT:
+            raise refusal(path, f"is not {_WHAT}")
+        check_version(path, labelled)
+        self.header = decode(path, first_line, Header, _WHAT)
+        check_checkpoint(path, self.header.checkpoint, "has a damaged checkpoint")
+        self.checkpoint = Checkpoint.read(self.header.checkpoint)
+        self._check_ending()
+
+    def sections(self) -> Iterator[Section]:
+        line = self._next_line()
+        for number in count():
+            if line is None:
+                return
+            opening, leaves, size = self._opening(line, number), [], 0
+            while (line := self._next_line()) is not None and not line.startswith(b'{"section"'):
+                leaves.append(line)
+                size += len(line) + 64
+                if size > LARGEST_SECTION_BYTES:
+                    raise self._damaged("the section is far too long")
+            yield Section(*opening[:2], leaves, self._positions(len(leaves), opening[2]))
+
+    def _opening(self, line: bytes, number: int) -> tuple[bytes, bytes, dict[int, int]]:
+        what = f"{_WHAT}: line {self._line_number} should open section {number}"
+        found = decode(self._path, line, _SectionLine, what)
+        try:
+            root, marks = from_base64(found.root), from_base64(found.marks)
+        except Malformed as error:
+            raise self._damaged(str(error)) from None
+        size, odd = divmod(len(marks), MARK_BYTES)
+        if (
+            found.section != number
+            or len(root) != HASH_BYTES
+            or odd
+            or not 0 < size <= SECTION_SIZE
+        ):
+            raise self._damaged(f"it does not open section {number}")
+        return root, marks, dict(found.gaps)
+
+    def _positions(self, leaves: int, gaps: dict[int, int]) -> Sequence[int]:
+        positions = []
+        for at in range(leaves):
+            self._position += 1 + gaps.get(at, 0)
+            positions.append(self._position)
+        if self._position > LARGEST_SIZE:
+            raise self._damaged("its positions are too large")
+        return positions
+
+    def _next_line(self) -> bytes | None:
+        while line := self._file.readline(LONGEST_LINE_BYTES + 1):
+            self._line_number += 1
+            if len(line) > LONGEST_LINE_BYTES:
+                raise self._damaged(f"it is longer than {LONGEST_LINE_BYTES:,} bytes")
+            if line[-1] != 10:
+                self._check_whole(line)
+            if line := line.rstrip(b"\r\n"):
+                return line
+        return None
+
+    def _check_ending(self) -> None:
+        """A download that broke off is refused at once, not after hours of checking."""
+        if self._file.seekable():
+            here, end = self._file.tell(), self._file.seek(0, os.SEEK_END)
+            self._file.seek(max(here, end - LONGEST_LINE_BYTES))
+            self._check_whole(self._file.read().rpartition(b"\n")[2])
+            self._file.seek(here)
+
+    def _check_whole(self, last_line: bytes) -> None:
+        try:
+            msgspec.json.decode(last_line.strip() or b"0")
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            raise refusal(self._path, "is cut short: its last line is incomplete") from None
+
+    def _damaged(self, cause: str) -> Exception:
+        return refusal(self._path, f"is damaged at line {self._line_number}: {cause}")
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[tuple[BinaryIO, bytes]]:
+    """The file, and its first line without any byte order mark."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise refusal(path, error.strerror or "cannot be read") from None
+    with file:
+        if not (first_line := file.readline(LONGEST_LINE_BYTES).removeprefix(codecs.BOM_UTF8)):
+            raise refusal(path, "is empty")
+        yield file, first_line
+
+
+@contextmanager
+def open_export(path: Path) -> Iterator[Export]:
+    with open_file(path) as (file, first_line):
+        yield Export(path, file, first_line)

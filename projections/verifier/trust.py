@@ -1,0 +1,51 @@
+"""Whose signature a checkpoint bears, and whether that is a key that the reader trusts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from domain.custody import SigningKey
+from infra.checkpoints import Checkpoint, handover_text
+from infra.signed_notes import Malformed, Note, VerifierKey, says
+from projections.verifier.findings import Failure
+
+
+class Trust(NamedTuple):
+    """`through` is the trusted key, where it has since handed over to the signer's."""
+
+    keys: list[VerifierKey]
+    confirmed: bool
+    through: VerifierKey | None
+    failures: list[Failure]
+
+
+def check_signature(
+    note: str, chain: Sequence[SigningKey], trusted: Sequence[VerifierKey]
+) -> Trust:
+    """`chain` is every key that the log has had, oldest first, by the file's own account."""
+    try:
+        keys = [VerifierKey.read(link.verifier_key) for link in chain]
+    except Malformed as error:
+        return Trust([], False, None, [Failure(f"a key of the log is unreadable: {error}")])
+    faults = [
+        f"key {number + 1} of the log was not handed over by the key before it"
+        for number, link in enumerate(chain)
+        if link.handover is not None
+        and not says(link.handover, handover_text(link.verifier_key), keys[:number][-1:])
+    ]
+    if not Note.read(note).is_signed_by(keys[-1]):
+        faults.append("the checkpoint's signature is not valid")
+    if not f"{Checkpoint.read(note).origin}/".startswith(f"{keys[-1].name}/"):
+        faults.append("the checkpoint is of another log than its key")
+
+    unbroken_from = max(
+        (number for number, link in enumerate(chain) if link.handover is None), default=0
+    )
+    known = next((key for key in reversed(keys[unbroken_from:]) if key in trusted), None)
+    if trusted and not known:
+        faults.append(
+            "the key that you gave was replaced with no handover: get the new one from the operator"
+            if any(key in trusted for key in keys)
+            else "the checkpoint is not signed by the key that you gave"
+        )
+    failures = [Failure(fault) for fault in faults]
+    return Trust(keys, bool(known) and not faults, None if known == keys[-1] else known, failures)

@@ -1,11 +1,10 @@
 """The one place where the parts are wired together."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 
-from infra.casino import Casino
 from infra.commands.house import publish_policy, publish_rules
 from infra.ids import Clock, system_clock
 from infra.opening import open_pit
@@ -17,8 +16,7 @@ from projections.processes.background import Background
 from projections.processes.retirement import retire_commitments
 from projections.projector import Projector
 from projections.queries import Queries
-from projections.tree.signer import Signer
-from projections.tree.tree import Tree
+from projections.tree.signer import Signer, open_signer
 
 
 @dataclass(frozen=True)
@@ -30,12 +28,6 @@ class Services:
 
     def background(self) -> Background:
         return Background(self.pit, self.projector, self.signer)
-
-
-@contextmanager
-def open_signer(config: Config, casino: Casino) -> Iterator[Signer]:
-    with closing(Database(config, "tree")) as database:
-        yield Signer(Tree(casino, database), config.data)
 
 
 @asynccontextmanager

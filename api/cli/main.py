@@ -9,6 +9,7 @@ import typer
 from api.cli.books import filing, report
 from api.cli.common import print_json
 from api.cli.deal import deal
+from api.cli.export import export
 from api.cli.keys import keys
 from api.cli.odds import odds
 from api.cli.replay import replay
@@ -23,7 +24,7 @@ from infra.version import SOFTWARE_VERSION
 
 # Typer's own tracebacks can show local variables, and with them keys and seeds.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (serve, demo, deal, replay, odds, simulate, report, filing, rebuild):
+for command in (serve, demo, deal, replay, odds, simulate, report, filing, export, rebuild):
     app.command()(command)
 app.add_typer(keys, name="keys")
 app.add_typer(rng, name="rng")

@@ -1,10 +1,16 @@
 """Writing a long stream of bytes to a file or to standard output."""
 
+import os
+import secrets
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from domain.refusals import BadInput
+
+_THE_CASINOS_OWN = (".db", ".db-wal", ".db-shm", ".key", ".json", ".toml", ".id", ".lock")
 
 
 def write_stream(chunks: Iterable[bytes], out: Path | None, *, is_text: bool) -> None:
@@ -21,3 +27,29 @@ def write_stream(chunks: Iterable[bytes], out: Path | None, *, is_text: bool) ->
     except OSError as error:
         where = "standard output" if out is None else str(out)
         raise BadInput(where, error.strerror or "cannot be written") from None
+
+
+@contextmanager
+def replacing(out: Path, *, keep_away_from: Path) -> Iterator[BinaryIO]:
+    """The file appears only once it is whole. A pipe or a device is simply written to."""
+    try:
+        if out.exists() and not out.is_file():
+            with out.open("wb") as file:
+                yield file
+            return
+        target = out.resolve()
+        if target.parent == keep_away_from.resolve() and target.suffix in _THE_CASINOS_OWN:
+            raise BadInput(str(out), "could be one of the casino's own files: choose another name")
+        draft = target.with_name(f".{secrets.token_hex(8)}.part")
+        try:
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise BadInput(str(out), error.strerror or "cannot be written") from None

@@ -4,15 +4,20 @@ Every server has a signer and a memory of its own, so none relies on the databas
 another has signed. The same log gives them all the same checkpoints.
 """
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from domain.events import BrokenStream
 from domain.house import HOUSE, House
 from domain.merkle import is_consistent
+from infra.casino import Casino
 from infra.checkpoints import Checkpoint, declaration_text
 from infra.errors import SetupError, Unavailable
+from infra.settings import Config
 from infra.signed_notes import says
 from infra.signing_keys import SigningKeys
+from projections.database import Database
 from projections.tree.kept import Alarm, Keeper, Kept, Signed
 from projections.tree.tree import Tree
 from projections.tree.view import TreeDamaged
@@ -151,3 +156,9 @@ class Signer:
         if section is None or section >= last.full_sections:
             return False
         return not self.tree.is_sound(section, last.position)
+
+
+@contextmanager
+def open_signer(config: Config, casino: Casino) -> Iterator[Signer]:
+    with closing(Database(config, "tree")) as database:
+        yield Signer(Tree(casino, database), config.data)

@@ -44,7 +44,7 @@ class Tree:
             connection.execute(nodes.delete().where(nodes.c.last_section >= sections_kept))
 
     def mend(self) -> None:
-        """Keeps the sections that fit the log up to the first that does not, and redoes the rest."""
+        """Makes the tree again from the first stored section that does not fit the log."""
         head, frontier = self.casino.head(), Frontier()
         with suppress(TreeDamaged):
             while self._fits(frontier, head):

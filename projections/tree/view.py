@@ -54,7 +54,7 @@ class TreeView:
 
     def index_of(self, position: int) -> int:
         number = self._sections_up_to(position - 1)
-        return number * SECTION_SIZE + bisect_left(self._hashed(number)[0].at, position)
+        return number * SECTION_SIZE + bisect_left(self._hashed(number)[0].positions, position)
 
     def leaf(self, index: int) -> bytes:
         number, offset = divmod(index, SECTION_SIZE)

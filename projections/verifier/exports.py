@@ -54,11 +54,11 @@ def export_lines(
     yield msgspec.json.encode(Header(EXPORT, FORMAT_VERSION, note, keys)) + b"\n"
     before = 0
     for number, section in enumerate(sections):
-        steps = zip([before, *section.at], section.at, strict=False)
+        steps = zip([before, *section.positions], section.positions, strict=False)
         gaps = tuple((at, b - a - 1) for at, (a, b) in enumerate(steps) if b - a > 1)
         line = _SectionLine(number, to_base64(section.root), to_base64(section.marks), gaps)
         yield b"\n".join([msgspec.json.encode(line), *section.leaves, b""])
-        before = section.at[-1] if section.at else before
+        before = section.positions[-1] if section.positions else before
 
 
 class Export:

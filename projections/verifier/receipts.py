@@ -1,6 +1,7 @@
 """A receipt: one ended round, with the proof that each of its events is in the signed log."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
@@ -144,7 +145,7 @@ def _order_faults(receipt: Receipt, shown: Sequence[Proven]) -> Iterator[Failure
         (receipt.commitment, opening, "the commitment was issued after the round opened"),
         *((receipt.commitment, bet, "the bet came before the commitment") for bet in receipt.bets),
         *((bet, opening, "a bet came after the round opened") for bet in receipt.bets),
-        *((a, b, "it is out of order") for a, b in zip(shown, shown[1:], strict=False)),
+        *((a, b, "it is out of order") for a, b in pairwise(shown)),
     ]
     return (_failure(reason, later) for first, later, reason in pairs if first.index >= later.index)
 

@@ -10,38 +10,35 @@ from infra.checkpoints import Checkpoint
 from projections.verifier.findings import Failure
 
 SECTION_HEIGHT = 8
-SECTION_SIZE = 2**SECTION_HEIGHT
+SECTION_SIZE = 1 << SECTION_HEIGHT
 MARK_BYTES = 2
 
 _MOST_CHANGES_NAMED = 8
 
 
 def marks_of(hashes: Sequence[bytes]) -> bytes:
-    """The start of each leaf's hash. It proves nothing, but shows which entry of a section changed."""
+    """The start of each leaf's hash. It proves nothing, but shows which entry changed."""
     return b"".join([digest[:MARK_BYTES] for digest in hashes])
 
 
 class Section(NamedTuple):
     """`root` and `marks` are as they were signed; `leaves` are what is there now.
 
-    `at` has each leaf's position in its store, where there may be gaps.
+    `positions` are the leaves' own in their store, where there may be gaps.
     """
 
     root: bytes
     marks: bytes
     leaves: list[bytes]
-    at: Sequence[int]
+    positions: Sequence[int]
 
     @property
     def size(self) -> int:
         return len(self.marks) // MARK_BYTES
 
-    def positions(self) -> Sequence[int]:
-        return self.at
-
 
 class TreeCheck:
-    """Is given every section in order. `since` is an earlier checkpoint that the log must extend."""
+    """Is given every section in order. On the way it finds the root at the size of `since`."""
 
     def __init__(self, checkpoint: Checkpoint, since: Checkpoint | None = None) -> None:
         self._checkpoint = checkpoint

@@ -16,6 +16,13 @@ WHO_MAY = {
     "GET /v1/rounds/{}": STAFF | {"player"},
     "GET /v1/rounds/{}/events": STAFF | {"player"},
     "GET /v1/rounds/{}/replay": STAFF | {"player"},
+    "GET /v1/rounds/{}/receipt": STAFF | {"player"},
+    "GET /v1/log": STAFF,
+    "GET /v1/log/key": EVERYONE,
+    "GET /v1/log/checkpoint": EVERYONE,
+    "GET /v1/log/entries": {"admin", "auditor"},
+    "GET /v1/log/proofs/inclusion": {"admin", "auditor"},
+    "GET /v1/log/proofs/consistency": EVERYONE,
     "POST /v1/players": MANAGERS,
     "GET /v1/players": STAFF,
     "GET /v1/players/{}": STAFF | {"player"},
@@ -64,6 +71,11 @@ WHO_MAY = {
     "GET /healthz": EVERYONE,
     "GET /readyz": EVERYONE,
 }
+ONLY_FILES = {
+    "GET /v1/filings/{}": "application/zip",
+    "GET /v1/log/key": "text/plain",
+    "GET /v1/log/checkpoint": "text/plain",
+}
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +108,7 @@ def test_a_player_sees_and_plays_only_their_own(shared_site):
     admin = shared_site.admin
     player, other = admin.new_player(), admin.new_player(0)
     opened, payment = shared_site.deal(player), player.items("/v1/payments")[0]
-    for path in ("", "/events", "/replay"):
+    for path in ("", "/events", "/replay", "/receipt"):
         refused(other.get(f"/v1/rounds/{opened['id']}{path}"), 404)
     refused(other.get(f"/v1/players/{player.id}"), 404)
     refused(other.get(f"/v1/payments/{payment['id']}"), 404)
@@ -126,8 +138,8 @@ def test_the_openapi_document_describes_every_route_in_full(spec):
             files = [
                 t for t, c in response["content"].items() if c["schema"].get("format") == "binary"
             ]
-            if route.startswith("GET /v1/filings") and status == "200":
-                assert list(response["content"]) == files == ["application/zip"]
+            if route in ONLY_FILES and status == "200":
+                assert list(response["content"]) == files == [ONLY_FILES[route]]
                 continue
             assert [each for each in response["content"] if each not in files] == [kind], route
             assert "$ref" in response["content"][kind]["schema"], (route, status)

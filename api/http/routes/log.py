@@ -72,7 +72,7 @@ async def get_verifier_key(ask: Ask) -> Response:
 
 @route("GET", "/v1/log/checkpoint", who=PUBLIC, returns=None, files=["text/plain"])
 async def get_checkpoint(ask: Ask) -> Response:
-    """A C2SP checkpoint of every command acknowledged so far. Keep a copy: it binds the operator."""
+    """A C2SP checkpoint of all that is acknowledged so far. A copy of it binds the operator."""
     return PlainTextResponse((await _notary(ask).last_word()).note)
 
 

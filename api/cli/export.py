@@ -1,0 +1,57 @@
+"""`pitledger export`. It needs the log and the signing key, but not the master key."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
+from api.cli.output import replacing
+from api.cli.progress import Report, progress_bar
+from infra.casino import Casino
+from infra.signed_notes import to_base64
+from projections.verifier.exports import export_lines
+from projections.verifier.seal import Seal
+from projections.verifier.sections import Section
+
+
+def export(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to write.")],
+    as_json: AsJson = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Write the whole log, with a signed checkpoint, for `verify` and `report --export`."""
+    from projections.tree.reading import latest_signed, signed_sections
+    from projections.tree.signer import open_signer
+
+    config = config_for(data)
+    with (
+        closing(Casino.open(config, create=False)) as casino,
+        open_signer(config, casino) as signer,
+    ):
+        signed, alarm = latest_signed(signer)
+        seal = Seal(signed.note, signed.keys)
+        origin, size, root = seal.checkpoint
+        with replacing(out, keep_away_from=data) as file, progress_bar("Exporting") as report:
+            sections = counted(seal.watch(signed_sections(signer.tree, signed)), size, report)
+            file.writelines(export_lines(signed.note, signed.keys, sections))
+    trouble = alarm.reason if alarm else seal.failures[0].reason if seal.failures else None
+    if as_json:
+        facts = {"origin": origin, "entries": size, "root": to_base64(root), "alarm": trouble}
+        print_json({"file": str(out), **facts})
+    else:
+        print(f"Exported {size:,} entries of {origin} to {out}.", file=sys.stderr)
+    if trouble:
+        advice = "the file holds the log as it is now, and `verify` will show where it differs"
+        print(f"pitledger: the log is not as signed ({trouble}): {advice}", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def counted(sections: Iterable[Section], total: int, report: Report) -> Iterator[Section]:
+    done = 0
+    for section in sections:
+        yield section
+        report(done := done + len(section.leaves), total)

@@ -21,7 +21,7 @@ import uvicorn
 import uvloop
 from fastapi import FastAPI
 
-from api.bootstrap import open_services, prepare
+from api.bootstrap import Services, open_services, prepare
 from api.http.app import create_app
 from domain.server_run import ServerStarted, ServerStopped
 from infra.commands.house import record_run
@@ -30,9 +30,13 @@ from infra.ids import new_id
 from infra.logs import configure_logging
 from infra.settings import Config
 from infra.version import SOFTWARE_VERSION
+from projections.processes.background import repeat
+from projections.processes.daily_check import verify_if_due
 
 DRAIN_SECONDS = 15
 RESTART_SECONDS = 1
+DUE_SECONDS = 2
+VERIFY_AGAIN_SECONDS = 600
 
 log = structlog.get_logger()
 
@@ -100,7 +104,7 @@ def _help(config: Config, listener: socket.socket | None) -> None:
             if listener:
                 await answer_http(create_app(services), listener, stop)
             else:
-                await services.background().run(stop)
+                await _work_behind(services, config, stop)
 
     configure_logging()
     try:
@@ -108,6 +112,19 @@ def _help(config: Config, listener: socket.socket | None) -> None:
     except (SetupError, Unavailable) as error:
         log.error("process could not start", cause=str(error))
         sys.exit(1)
+
+
+async def _work_behind(services: Services, config: Config, stop: asyncio.Event) -> None:
+    background = services.background()
+
+    async def verify_daily() -> bool:
+        if background.has_lease:
+            await verify_if_due(services.pit, config, stop)
+        return False
+
+    await asyncio.gather(
+        background.run(stop), repeat(verify_daily, DUE_SECONDS, stop, VERIFY_AGAIN_SECONDS)
+    )
 
 
 async def _supervise(helper: Callable[[], None], stop: asyncio.Event) -> None:

@@ -28,15 +28,15 @@ class AlarmRaised(Event, frozen=True):
 class Logbook(Struct, frozen=True):
     verification: LogVerified | None = None
     verified_at_ms: int = 0
+    verified_version: int = 0
     alarm: AlarmRaised | None = None
-    alarm_at_ms: int = 0
 
 
 def evolve(logbook: Logbook | None, recorded: Recorded) -> Logbook:
     logbook = logbook or Logbook()
     match recorded.event:
         case LogVerified() as verification:
-            return replace(logbook, verification=verification, verified_at_ms=recorded.at_ms)
+            return Logbook(verification, recorded.at_ms, recorded.version, logbook.alarm)
         case AlarmRaised() as alarm:
-            return replace(logbook, alarm=alarm, alarm_at_ms=recorded.at_ms)
+            return replace(logbook, alarm=alarm)
     raise BrokenStream(f"the logbook cannot have {recorded.event.topic}")

@@ -15,6 +15,10 @@ def read_text(file: BinaryIO, largest_bytes: int) -> str:
     data = file.read(largest_bytes + 1)
     if len(data) > largest_bytes:
         raise ValueError(f"is larger than {largest_bytes:,} bytes")
+    return decode_text(data)
+
+
+def decode_text(data: bytes) -> str:
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
     try:
         text = data.decode(encoding)

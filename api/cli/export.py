@@ -1,7 +1,6 @@
 """`pitledger export`. It needs the log and the signing key, but not the master key."""
 
 import sys
-from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -10,12 +9,9 @@ import typer
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
 from api.cli.output import replacing
-from api.cli.progress import Report, progress_bar
+from api.cli.progress import progress_bar
 from infra.casino import Casino
 from infra.signed_notes import to_base64
-from projections.verifier.exports import export_lines
-from projections.verifier.seal import Seal
-from projections.verifier.sections import Section
 
 
 def export(
@@ -26,6 +22,9 @@ def export(
     """Write the whole log, with a signed checkpoint, for `verify` and `report --export`."""
     from projections.tree.reading import latest_signed, signed_sections
     from projections.tree.signer import open_signer
+    from projections.verifier.exports import export_lines
+    from projections.verifier.seal import Seal
+    from projections.verifier.sections import counted
 
     config = config_for(data)
     with (
@@ -48,10 +47,3 @@ def export(
         advice = "the file holds the log as it is now, and `verify` will show where it differs"
         print(f"pitledger: the log is not as signed ({trouble}): {advice}", file=sys.stderr)
         raise typer.Exit(1)
-
-
-def counted(sections: Iterable[Section], total: int, report: Report) -> Iterator[Section]:
-    done = 0
-    for section in sections:
-        yield section
-        report(done := done + len(section.leaves), total)

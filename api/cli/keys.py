@@ -10,6 +10,7 @@ from rich import box
 from rich.table import Table
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, console, print_json
+from api.cli.rotate import rotate
 from api.views.house import key_view
 from domain.house import StaffKey, StaffRole
 from domain.refusals import BadInput
@@ -23,7 +24,8 @@ from infra.work import Work
 
 T = TypeVar("T")
 
-keys = typer.Typer(help="Create, list and revoke staff keys.", no_args_is_help=True)
+keys = typer.Typer(help="Manage staff keys, and rotate the log's own.", no_args_is_help=True)
+keys.command()(rotate)
 
 
 @keys.command()

@@ -13,9 +13,11 @@ from api.cli.export import export
 from api.cli.keys import keys
 from api.cli.odds import odds
 from api.cli.replay import replay
+from api.cli.restore import restore
 from api.cli.rng import rng
 from api.cli.running import demo, rebuild, serve
 from api.cli.simulate import simulate
+from api.cli.verify import verify
 from domain.events import BrokenStream
 from domain.refusals import Refusal
 from infra.errors import SetupError, first_line
@@ -24,8 +26,10 @@ from infra.version import SOFTWARE_VERSION
 
 # Typer's own tracebacks can show local variables, and with them keys and seeds.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (serve, demo, deal, replay, odds, simulate, report, filing, export, rebuild):
+for command in (serve, demo, deal, replay, odds, simulate, report, filing):
     app.command()(command)
+for upkeep in (export, verify, rebuild, restore):
+    app.command()(upkeep)
 app.add_typer(keys, name="keys")
 app.add_typer(rng, name="rng")
 

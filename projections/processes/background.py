@@ -67,16 +67,21 @@ class Background:
         return reached < head
 
 
-async def repeat(work: Callable[[], Awaitable[bool]], seconds: float, stop: asyncio.Event) -> None:
+async def repeat(
+    work: Callable[[], Awaitable[bool]],
+    seconds: float,
+    stop: asyncio.Event,
+    retry_seconds: float = RETRY_SECONDS,
+) -> None:
     """Pauses between turns, unless the work says that more is waiting."""
     while not stop.is_set():
         try:
             pause = 0 if await work() else seconds
         except (Unavailable, BrokenStream) as error:
             log.error("background work failed", cause=first_line(error.__cause__ or error))
-            pause = RETRY_SECONDS
+            pause = retry_seconds
         except Exception:
             log.exception("background work failed")
-            pause = RETRY_SECONDS
+            pause = retry_seconds
         with suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), pause)

@@ -1,6 +1,6 @@
 """The log in sections of 256 entries, and the check that they are the tree that was signed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from domain.events import BrokenStream
@@ -14,6 +14,8 @@ SECTION_SIZE = 1 << SECTION_HEIGHT
 MARK_BYTES = 2
 
 _MOST_CHANGES_NAMED = 8
+
+Progress = Callable[[int, int], None]
 
 
 def marks_of(hashes: Sequence[bytes]) -> bytes:
@@ -74,6 +76,13 @@ class TreeCheck:
         if self._frontier.root() != self._checkpoint.root:
             return [Failure("the entries do not hash to the root that was signed")]
         return []
+
+
+def counted(sections: Iterable[Section], total: int, progress: Progress) -> Iterator[Section]:
+    done = 0
+    for section in sections:
+        yield section
+        progress(done := done + len(section.leaves), total)
 
 
 def failure_at(reason: str, index: int | None, leaf: bytes) -> Failure:

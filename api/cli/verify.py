@@ -1,0 +1,61 @@
+"""`pitledger verify`. With a file it touches no store, no data folder and no secret."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
+from api.cli.progress import progress_when_needed
+
+Keys = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--key",
+        metavar="VERIFIER_KEY",
+        help="The operator's key from /v1/log/key, or a file that holds it. It may be repeated.",
+    ),
+]
+
+
+def verify(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="FILE", help="An export or a receipt. Else the store.")
+    ] = None,
+    keys: Keys = None,
+    since: Annotated[
+        Path | None,
+        typer.Option(metavar="CHECKPOINT_FILE", help="One you kept: the log must extend it."),
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=256, help="Processes. Else one for each core.")
+    ] = None,
+    as_json: AsJson = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Check the signature, the tree, and every card and cent. A failure exits 1."""
+    from api.views.verdict import verdict_lines, verdict_view
+    from projections.verifier.files import read_checkpoint_file, read_verifier_key
+    from projections.verifier.verdict import Terms, verify_file
+
+    trusted = [read_verifier_key(key) for key in keys or ()]
+    terms = Terms(
+        trusted, read_checkpoint_file(since) if since else None, jobs or os.cpu_count() or 1
+    )
+    with progress_when_needed() as bar:
+        if file:
+            verdict = verify_file(file, terms, bar("Verifying entries"))
+        else:
+            from projections.processes.verification import verify_store
+
+            on_log, on_derived = bar("Verifying entries"), bar("Checking projections")
+            verdict = verify_store(config_for(data), terms, on_log, on_derived)
+    if as_json:
+        print_json(verdict_view(verdict, terms.since))
+    else:
+        for line in verdict_lines(verdict, terms.since):
+            # A log can hold anyone's text, and a terminal would obey some of it.
+            print("".join(each if each.isprintable() else " " for each in line))
+    if verdict.failure_count:
+        raise typer.Exit(1)

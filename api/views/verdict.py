@@ -1,0 +1,143 @@
+"""What `pitledger verify` says, as JSON and in words."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from api.views.log import restore_view
+from domain.games.events import CardDrawn
+from domain.round import Round, RoundEnded
+from domain.times import rfc3339
+from infra.checkpoints import Checkpoint
+from infra.signed_notes import to_base64
+from projections.verifier.examination import Examination
+from projections.verifier.findings import described
+from projections.verifier.verdict import Verdict
+from projections.verifier.voids import VoidedRound
+
+
+def verdict_view(verdict: Verdict, since: str | None) -> dict[str, Any]:
+    (origin, size, root), trust = verdict.checkpoint, verdict.trust
+    view: dict[str, Any] = {
+        "verified": not verdict.failure_count,
+        "subject": verdict.subject,
+        "origin": origin,
+        "entries": size,
+        "root": to_base64(root),
+        "signer": str(trust.keys[-1]) if trust.keys else None,
+        "signer_confirmed": trust.confirmed,
+        "since": Checkpoint.read(since).size if since else None,
+        "failure_count": verdict.failure_count,
+        "failures": msgspec.to_builtins(verdict.failures),
+    }
+    if found := verdict.examination:
+        view |= {
+            "rounds": found.rounds,
+            "open_rounds": found.open_rounds,
+            "closed_days": found.closed_days,
+            "retired_commitments": found.retired_commitments,
+            "restores": [restore_view(each) for each in found.house.restores]
+            if found.house
+            else [],
+            "voided_count": found.voided_count,
+            "voided": [_voided_view(each) for each in found.voided],
+        }
+    if round_ := verdict.round:
+        view["round"] = {"id": round_.id, "game": round_.opening.game, "status": round_.status}
+    return view
+
+
+def verdict_lines(verdict: Verdict, since: str | None) -> Iterator[str]:
+    origin, size, root = verdict.checkpoint
+    yield f"Log {origin}, {size:,} entries, root {to_base64(root)}"
+    yield from _signer_lines(verdict)
+    if verdict.examination:
+        yield from _log_lines(verdict.examination)
+    elif origin.count("/") > 1:
+        yield "RESTORED: this log was put back to an older state. Its export says what was lost."
+    if verdict.round:
+        yield from _round_lines(verdict.round)
+    for failure in verdict.failures:
+        yield f"FAILED {described(failure)}"
+    if unshown := verdict.failure_count - len(verdict.failures):
+        yield f"…and {unshown:,} more failures."
+    if verdict.failure_count:
+        yield f"NOT VERIFIED: {verdict.failure_count:,} of the checks failed."
+        return
+    if since:
+        yield f"The log extends your checkpoint of {Checkpoint.read(since).size:,} entries."
+    yield _ALL_IS_WELL[verdict.subject]
+
+
+_ALL_IS_WELL = {
+    "receipt": "Verified: the round is in the signed log, and follows from its seeds and rules.",
+    "export": "Verified: the signature, the tree, every round, every balance and every closed day.",
+    "store": "Verified: the signature, the tree, every round, balance and closed day,"
+    " the projections and the snapshots.",
+}
+
+
+def _signer_lines(verdict: Verdict) -> Iterator[str]:
+    trust = verdict.trust
+    if trust.failures:
+        return
+    yield f"Signed by {trust.keys[-1]}"
+    if not trust.confirmed:
+        yield "The signer is unconfirmed: anyone can make a key. Give the operator's with --key."
+    elif trust.through:
+        yield "That is not the key that you gave, but one to which it handed over."
+
+
+def _log_lines(found: Examination) -> Iterator[str]:
+    yield (
+        f"{found.rounds:,} rounds, of which {found.open_rounds:,} are open and"
+        f" {found.voided_count:,} voided; {found.closed_days:,} closed days"
+    )
+    for restore in found.house.restores if found.house else ():
+        cited = (restore.last_checkpoint or "").split("\n")
+        after = f"a checkpoint of {cited[1]} entries" if len(cited) > 2 else "no known checkpoint"
+        yield (
+            f"RESTORED to {restore.entries_kept:,} entries after {after}, losing at least"
+            f" {restore.entries_lost:,}: {restore.grounds.reason}"
+        )
+    if found.retired_commitments:
+        yield f"{found.retired_commitments:,} unused commitments were retired with their key."
+    for void in found.voided:
+        yield from _void_lines(void)
+    if unshown := found.voided_count - len(found.voided):
+        yield f"…and {unshown:,} more voided rounds."
+
+
+def _void_lines(void: VoidedRound) -> Iterator[str]:
+    when = "while open" if void.was_open else "after it was settled"
+    yield (
+        f"Voided {when}: round {void.id}, {void.game}, at {rfc3339(void.at_ms)}"
+        f" by {void.voided_by}: {void.reason}"
+    )
+    if void.would_have_paid is not None:
+        hands = "; ".join(f"{hand}: {' '.join(cards)}" for hand, cards in void.hands.items())
+        yield (
+            f"  it would have dealt {hands} (next: {' '.join(void.next_cards)}), and paid"
+            f" {void.would_have_paid} on {void.would_have_staked} staked, in minor units"
+            f" of {void.currency}"
+        )
+
+
+def _voided_view(void: VoidedRound) -> dict[str, Any]:
+    view: dict[str, Any] = msgspec.to_builtins(void)
+    return {"at": rfc3339(view.pop("at_ms")), **view}
+
+
+def _round_lines(round_: Round) -> Iterator[str]:
+    opening, ending = round_.opening, round_.ending
+    yield f"Round {round_.id}, {opening.game}, {round_.status}"
+    yield f"Commitment {opening.seed.commitment}, client seed {opening.client_seed}"
+    drawn = sum(isinstance(event, CardDrawn) for event in round_.events())
+    if isinstance(ending, RoundEnded):
+        money = (
+            f"staked {ending.staked} and paid {ending.paid} in minor units of {opening.currency}"
+        )
+        yield f"{drawn} cards; {'the table ' if opening.table else ''}{money}"
+    if not all(taken.echoed for taken in round_.seats()):
+        yield "A bet did not echo the commitment, so nothing shows that its player had seen it."

@@ -1,0 +1,95 @@
+"""Verifies the store whenever a gaming day has closed, and records what it found."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+from multiprocessing.connection import Connection, wait
+
+import structlog
+
+from domain.days import DAYS, Days
+from domain.logbook import LOGBOOK, Logbook, LogVerified
+from infra.casino import Casino
+from infra.commands.custody import enter_in_logbook
+from infra.errors import Unavailable, first_line
+from infra.pit import Pit
+from infra.settings import Config
+
+_LONGEST_FINDING = 1000
+
+log = structlog.get_logger()
+
+
+async def verify_if_due(pit: Pit, config: Config, stop: asyncio.Event) -> None:
+    if not await asyncio.to_thread(_is_due, pit.casino):
+        return
+    if found := await _verify_aside(config, stop):
+        if found.failures:
+            log.critical("the log does not verify", cause=found.first_failure)
+        await enter_in_logbook(pit, found)
+
+
+def _is_due(casino: Casino) -> bool:
+    """By the log's order, since a clock that stepped back would make it due again and again."""
+    days, logbook = casino.load(DAYS), casino.load(LOGBOOK).state
+    if not isinstance(days.state, Days) or days.state.last_closed != days.state.last_cut:
+        return False
+    verified = logbook.verified_version if isinstance(logbook, Logbook) else 0
+    closed_at = casino.positions(DAYS, days.version, days.version)
+    return casino.positions(LOGBOOK, verified, verified) < closed_at
+
+
+async def _verify_aside(config: Config, stop: asyncio.Event) -> LogVerified | None:
+    """In a process of its own, which gives way to play and can be ended at once."""
+    context = multiprocessing.get_context("spawn")
+    answers, answer = context.Pipe(duplex=False)
+    process = context.Process(target=_verify, args=(config, answer))
+    with answers, answer:
+        process.start()
+        answer.close()
+        try:
+            while not answers.poll():
+                if stop.is_set():
+                    return None
+                await asyncio.sleep(0.1)
+            found: LogVerified | str = answers.recv()
+        except EOFError:
+            found = "its process died"
+        finally:
+            process.terminate()
+            await asyncio.to_thread(process.join)
+    if isinstance(found, str):
+        raise Unavailable("verification-failed", f"the daily verification could not run: {found}")
+    return found
+
+
+def _verify(config: Config, answer: Connection) -> None:
+    from projections.processes.verification import verify_store
+    from projections.verifier.findings import described
+    from projections.verifier.verdict import Terms
+
+    def unwatched(done: int, total: int) -> None:
+        pass
+
+    def leave(*_: object) -> None:
+        raise SystemExit
+
+    def outlive_nobody() -> None:
+        if parent := multiprocessing.parent_process():
+            wait([parent.sentinel])
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    # By an exception, so that its temporary files are removed.
+    signal.signal(signal.SIGTERM, leave)
+    threading.Thread(target=outlive_nobody, daemon=True).start()
+    os.nice(19)
+    try:
+        verdict = verify_store(config, Terms(), unwatched, unwatched)
+    except Exception as error:
+        answer.send(first_line(error))
+        return
+    first = described(verdict.failures[0])[:_LONGEST_FINDING] if verdict.failures else None
+    rounds = verdict.examination.rounds if verdict.examination else 0
+    answer.send(LogVerified(verdict.checkpoint.size, rounds, verdict.failure_count, first))

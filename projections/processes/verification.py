@@ -1,0 +1,35 @@
+"""Verifying a live store: its log as for an export, and then all that is derived from it."""
+
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from infra.casino import Casino
+from infra.settings import Config
+from projections.crosscheck import check_derived
+from projections.database import Database
+from projections.tree.reading import latest_signed, signed_sections
+from projections.tree.signer import open_signer
+from projections.verifier.findings import Failure
+from projections.verifier.sections import Progress
+from projections.verifier.verdict import Terms, Verdict, verify_log
+
+
+def verify_store(config: Config, terms: Terms, on_log: Progress, on_derived: Progress) -> Verdict:
+    """It needs no master key. It signs the log's head first, if it can."""
+    with (
+        closing(Casino.open(config, create=False)) as casino,
+        open_signer(config, casino) as signer,
+        closing(Database(config)) as database,
+    ):
+        signed, alarm = latest_signed(signer)
+        sections = signed_sections(signer.tree, signed)
+        verdict = verify_log("store", signed.note, signed.keys, sections, terms, on_log)
+        if verdict.changed_section is not None:
+            signer.stop_over(verdict.changed_section)
+        more = [Failure(f"the signer has stopped: {alarm.reason}")] if alarm else []
+        # Rows that differ from a changed log would only repeat what has been found.
+        if not verdict.failures:
+            more += check_derived(casino, database, on_derived)
+    count = verdict.failure_count + len(more)
+    return replace(verdict, failures=verdict.failures + more, failure_count=count)

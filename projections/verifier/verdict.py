@@ -1,0 +1,119 @@
+"""Verifying a log, an export or a receipt from start to end, and what comes of it."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+import msgspec
+from msgspec import Struct
+
+from domain.custody import SigningKey
+from domain.refusals import BadInput
+from domain.round import Round
+from infra.checkpoints import Checkpoint
+from infra.signed_notes import VerifierKey
+from infra.text_files import decode_text
+from projections.verifier.examination import Examination, examine
+from projections.verifier.exports import EXPORT, Export, open_file
+from projections.verifier.files import Labelled, check_checkpoint, check_version, decode, refusal
+from projections.verifier.findings import Failure
+from projections.verifier.receipts import LARGEST_RECEIPT_BYTES, RECEIPT, Receipt, check_receipt
+from projections.verifier.seal import Seal
+from projections.verifier.sections import Progress, Section, counted
+from projections.verifier.trust import Trust, check_signature
+
+_WHAT = "a Pitledger export or receipt"
+
+
+class Terms(Struct, frozen=True):
+    """What the reader brings: keys that they trust, and a checkpoint that they kept."""
+
+    trusted: Sequence[VerifierKey] = ()
+    since: str | None = None
+    jobs: int = 1
+
+
+class Verdict(Struct, frozen=True):
+    """`failures` are the first of `failure_count`."""
+
+    subject: Literal["store", "export", "receipt"]
+    checkpoint: Checkpoint
+    trust: Trust
+    failures: list[Failure]
+    failure_count: int
+    examination: Examination | None = None
+    round: Round | None = None
+    changed_section: int | None = None
+
+
+def verify_file(path: Path, terms: Terms, progress: Progress) -> Verdict:
+    with open_file(path) as (file, first_line):
+        if _is_an_export(first_line):
+            export = Export(path, file, first_line)
+            note, keys = export.header.checkpoint, export.header.keys
+            return verify_log("export", note, keys, export.sections(), terms, progress)
+        receipt = _read_receipt(path, file, first_line)
+    if terms.since:
+        raise BadInput("--since", "needs the whole log: an export, or the store")
+    return verify_receipt(receipt, terms.trusted)
+
+
+def verify_log(
+    subject: Literal["store", "export"],
+    note: str,
+    keys: Sequence[SigningKey],
+    sections: Iterable[Section],
+    terms: Terms,
+    progress: Progress,
+) -> Verdict:
+    seal = Seal(note, keys, terms.trusted, terms.since)
+    size = seal.checkpoint.size
+    leaves = (section.leaves for section in counted(seal.watch(sections), size, progress))
+    found = examine(leaves, terms.jobs)
+    if found.house:
+        seal.check_against(found.house)
+    elif not found.failure_count:
+        seal.failures.append(Failure("the log is empty"))
+    failures, count = seal.failures + found.failures, len(seal.failures) + found.failure_count
+    return Verdict(
+        subject, seal.checkpoint, seal.trust, failures, count, found, None, seal.changed_section
+    )
+
+
+def verify_receipt(receipt: Receipt, trusted: Sequence[VerifierKey]) -> Verdict:
+    trust = check_signature(receipt.checkpoint, receipt.keys, trusted)
+    round_, found = check_receipt(receipt)
+    failures, checkpoint = trust.failures + found, Checkpoint.read(receipt.checkpoint)
+    return Verdict("receipt", checkpoint, trust, failures, len(failures), round=round_)
+
+
+def _is_an_export(first_line: bytes) -> bool:
+    try:
+        return msgspec.json.decode(first_line, type=Labelled).format == EXPORT
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return first_line.startswith(b'{"format":"%b"' % EXPORT.encode())
+
+
+def _read_receipt(path: Path, file: BinaryIO, first_line: bytes) -> Receipt:
+    data = first_line + file.read(LARGEST_RECEIPT_BYTES + 1 - len(first_line))
+    if len(data) > LARGEST_RECEIPT_BYTES:
+        raise refusal(
+            path, f"is not an export, and is too large for a receipt ({len(data):,}+ bytes)"
+        )
+    try:
+        text = decode_text(data)
+    except ValueError as error:
+        raise refusal(path, f"is not {_WHAT}: it {error}") from None
+    if not text.strip():
+        raise refusal(path, "is empty")
+    if text.startswith(f'{{"format":"{EXPORT}"'):
+        raise refusal(path, "is an export that was saved in another encoding: it must be UTF-8")
+    labelled = decode(path, text, Labelled, _WHAT)
+    if labelled.format == EXPORT:
+        raise refusal(path, "is an export's header, laid out on several lines")
+    if labelled.format != RECEIPT:
+        raise refusal(path, f"is not {_WHAT}")
+    check_version(path, labelled)
+    receipt = decode(path, text, Receipt, "a whole receipt")
+    check_checkpoint(path, receipt.checkpoint, "has a damaged checkpoint")
+    return receipt

@@ -47,14 +47,17 @@ def demo(
 
 
 def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
-    """Throw the projections away and build them again from the log. Wrong snapshots go too."""
+    """Build the projections again from the log, mend the tree, and discard wrong snapshots."""
     from projections.crosscheck.snapshots import discard_wrong_snapshots
     from projections.database import Database
     from projections.projector import Projector
+    from projections.tree.reading import regrow
+    from projections.tree.signer import open_signer
 
     config = config_for(data)
     with (
         closing(Casino.open(config, create=False)) as casino,
+        open_signer(config, casino) as signer,
         closing(Database(config)) as database,
     ):
         # First, since a poisoned account may have written events that stop the projector.
@@ -68,8 +71,12 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
         projector.clear()
         with progress_bar("Rebuilding") as report:
             projector.catch_up(report)
-        position = projector.progress().position
+        position, is_as_signed = projector.progress().position, regrow(signer)
     if as_json:
         print_json({"log_position": position})
     else:
         print(f"Rebuilt the projections up to position {position} of the log.")
+    if not is_as_signed:
+        advice = "the tree is left as it was, so that `pitledger verify` can show where"
+        print(f"pitledger: the log is not as it was signed: {advice}", file=sys.stderr)
+        raise typer.Exit(1)

@@ -5,6 +5,7 @@ from collections import Counter
 
 from msgspec import Struct
 
+from domain.aggregates import EVENTS
 from domain.command import CommandRecorded
 from domain.days import DAYS
 from domain.events import BrokenStream
@@ -18,12 +19,14 @@ from projections.verifier.inquiry import Inquiry
 
 # From 1970 to about the year 5000, so that a calendar can place every time that is let through.
 _LATEST_MS = 10**14
+_MOST_VERSIONS = 2**53
 _STREAM_ID = re.compile("[0-9a-f]{32}")
 _ONLY_STREAM = {"house": HOUSE, "day": DAYS, "log": LOGBOOK}
+_KINDS = {topic: topic.partition(".")[0] for topic in EVENTS}
 _KEYLESS_ROLES = ("house", "console", "visitor")
 
 
-class _Head(Struct, array_like=True):
+class _Head(Struct, array_like=True, gc=False):
     kind: str
     version: int
 
@@ -33,15 +36,13 @@ class _Session(Struct, array_like=True):
     ended: bool = False
 
 
-def kind_of(entry: Entry) -> str:
-    return entry.event.topic.partition(".")[0]
-
-
 def read_entry(index: int, leaf: bytes) -> Entry | Failure:
     try:
         recorded = read_leaf(leaf)
         if not 0 <= recorded.at_ms < _LATEST_MS:
             raise BrokenStream("the event's time is no possible time")
+        if not 0 < recorded.version < _MOST_VERSIONS:
+            raise BrokenStream("the event's version is no possible version")
     except BrokenStream as error:
         return _unreadable(index, leaf, harmless(str(error)))
     return Entry(index, leaf, recorded.stream, recorded.version, recorded.at_ms, recorded.event)
@@ -54,7 +55,19 @@ def _unreadable(index: int, leaf: bytes, reason: str) -> Failure:
         return Failure(reason, index)
     stream, topic = harmless(stream, 64), harmless(topic, 64)
     round_id = stream if topic.startswith("round.") else None
-    return Failure(reason, index, stream, version, topic, round_id)
+    return Failure(
+        reason, index, stream, version if 0 < version < _MOST_VERSIONS else None, topic, round_id
+    )
+
+
+def split_off_strays(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """A command that is whole, and the events after it that have no record of their own."""
+    record = entries[0].event
+    if isinstance(record, CommandRecorded) and 0 < (end := 1 + record.event_count) < len(entries):
+        listed = {stream: added for stream, _, added in record.streams if added}
+        if Counter(entry.stream for entry in entries[1:end]) == listed:
+            return entries[:end], entries[end:]
+    return entries, []
 
 
 class Commands:
@@ -62,30 +75,35 @@ class Commands:
         self._inquiry = inquiry
         self._heads = inquiry.scratch.shelf(_Head)
         self._sessions = inquiry.scratch.shelf(_Session)
+        for kind, stream in _ONLY_STREAM.items():
+            self._heads.put(stream, _Head(kind, 0))
 
-    def place(self, entry: Entry, kind: str) -> bool:
-        """Adds the entry to its stream, and says whether it can belong there at all."""
-        fail, head = self._inquiry.fail, self._heads.get(entry.stream)
-        if head is None:
-            if not _STREAM_ID.fullmatch(entry.stream):
-                fail(entry, "the stream's id is not 32 hex digits")
-            elif entry.stream != _ONLY_STREAM.get(kind) and (
-                kind in _ONLY_STREAM or entry.stream in _ONLY_STREAM.values()
-            ):
-                fail(entry, f"this is not the stream for {kind} events")
-                return False
-            self._heads.put(entry.stream, head := _Head(kind, 0))
-        elif head.kind != kind:
-            fail(entry, f"this id belongs to a stream of {head.kind} events")
-            return False
-        elif kind == "command":
-            fail(entry, "this command was recorded before, so it has been carried out twice")
-            return False
-        if entry.version != head.version + 1:
-            fault = "a gap" if entry.version > head.version else "a repeat"
-            fail(entry, f"the stream has {fault}: version {head.version + 1} is due")
-        head.version = entry.version
-        return True
+    def place(self, entries: list[Entry]) -> tuple[str, list[Entry]]:
+        """Adds entries to their one stream. Gives its kind, and those that can belong in it."""
+        fail, placed = self._inquiry.fail, []
+        head = self._heads.get(entries[0].stream) or self._begin_stream(entries[0])
+        for entry in entries:
+            if _KINDS[entry.event.topic] != head.kind:
+                fail(entry, f"this id belongs to a stream of {head.kind} events")
+            elif head.kind == "command" and head.version:
+                fail(entry, "this command was recorded before, so it has been carried out twice")
+            else:
+                if entry.version != head.version + 1:
+                    fault = "a gap" if entry.version > head.version else "a repeat"
+                    fail(entry, f"the stream has {fault}: version {head.version + 1} is due")
+                head.version = entry.version
+                placed.append(entry)
+        return head.kind, placed
+
+    def _begin_stream(self, entry: Entry) -> _Head:
+        kind = _KINDS[entry.event.topic]
+        if kind in _ONLY_STREAM:
+            self._inquiry.fail(entry, f"this is not the stream for {kind} events")
+            return _Head(kind, 0)
+        if not _STREAM_ID.fullmatch(entry.stream):
+            self._inquiry.fail(entry, "the stream's id is not 32 hex digits")
+        self._heads.put(entry.stream, head := _Head(kind, 0))
+        return head
 
     def check_caller(self, entry: Entry, command: CommandRecorded) -> None:
         inquiry, role, actor = self._inquiry, command.role, command.actor

@@ -13,7 +13,7 @@ _LONGEST_REASON = 400
 _LONGEST_NAME = 64
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, gc=False):
     index: int
     leaf: bytes
     stream: str

@@ -16,7 +16,7 @@ from msgspec import Struct
 from domain.command import CommandRecorded
 from domain.house import House, PolicyPublished
 from projections.verifier.accounts import Accounts
-from projections.verifier.commands import Commands, kind_of, read_entry
+from projections.verifier.commands import Commands, read_entry, split_off_strays
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.day_totals import DayBooks
 from projections.verifier.entries import Entry
@@ -125,6 +125,7 @@ class _Examiner:
 
     def _examine(self, entries: list[Entry]) -> None:
         inquiry, first = self._inquiry, entries[0]
+        entries, strays = split_off_strays(entries)
         self._guarded(first, self._examine_command, entries)
         self._counterparts.end_command()
         self._tables.end_command()
@@ -132,6 +133,8 @@ class _Examiner:
         if not inquiry.house_is_open:
             inquiry.fail_once(first, "the log does not begin with the opening of the house")
         self._guarded(first, Scratch.tidy, inquiry.scratch)
+        if strays:
+            self._examine(strays)
 
     def _examine_command(self, entries: list[Entry]) -> None:
         inquiry, commands, first = self._inquiry, self._commands, entries[0]
@@ -139,15 +142,14 @@ class _Examiner:
         inquiry.command, inquiry.command_index = command, first.index
         events = entries[1:] if command else entries
         if command:
-            commands.place(first, "command")
+            commands.place([first])
             commands.check_caller(first, command)
         else:
             inquiry.fail(first, "the event belongs to no command")
         self._guarded(first, self._books.begin_command, first.at_ms)
         for _, together in groupby(events, attrgetter("stream")):
-            placed = [entry for entry in together if commands.place(entry, kind_of(entry))]
-            kind = kind_of(placed[0]) if placed else None
-            if kind == "round":
+            kind, placed = commands.place(list(together))
+            if kind == "round" and placed:
                 self._guarded(placed[0], self._rounds.follow, placed)
             elif kind in self._followers:
                 for entry in placed:

@@ -2,8 +2,11 @@
 
 from datetime import date
 
+from msgspec.structs import replace
+
 from domain import house as houses
-from domain.calendar import ONE_DAY
+from domain.calendar import ONE_DAY, first_era
+from domain.events import Event
 from domain.games.rule_set import digest_of
 from domain.house import House, HouseOpened, KeyCreated, PolicyPublished, RulesPublished
 from domain.round import RoundOpened
@@ -26,8 +29,9 @@ class HouseRules:
             return
         if isinstance(event, RulesPublished):
             self._check_rules(entry, event)
-        elif isinstance(event, PolicyPublished) and not self._is_in_order(entry, event, last_cut):
-            return
+        elif isinstance(event, PolicyPublished):
+            # A calendar is never built on a forged era, in which finding a day could take for ever.
+            entry = replace(entry, event=self._policy_due(entry, event, last_cut))
         elif isinstance(event, KeyCreated) and event.key_id in inquiry.house.keys:
             inquiry.fail(entry, "this key was created before")
         inquiry.house = houses.evolve(inquiry.house, entry.recorded())
@@ -55,17 +59,15 @@ class HouseRules:
             fail(entry, f"the rules are unsound, so no round can be dealt again by them: {error}")
             self._unsound.add(event.digest)
 
-    def _is_in_order(self, entry: Entry, event: PolicyPublished, last_cut: date | None) -> bool:
+    def _policy_due(self, entry: Entry, event: PolicyPublished, last_cut: date | None) -> Event:
         house = self._inquiry.house
         today = house.calendar.day_of(entry.at_ms)
         if last_cut:
             today = max(today, last_cut + ONE_DAY)
-        due = houses.publish_policy(house, event.policy, today, entry.at_ms)
-        if due != [event]:
-            wrong = mismatch(event, due[0] if due else None)
-            self._inquiry.fail(entry, f"the policy does not follow from the last one: {wrong}")
-            return False
-        if event.era:
-            # Raises here, and not at every later command, if there is no such zone or hour.
-            house.calendar.with_era(event.era).ends_at_ms(event.era.first_day)
-        return True
+        # Raises here, and not at every later command, if there is no such zone or hour.
+        first_era(entry.at_ms, event.policy.time_zone, event.policy.cutoff_hour)
+        published = houses.publish_policy(house, event.policy, today, entry.at_ms)
+        due = published[0] if published else PolicyPublished(event.policy, None)
+        if due != event:
+            self._inquiry.fail(entry, f"the gaming day changes wrongly: {mismatch(event, due)}")
+        return due

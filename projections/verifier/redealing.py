@@ -81,6 +81,8 @@ def _fault_of_open(round_: Round, rules_text: str) -> _Fault | None:
     opening, events, rule_set = round_.opening, round_.events(), read_rule_set(rules_text)
     if (opening.game, opening.family) != (rule_set.game, rule_set.rules.family):
         return 0, f"the round is called {opening.game}, but its rules are {rule_set.game}'s"
+    if [taken.seat for taken in round_.seats()] != sorted({bet.seat for bet in round_.bets()}):
+        return 0, "the seats that were taken are not those that bet"
     shown: dict[int, str] = {}
     for place, event in enumerate(events):
         if isinstance(event, CardDrawn | CardTurned) and event.card is not None:
@@ -94,8 +96,8 @@ def _fault_of_open(round_: Round, rules_text: str) -> _Fault | None:
     refused = None
     try:
         for choice in round_.choices():
-            by_house = game.turn and choice.by == "house"
-            game.choose(game.house_choice(game.turn) if game.turn and by_house else choice)
+            turn = game.turn if choice.by == "house" else None
+            game.choose(game.house_choice(turn) if turn else choice)
     except Refusal as refusal:
         refused = refusal.detail
     dealt: list[Event] = [opening, *round_.seats(), *game.events]

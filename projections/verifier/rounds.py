@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from domain.account import Paid, RoundTotals, RoundUndone, Staked
 from domain.games.engine import OPENING_BET, Bet, Choice
-from domain.games.events import BetPlaced, ChoiceMade, TurnOpened, WagerSettled
+from domain.games.events import BetPlaced, CardDrawn, ChoiceMade, TurnOpened, WagerSettled
 from domain.play import SOLO_SEAT
 from domain.protection.events import RoundUncounted
 from domain.refusals import BadInput
@@ -147,7 +147,8 @@ class Rounds:
             self._inquiry.fail_once(entry, f"account {player} was never opened")
             return
         if purse.currency != opening.currency:
-            fail(entry, f"the round is in {opening.currency}, its account in {purse.currency}")
+            reason = f"account {player} is in {purse.currency}, but plays in {opening.currency}"
+            self._inquiry.fail_once(entry, reason)
         if purse.open_round in self._open:
             fail(entry, f"the player's round {purse.open_round} is still open")
         purse.open_round = entry.stream
@@ -164,6 +165,8 @@ class Rounds:
             record.indexes.append(entry.index)
             record.leaves.append(entry.leaf)
             event = entry.event
+            if isinstance(event, CardDrawn):
+                continue
             if isinstance(event, BetPlaced) and event.seat in money:
                 money[event.seat][0] += event.amount
             elif isinstance(event, WagerSettled) and event.seat in money:

@@ -8,7 +8,7 @@ import msgspec
 
 T = TypeVar("T")
 
-MOST_AT_HAND = 10_000
+MOST_AT_HAND = 5000
 _CACHE_KIB = 64 * 1024
 
 

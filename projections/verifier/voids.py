@@ -10,6 +10,7 @@ from domain.games.engine import Bet, Choice
 from domain.games.events import CardDrawn
 from domain.games.layout import Layout
 from domain.house import House
+from domain.money import LARGEST_BALANCE
 from domain.play import ending_of
 from domain.refusals import Refusal
 from domain.shuffle import shuffled_shoe
@@ -79,8 +80,9 @@ def describe_void(
         harmless(" ".join(grounds.reason.split()), LONGEST_REASON),
         approval and harmless(approval, LONGEST_REFERENCE),
         harmless(_who(command, house)),
-        staked,
-        paid,
+        # A forged amount may have more digits than can be printed.
+        max(0, min(staked, LARGEST_BALANCE)),
+        max(0, min(paid, LARGEST_BALANCE)),
     )
     if deal.rules is None:
         return VoidedRound(*facts)

@@ -14,8 +14,8 @@ def players_of(transaction: Transaction) -> list[str]:
     command = transaction.command
     first = command.actor if command.role == "player" else command.on_behalf_of
     players = [first] if first else []
-    for _, recorded in transaction.entries:
-        if recorded.stream not in players and recorded.event.topic.startswith("account."):
+    for _, recorded in transaction.by_kind.get("account", ()):
+        if recorded.stream not in players:
             players.append(recorded.stream)
     return players
 
@@ -27,7 +27,8 @@ def audit_rows(
     if command.name == "session.use":
         return []
     # Each further player has an event of their own, whose position their row can take.
-    positions = [transaction.position, *(entry.position for entry in transaction.entries)]
+    further = transaction.entries[: len(balances)]
+    positions = [transaction.position, *(entry.position for entry in further)]
     return [
         {
             "position": position,
@@ -51,9 +52,9 @@ def audit_rows(
 def _subject(transaction: Transaction) -> str | None:
     """The id of the round, payment, session or key that the command was about."""
     about = transaction.command.name.partition(".")[0]
-    for _, recorded in transaction.entries:
+    if about in _SUBJECTS and about in transaction.by_kind:
+        return transaction.by_kind[about][0].recorded.stream
+    for _, recorded in transaction.by_kind.get("house", ()):
         if isinstance(recorded.event, KeyCreated | KeyRevoked):
             return recorded.event.key_id
-        if about in _SUBJECTS and recorded.event.topic.startswith(about):
-            return recorded.stream
     return None

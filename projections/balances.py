@@ -50,16 +50,18 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
     trail: list[Row] = []
     notable: list[Row] = []
     for transaction, some in zip(transactions, concerned, strict=True):
-        before = [players[player]["balance"] if players.all(player) else 0 for player in some]
-        for entry in transaction.entries:
-            if isinstance(entry.recorded.event, AccountOpened):
-                _open(players, entry, entry.recorded.event)
-            elif entry.recorded.stream in some:
-                player = players[entry.recorded.stream]
-                ledger.post(transaction.day, player, entry.recorded)
-                notable += significant.of_account(transaction, entry, player)
-                _apply(player, entry.recorded)
-            else:
+        before = [players[player]["balance"] if player in players else 0 for player in some]
+        for entry in transaction.by_kind.get("account", ()):
+            recorded = entry.recorded
+            if isinstance(recorded.event, AccountOpened):
+                _open(players, entry, recorded.event)
+                continue
+            player = players[recorded.stream]
+            ledger.post(transaction.day, player, recorded)
+            notable += significant.of_account(transaction, entry, player)
+            _apply(player, recorded)
+        for kind, entries in transaction.by_kind.items():
+            for entry in entries if kind not in ("account", "round") else ():
                 notable += significant.of_house(transaction, entry)
         after = [players[player]["balance"] for player in some]
         trail += audit_rows(transaction, list(zip(some, before, after, strict=True)))

@@ -32,6 +32,8 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
             day = max(day, transaction.house.calendar.day_of(transaction.at_ms))
             ends_at_ms = transaction.house.calendar.ends_at_ms(day)
         transaction.day = day
+        if "house" not in transaction.by_kind and "day" not in transaction.by_kind:
+            continue
         for position, recorded in transaction.entries:
             event = recorded.event
             if recorded.stream == HOUSE:

@@ -51,6 +51,8 @@ class Database:
             self._lock = (
                 f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
                 " SET LOCAL idle_in_transaction_session_timeout = '60s';"
+                # A plan that was kept from when a table was small would read all of it.
+                " SET LOCAL plan_cache_mode = force_custom_plan;"
                 " SET LOCAL synchronous_commit = off;"
                 f" SELECT pg_advisory_xact_lock({lock_key(name)})"
             )

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable
 from datetime import date
 
+import msgspec
 from sqlalchemy import Connection
 
 from domain.events import Event
@@ -16,12 +17,19 @@ from projections.rows import Row, Rows
 from projections.tables import GAME_FLOWS, game_days
 
 
+def opening_bets(seat: Row) -> dict[str, int]:
+    """By spot. A seat's row keeps them only until its round ends."""
+    bets: dict[str, int] = msgspec.json.decode(seat["bets"] or "{}")
+    return bets
+
+
 class GameDays:
     def __init__(self, connection: Connection, days: Iterable[date]) -> None:
         self._rows = Rows(connection, game_days, days, by="day")
+        self._found: dict[tuple[date, str, str, int, date | None], Row] = {}
         self._turnover: dict[str, dict[str, list[int]]] = {}
 
-    def count(self, day: date, seat: Row, event: Event, on_the_felt: int) -> None:
+    def count(self, day: date, seat: Row, event: Event, on_the_felt: int = 0) -> None:
         """`seat` is the round's row, from before the event.
 
         `on_the_felt` is every seat's opening bets: they share a dealer, so their luck is linked.
@@ -37,7 +45,7 @@ class GameDays:
             case RoundEnded():
                 row = self._row(day, seat)
                 _add(row, rounds=1, staked=staked, paid=paid, in_play_change=paid - staked)
-                self._turn_over(row, json.loads(seat["bets"] or "{}"), on_the_felt)
+                self._turn_over(row, opening_bets(seat), on_the_felt)
             case RoundVoided():
                 row = self._row(day, seat)
                 _add(row, voided_rounds=1, voided_stakes=staked, in_play_change=paid - staked)
@@ -52,12 +60,16 @@ class GameDays:
         self._rows.save("turnover", *GAME_FLOWS)
 
     def _row(self, day: date, seat: Row, corrects_day: date | None = None) -> Row:
-        currency, game, version = seat["currency"], seat["game"], seat["rules_version"]
-        key = f"{day} {currency} {game} {version} {corrects_day}"
-        if known := self._rows.all(key):
-            return known[0]
+        keys = (day, seat["currency"], seat["game"], seat["rules_version"], corrects_day)
+        if (row := self._found.get(keys)) is None:
+            row = self._found[keys] = self._tally(*keys)
+        return row
+
+    def _tally(
+        self, day: date, currency: str, game: str, version: int, corrects_day: date | None
+    ) -> Row:
         return self._rows.tally(
-            key,
+            f"{day} {currency} {game} {version} {corrects_day}",
             day=day,
             currency=currency,
             game=game,

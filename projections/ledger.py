@@ -1,5 +1,6 @@
 """The double-entry ledger, summed by day: once by book, and once by player."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
@@ -39,27 +40,33 @@ class Ledger:
         keys = {(transaction.day, player) for transaction, some in pairs for player in some}
         self._players = Rows(connection, player_days, (f"{day} {player}" for day, player in keys))
         self._books = Rows(connection, ledger_days, {day for day, _ in keys}, by="day")
+        self._days: dict[tuple[date, str], Row] = {}
+        # A batch repeats a few kinds of posting, so they are summed before they meet their rows.
+        self._posted = Counter[tuple[date, str, str, Book, Book, str]]()
 
     def post(self, day: date, player: Row, recorded: Recorded) -> None:
         """`player` is the row of balances, from before the event."""
-        made = postings(recorded.event)
-        ends_round = isinstance(recorded.event, Paid) and recorded.event.ending is not None
-        if not made and not ends_round and not isinstance(recorded.event, RoundUndone):
+        event = recorded.event
+        made = postings(event)
+        ends_round = isinstance(event, Paid) and event.ending is not None
+        if not (made or ends_round or isinstance(event, RoundUndone)):
             return
-        row = self._day_of(day, player, recorded.version)
+        if (row := self._days.get((day, player["id"]))) is None:
+            row = self._days[day, player["id"]] = self._day_of(day, player, recorded.version)
         row["last_version"] = recorded.version
         row["rounds"] += ends_round
-        if isinstance(recorded.event, RoundUndone):
-            row["voided_stakes"] += recorded.event.staked
+        if isinstance(event, RoundUndone):
+            row["voided_stakes"] += event.staked
         for posting in made:
             _add(row, posting)
             if row["real"]:
-                self._book(day, row["currency"], posting.debit, posting)["debit"] += posting.amount
-                self._book(day, row["currency"], posting.credit, posting)["credit"] += (
-                    posting.amount
-                )
+                kind, debit, credit, amount, game = posting
+                self._posted[day, row["currency"], kind, debit, credit, game] += amount
 
     def save(self) -> None:
+        for (day, currency, kind, debit, credit, game), amount in self._posted.items():
+            self._book(day, currency, debit, kind, game)["debit"] += amount
+            self._book(day, currency, credit, kind, game)["credit"] += amount
         self._players.save("last_version", *PLAYER_FLOWS, *(f"closing_{held}" for held in HELD))
         self._books.save("debit", "credit")
 
@@ -84,8 +91,8 @@ class Ledger:
             },
         )
 
-    def _book(self, day: date, currency: str, book: Book, posting: Posting) -> Row:
-        game, kind = posting.game if book == "revenue" else "", posting.kind
+    def _book(self, day: date, currency: str, book: Book, kind: str, game: str) -> Row:
+        game = game if book == "revenue" else ""
         key = f"{day} {currency} {book} {game} {kind}"
         return self._books.tally(
             key, day=day, currency=currency, book=book, game=game, kind=kind, debit=0, credit=0

@@ -11,7 +11,7 @@ from projections.transactions import Transaction, entries_of
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
-    entries = entries_of(transactions, "payment.")
+    entries = entries_of(transactions, "payment")
     payments = Rows(connection, tables.payments, (recorded.stream for _, recorded in entries))
     for position, recorded in entries:
         if isinstance(event := recorded.event, PaymentRequested):

@@ -17,7 +17,7 @@ from projections.database import Database
 from projections.tables import VERSION, metadata, progress
 from projections.transactions import read_transactions
 
-EVENTS_IN_A_BATCH = 5000
+EVENTS_IN_A_BATCH = 20_000
 
 # In this order: each may read what the earlier ones wrote.
 _PROJECTIONS = (

@@ -1,74 +1,82 @@
 """Rounds, for searching, and for what each game made."""
 
-import json
 from collections.abc import Sequence
 
+import msgspec
 from sqlalchemy import Connection
 
 from domain.account import Paid, RoundUndone
-from domain.events import Event, Recorded
+from domain.events import Event
 from domain.games.engine import OPENING_BET
 from domain.games.events import BetPlaced, ChoiceMade, WagerSettled
 from domain.round import RoundEnded, RoundOpened, RoundReversed, RoundVoided, SeatTaken
 from projections import tables
-from projections.game_days import GameDays
+from projections.game_days import GameDays, opening_bets
 from projections.ledger import is_real
-from projections.rows import Row, Rows
+from projections.rows import Row, Rows, load
 from projections.transactions import Transaction
 
+_OF_ACCOUNTS = (Paid, RoundUndone)
+_OF_A_SEAT = (BetPlaced, WagerSettled, ChoiceMade)
 _OF_ALL_SEATS = (RoundEnded, RoundVoided, RoundReversed)
-_OF_A_SEAT = (SeatTaken, BetPlaced, WagerSettled, ChoiceMade)
-_TOPICS = {event.topic for event in (RoundOpened, Paid, RoundUndone, *_OF_ALL_SEATS, *_OF_A_SEAT)}
+_AFTERWARDS = (RoundReversed, RoundUndone)
+_FOLLOWED = {RoundOpened, SeatTaken, *_OF_ACCOUNTS, *_OF_A_SEAT, *_OF_ALL_SEATS}
+
+_NOTHING_YET: Row = {
+    **dict.fromkeys(("staked", "paid", "endings", "account_endings"), 0),
+    **dict.fromkeys(("finished_by_house", "settled"), False),
+    **dict.fromkeys(("ended_day", "voided_day", "voided_at_ms")),
+}
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
     entries = [
-        (transaction, position, recorded, _round_of(recorded))
+        (transaction, position, recorded, recorded.event)
         for transaction in transactions
         for position, recorded in transaction.entries
-        if recorded.event.topic in _TOPICS
+        if type(recorded.event) in _FOLLOWED
     ]
-    events = [(round_id, recorded.event) for _, _, recorded, round_id in entries]
-    openings = {round_id: event for round_id, event in events if isinstance(event, RoundOpened)}
-    rounds = Rows(connection, tables.rounds, {round_id for round_id, _ in events} - openings.keys())
-    seated = (event.player for _, event in events if isinstance(event, SeatTaken))
-    players = Rows(connection, tables.players, seated)
-    games = GameDays(connection, {transaction.day for transaction, *_ in entries})
+    openings: dict[str, RoundOpened] = {}
+    concerned, seated = set(), set()
+    for _, _, recorded, event in entries:
+        if isinstance(event, RoundOpened):
+            openings[recorded.stream] = event
+        elif isinstance(event, SeatTaken):
+            seated.add(event.player)
+        else:
+            concerned.add(event.round if isinstance(event, _OF_ACCOUNTS) else recorded.stream)
+    rounds = Rows(connection, tables.rounds, concerned - openings.keys())
+    players = load(connection, tables.players, seated, columns=("id", "mode", "test"))
+    real = {player["id"]: is_real(player) for player in players}
+    games = GameDays(connection, {transaction.day for transaction in transactions if entries})
 
-    for transaction, position, recorded, round_id in entries:
-        if isinstance(event := recorded.event, SeatTaken):
-            real = is_real(players[event.player])
-            rounds.add(
-                position=position,
-                id=round_id,
-                real=real,
-                **_new(transaction, openings[round_id], event),
-            )
-        seats = rounds.all(round_id)
-        on_the_felt = sum(map(_opening_bets, seats)) if isinstance(event, RoundEnded) else 0
-        for seat in seats:
-            if isinstance(event, Paid | RoundUndone):
-                ends = event.ending is not None if isinstance(event, Paid) else event.was_open
+    for transaction, position, recorded, event in entries:
+        seats = rounds.all(event.round if isinstance(event, _OF_ACCOUNTS) else recorded.stream)
+        if isinstance(event, _OF_A_SEAT):
+            for seat in seats:
+                if seat["seat"] == event.seat:
+                    games.count(transaction.day, seat, event)
+                    _play(seat, event)
+        elif isinstance(event, _OF_ACCOUNTS):
+            ends = event.ending is not None if isinstance(event, Paid) else event.was_open
+            for seat in seats:
                 seat["account_endings"] += ends and recorded.stream == seat["player"]
-            elif isinstance(event, _OF_ALL_SEATS) or getattr(event, "seat", None) == seat["seat"]:
+        elif isinstance(event, SeatTaken):
+            new = _new(transaction, openings[recorded.stream], event)
+            rounds.add(position=position, id=recorded.stream, real=real[event.player], **new)
+        elif isinstance(event, _OF_ALL_SEATS):
+            on_the_felt = sum(sum(opening_bets(seat).values()) for seat in seats)
+            for seat in seats:
                 games.count(transaction.day, seat, event, on_the_felt)
-                _apply(seat, transaction, event)
-            if not isinstance(event, RoundReversed | RoundUndone):
+                _end(seat, transaction, event)
+        if not isinstance(event, _AFTERWARDS):
+            for seat in seats:
                 seat["played_at_ms"] = recorded.at_ms
     rounds.save(
         *("status", "staked", "paid", "bets", "finished_by_house", "settled", "played_at_ms"),
         *("endings", "account_endings", "ended_day", "voided_day", "voided_at_ms"),
     )
     games.save()
-
-
-def _round_of(recorded: Recorded) -> str:
-    event = recorded.event
-    return event.round if isinstance(event, Paid | RoundUndone) else recorded.stream
-
-
-def _opening_bets(seat: Row) -> int:
-    return sum(json.loads(seat["bets"] or "{}").values())
 
 
 def _new(transaction: Transaction, opening: RoundOpened, taken: SeatTaken) -> Row:
@@ -82,27 +90,29 @@ def _new(transaction: Transaction, opening: RoundOpened, taken: SeatTaken) -> Ro
         "bets": "{}",
         "opened_at_ms": transaction.at_ms,
         "opened_day": transaction.day,
-        **dict.fromkeys(("staked", "paid", "endings", "account_endings"), 0),
-        **dict.fromkeys(("finished_by_house", "settled"), False),
-        **dict.fromkeys(("ended_day", "voided_day", "voided_at_ms")),
+        "played_at_ms": transaction.at_ms,
+        **_NOTHING_YET,
     }
 
 
-def _apply(seat: Row, transaction: Transaction, event: Event) -> None:
-    match event:
-        case BetPlaced():
-            seat["staked"] += event.amount
-            if event.kind == OPENING_BET:
-                seat["bets"] = json.dumps(json.loads(seat["bets"]) | {event.wager: event.amount})
-        case WagerSettled():
-            seat["paid"] += event.paid
-        case ChoiceMade():
-            seat["finished_by_house"] |= event.by == "house"
-        case RoundEnded():
-            seat.update(status="settled", settled=True)
-        case RoundVoided():
-            seat["paid"] = seat["staked"]
-    if isinstance(event, RoundEnded | RoundVoided):
+def _play(seat: Row, event: BetPlaced | WagerSettled | ChoiceMade) -> None:
+    if isinstance(event, BetPlaced):
+        seat["staked"] += event.amount
+        if event.kind == OPENING_BET:
+            bets = msgspec.json.encode(opening_bets(seat) | {event.wager: event.amount})
+            seat["bets"] = msgspec.json.format(bets, indent=0).decode()
+    elif isinstance(event, WagerSettled):
+        seat["paid"] += event.paid
+    else:
+        seat["finished_by_house"] |= event.by == "house"
+
+
+def _end(seat: Row, transaction: Transaction, event: Event) -> None:
+    if not isinstance(event, RoundReversed):
         seat.update(ended_day=transaction.day, endings=seat["endings"] + 1, bets=None)
-    if isinstance(event, RoundVoided | RoundReversed):
+    if isinstance(event, RoundEnded):
+        seat.update(status="settled", settled=True)
+    else:
         seat.update(status="voided", voided_day=transaction.day, voided_at_ms=transaction.at_ms)
+    if isinstance(event, RoundVoided):
+        seat["paid"] = seat["staked"]

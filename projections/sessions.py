@@ -11,7 +11,7 @@ from projections.transactions import Transaction, entries_of
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
-    events = [recorded for _, recorded in entries_of(transactions, "session.")]
+    events = [recorded for _, recorded in entries_of(transactions, "session")]
     sessions = Rows(connection, open_sessions, (recorded.stream for recorded in events))
     for recorded in events:
         if isinstance(event := recorded.event, SessionOpened):

@@ -16,7 +16,7 @@ def table_in(row: Row) -> Table:
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
-    entries = entries_of(transactions, "table.")
+    entries = entries_of(transactions, "table")
     rows = Rows(connection, shared_tables, (recorded.stream for _, recorded in entries))
     for position, recorded in entries:
         if isinstance(event := recorded.event, TableOpened):

@@ -1,14 +1,18 @@
 """The log read as whole commands, so that no projection ever shows half of one."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
 from msgspec import Struct
 
+from domain.aggregates import EVENTS
 from domain.command import CommandRecorded
 from domain.events import BrokenStream
 from domain.house import House
 from infra.casino import Casino, Entry
+
+_KINDS = {event: topic.partition(".")[0] for topic, event in EVENTS.items()}
 
 
 class Transaction(Struct):
@@ -18,6 +22,8 @@ class Transaction(Struct):
     at_ms: int
     command: CommandRecorded
     entries: list[Entry]
+    # The same entries by their kind of stream, so that a projection need not look through all.
+    by_kind: dict[str, list[Entry]]
     day: date = date.min
     house: House = House("", "")
 
@@ -41,17 +47,18 @@ def read_transactions(
             entries += casino.read_log(entries[-1].position, end - len(entries))
             if end > len(entries):
                 raise BrokenStream(f"the command at position {position} lacks events")
-        transactions.append(
-            Transaction(position, recorded.at_ms, command, entries[start + 1 : end])
-        )
+        own = entries[start + 1 : end]
+        transactions.append(Transaction(position, recorded.at_ms, command, own, _by_kind(own)))
         start = end
     return transactions, entries[-1]
 
 
-def entries_of(transactions: Sequence[Transaction], topic_prefix: str) -> list[Entry]:
-    return [
-        entry
-        for transaction in transactions
-        for entry in transaction.entries
-        if entry.recorded.event.topic.startswith(topic_prefix)
-    ]
+def entries_of(transactions: Sequence[Transaction], kind: str) -> list[Entry]:
+    return [entry for transaction in transactions for entry in transaction.by_kind.get(kind, ())]
+
+
+def _by_kind(entries: list[Entry]) -> dict[str, list[Entry]]:
+    by_kind = defaultdict(list)
+    for entry in entries:
+        by_kind[_KINDS[type(entry.recorded.event)]].append(entry)
+    return dict(by_kind)

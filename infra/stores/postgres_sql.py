@@ -35,7 +35,7 @@ STALE = f"""
     WHERE coalesce(head, 0) != value::bigint"""
 
 ROWS = f"""
-    SELECT notification_id, translate(originator_id::text, '-', ''), originator_version,
+    SELECT notification_id, encode(uuid_send(originator_id), 'hex'), originator_version,
         topic, state
     FROM {EVENTS_TABLE} WHERE notification_id > %s ORDER BY notification_id LIMIT %s"""
 POSITIONS = f"""
@@ -43,7 +43,7 @@ POSITIONS = f"""
     WHERE originator_id = %s::uuid AND originator_version BETWEEN %s AND %s
     ORDER BY originator_version"""
 SNAPSHOTS = f"""
-    SELECT translate(originator_id::text, '-', ''), originator_version, topic, state
+    SELECT encode(uuid_send(originator_id), 'hex'), originator_version, topic, state
     FROM {SNAPSHOTS_TABLE} {{}} ORDER BY originator_id, originator_version LIMIT %s"""
 DISCARD = f"DELETE FROM {SNAPSHOTS_TABLE} WHERE originator_id = %s AND originator_version = %s"
 

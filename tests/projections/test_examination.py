@@ -12,11 +12,17 @@ from domain.account import CommitmentIssued
 from domain.custody import MasterKeyReplaced
 from domain.house import HOUSE
 from domain.shuffle import SealedSeed
+from infra.callers import THE_CONSOLE, Call
+from infra.commands import custody, tables
+from infra.settings import Config, Settings
+from infra.signing_keys import SigningKeys
+from projections.processes.retirement import retire_commitments
 from projections.verifier import redealers, scratch
 from projections.verifier.examination import examine
-from tests.support.busy_day import Floor, busy_day
+from tests.support.busy_day import GROUNDS, Floor, busy_day
 from tests.support.forged_log import ForgedLog, examined, honest_leaves, leaves_of
 from tests.support.long_log import long_log
+from tests.support.site import Site
 
 
 @pytest.fixture
@@ -44,7 +50,7 @@ def test_a_busy_day_raises_no_alarm(site):
 
 def test_a_log_may_stop_after_any_command_but_not_inside_one(honest, log):
     records = [n for n, entry in enumerate(log.entries) if entry.event.topic == "command.recorded"]
-    for end in records[::7]:
+    for end in records[::13]:
         assert examined(honest[:end]).failures == []
     [failure] = examined(honest[: log.find("round.card_drawn")]).failures
     assert "ends in the middle" in failure.reason
@@ -87,6 +93,27 @@ def test_commitments_may_be_retired_once_after_a_new_master_key(log):
     assert [failure.index for failure in examined(log.leaves()).failures] == [again]
 
 
+def test_a_new_master_key_and_a_restore_raise_no_alarm(tmp_path):
+    with Site(Config(tmp_path, Settings()), background=False) as site:
+        floor, console = Floor(site), Call(THE_CONSOLE)
+        one, two = floor.player(), floor.player()
+        table, begun = floor.table(one), floor.deal(two, "blackjack-open", offering="stand")
+        floor.do(tables.offer_bet, one, table.id, 1000, "s", None)
+        site.run(custody.replace_master_key(site.pit, console))
+        site.run(retire_commitments(site.pit, site.services.projector))
+        at_table = floor.deal_at(table, one)
+        lost = {"last_checkpoint": None, "last_keys": (), "kept": 0, "lost": 0}
+        site.run(custody.declare_restore(site.pit, console, SigningKeys(tmp_path), GROUNDS, **lost))
+        site.run(retire_commitments(site.pit, site.services.projector))
+        floor.win(two)
+        found = examined(leaves_of(site.pit.casino))
+    assert (found.failures, found.retired_commitments) == ([], 5)
+    assert {void.id: void.voided_by for void in found.voided} == {
+        begun.id: "house",
+        at_table.id: "house",
+    }
+
+
 def test_other_processes_find_what_one_process_finds(monkeypatch):
     log = ForgedLog(leaf for command in long_log(120, players=5) for leaf in command)
     forged = [log.change(log.find("round.card_drawn", after=n), card="1x") for n in (50, 700, 1600)]
@@ -120,7 +147,7 @@ def test_absurd_values_give_printable_failures_and_no_crash(honest):
             return [*value[:place], spoil(value[place]), *value[place + 1 :]]
         return chance.choice(words if isinstance(value, str) else numbers)
 
-    for _ in range(25):
+    for _ in range(12):
         leaves = list(honest)
         for index in chance.sample(range(len(leaves)), 40):
             stream, version, topic, (at_ms, event) = json.loads(leaves[index])

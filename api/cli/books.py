@@ -1,20 +1,19 @@
-"""`pitledger report` and `filing`. They need the log, but no master key and no running server."""
+"""`pitledger report` and `filing`. They need a log, but no master key and no running server."""
 
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
 import typer
 
-from api.cli.common import DEFAULT_DATA, Data, config_for
+from api.cli.common import DEFAULT_DATA, Data
+from api.cli.sources import At, ExportFile, Source
+from api.cli.verify import Keys
 from domain.refusals import BadInput
 from domain.text import LONGEST_REFERENCE, check_text
-from infra.casino import Casino
-from infra.ids import system_clock
 
 if TYPE_CHECKING:
     from api.papers import Desk, Paper
@@ -45,6 +44,9 @@ def report(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
     out: Out = None,
+    export: ExportFile = None,
+    keys: Keys = None,
+    at: At = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Make a report for some gaming days: by default, yesterday. A variance exits 1."""
@@ -57,7 +59,7 @@ def report(
         check_text("--player", player, LONGEST_REFERENCE)
     days = {"since": since, "until": until, "period": period}
     _deliver(
-        data,
+        Source(data, export, keys or [], at, as_json=chosen == "json"),
         out,
         lambda desk, file: desk.write_report(file, name, chosen, player=player, **days),
         binary=chosen in ("xlsx", "pdf"),
@@ -68,32 +70,35 @@ def filing(
     country: Annotated[str, typer.Argument(metavar="COUNTRY", help="dk")],
     day: Annotated[str, typer.Option(metavar="DAY", help="A closed gaming day.")] = "yesterday",
     out: Out = None,
+    export: ExportFile = None,
+    keys: Keys = None,
+    at: At = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Write a closed day in a regulator's own format, as a zip."""
-    _deliver(data, out, lambda desk, file: desk.write_filing(file, country, day), binary=True)
+    source = Source(data, export, keys or [], at)
+    _deliver(source, out, lambda desk, file: desk.write_filing(file, country, day), binary=True)
 
 
 def _deliver(
-    data: Path, out: Path | None, write: Callable[["Desk", BinaryIO], "Paper"], *, binary: bool
+    source: Source, out: Path | None, write: Callable[["Desk", BinaryIO], "Paper"], *, binary: bool
 ) -> None:
-    from api.papers import Desk
-    from projections.database import Database
-    from projections.projector import Projector
-
     if binary and out is None and sys.stdout.isatty():
         raise BadInput("--out", "is required, since this format is not text")
-    config = config_for(data)
+    if (
+        out
+        and source.export
+        and out.exists()
+        and source.export.exists()
+        and out.samefile(source.export)
+    ):
+        raise BadInput("--out", "would overwrite the export")
     with (
-        closing(Casino.open(config, create=False)) as casino,
-        closing(Database(config)) as database,
+        source.open_desk() as desk,
         # A refusal halfway must not leave half a report under the name that was asked for.
         tempfile.TemporaryFile() as draft,
     ):
-        projector, head = Projector(casino, database), casino.head()
-        projector.prepare()
-        projector.catch_up()
-        paper = write(Desk(projector, system_clock(), head), draft)
+        paper = write(desk, draft)
         draft.seek(0)
         if out:
             with out.open("wb") as file:

@@ -2,7 +2,9 @@
 
 import fcntl
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -86,6 +88,17 @@ def connect(path: Path | str, *, durable: bool) -> sqlite3.Connection:
     connection.execute("PRAGMA temp_store = MEMORY")
     connection.execute("PRAGMA journal_size_limit = 33554432")
     return connection
+
+
+def fill_scratch_log(data: Path, rows: Iterable[StoredRow]) -> None:
+    """Copies another log into an empty store, each event at its own position. It is not durable."""
+    columns = "rowid, originator_id, originator_version, topic, state"
+    insert, rest = f"INSERT INTO {EVENTS_TABLE} ({columns}) VALUES (?,?,?,?,?)", iter(rows)
+    with closing(connect(data / EVENTS_FILE, durable=False)) as connection:
+        while batch := list(islice(rest, 5000)):
+            connection.execute("BEGIN")
+            connection.executemany(insert, batch)
+            connection.execute("COMMIT")
 
 
 class _DurablePool(SQLiteConnectionPool):

@@ -6,12 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, Table, inspect, select
-from sqlalchemy.exc import IntegrityError
 
-from domain.events import BrokenStream
 from infra.casino import Casino
-from infra.errors import Unavailable, first_line
 from infra.settings import Config, Settings
+from projections.afresh import project_afresh
 from projections.crosscheck.copies import copy_table
 from projections.crosscheck.differences import differences, shown
 from projections.database import Database
@@ -40,7 +38,7 @@ def wrong_rows(
         if position > (head := casino.head()):
             yield Failure(f"{progress.name}: position is {position}, but the log ends at {head}")
             return
-        _project(Projector(casino, scratch), position, on_progress)
+        project_afresh(Projector(casino, scratch), position, on_progress)
         with scratch.reading() as connection:
             for table, copy in copies.items():
                 yield from differences(connection, table, copy)
@@ -87,29 +85,3 @@ def _require(live: Connection, table: str, columns: list[str]) -> None:
         raise _NotComparable(f"{table} is missing")
     if lacking := set(columns) - {column["name"] for column in schema.get_columns(table)}:
         raise _NotComparable(f"{table} has no column {min(lacking)}")
-
-
-def _project(projector: Projector, position: int, on_progress: Callable[[int, int], None]) -> None:
-    projector.prepare()
-    before = 0
-    while (reached := _step(projector, position)) > before:
-        on_progress(min(reached, position), position)
-        before = reached
-
-
-def _step(projector: Projector, until: int) -> int:
-    """Forged events can break a projection in any way at all. Each is raised as BrokenStream."""
-    try:
-        return projector.step(until)
-    except (BrokenStream, OSError, MemoryError):
-        raise
-    except Unavailable as error:
-        if not isinstance(error.__cause__, IntegrityError):
-            raise
-        cause: Exception = error.__cause__
-    except Exception as error:
-        cause = error
-    raise BrokenStream(
-        f"the events after position {projector.progress().position} cannot be projected:"
-        f" {type(cause).__name__} {shown(first_line(cause))}"
-    ) from cause

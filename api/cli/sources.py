@@ -1,0 +1,86 @@
+"""Where a report's figures come from: the casino's store, or an export and nothing else."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from api.cli.common import config_for, print_json
+from api.cli.progress import progress_when_needed
+from domain.refusals import BadInput
+from infra.casino import Casino
+from infra.ids import system_clock
+
+if TYPE_CHECKING:
+    from api.papers import Desk
+
+ExportFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Use this exported log, and no store.")
+]
+At = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="LOG_POSITION", help="Use the export only up to here."),
+]
+
+
+@dataclass(frozen=True)
+class Source:
+    data: Path
+    export: Path | None
+    keys: Sequence[str]
+    at: int | None
+    as_json: bool = False
+
+    def open_desk(self) -> AbstractContextManager["Desk"]:
+        if self.export:
+            return self._of_export(self.export)
+        if self.keys or self.at:
+            raise BadInput("--key" if self.keys else "--at", "goes only with --export")
+        return self._of_store()
+
+    @contextmanager
+    def _of_store(self) -> Iterator["Desk"]:
+        from api.papers import Desk
+        from projections.database import Database
+        from projections.projector import Projector
+
+        config = config_for(self.data)
+        with (
+            closing(Casino.open(config, create=False)) as casino,
+            closing(Database(config)) as database,
+        ):
+            projector, head = Projector(casino, database), casino.head()
+            projector.prepare()
+            projector.catch_up()
+            yield Desk(projector, system_clock(), head)
+
+    @contextmanager
+    def _of_export(self, path: Path) -> Iterator["Desk"]:
+        from api.papers import Desk
+        from projections.reports.exported import NotAsSigned, open_exported_books
+        from projections.verifier.files import read_verifier_key
+
+        trusted = [read_verifier_key(key) for key in self.keys]
+        with ExitStack() as kept:
+            try:
+                with progress_when_needed() as bar:
+                    books = kept.enter_context(open_exported_books(path, trusted, self.at, bar))
+            except NotAsSigned as error:
+                message = f"the export does not verify, so there is no report: {error}"
+                if self.as_json:
+                    print_json({"error": message, "code": "not-as-signed"})
+                _say(message)
+                raise typer.Exit(1) from None
+            yield Desk(books.projector, books.at_ms, books.position)
+        if not books.trust.confirmed:
+            _say("the signer is unconfirmed: anyone can make a key. Give the operator's with --key")
+
+
+def _say(message: str) -> None:
+    # It may quote the export, and a terminal would obey some of that.
+    plain = "".join(each if each.isprintable() else " " for each in message)
+    print(f"pitledger: {plain}", file=sys.stderr)

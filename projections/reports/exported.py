@@ -1,0 +1,92 @@
+"""The books of an export: its log is loaded into a store in a temporary folder, and projected."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from domain.events import BrokenStream
+from domain.house import HOUSE, House
+from domain.leaves import open_leaf
+from domain.refusals import BadInput
+from infra.casino import Casino
+from infra.settings import Config, Settings
+from infra.signed_notes import VerifierKey
+from infra.stores.sqlite import fill_scratch_log
+from infra.stores.store import StoredRow
+from projections.afresh import project_afresh
+from projections.database import Database
+from projections.projector import Projector
+from projections.verifier.exports import open_export
+from projections.verifier.seal import Seal
+from projections.verifier.sections import Progress, Section, counted
+from projections.verifier.trust import Trust
+
+
+class NotAsSigned(Exception):
+    """The export's signature or tree does not hold."""
+
+
+class ExportedBooks(NamedTuple):
+    """`at_ms` is the time of the event at `position`, which stands in for the clock."""
+
+    projector: Projector
+    position: int
+    at_ms: int
+    trust: Trust
+
+
+@contextmanager
+def open_exported_books(
+    path: Path, trusted: Sequence[VerifierKey], at: int | None, bar: Callable[[str], Progress]
+) -> Iterator[ExportedBooks]:
+    """As they stood at the position `at`, or else at the export's end."""
+    with TemporaryDirectory(prefix="pitledger-") as folder:
+        config = Config(Path(folder), Settings())
+        with (
+            closing(Casino.open(config, create=True)) as casino,
+            closing(Database(config)) as database,
+        ):
+            seal = _load(path, trusted, config.data, bar("Reading entries"))
+            projector, head = Projector(casino, database), casino.head()
+            if not isinstance(house := casino.load(HOUSE).state, House):
+                raise NotAsSigned("the log has no house")
+            seal.check_against(house)
+            _insist(seal)
+            if at is not None and at > head:
+                raise BadInput("--at", f"is beyond the export, which ends at position {head}")
+            position = project_afresh(projector, at or head, bar("Projecting events"))
+            if at not in (None, position):
+                raise BadInput("--at", f"must be where a command ends, as {position} is")
+            (last,) = casino.read_log(position - 1, 1)
+            yield ExportedBooks(projector, position, last.recorded.at_ms, seal.trust)
+
+
+def _load(path: Path, trusted: Sequence[VerifierKey], data: Path, progress: Progress) -> Seal:
+    """The file is read once, so the bytes that are checked are the bytes that are used."""
+    with open_export(path) as export:
+        seal = Seal(export.header.checkpoint, export.header.keys, trusted)
+        sections = counted(seal.watch(export.sections()), seal.checkpoint.size, progress)
+        try:
+            fill_scratch_log(data, _rows(sections, seal))
+        except (sqlite3.IntegrityError, OverflowError):
+            raise BrokenStream("a stream's versions do not count up from 1") from None
+    return seal
+
+
+def _rows(sections: Iterable[Section], seal: Seal) -> Iterator[StoredRow]:
+    for section in sections:
+        _insist(seal)
+        for position, leaf in zip(section.positions, section.leaves, strict=True):
+            stream, version, topic, state = open_leaf(leaf)
+            yield position, stream, version, topic, bytes(state)
+    _insist(seal)
+
+
+def _insist(seal: Seal) -> None:
+    if seal.failures:
+        first = seal.failures[0]
+        place = "" if first.index is None else f"at entry {first.index}, "
+        raise NotAsSigned(place + first.reason)

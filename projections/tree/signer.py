@@ -71,9 +71,8 @@ class Signer:
             kept = self.keeper.read()
             if kept.signed and not kept.alarm and self._is_changed(section, kept.signed):
                 first = section * SECTION_SIZE
-                reason = (
-                    f"entries {first} to {first + SECTION_SIZE - 1} are not as they were signed"
-                )
+                where = f"entries {first} to {first + SECTION_SIZE - 1} have changed"
+                reason = f"{_contradiction(kept.signed)}: {where}"
                 self.keeper.write(Kept(kept.signed, Alarm(reason, section)))
 
     def extends(self, last: Signed) -> bool:
@@ -100,10 +99,7 @@ class Signer:
         if last and kept.alarm and self._is_changed(kept.alarm.section, last):
             raise SignerStopped(kept.alarm)
         if last and not self.extends(last):
-            size = last.checkpoint.size
-            raise SignerStopped(
-                Alarm(f"the log no longer extends its checkpoint of {size} entries")
-            )
+            raise SignerStopped(Alarm(_contradiction(last)))
 
         for _ in range(2):
             if grown := self._grow(last, head):
@@ -156,6 +152,10 @@ class Signer:
         if section is None or section >= last.full_sections:
             return False
         return not self.tree.is_sound(section, last.position)
+
+
+def _contradiction(last: Signed) -> str:
+    return f"the log no longer extends its checkpoint of {last.checkpoint.size} entries"
 
 
 @contextmanager

@@ -71,10 +71,11 @@ class Postgres:
     def url(self, database):
         return f"postgresql://pit@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, copy_of=None):
         name = f"casino_{uuid.uuid4().hex}"
+        template = copy_of.rpartition("/")[2] if copy_of else "template1"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
     def _run(self, program, *arguments):

@@ -133,8 +133,15 @@ def forge(config, round_id, version, change):
     where = f"WHERE originator_id = '{round_id}' AND originator_version = {version}"
     state = change(bytes(sql(config, f"SELECT state FROM events {where}")[0][0]).decode())
     digits = state.encode().hex()
+    value = f"'\\x{digits}'" if config.database_url else f"x'{digits}'"
+    tamper(config, f"UPDATE events SET state = {value} {where}")
+
+
+def tamper(config, *statements):
+    """`@position` is the column that orders the log."""
     if config.database_url:
-        unlock, value = "ALTER TABLE events DISABLE TRIGGER USER", f"'\\x{digits}'"
+        unlock, column = ["ALTER TABLE events DISABLE TRIGGER USER"], "notification_id"
     else:
-        unlock, value = "DROP TRIGGER IF EXISTS events_refuse_update", f"x'{digits}'"
-    sql(config, unlock, f"UPDATE events SET state = {value} {where}")
+        triggers = ("refuse_update", "refuse_delete", "only_append")
+        unlock, column = [f"DROP TRIGGER IF EXISTS events_{name}" for name in triggers], "rowid"
+    return sql(config, *unlock, *(each.replace("@position", column) for each in statements))

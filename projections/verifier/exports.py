@@ -17,11 +17,14 @@ from infra.checkpoints import LARGEST_SIZE, Checkpoint
 from infra.signed_notes import Malformed, from_base64, to_base64
 from projections.verifier.files import (
     FORMAT_VERSION,
+    GIVE_A_FILE,
     MOST_KEYS,
     Labelled,
     check_checkpoint,
     check_version,
     decode,
+    decode_strictly,
+    opened,
     refusal,
 )
 from projections.verifier.sections import MARK_BYTES, SECTION_SIZE, Section
@@ -31,6 +34,17 @@ LONGEST_LINE_BYTES = 4 * 2**20
 LARGEST_SECTION_BYTES = 64 * 2**20
 
 _WHAT = "a Pitledger export"
+_GIVE_AN_EXPORT = "give a file that `pitledger export` wrote"
+_PACKED = {
+    b"\x1f\x8b": "gzip",
+    b"PK\x03\x04": "zip",
+    b"BZh": "bzip2",
+    b"\xfd7zXZ": "xz",
+    b"\x28\xb5\x2f\xfd": "zstd",
+}
+_WIDE_OPENINGS = tuple(
+    f'\ufeff{{"format":"{EXPORT}"'.encode(f"utf-16-{end}") for end in ("le", "be")
+)
 _Count = Annotated[int, Meta(ge=0, le=LARGEST_SIZE // 2)]
 
 
@@ -69,11 +83,11 @@ class Export:
         self._file = file
         self._line_number = 1
         self._position = 0
-        labelled = decode(path, first_line, Labelled, _WHAT)
+        labelled = decode(path, first_line, Labelled, _WHAT, _GIVE_AN_EXPORT)
         if labelled.format != EXPORT:
-            raise refusal(path, f"is not {_WHAT}")
+            raise refusal(path, f"is not {_WHAT}", _GIVE_AN_EXPORT)
         check_version(path, labelled)
-        self.header = decode(path, first_line, Header, _WHAT)
+        self.header = decode_strictly(path, first_line, Header, _WHAT)
         check_checkpoint(path, self.header.checkpoint, "has a damaged checkpoint")
         self.checkpoint = Checkpoint.read(self.header.checkpoint)
         self._check_ending()
@@ -84,7 +98,7 @@ class Export:
             if line is None:
                 return
             opening, leaves, size = self._opening(line, number), [], 0
-            while (line := self._next_line()) is not None and not line.startswith(b'{"section"'):
+            while (line := self._next_line()) is not None and not line.startswith(b"{"):
                 leaves.append(line)
                 size += len(line) + 64
                 if size > LARGEST_SECTION_BYTES:
@@ -93,7 +107,7 @@ class Export:
 
     def _opening(self, line: bytes, number: int) -> tuple[bytes, bytes, dict[int, int]]:
         what = f"{_WHAT}: line {self._line_number} should open section {number}"
-        found = decode(self._path, line, _SectionLine, what)
+        found = decode_strictly(self._path, line, _SectionLine, what)
         try:
             root, marks = from_base64(found.root), from_base64(found.marks)
         except Malformed as error:
@@ -106,7 +120,10 @@ class Export:
             or not 0 < size <= SECTION_SIZE
         ):
             raise self._damaged(f"it does not open section {number}")
-        return root, marks, dict(found.gaps)
+        gaps = dict(found.gaps)
+        if len(gaps) < len(found.gaps) or any(at >= SECTION_SIZE for at in gaps):
+            raise self._damaged("its gaps are not each at a place of their own in the section")
+        return root, marks, gaps
 
     def _positions(self, leaves: int, gaps: dict[int, int]) -> Sequence[int]:
         positions = []
@@ -149,13 +166,14 @@ class Export:
 @contextmanager
 def open_file(path: Path) -> Iterator[tuple[BinaryIO, bytes]]:
     """The file, and its first line without any byte order mark."""
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise refusal(path, error.strerror or "cannot be read") from None
-    with file:
+    with opened(path, GIVE_A_FILE) as file:
         if not (first_line := file.readline(LONGEST_LINE_BYTES).removeprefix(codecs.BOM_UTF8)):
             raise refusal(path, "is empty")
+        for signature, packer in _PACKED.items():
+            if first_line.startswith(signature):
+                raise refusal(path, f"is packed with {packer}", "unpack it first")
+        if first_line.startswith(_WIDE_OPENINGS):
+            raise refusal(path, "is an export that was saved as UTF-16", "save it as UTF-8")
         yield file, first_line
 
 

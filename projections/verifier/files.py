@@ -1,19 +1,31 @@
 """Reading the files that a stranger hands over. Whatever is wrong with one is said in a line."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import msgspec
 
 from domain.refusals import BadInput
 from infra.checkpoints import Checkpoint
-from infra.signed_notes import LARGEST_NOTE_BYTES, Malformed, VerifierKey
+from infra.pipes import open_file_or_pipe
+from infra.signed_notes import LARGEST_NOTE_BYTES, Malformed, Note, VerifierKey
 from infra.text_files import read_text
 
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
 MOST_KEYS = 1000
+
+FETCH_AGAIN = "get a fresh copy"
+GIVE_A_FILE = "give a round's receipt, or a file that `pitledger export` wrote"
+
+_GIVE_A_CHECKPOINT = "give a file saved from /v1/log/checkpoint"
+_GIVE_A_KEY = "give the line at /v1/log/key, or a file that holds it"
+_LARGEST_KEY_BYTES = 4096
+_SIGNATURE_BYTES = 64
 
 
 class Labelled(msgspec.Struct):
@@ -23,53 +35,68 @@ class Labelled(msgspec.Struct):
     version: int
 
 
-def refusal(path: Path, cause: str) -> BadInput:
+def refusal(path: Path, cause: str, advice: str = FETCH_AGAIN) -> BadInput:
     """The cause may quote the file, so it is kept short and to one plain line."""
-    cause = "".join(each if each.isprintable() else "?" for each in cause[:300])
-    return BadInput(str(path), cause, "unreadable-file")
+    return BadInput(_plain(str(path)), f"{_plain(cause[:300])}; {advice}", "unreadable-file")
 
 
-def decode(path: Path, text: bytes | str, kind: type[T], what: str) -> T:
+def decode(path: Path, text: bytes | str, kind: type[T], what: str, advice: str = FETCH_AGAIN) -> T:
     try:
         return msgspec.json.decode(text, type=kind)
     except RecursionError:
-        raise refusal(path, f"is not {what}: it is nested too deeply") from None
+        raise refusal(path, f"is not {what}: it is nested too deeply", advice) from None
     except (ValueError, msgspec.DecodeError) as error:
         if "truncated" in str(error):
             raise refusal(path, f"is cut short, or is not {what}") from None
-        raise refusal(path, f"is not {what}: {error}") from None
+        raise refusal(path, f"is not {what}: {error}", advice) from None
+
+
+def decode_strictly(path: Path, text: bytes | str, kind: type[T], what: str) -> T:
+    """Of two members with one name, some programs show the first and others the last."""
+
+    def check_names(members: list[tuple[str, object]]) -> None:
+        names = [name for name, _ in members]
+        if len(set(names)) < len(names):
+            twice = max(set(names), key=names.count)
+            raise refusal(path, f"is not {what}: an object has `{twice}` twice")
+
+    decoded = decode(path, text, kind, what)
+    json.loads(text, object_pairs_hook=check_names, parse_int=str)
+    return decoded
 
 
 def check_version(path: Path, labelled: Labelled) -> None:
     if labelled.version != FORMAT_VERSION:
-        raise refusal(path, f"is of version {labelled.version}, which this release does not know")
+        cause = f"is of version {labelled.version}, which this release does not know"
+        raise refusal(path, cause, "use a newer Pitledger")
 
 
-def read_small_file(path: Path, largest_bytes: int) -> str:
+def check_checkpoint(path: Path, note: str, complaint: str, advice: str = FETCH_AGAIN) -> None:
     try:
-        with path.open("rb") as file:
-            text = read_text(file, largest_bytes)
+        Checkpoint.read(note)
+    except Malformed as error:
+        raise refusal(path, f"{complaint}: {error}", advice) from None
+
+
+@contextmanager
+def opened(path: Path, advice: str) -> Iterator[BinaryIO]:
+    try:
+        file = open_file_or_pipe(path)
+    except IsADirectoryError:
+        raise refusal(path, "is a folder", advice) from None
     except OSError as error:
-        raise refusal(path, error.strerror or "cannot be read") from None
-    except ValueError as error:
-        raise refusal(path, str(error)) from None
-    if not text.strip():
-        raise refusal(path, "is empty")
-    return text
+        raise refusal(path, f"cannot be read: {error.strerror}", advice) from None
+    with file:
+        yield file
 
 
 def read_checkpoint_file(path: Path) -> str:
     # Shells and editors add and drop the last newline as they please.
-    note = read_small_file(path, 4 * LARGEST_NOTE_BYTES).strip() + "\n"
-    check_checkpoint(path, note, "is not a signed checkpoint")
+    note = _read_small_file(path, 4 * LARGEST_NOTE_BYTES, _GIVE_A_CHECKPOINT) + "\n"
+    check_checkpoint(path, note, "is not a signed checkpoint", _GIVE_A_CHECKPOINT)
+    if all(len(each.value) < _SIGNATURE_BYTES for each in Note.read(note).signatures):
+        raise refusal(path, "is cut short in its signature", _GIVE_A_CHECKPOINT)
     return note
-
-
-def check_checkpoint(path: Path, note: str, complaint: str) -> None:
-    try:
-        Checkpoint.read(note)
-    except Malformed as error:
-        raise refusal(path, f"{complaint}: {error}") from None
 
 
 def read_verifier_key(given: str) -> VerifierKey:
@@ -77,12 +104,32 @@ def read_verifier_key(given: str) -> VerifierKey:
     try:
         return VerifierKey.read(given.strip())
     except Malformed as error:
-        try:
-            if not Path(given).exists():
-                raise BadInput("--key", f"is neither a key nor a file: {error}") from None
-        except (OSError, ValueError):
-            raise BadInput("--key", str(error)) from None
+        if not _names_a_file(given):
+            cause = f"is neither a key nor a file: {error}; {_GIVE_A_KEY}"
+            raise BadInput("--key", cause) from None
     try:
-        return VerifierKey.read(read_small_file(Path(given), 4096).strip())
+        return VerifierKey.read(_read_small_file(Path(given), _LARGEST_KEY_BYTES, _GIVE_A_KEY))
     except Malformed as error:
-        raise refusal(Path(given), f"is not a verifier key: {error}") from None
+        raise refusal(Path(given), f"is not a verifier key: {error}", _GIVE_A_KEY) from None
+
+
+def _names_a_file(given: str) -> bool:
+    try:
+        return bool(given) and Path(given).exists()
+    except (OSError, ValueError):
+        return False
+
+
+def _read_small_file(path: Path, largest_bytes: int, advice: str) -> str:
+    with opened(path, advice) as file:
+        try:
+            text = read_text(file, largest_bytes).strip()
+        except ValueError as error:
+            raise refusal(path, str(error), advice) from None
+    if not text:
+        raise refusal(path, "is empty", advice)
+    return text
+
+
+def _plain(text: str) -> str:
+    return "".join(each if each.isprintable() else "?" for each in text)

@@ -15,7 +15,15 @@ from infra.signed_notes import VerifierKey
 from infra.text_files import decode_text
 from projections.verifier.examination import Examination, examine
 from projections.verifier.exports import EXPORT, Export, open_file
-from projections.verifier.files import Labelled, check_checkpoint, check_version, decode, refusal
+from projections.verifier.files import (
+    GIVE_A_FILE,
+    Labelled,
+    check_checkpoint,
+    check_version,
+    decode,
+    decode_strictly,
+    refusal,
+)
 from projections.verifier.findings import Failure
 from projections.verifier.receipts import LARGEST_RECEIPT_BYTES, RECEIPT, Receipt, check_receipt
 from projections.verifier.seal import Seal
@@ -23,6 +31,7 @@ from projections.verifier.sections import Progress, Section, counted
 from projections.verifier.trust import Trust, check_signature
 
 _WHAT = "a Pitledger export or receipt"
+_OPENING_CHARACTERS = 100
 
 
 class Terms(Struct, frozen=True):
@@ -54,7 +63,7 @@ def verify_file(path: Path, terms: Terms, progress: Progress) -> Verdict:
             return verify_log("export", note, keys, export.sections(), terms, progress)
         receipt = _read_receipt(path, file, first_line)
     if terms.since:
-        raise BadInput("--since", "needs the whole log: an export, or the store")
+        raise BadInput("--since", "needs the whole log: give an export, or no file for the store")
     return verify_receipt(receipt, terms.trusted)
 
 
@@ -97,23 +106,21 @@ def _is_an_export(first_line: bytes) -> bool:
 def _read_receipt(path: Path, file: BinaryIO, first_line: bytes) -> Receipt:
     data = first_line + file.read(LARGEST_RECEIPT_BYTES + 1 - len(first_line))
     if len(data) > LARGEST_RECEIPT_BYTES:
-        raise refusal(
-            path, f"is not an export, and is too large for a receipt ({len(data):,}+ bytes)"
-        )
+        cause = f"is not an export, and a receipt has at most {LARGEST_RECEIPT_BYTES:,} bytes"
+        raise refusal(path, cause, GIVE_A_FILE)
     try:
         text = decode_text(data)
     except ValueError as error:
-        raise refusal(path, f"is not {_WHAT}: it {error}") from None
+        raise refusal(path, str(error), GIVE_A_FILE) from None
     if not text.strip():
         raise refusal(path, "is empty")
-    if text.startswith(f'{{"format":"{EXPORT}"'):
-        raise refusal(path, "is an export that was saved in another encoding: it must be UTF-8")
-    labelled = decode(path, text, Labelled, _WHAT)
-    if labelled.format == EXPORT:
-        raise refusal(path, "is an export's header, laid out on several lines")
+    if f'"{EXPORT}"' in text[:_OPENING_CHARACTERS]:
+        cause = "is an export whose header is no longer its first line"
+        raise refusal(path, cause, "get a fresh copy, and do not reformat it")
+    labelled = decode(path, text, Labelled, _WHAT, GIVE_A_FILE)
     if labelled.format != RECEIPT:
-        raise refusal(path, f"is not {_WHAT}")
+        raise refusal(path, f"is not {_WHAT}", GIVE_A_FILE)
     check_version(path, labelled)
-    receipt = decode(path, text, Receipt, "a whole receipt")
+    receipt = decode_strictly(path, text, Receipt, "a whole receipt")
     check_checkpoint(path, receipt.checkpoint, "has a damaged checkpoint")
     return receipt

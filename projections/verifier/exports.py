@@ -141,8 +141,8 @@ class Export:
                 raise self._damaged(f"it is longer than {LONGEST_LINE_BYTES:,} bytes")
             if line[-1] != 10:
                 self._check_whole(line)
-            if line := line.rstrip(b"\r\n"):
-                return line
+            if not line.isspace():
+                return line.rstrip(b"\r\n")
         return None
 
     def _check_ending(self) -> None:

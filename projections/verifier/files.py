@@ -91,8 +91,9 @@ def opened(path: Path, advice: str) -> Iterator[BinaryIO]:
 
 
 def read_checkpoint_file(path: Path) -> str:
-    # Shells and editors add and drop the last newline as they please.
-    note = _read_small_file(path, 4 * LARGEST_NOTE_BYTES, _GIVE_A_CHECKPOINT) + "\n"
+    # Shells and editors add and drop spaces and the last newline as they please.
+    text = _read_small_file(path, 4 * LARGEST_NOTE_BYTES, _GIVE_A_CHECKPOINT)
+    note = "".join(f"{line.strip()}\n" for line in text.split("\n"))
     check_checkpoint(path, note, "is not a signed checkpoint", _GIVE_A_CHECKPOINT)
     if all(len(each.value) < _SIGNATURE_BYTES for each in Note.read(note).signatures):
         raise refusal(path, "is cut short in its signature", _GIVE_A_CHECKPOINT)

@@ -89,7 +89,7 @@ SAVED = {
     "BOM": lambda data: codecs.BOM_UTF8 + data,
     "CRLF": crlf,
     "no last newline": bytes.strip,
-    "blank lines after": lambda data: data + b"\n\n",
+    "blank lines after": lambda data: data + b"\n \t\n",
 }
 WIDE = {
     "UTF-16": lambda data: crlf(data).decode().encode("utf-16"),
@@ -163,6 +163,11 @@ def test_files_are_read_however_they_were_saved(samples, read, saved, how):
     for data in files + [samples.export] * (how in SAVED):
         verdict = samples.verify(saved(save(data)))
         assert (verdict.failures, verdict.trust.confirmed) == ([], True)
+
+
+def test_a_checkpoint_may_be_pasted_from_a_terminal(samples, saved):
+    padded = samples.checkpoint.replace(b"\n", b"  \n  ")
+    assert read_checkpoint_file(saved(padded)) == samples.checkpoint.decode()
 
 
 def test_an_export_is_read_from_a_named_pipe(samples, tmp_path):

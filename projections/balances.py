@@ -28,6 +28,7 @@ from domain.events import BrokenStream, Recorded
 from infra.casino import Entry
 from projections import significant, tables
 from projections.audit import audit_rows, players_of
+from projections.currencies import note_currencies
 from projections.ledger import Ledger
 from projections.rows import Row, Rows, insert
 from projections.transactions import Transaction
@@ -49,15 +50,17 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
     ledger = Ledger(connection, transactions, concerned)
     trail: list[Row] = []
     notable: list[Row] = []
+    opened: list[Row] = []
     for transaction, some in zip(transactions, concerned, strict=True):
         before = [players[player]["balance"] if player in players else 0 for player in some]
         for entry in transaction.by_kind.get("account", ()):
             recorded = entry.recorded
             if isinstance(recorded.event, AccountOpened):
                 _open(players, entry, recorded.event)
+                opened.append(players[recorded.stream])
                 continue
             player = players[recorded.stream]
-            ledger.post(transaction.day, player, recorded)
+            ledger.post((transaction.day, transaction.hour), player, recorded)
             notable += significant.of_account(transaction, entry, player)
             _apply(player, recorded)
         for kind, entries in transaction.by_kind.items():
@@ -65,7 +68,8 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
                 notable += significant.of_house(transaction, entry)
         after = [players[player]["balance"] for player in some]
         trail += audit_rows(transaction, list(zip(some, before, after, strict=True)))
-    players.save(*_AMOUNTS, "commitment", "open_round", "table", "version")
+    players.save(*_AMOUNTS, "commitment", "open_round", "table", "version", "last_played")
+    note_currencies(connection, opened)
     ledger.save()
     insert(connection, tables.significant_events, notable)
     insert(connection, tables.audit, trail)
@@ -84,6 +88,7 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
         commitment="",
         open_round=None,
         table=None,
+        last_played="{}",
         version=entry.recorded.version,
         **dict.fromkeys(_AMOUNTS, 0),
     )

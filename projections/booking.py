@@ -2,6 +2,7 @@
 
 Clocks disagree, so the log's order decides: a command is booked on its own day, or on the day
 that the log has already reached if that is later. Nothing can land on a day that has been cut.
+The hours of a day run only forwards in the same way.
 """
 
 from collections.abc import Sequence
@@ -17,21 +18,31 @@ from domain.house import HOUSE, House, PolicyPublished
 from projections.tables import booking, days
 from projections.transactions import Transaction
 
+HOUR_MS = 3_600_000
+
 
 def booked_so_far(connection: Connection) -> tuple[date, House | None]:
-    found = connection.execute(select(booking.c.day, booking.c.house)).first()
-    return (found.day, msgspec.json.decode(found.house, type=House)) if found else (date.min, None)
+    day, _, house = _reached(connection)
+    return day, house
+
+
+def _reached(connection: Connection) -> tuple[date, int, House | None]:
+    if found := connection.execute(select(booking)).first():
+        return found.day, found.hour, msgspec.json.decode(found.house, type=House)
+    return date.min, 0, None
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
-    day, house = before = booked_so_far(connection)
-    ends_at_ms = 0
+    day, hour, house = before = _reached(connection)
+    starts_at_ms = ends_at_ms = 0
     for transaction in transactions:
         transaction.house = house or transaction.house
         if transaction.at_ms >= ends_at_ms:
-            day = max(day, transaction.house.calendar.day_of(transaction.at_ms))
-            ends_at_ms = transaction.house.calendar.ends_at_ms(day)
-        transaction.day = day
+            calendar = transaction.house.calendar
+            day, hour = max((day, hour), (calendar.day_of(transaction.at_ms), 0))
+            starts_at_ms, ends_at_ms = calendar.starts_at_ms(day), calendar.ends_at_ms(day)
+        hour = max(hour, (transaction.at_ms - starts_at_ms) // HOUR_MS)
+        transaction.day, transaction.hour = day, hour
         if "house" not in transaction.by_kind and "day" not in transaction.by_kind:
             continue
         for position, recorded in transaction.entries:
@@ -40,16 +51,17 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
                 house, ends_at_ms = houses.evolve(house, recorded), 0
                 if isinstance(event, PolicyPublished) and house.policy_version == 1:
                     transaction.day = day = house.calendar.eras[0].first_day
+                    hour = 0
             elif isinstance(event, DayCut):
-                day, ends_at_ms = max(day, event.day + ONE_DAY), 0
+                (day, hour), ends_at_ms = max((day, hour), (event.day + ONE_DAY, 0)), 0
                 cut = {"position": position, "policy": _text(transaction.house.policy)}
                 connection.execute(days.insert().values(cut | msgspec.structs.asdict(event)))
             elif isinstance(event, DayClosed):
                 closed = {"totals": _text(event.totals), "closed_at_ms": recorded.at_ms}
                 connection.execute(days.update().where(days.c.day == event.day).values(closed))
-    if day != before[0] or house is not before[1]:
+    if (day, hour) != before[:2] or house is not before[2]:
         connection.execute(booking.delete())
-        connection.execute(booking.insert().values(day=day, house=_text(house)))
+        connection.execute(booking.insert().values(day=day, hour=hour, house=_text(house)))
 
 
 def _text(value: object) -> str:

@@ -1,4 +1,4 @@
-"""The double-entry ledger, summed by day: once by book, and once by player."""
+"""The double-entry ledger, summed by day: once by book, and once by player. And by hour."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from domain.account import Paid, RoundUndone
 from domain.events import Recorded
 from domain.ledger import Book, Posting, postings
+from projections.hours import Hour, Hours
 from projections.rows import Row, Rows
 from projections.tables import HELD, PLAYER_FLOWS, ledger_days, player_days
 from projections.transactions import Transaction
@@ -40,13 +41,14 @@ class Ledger:
         keys = {(transaction.day, player) for transaction, some in pairs for player in some}
         self._players = Rows(connection, player_days, (f"{day} {player}" for day, player in keys))
         self._books = Rows(connection, ledger_days, {day for day, _ in keys}, by="day")
+        self._connection, self._hours = connection, Hours()
         self._days: dict[tuple[date, str], Row] = {}
         # A batch repeats a few kinds of posting, so they are summed before they meet their rows.
-        self._posted = Counter[tuple[date, str, str, Book, Book, str]]()
+        self._posted = Counter[tuple[Hour, str, str, Book, Book, str]]()
 
-    def post(self, day: date, player: Row, recorded: Recorded) -> None:
+    def post(self, hour: Hour, player: Row, recorded: Recorded) -> None:
         """`player` is the row of balances, from before the event."""
-        event = recorded.event
+        day, event = hour[0], recorded.event
         made = postings(event)
         ends_round = isinstance(event, Paid) and event.ending is not None
         if not (made or ends_round or isinstance(event, RoundUndone)):
@@ -57,16 +59,23 @@ class Ledger:
         row["rounds"] += ends_round
         if isinstance(event, RoundUndone):
             row["voided_stakes"] += event.staked
+            if row["real"] and not event.was_open:
+                self._hours.take_back(hour, row["currency"], event)
+        elif row["real"] and isinstance(event, Paid) and event.ending:
+            self._hours.count_round(hour, player, event.ending)
         for posting in made:
             _add(row, posting)
             if row["real"]:
                 kind, debit, credit, amount, game = posting
-                self._posted[day, row["currency"], kind, debit, credit, game] += amount
+                self._posted[hour, row["currency"], kind, debit, credit, game] += amount
 
     def save(self) -> None:
-        for (day, currency, kind, debit, credit, game), amount in self._posted.items():
-            self._book(day, currency, debit, kind, game)["debit"] += amount
-            self._book(day, currency, credit, kind, game)["credit"] += amount
+        for (hour, currency, kind, debit, credit, game), amount in self._posted.items():
+            self._book(hour[0], currency, debit, kind, game)["debit"] += amount
+            self._book(hour[0], currency, credit, kind, game)["credit"] += amount
+            self._hours.hold(hour, currency, debit, -amount)
+            self._hours.hold(hour, currency, credit, amount)
+        self._hours.save(self._connection)
         self._players.save("last_version", *PLAYER_FLOWS, *(f"closing_{held}" for held in HELD))
         self._books.save("debit", "credit")
 

@@ -21,7 +21,7 @@ from sqlalchemy import (
 from projections.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 2
+VERSION = 3
 
 metadata = MetaData()
 
@@ -63,6 +63,19 @@ players = Table(
     *_required(Text, "commitment"),
     Column("open_round", Id),
     Column("table", Id),
+    # By game, as JSON: the hour in which a real-money round last ended.
+    *_required(Text, "last_played"),
+)
+_owes = players.c.debt > 0
+Index("projected_players_in_debt", players.c.position, sqlite_where=_owes, postgresql_where=_owes)
+
+# `id` is the code. `real` says that an account in it holds real money.
+currencies = Table(
+    "projected_currencies",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *_required(Integer, "exponent"),
+    *_required(Boolean, "real"),
 )
 
 payments = Table(
@@ -76,6 +89,13 @@ payments = Table(
     *_required(BigInteger, "amount", "requested_at_ms"),
     Column("ended_at_ms", BigInteger),
     Index("projected_payments_by_player", "player", "position"),
+)
+_waits = payments.c.status == "pending"
+Index(
+    "projected_payments_pending",
+    payments.c.requested_at_ms,
+    sqlite_where=_waits,
+    postgresql_where=_waits,
 )
 
 open_sessions = Table(
@@ -142,11 +162,12 @@ audit = Table(
     Index("projected_audit_by_player", "player", "position"),
 )
 
-# The house, and the gaming day being booked, at the projector's place in the log.
+# The house, and the gaming day and its hour being booked, at the projector's place in the log.
 booking = Table(
     "projected_booking",
     metadata,
     Column("day", Date, primary_key=True),
+    *_required(Integer, "hour"),
     *_required(Text, "house"),
 )
 
@@ -213,6 +234,18 @@ game_days = _daily(
     *_required(BigInteger, *GAME_FLOWS),
 )
 
+# Real money by game, and for all games together. `hour` counts from the start of the gaming day.
+HOUR_FLOWS = (
+    *("rounds", "staked", "paid", "corrections"),
+    *("players", "liability_change", "in_play_change"),
+)
+play_hours = _daily(
+    "play_hours",
+    *_required(Integer, "hour"),
+    *_required(Text, "game", "arrivals"),
+    *_required(BigInteger, *HOUR_FLOWS),
+)
+
 significant_events = Table(
     "projected_significant_events",
     metadata,
@@ -223,4 +256,5 @@ significant_events = Table(
     Column("player", Id),
     Column("amount", BigInteger),
     *(Column(name, Text) for name in ("subject", "currency", "reason", "before", "after")),
+    Index("projected_significant_events_by_kind", "kind", "at_ms"),
 )

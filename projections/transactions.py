@@ -16,7 +16,7 @@ _KINDS = {event: topic.partition(".")[0] for topic, event in EVENTS.items()}
 
 
 class Transaction(Struct):
-    """`booking` fills in the gaming day that it is booked on, and the house as it found it."""
+    """`booking` fills in the gaming day and hour it is booked on, and the house as it found it."""
 
     position: int
     at_ms: int
@@ -25,6 +25,7 @@ class Transaction(Struct):
     # The same entries by their kind of stream, so that a projection need not look through all.
     by_kind: dict[str, list[Entry]]
     day: date = date.min
+    hour: int = 0
     house: House = House("", "")
 
 

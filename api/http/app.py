@@ -15,6 +15,7 @@ from api.http.request_log import RequestLog
 from api.http.routes import (
     books,
     corrections,
+    figures,
     health,
     house,
     log,
@@ -51,6 +52,7 @@ def create_app(services: Services) -> FastAPI:
         protection,
         corrections,
         books,
+        figures,
         house,
         log,
         health,

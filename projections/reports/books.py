@@ -13,7 +13,7 @@ from domain.policy import Policy
 from infra.casino import Casino
 from projections.reports.report import Column, ReportRow
 from projections.rows import Row
-from projections.tables import days, players
+from projections.tables import currencies, days
 
 DAY = Column("day", "Day", "day")
 CURRENCY = Column("currency", "Currency")
@@ -49,8 +49,8 @@ class Books:
                 yield row._asdict()
 
     def exponents(self) -> dict[str, int]:
-        found = self.connection.execute(select(players.c.currency, players.c.exponent).distinct())
-        return {row.currency: row.exponent for row in found}
+        found = self.connection.execute(select(currencies))
+        return {row.id: row.exponent for row in found}
 
     def policy_on(self, day: date) -> Policy:
         """As it stood when the day was cut; the present one for a day that is still open."""

@@ -60,6 +60,7 @@ WHO_MAY = {
     "GET /v1/reports": OVERSEERS,
     "GET /v1/reports/{}": OVERSEERS,
     "GET /v1/filings/{}": OVERSEERS,
+    "GET /v1/currencies": STAFF,
     "GET /v1/days": OVERSEERS,
     "GET /v1/days/{}": OVERSEERS,
     "GET /v1/games": EVERYONE,

@@ -23,6 +23,7 @@ from infra.variants import read_section, rule_sets
 SETTINGS_FILE = "pitledger.toml"
 
 _Seconds = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]
+_Origin = Annotated[str, Meta(pattern=r"^https?://[a-z0-9.-]{1,253}(:[0-9]{1,5})?\Z")]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +31,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     guests_per_minute: Annotated[int, Meta(ge=1, le=100_000)] = 60
     guest_balance: Annotated[int, Meta(ge=1, le=LARGEST_AMOUNT)] = 1_000_000
     session_idle_seconds: _Seconds = 30 * 60
+    sign_in_seconds: _Seconds = 12 * 3600
+    trusted_origins: Annotated[tuple[_Origin, ...], Meta(max_length=100)] = ()
     round_timeout_seconds: _Seconds = 24 * 3600
     table_betting_seconds: _Seconds = 60
     table_deal_seconds: _Seconds = 30

@@ -1,12 +1,14 @@
+from collections.abc import Sequence
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.middleware.cors import CORSMiddleware
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
 from api.bootstrap import Services
 from api.http import openapi
+from api.http.ask import REPLAYED
 from api.http.downloads import Downloads
 from api.http.notary import Notary
 from api.http.problems import ProblemResponse
@@ -23,8 +25,10 @@ from api.http.routes import (
     players,
     protection,
     rounds,
+    sign_in,
     tables,
 )
+from api.web.pages import add_pages
 from infra.table_watch import TableWatch
 from infra.version import SOFTWARE_VERSION
 
@@ -34,6 +38,7 @@ def create_app(services: Services) -> FastAPI:
         title="Pitledger",
         version=SOFTWARE_VERSION,
         description=openapi.DESCRIPTION,
+        docs_url=None,
         redoc_url=None,
         swagger_ui_oauth2_redirect_url=None,
         redirect_slashes=False,
@@ -43,6 +48,7 @@ def create_app(services: Services) -> FastAPI:
     app.state.table_watch = TableWatch(services.pit.casino)
     app.state.downloads = Downloads(services)
     app.state.notary = Notary(services.signer)
+    app.state.who_may = {}
     # Routes are tried in order, so the busiest come first.
     for module in (
         rounds,
@@ -55,15 +61,30 @@ def create_app(services: Services) -> FastAPI:
         figures,
         house,
         log,
+        sign_in,
         health,
     ):
         module.route.add_to(app)
-    app.add_route("/", lambda _: RedirectResponse("/docs"), include_in_schema=False)
+    trusted_origins = services.pit.settings.trusted_origins
+    add_pages(app, trusted_origins)
     app.add_route("/healthz", lambda _: Response(), ["HEAD"], include_in_schema=False)
     app.add_exception_handler(HTTPException, _no_such_route)
+    if trusted_origins:
+        _allow(app, trusted_origins)
     app.add_middleware(RequestLog)
     openapi.complete(app)
     return app
+
+
+def _allow(app: FastAPI, origins: Sequence[str]) -> None:
+    """Without credentials: another site's pages bring a bearer token, never staff's cookie."""
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=origins,
+        allow_methods=("GET", "POST", "PUT", "DELETE"),
+        allow_headers=("Authorization", "Idempotency-Key", "Last-Event-ID", "X-Request-ID"),
+        expose_headers=(REPLAYED, "Content-Disposition", "Retry-After", "X-Request-ID"),
+    )
 
 
 async def _no_such_route(request: Request, error: Exception) -> Response:
@@ -75,7 +96,7 @@ async def _no_such_route(request: Request, error: Exception) -> Response:
         method
         for route in request.app.routes
         if route.matches(request.scope)[0] is Match.PARTIAL
-        for method in route.methods
+        for method in getattr(route, "methods", ())
     }
     headers = {"Allow": ", ".join(sorted(allowed))} if allowed else None
     return ProblemResponse(error.status_code, code, detail, headers=headers)

@@ -43,10 +43,11 @@ class RequestLog:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 fields["status"] = message["status"]
+                is_static = scope["path"].startswith("/static/") and message["status"] < 400
                 message["headers"] = [
                     *message["headers"],
                     (b"x-request-id", request_id.encode()),
-                    (b"cache-control", b"no-store"),
+                    *(() if is_static else [(b"cache-control", b"no-store")]),
                     (b"x-content-type-options", b"nosniff"),
                 ]
             await send(message)

@@ -88,6 +88,7 @@ class Routes:
 
     def add_to(self, app: FastAPI) -> None:
         for route in self._declared:
+            app.state.who_may[route.endpoint.__name__] = route.who
             responses: dict[int | str, dict[str, Any]] = {}
             if route.repeat or route.streams:
                 description = route.repeat or "The data of each event."

@@ -69,6 +69,10 @@ WHO_MAY = {
     "POST /v1/keys": {"admin"},
     "GET /v1/keys": {"admin", "auditor"},
     "DELETE /v1/keys/{}": {"admin"},
+    "GET /v1/me": STAFF | {"player"},
+    "GET /v1/sign-in": EVERYONE,
+    "POST /v1/sign-in": STAFF,
+    "DELETE /v1/sign-in": EVERYONE,
     "GET /healthz": EVERYONE,
     "GET /readyz": EVERYONE,
 }

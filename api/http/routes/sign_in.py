@@ -1,0 +1,77 @@
+from typing import Annotated
+
+from fastapi import Response
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from api.http import cookies
+from api.http.ask import Ask, answer
+from api.http.routing import PUBLIC, STAFF, STAFF_OR_PLAYER, Routes
+from domain.command import Role
+from domain.refusals import Unauthenticated
+from infra.work import Work
+
+route = Routes("Signing in")
+
+
+class CallerView(TypedDict):
+    role: Role
+    id: Annotated[str | None, Field(description="The player's or the staff key's.")]
+    name: Annotated[str | None, Field(description="The staff key's label.")]
+    session: Annotated[str | None, Field(description="The player's session.")]
+    operator: str
+    may: Annotated[list[str], Field(description="The ids of the operations open to this role.")]
+    csrf_token: Annotated[str | None, Field(description="With a cookie: for X-CSRF-Token.")]
+
+
+class SignInView(TypedDict):
+    signed_in: bool
+
+
+@route("GET", "/v1/me", who=STAFF_OR_PLAYER, returns=CallerView)
+async def get_caller(ask: Ask) -> Response:
+    """Whose key, token or cookie this is, and what it may do."""
+    caller, house = ask.call.caller, await ask.pit.read(ask.call, Work.house)
+    key = None if caller.player else house.keys[caller.id or ""]
+    view: CallerView = {
+        "role": caller.role,
+        "id": caller.id,
+        "name": key.name if key else None,
+        "session": caller.session,
+        "operator": house.policy.operator,
+        "may": [
+            name for name, who in ask.app.state.who_may.items() if not who or caller.role in who
+        ],
+        "csrf_token": None if ask.bearer() else cookies.csrf_token(ask),
+    }
+    return answer(view)
+
+
+@route("GET", "/v1/sign-in", who=PUBLIC, returns=SignInView)
+async def check_sign_in(ask: Ask) -> Response:
+    """Whether the browser has a cookie that is still good."""
+    try:
+        await ask.pit.observe(await ask.identify(STAFF_OR_PLAYER), Work.house)
+    except Unauthenticated:
+        return answer({"signed_in": False})
+    return answer({"signed_in": True})
+
+
+@route("POST", "/v1/sign-in", who=STAFF, returns=SignInView)
+async def sign_in(ask: Ask) -> Response:
+    """Gives a browser an HttpOnly cookie that stands in for the bearer key. It records nothing."""
+    if (staff_key := ask.bearer()) is None:
+        raise Unauthenticated("unauthenticated", "signing in takes the key itself, not a cookie")
+    await ask.pit.read(ask.call, Work.house)
+    response = answer({"signed_in": True})
+    cookies.sign_in(ask.pit, ask, response, staff_key)
+    return response
+
+
+@route("DELETE", "/v1/sign-in", who=PUBLIC, returns=SignInView)
+async def sign_out(ask: Ask) -> Response:
+    """Removes the cookie from this browser. To end every sign-in of a key, revoke it."""
+    cookies.check_same_origin(ask)
+    response = answer({"signed_in": False})
+    cookies.sign_out(response)
+    return response

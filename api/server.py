@@ -10,7 +10,7 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import resource_tracker
@@ -28,6 +28,7 @@ from infra.commands.house import record_run
 from infra.errors import SetupError, Unavailable
 from infra.ids import new_id
 from infra.logs import configure_logging
+from infra.pit import Pit
 from infra.settings import Config
 from infra.version import SOFTWARE_VERSION
 from projections.processes.background import repeat
@@ -37,6 +38,9 @@ DRAIN_SECONDS = 15
 RESTART_SECONDS = 1
 DUE_SECONDS = 2
 VERIFY_AGAIN_SECONDS = 600
+
+# Work that runs beside the server until the event says to stop.
+Companion = Callable[[Pit, asyncio.Event], Coroutine[None, None, None]]
 
 log = structlog.get_logger()
 
@@ -58,12 +62,14 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def serve(config: Config, listener: socket.socket, workers: int) -> None:
+def serve(config: Config, listener: socket.socket, workers: int, *companions: Companion) -> None:
     """Returns after SIGTERM or SIGINT, once the requests under way have been answered."""
-    uvloop.run(_lead(config, listener, workers))
+    uvloop.run(_lead(config, listener, workers, companions))
 
 
-async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
+async def _lead(
+    config: Config, listener: socket.socket, workers: int, companions: Sequence[Companion]
+) -> None:
     stop = _stop_on_signals()
     async with open_services(config) as services:
         await prepare(services)
@@ -76,13 +82,14 @@ async def _lead(config: Config, listener: socket.socket, workers: int) -> None:
             asyncio.create_task(_supervise(partial(_help, config, listener), stop))
             for _ in range(workers - 1)
         ]
+        beside = [asyncio.create_task(companion(services.pit, stop)) for companion in companions]
         store = services.pit.casino.store.description
         log.info("serving", url=address_of(listener), store=store, workers=workers)
         try:
             await answer_http(create_app(services), listener, stop)
         finally:
             stop.set()
-            await asyncio.gather(*other_workers)
+            await asyncio.gather(*other_workers, *beside)
             # The projector goes last, since the last searches may be waiting for it.
             http_done.set()
             await background

@@ -38,13 +38,14 @@ def demo(
     """Let bots play a month of rounds in a folder of the demo's own, then serve it."""
     from api import server
     from api.demo.folder import prepare_demo
+    from api.demo.live import play_on
 
     with server.listen(host, port) as listener:
         config, key = asyncio.run(prepare_demo(data, progress_bar))
         print(f"The demo casino is in {data}. Stop it with Ctrl-C.")
         print(f"  API and its documentation: {server.address_of(listener)}/docs")
         print(f"  Admin key, to sign in with under Authorize: {key}", flush=True)
-        server.serve(config, listener, workers=1)
+        server.serve(config, listener, 1, play_on)
 
 
 def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:

@@ -1,9 +1,8 @@
 """A bot signs in, deposits when it is short, plays a few rounds, and sometimes cashes out."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import cache
-from itertools import count
 from random import Random
 
 from msgspec.structs import replace
@@ -16,6 +15,7 @@ from domain.games.rule_set import RuleSet
 from domain.odds.registry import strategy_for
 from domain.payment import Payment, PaymentOrder
 from domain.play import BetSlip
+from domain.refusals import NotNow
 from domain.round import Round
 from domain.strategies.strategy import Strategy
 from domain.table import Table
@@ -24,6 +24,14 @@ from infra.commands import payments, players, rounds, tables
 from infra.pit import Pit
 from infra.work import Work
 
+# The bots that play on while the demo serves. They bet small, so as not to dwarf the month.
+NIGHT_OWLS = (1, 2, 3, 4)
+TESTER = 40
+
+Pause = Callable[[], Awaitable[None]]
+
+_CURRENCIES = ("EUR", "EUR", "EUR", "GBP", "EUR", "EUR", "GBP", "EUR", "EUR", "JPY")
+_TURNED_AWAY = ("excluded", "limit-exceeded", "game-disabled")
 _WALKS_AWAY = 0.004
 _ERRS = 0.03
 
@@ -33,50 +41,79 @@ def _good_play(rules: Rules) -> Strategy:
     return strategy_for(rules)
 
 
+async def _at_once() -> None:
+    pass
+
+
 class Bot:
-    def __init__(self, pit: Pit, site: Caller, external_id: str, currency: str) -> None:
-        self.currency = currency
+    def __init__(self, pit: Pit, site: Caller, number: int) -> None:
+        self.id = ""
+        self.currency = _CURRENCIES[(number - 1) % len(_CURRENCIES)]
         self.abandoned_round: str | None = None
         self._pit = pit
         self._site = site
-        self._external_id = external_id
+        self._external_id = f"bot-{number:02}"
+        self._is_test = number == TESTER
         self._chance = Random()
-        self._chip = self._chance.choice((100, 100, 500, 500, 2500))
-        self._serial = count(1)
-        self._id = ""
+        self._chip = 100 if number in NIGHT_OWLS else self._chance.choice((100, 500, 500, 2500))
         self._me = site
 
-    async def visit(self, rule_set: RuleSet) -> None:
+    async def visit(self, rule_set: RuleSet, think: Pause = _at_once) -> None:
         async with self.signed_in():
-            for _ in range(self._chance.randint(3, 5)):
-                account = await self._account()
-                if account.open_round is None:
-                    await self.top_up()
-                    account = await self._bet(rule_set, account)
-                while round_id := account.open_round:
-                    if self._chance.random() < _WALKS_AWAY:
-                        self.abandoned_round = round_id
-                        return
-                    account = await self.take_turn(round_id)
-            if account.available > 80 * self._chip and self._chance.random() < 0.3:
-                await self._pay("withdrawal", 40 * self._chip)
+            try:
+                await self._play(rule_set, think)
+            except NotNow as refusal:
+                if refusal.code not in _TURNED_AWAY:
+                    raise
+
+    async def _play(self, rule_set: RuleSet, think: Pause) -> None:
+        for _ in range(self._chance.randint(3, 5)):
+            account = await self.account()
+            if account.open_round is None:
+                await think()
+                await self.top_up()
+                account = await self._bet(rule_set, account)
+            while round_id := account.open_round:
+                if self._chance.random() < _WALKS_AWAY:
+                    self.abandoned_round = round_id
+                    return
+                await think()
+                account = await self.take_turn(round_id)
+        if account.available > 80 * self._chip and self._chance.random() < 0.3:
+            await self._pay_somehow("withdrawal", 40 * self._chip)
+
+    async def register(self) -> None:
+        registered = await players.register(
+            self._pit, Call(self._site), self._external_id, self.currency, test=self._is_test
+        )
+        self.id = registered.the(Account).id
 
     @asynccontextmanager
     async def signed_in(self) -> AsyncIterator[None]:
-        pit, site = self._pit, self._site
-        registered = await players.register(pit, Call(site), self._external_id, self.currency)
-        self._id = registered.the(Account).id
+        if not self.id:
+            await self.register()
         channel = self._chance.choice(("desktop", "mobile"))
-        session, _ = await players.open_session(pit, Call(site), self._id, channel)
-        self._me = Caller("player", self._id, session.id)
+        session, _ = await players.open_session(self._pit, Call(self._site), self.id, channel)
+        self._me = Caller("player", self.id, session.id)
         yield
-        await players.end_session(pit, Call(self._me), self._id, session.id)
+        await players.end_session(self._pit, Call(self._me), self.id, session.id)
+
+    async def start_a_round(self, rule_set: RuleSet) -> str:
+        """Bets until a round waits for a choice, and gives that round's id."""
+        while (account := await self.account()).open_round is None:
+            await self.top_up()
+            await self._bet(rule_set, account)
+        return account.open_round
+
+    async def finish(self, round_id: str) -> None:
+        while (await self.take_turn(round_id)).open_round:
+            pass
 
     async def finish_abandoned_round(self) -> None:
         """Stands in for the server's timer, which does not run on the demo's clock."""
         if self.abandoned_round:
-            await rounds.finish_abandoned(self._pit, self._id, self.abandoned_round)
-            self.abandoned_round = (await self._account()).open_round
+            await rounds.finish_abandoned(self._pit, self.id, self.abandoned_round)
+            self.abandoned_round = (await self.account()).open_round
 
     async def take_seat(self, game: str, table_id: str) -> str:
         """Opens a table, unless one is named."""
@@ -95,15 +132,15 @@ class Bot:
 
     async def take_turn(self, round_id: str) -> Account:
         """Makes one choice, if the round is waiting for this bot."""
-        account, house = await self._account(), await self._pit.glance(Work.house)
+        account, house = await self.account(), await self._pit.glance(Work.house)
         round_ = await self._pit.glance(lambda work: work.get(Round, round_id))
         layout = Layout(round_.events())
-        if layout.turn is None or layout.turn.seat != round_.seat_of(self._id):
+        if layout.turn is None or layout.turn.seat != round_.seat_of(self.id):
             return account
         rules = house.rules_named(round_.opening.rules).rule_set.rules
         choice = self._choose(rules, layout.turn, layout.face_up(), account.available)
         outcome = await rounds.act(self._pit, self._call(self._me), round_id, choice, round_.step)
-        return outcome.the(Account, self._id)
+        return outcome.the(Account, self.id)
 
     def _choose(self, rules: Rules, turn: TurnOpened, hands: Hands, available: int) -> Choice:
         offers = {action: cost for action, cost in turn.offers.items() if cost <= available}
@@ -123,21 +160,27 @@ class Bot:
         return (await rounds.place_bet(self._pit, self._call(self._me), slip)).the(Account)
 
     async def top_up(self) -> None:
-        while (await self._account()).balance < 30 * self._chip:
-            await self._pay("deposit", self._chance.randint(4, 10) * 10 * self._chip)
+        while (await self.account()).balance < 30 * self._chip:
+            await self._pay_somehow("deposit", self._chance.randint(4, 10) * 10 * self._chip)
 
-    async def _pay(self, direction: Direction, amount: int) -> None:
-        method = self._chance.choice(("card", "card", "bank-transfer"))
-        reference = f"{self._external_id}-{next(self._serial)}"
-        order = PaymentOrder(self._id, direction, amount, reference, method, method != "card")
+    async def pay(self, direction: Direction, amount: int, *, pending: bool = False) -> str:
+        """By bank transfer if it is pending, else by card. Gives the payment's id."""
+        method = "bank-transfer" if pending else "card"
+        reference = f"order-{self._chance.randbytes(5).hex()}"
+        order = PaymentOrder(self.id, direction, amount, reference, method, pending)
         outcome = await payments.request_payment(self._pit, self._call(self._site), order)
-        if order.pending:
+        return outcome.the(Payment).id
+
+    async def _pay_somehow(self, direction: Direction, amount: int) -> None:
+        pending = self._chance.random() < 0.3
+        payment_id = await self.pay(direction, amount, pending=pending)
+        if pending:
             fails = self._chance.random() < 0.1
             end = payments.cancel_payment if fails else payments.confirm_payment
-            await end(self._pit, self._call(self._site), outcome.the(Payment).id)
+            await end(self._pit, self._call(self._site), payment_id)
 
-    async def _account(self) -> Account:
-        return await self._pit.glance(lambda work: work.get(Account, self._id))
+    async def account(self) -> Account:
+        return await self._pit.glance(lambda work: work.get(Account, self.id))
 
     def _stake(self) -> int:
         return self._chip * self._chance.randint(1, 4)
@@ -146,4 +189,4 @@ class Bot:
         return self._chance.randbytes(8).hex()
 
     def _call(self, caller: Caller) -> Call:
-        return Call(caller, idempotency_key=f"{self._external_id}-{next(self._serial)}")
+        return Call(caller, idempotency_key=self._chance.randbytes(16).hex())

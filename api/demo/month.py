@@ -7,10 +7,10 @@ from itertools import cycle
 from random import Random
 
 from api.demo.bots import Bot
+from api.demo.incidents import Incidents
+from api.demo.staff import SITE_KEY, staff_member
 from domain.games.catalogue import CATALOGUE
 from domain.table import Table
-from infra.callers import THE_CONSOLE, Call, Caller
-from infra.commands.house import create_key, revoke_key
 from infra.pit import Pit
 
 DAYS = 30
@@ -18,10 +18,9 @@ BOTS = 40
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 
-# When a sitting may begin, and how many bots come. Bots that play together share commits,
-# so a few full sittings keep the demo quick on a slow disk.
-_SITTINGS = ((range(8, 17), 8), (range(18, 23), 14))
-_CURRENCIES = ("EUR", "EUR", "EUR", "GBP", "JPY")
+# Visitors in each hour of the last day. The casino grows to that, which keeps the month quick to
+# play, and makes the latest days full enough to chart by the hour.
+_VISITORS = (3, 2, 2, 1, 1, 1, 1, 2, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 5, 6, 6, 6, 5, 4)
 _TABLE_GAME = "blackjack-four-deck"
 
 
@@ -43,25 +42,28 @@ class DemoClock:
 
 async def play_month(pit: Pit, clock: DemoClock, report: Callable[[int, int], None]) -> None:
     chance, games = Random(), list(CATALOGUE.values())
-    key, _ = await create_key(pit, Call(THE_CONSOLE), "operator", "demo site")
-    site, currencies = Caller("operator", key.id), cycle(_CURRENCIES)
-    bots = [Bot(pit, site, f"bot-{n:02}", next(currencies)) for n in range(1, BOTS + 1)]
+    site = await staff_member(pit, "operator", SITE_KEY)
+    bots = [Bot(pit, site, number) for number in range(1, BOTS + 1)]
+    incidents = Incidents(pit, site, await staff_member(pit, "admin", "demo pit desk"), bots)
     for day in range(DAYS + 1):
-        for hours, visitors in _SITTINGS:
-            hour = chance.choice(hours)
-            at_ms = clock.start_ms + day * DAY_MS + hour * HOUR_MS + chance.randrange(HOUR_MS)
-            if at_ms + HOUR_MS > clock.end_ms:
+        growth = 0.1 + 0.9 * (day / DAYS) ** 5
+        for hour, at_full_size in enumerate(_VISITORS):
+            begins_ms = clock.start_ms + day * DAY_MS + hour * HOUR_MS
+            if begins_ms >= clock.end_ms:
                 break
-            clock.move_to(at_ms)
-            await asyncio.gather(*(bot.finish_abandoned_round() for bot in bots))
-            await asyncio.gather(
-                *(bot.visit(chance.choice(games)) for bot in chance.sample(bots, visitors))
-            )
+            clock.move_to(begins_ms + chance.randrange(min(HOUR_MS, clock.end_ms - begins_ms)))
+            visitors = chance.sample(bots, int(at_full_size * growth + chance.random()))
+            await asyncio.gather(*(bot.visit(chance.choice(games)) for bot in visitors))
+            if incident := incidents.by_time.get((DAYS - day, hour)):
+                await incident()
+        await asyncio.gather(*(bot.finish_abandoned_round() for bot in bots))
         if day % 7 == 1:
-            free = [bot for bot in bots if bot.currency == "EUR" and not bot.abandoned_round]
+            free = [
+                b for b in incidents.bystanders if b.currency == "EUR" and not b.abandoned_round
+            ]
             await _share_a_table(pit, chance.sample(free, 3))
         report(min(day + 1, DAYS), DAYS)
-    await revoke_key(pit, Call(THE_CONSOLE), key.id)
+    await incidents.leave_loose_ends()
 
 
 async def _share_a_table(pit: Pit, bots: Sequence[Bot]) -> None:

@@ -6,14 +6,14 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from domain.games.catalogue import CATALOGUE
 from tests.support.client import Staff, ok
-from tests.support.processes import PITLEDGER, Server, environment
+from tests.support.processes import PITLEDGER, Server, environment, wait_until
 
 ROOT = Path(__file__).parents[2]
 
@@ -48,7 +48,26 @@ def test_the_readme_goes_from_the_demo_to_a_verified_replay(tmp_path):
             assert ok(admin.get(f"/v1/rounds/{played['id']}/replay"))["verified"]
         assert admin.items("/v1/audit", command="table.deal")
         ok(admin.anonymous().post("/v1/guests"), 201)
+        check_that_the_demo_has_something_for_every_page(admin)
     assert not (tmp_path / "real").exists()
+
+
+def check_that_the_demo_has_something_for_every_page(admin):
+    events = ok(admin.get("/v1/reports/significant-events", period="ltd"))["rows"]
+    assert {event["kind"] for event in events} >= {
+        *("void", "void-settled", "adjustment", "deposit-reversed", "large-deposit"),
+        *("limit", "exclusion", "switch"),
+    }
+    players = admin.items("/v1/players")
+    for standing in ("debt", "test", "pending_deposits", "pending_withdrawals", "open_round"):
+        assert any(player[standing] for player in players), standing
+    assert admin.items("/v1/payments", status="cancelled")
+    assert admin.items("/v1/switches") == []
+    yesterday = str(datetime.now(UTC).date() - timedelta(days=1))
+    rounds = admin.items("/v1/rounds", **{"from": yesterday, "to": yesterday})
+    assert len({each["opened_at"][:13] for each in rounds}) >= 16
+    newest = admin.items("/v1/rounds", limit=1)[0]["id"]
+    wait_until(lambda: admin.items("/v1/rounds", limit=1)[0]["id"] != newest)
 
 
 def test_every_link_in_the_manual_leads_somewhere():

@@ -1,0 +1,105 @@
+"""What goes wrong in the demo's month, and what staff do about it, by the ordinary commands."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from api.demo.bots import TESTER, Bot
+from domain.games.catalogue import CATALOGUE
+from domain.house import SwitchSet
+from domain.protection.restraints import ExclusionWish, LimitWish
+from domain.text import Grounds
+from infra.callers import Call, Caller
+from infra.commands import corrections, house, payments, protection
+from infra.pit import Pit
+
+_BLACKJACK = CATALOGUE["blackjack-six-deck"]
+_STOPPED_GAME = "blackjack-one-deck"
+# The bots, by number, that something befalls.
+_VOIDED, _CHARGED_BACK, _LIMITED, _EXCLUDED, _HIGH_ROLLER, _ABSENT = 7, 12, 15, 18, 21, 23
+
+
+class Incidents:
+    def __init__(self, pit: Pit, site: Caller, desk: Caller, bots: Sequence[Bot]) -> None:
+        self._pit, self._site, self._desk, self._bots = pit, site, desk, bots
+        self.bystanders = bots[_ABSENT : TESTER - 1]
+        # By days ago, and the hour.
+        self.by_time: dict[tuple[int, int], Callable[[], Awaitable[None]]] = {
+            (24, 9): self._try_the_test_account,
+            (12, 19): self._set_limits,
+            (9, 21): self._void_an_open_round,
+            (6, 10): partial(self._switch, False, "Stopped while its table limits are reviewed"),
+            (6, 14): partial(self._switch, True, "The review found nothing to change"),
+            (5, 20): self._deposit_a_large_sum,
+            (4, 11): self._charge_back,
+            (3, 22): self._exclude,
+            (2, 15): self._void_a_settled_round,
+            (1, 9): self._cancel_a_withdrawal,
+        }
+
+    async def leave_loose_ends(self) -> None:
+        """Payments that wait for staff, rounds that wait for players, a limit that waits a day."""
+        await (await self._bot(_ABSENT)).pay("deposit", 15_000, pending=True)
+        high_roller = await self._bot(_HIGH_ROLLER)
+        half = (await high_roller.account()).available // 2
+        await high_roller.pay("withdrawal", half, pending=True)
+        await self._limit(LimitWish("deposit", "week", 600_000, "player"))
+        for bot in (await self._bot(_ABSENT), self.bystanders[0]):
+            async with bot.signed_in():
+                await bot.start_a_round(_BLACKJACK)
+
+    async def _try_the_test_account(self) -> None:
+        await (await self._bot(TESTER)).visit(_BLACKJACK)
+
+    async def _set_limits(self) -> None:
+        await self._limit(LimitWish("deposit", "week", 400_000, "player"))
+        await self._limit(LimitWish("stake", "day", 150_000, "player"))
+        await self._limit(LimitWish("loss", "month", 250_000, "operator", "Affordability review"))
+
+    async def _limit(self, wish: LimitWish) -> None:
+        bot = await self._bot(_LIMITED)
+        await protection.set_limit(self._pit, Call(self._site), bot.id, wish)
+
+    async def _exclude(self) -> None:
+        bot, wish = await self._bot(_EXCLUDED), ExclusionWish(30, "player", "Asked for a break")
+        await protection.exclude(self._pit, Call(self._site), bot.id, wish)
+
+    async def _void_an_open_round(self) -> None:
+        bot = await self._bot(_VOIDED)
+        async with bot.signed_in():
+            round_id = await bot.start_a_round(_BLACKJACK)
+        grounds = Grounds("The client froze before it showed the cards", "ticket-1041")
+        await corrections.void_round(self._pit, Call(self._desk), round_id, grounds)
+
+    async def _void_a_settled_round(self) -> None:
+        bot = await self._bot(_VOIDED)
+        async with bot.signed_in():
+            round_id = await bot.start_a_round(_BLACKJACK)
+            await bot.finish(round_id)
+        grounds = Grounds("The client showed another stake than it sent", "ticket-1187")
+        await corrections.void_round(self._pit, Call(self._desk), round_id, grounds)
+        goodwill = Grounds("Goodwill after a voided round", "ticket-1187")
+        await corrections.adjust(self._pit, Call(self._desk), bot.id, 2_000, goodwill, round_id)
+
+    async def _switch(self, enabled: bool, reason: str) -> None:
+        switch = SwitchSet("game", _STOPPED_GAME, enabled, reason)
+        await house.set_switch(self._pit, Call(self._desk), switch)
+
+    async def _deposit_a_large_sum(self) -> None:
+        await (await self._bot(_HIGH_ROLLER)).pay("deposit", 1_200_000)
+
+    async def _charge_back(self) -> None:
+        """The money has left again by the time the card's issuer asks for it back."""
+        bot = await self._bot(_CHARGED_BACK)
+        deposit = await bot.pay("deposit", 30_000)
+        await bot.pay("withdrawal", (await bot.account()).available - 12_000)
+        await payments.reverse_payment(self._pit, Call(self._site), deposit, "Chargeback")
+
+    async def _cancel_a_withdrawal(self) -> None:
+        bot = await self._bot(_HIGH_ROLLER)
+        withdrawal = await bot.pay("withdrawal", (await bot.account()).available, pending=True)
+        await payments.cancel_payment(self._pit, Call(self._site), withdrawal)
+
+    async def _bot(self, number: int) -> Bot:
+        bot = self._bots[number - 1]
+        await bot.register()
+        return bot

@@ -1,8 +1,9 @@
 """Writing a report or a filing to a file, for the route and the command alike. These block."""
 
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from itertools import islice
 from typing import BinaryIO
 
 from api.formats import FORMATS
@@ -13,6 +14,7 @@ from projections.filings import FILINGS
 from projections.filings.day import filing_day
 from projections.projector import Projector
 from projections.reports.catalogue import open_books, open_report
+from projections.reports.report import Report
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Desk:
         file: BinaryIO,
         name: str,
         form: str,
+        most_rows: int | None = None,
         *,
         since: str | None,
         until: str | None,
@@ -46,7 +49,7 @@ class Desk:
 
         chosen = FORMATS[form]
         with open_report(self.projector, name, days, player, self.now_ms, self.head) as report:
-            chosen.write(report, file)
+            chosen.write(_beginning(report, most_rows) if most_rows else report, file)
         file_name = f"{name}_{report.first_day}_{report.last_day}.{chosen.extension}"
         return Paper(file_name, chosen.media_type, report.failed)
 
@@ -64,3 +67,11 @@ class Desk:
                     with archive.open(name, "w") as member:
                         member.writelines(content)
         return Paper(f"{country}_{filed}.zip", "application/zip")
+
+
+def _beginning(report: Report, most_rows: int) -> Report:
+    rows = list(islice(report.rows, most_rows + 1))
+    if len(rows) <= most_rows:
+        return replace(report, rows=rows)
+    note = f"Incomplete: it stops at row {most_rows}, and the full report has more."
+    return replace(report, rows=rows[:most_rows], notes=[note, *report.notes])

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from api.views.common import Money, Time, rfc3339_or_none
 from domain.days import DayTotals
 from domain.times import rfc3339
+from projections.reports.catalogue import PlayerUse
 
 
 class TotalsView(TypedDict):
@@ -41,6 +42,7 @@ class ReportName(TypedDict):
     name: str
     title: str
     columns: list[str]
+    player: Annotated[PlayerUse, Field(description="Whether it takes a `player`.")]
 
 
 ReportView = TypedDict(

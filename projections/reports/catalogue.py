@@ -1,8 +1,9 @@
 """The reports by name, and making one."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import date
+from typing import Literal
 
 from sqlalchemy import Connection, func, select
 
@@ -44,6 +45,13 @@ _OF_THE_WHOLE_HOUSE = (
 
 # Given today and the casino's first day, it gives the first and last day to report.
 Period = Callable[[date, date], tuple[date, date]]
+PlayerUse = Literal["required", "optional", "never"]
+
+
+def use_of_player(name: str) -> PlayerUse:
+    if name == "statement":
+        return "required"
+    return "never" if name in _OF_THE_WHOLE_HOUSE else "optional"
 
 
 @contextmanager
@@ -72,17 +80,23 @@ def open_report(
     """Its rows can be read only inside the block. It blocks, so a server calls it in a thread."""
     if name not in REPORTS:
         raise NotFound(f"report as {quoted(name)}: choose from {', '.join(REPORTS)}")
-    if name == "statement" and player is None:
+    if use_of_player(name) == "required" and player is None:
         raise BadInput("player", "is required for a statement")
-    if name in _OF_THE_WHOLE_HOUSE and player is not None:
+    if use_of_player(name) == "never" and player is not None:
         raise BadInput("player", f"does not apply to {name}")
     definition = REPORTS[name]
-    with open_books(projector, period, now_ms, at_least) as (books, first, last, position):
+    with (
+        open_books(projector, period, now_ms, at_least) as (books, first, last, position),
+        ExitStack() as cursors,
+    ):
         connection, calendar, days = books.connection, books.house.calendar, tables.days.c
         books.player = None if player is None else _player_named(connection, player)
         last_closed = connection.scalar(select(func.max(days.day)).where(days.totals != ""))
         eras = dict.fromkeys((calendar.era_of(first), calendar.era_of(last)))
         findings = definition.find(books)
+        if isinstance(findings.rows, Generator):
+            # Rows left unread hold a cursor, which must not outlive the snapshot.
+            cursors.callback(findings.rows.close)
         yield Report(
             name=name,
             title=definition.title,

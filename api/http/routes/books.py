@@ -14,7 +14,7 @@ from api.views.common import Listing
 from domain.refusals import Forbidden, NotFound
 from infra.work import Work
 from projections import tables
-from projections.reports.catalogue import REPORTS
+from projections.reports.catalogue import REPORTS, use_of_player
 
 route = Routes("Books")
 
@@ -29,6 +29,9 @@ class ReportQuery(BaseModel):
     period: Label | None = Field(None, description="`mtd`, `ytd` or `ltd`, in place of `from`.")
     player: Reference | None = Field(None, description="Pitledger's id, or the `external_id`.")
     format: Literal["json", "csv", "xlsx", "pdf"] = "json"
+    limit: int | None = Field(
+        None, ge=1, le=1000, description="Only the first rows. A note says if there were more."
+    )
 
 
 @route("GET", "/v1/reports", who=OVERSEERS, returns=Listing[ReportName])
@@ -36,7 +39,12 @@ async def list_reports(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """The reports that can be asked for."""
     await ask.pit.read(ask.call, Work.house)
     names = [
-        {"name": name, "title": each.title, "columns": [column.name for column in each.columns]}
+        ReportName(
+            name=name,
+            title=each.title,
+            columns=[column.name for column in each.columns],
+            player=use_of_player(name),
+        )
         for name, each in REPORTS.items()
     ]
     return answer(query.slice(names))
@@ -64,7 +72,7 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
     downloads: Downloads = ask.app.state.downloads
     return await downloads.send(
         lambda desk, file: desk.write_report(
-            file, name, query.format, player=caller.player or player, **days
+            file, name, query.format, query.limit, player=caller.player or player, **days
         ),
     )
 

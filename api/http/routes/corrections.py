@@ -48,6 +48,10 @@ class SwitchBody(Body):
     reason: Reason
 
 
+class SwitchSearch(Paging):
+    target: Label | None = Field(None, description="Only this game's or player's own switch.")
+
+
 @route(
     "POST",
     "/v1/rounds/{round_id}/void",
@@ -108,7 +112,8 @@ async def set_switch(ask: Ask, body: SwitchBody) -> Response:
 
 
 @route("GET", "/v1/switches", who=OVERSEERS, returns=Listing[SwitchView])
-async def list_switches(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
+async def list_switches(ask: Ask, query: Annotated[SwitchSearch, Query()]) -> Response:
     """The switches that are stopping play now."""
     stops = (await ask.pit.read(ask.call, Work.house)).stops
-    return answer(query.slice([switch_view(switch) for switch in stops.values()]))
+    found = [switch for switch in stops.values() if query.target in (None, switch.target)]
+    return answer(query.slice([switch_view(switch) for switch in found]))

@@ -16,6 +16,7 @@ from api.views.house import (
     game_view,
     key_view,
 )
+from api.views.timeline import SignificantView, significant_view
 from domain.house import StaffRole
 from domain.refusals import NotFound
 from infra.commands import house
@@ -37,6 +38,11 @@ class AuditSearch(Period):
     subject: Id | None = Field(None, description="A round's, payment's, session's or key's id.")
     command: Label | None = None
     request_id: Label | None = None
+
+
+class SignificantSearch(Period):
+    player: Id | None = None
+    kind: Label | None = Field(None, description="A kind, or how it begins: `void`, `large`.")
 
 
 @route("GET", "/v1/games", who=PUBLIC, returns=Listing[GameView])
@@ -65,6 +71,18 @@ async def search_audit_trail(ask: Ask, query: Annotated[AuditSearch, Query()]) -
         *query.during(table, "at_ms"),
     ]
     return answer(await query.search(ask, table, conditions, audit_view))
+
+
+@route("GET", "/v1/significant-events", who=OVERSEERS, returns=Listing[SignificantView])
+async def search_significant_events(
+    ask: Ask, query: Annotated[SignificantSearch, Query()]
+) -> Response:
+    """The rows of the `significant-events` report, newest first and a page at a time."""
+    table = tables.significant_events
+    conditions = [*equal(table, player=query.player), *query.during(table, "at_ms")]
+    if query.kind:
+        conditions.append(table.c.kind.startswith(query.kind.lower(), autoescape=True))
+    return answer(await query.search(ask, table, conditions, significant_view))
 
 
 @route("POST", "/v1/keys", who=ADMIN, returns=NewKey, status=201)

@@ -2,9 +2,10 @@ from typing import Annotated
 
 from fastapi import Query, Response
 from pydantic import Field
+from sqlalchemy import or_
 
 from api.http.ask import Ask, answer
-from api.http.inputs import Body, Label, Paging, Reference
+from api.http.inputs import Body, Label, Paging, Period, Reference
 from api.http.routing import MANAGERS, PLAYER, STAFF, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import (
@@ -16,11 +17,13 @@ from api.views.players import (
     player_view,
     session_view,
 )
+from api.views.timeline import MomentView, moment_view
 from domain.account import Account, Mode
 from domain.refusals import Unauthenticated
 from domain.session import Session
 from infra.commands import players
-from projections import tables
+from infra.ids import is_id
+from projections import tables, timeline
 from projections.queries import equal
 
 route = Routes("Players")
@@ -38,8 +41,15 @@ class NewSessionBody(Body):
 
 class PlayerSearch(Paging):
     external_id: Reference | None = None
+    text: Reference | None = Field(
+        None, alias="search", description="An id, or part of an `external_id`."
+    )
     mode: Mode | None = None
     currency: Label | None = None
+
+
+class TimelineQuery(Period):
+    topic: timeline.Topic | None = None
 
 
 @route(
@@ -67,6 +77,10 @@ async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> R
     """Players with their balances, newest first."""
     table = tables.players
     wanted = equal(table, external_id=query.external_id, mode=query.mode, currency=query.currency)
+    if query.text and is_id(query.text):
+        wanted.append(or_(table.c.id == query.text, table.c.external_id == query.text))
+    elif query.text:
+        wanted.append(table.c.external_id.icontains(query.text, autoescape=True))
     return answer(await query.search(ask, table, wanted, player_from_row))
 
 
@@ -77,6 +91,18 @@ async def get_player(ask: Ask, player_id: str) -> Response:
         ask.call, lambda work: players.visible_account(work, ask.call.caller, player_id)
     )
     return answer(player_view(account))
+
+
+@route("GET", "/v1/players/{player_id}/timeline", who=STAFF, returns=Listing[MomentView])
+async def get_timeline(
+    ask: Ask, player_id: str, query: Annotated[TimelineQuery, Query()]
+) -> Response:
+    """All that happened on the account, newest first, with staff's reasons."""
+    await ask.pit.read(ask.call, lambda work: work.get(Account, player_id))
+    wanted = timeline.conditions(player_id, query.topic) + query.during(tables.audit, "at_ms")
+    page = await query.search(ask, tables.audit, wanted, lambda row: row)
+    moments = await timeline.moments(ask.services.queries, player_id, page["items"])
+    return answer({"items": [moment_view(moment) for moment in moments], "next": page["next"]})
 
 
 @route("POST", "/v1/players/{player_id}/sessions", who=MANAGERS, returns=NewSession, status=201)

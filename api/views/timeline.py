@@ -1,0 +1,60 @@
+"""Significant events, and a player's timeline."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from api.views.common import Money, Time
+from api.views.house import AuditView, audit_view
+from api.views.players import PaymentSummary, payment_summary
+from api.views.rounds import RoundSummary, round_summary
+from domain.times import rfc3339
+from projections.timeline import Moment
+
+
+class SignificantView(TypedDict):
+    position: Annotated[int, Field(description="The place in the log.")]
+    at: Time
+    kind: str
+    who: str
+    player: str | None
+    subject: str | None
+    currency: str | None
+    amount: Money | None
+    reason: str | None
+    before: str | None
+    after: str | None
+
+
+class MomentView(AuditView):
+    """A command, with the round or payment that it concerned as that stands now."""
+
+    round: RoundSummary | None
+    payment: PaymentSummary | None
+    significant: SignificantView | None
+
+
+def significant_view(row: dict[str, Any]) -> SignificantView:
+    return {
+        "position": row["position"],
+        "at": rfc3339(row["at_ms"]),
+        "kind": row["kind"],
+        "who": row["who"],
+        "player": row["player"],
+        "subject": row["subject"],
+        "currency": row["currency"],
+        "amount": row["amount"],
+        "reason": row["reason"],
+        "before": row["before"],
+        "after": row["after"],
+    }
+
+
+def moment_view(moment: Moment) -> MomentView:
+    return {
+        **audit_view(moment.command),
+        "round": round_summary(moment.round) if moment.round else None,
+        "payment": payment_summary(moment.payment) if moment.payment else None,
+        "significant": significant_view(moment.significant) if moment.significant else None,
+    }

@@ -57,11 +57,12 @@ def report(
     )
     if player is not None:
         check_text("--player", player, LONGEST_REFERENCE)
-    days = {"since": since, "until": until, "period": period}
     _deliver(
         Source(data, export, keys or [], at, as_json=chosen == "json"),
         out,
-        lambda desk, file: desk.write_report(file, name, chosen, player=player, **days),
+        lambda desk, file: desk.write_report(
+            file, name, chosen, since=since, until=until, period=period, player=player
+        ),
         binary=chosen in ("xlsx", "pdf"),
     )
 

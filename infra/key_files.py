@@ -5,7 +5,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from infra.errors import SetupError
@@ -73,6 +73,11 @@ def write_durably(path: Path, content: bytes) -> None:
     handle, draft = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     try:
         with os.fdopen(handle, "wb") as file:
+            if os.geteuid() == 0:
+                # After a command run with sudo, the server must still be able to read it.
+                owner = (path if path.exists() else path.parent).stat()
+                with suppress(PermissionError):
+                    os.fchown(handle, owner.st_uid, owner.st_gid)
             file.write(content)
             file.flush()
             os.fsync(handle)

@@ -19,6 +19,7 @@ def restore(
 ) -> None:
     """Declare that the log was put back to an older state, so that it is signed again."""
     from api.views.log import restore_view
+    from api.views.verdict import loss_in_words
 
     grounds = Grounds(reason)
     grounds.check()
@@ -27,7 +28,7 @@ def restore(
         print_json(restore_view(declared))
     else:
         print(f"Restored to {declared.entries_kept:,} entries, as {declared.origin}.")
-        print(f"At least {declared.entries_lost:,} signed entries are lost.")
+        print(f"{loss_in_words(declared).capitalize()}.")
         print("Every pending commitment has been retired, and every open round voided.")
 
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from infra.errors import TooManyRequests
-from projections.tree.kept import Signed
+from projections.tree.kept import Alarm, Signed
 from projections.tree.signer import Signer, SignerStopped
 
 T = TypeVar("T")
@@ -40,13 +40,13 @@ class Notary:
                 finally:
                     self._rest_until = loop.time() + SECONDS_BETWEEN_SIGNATURES
 
-    async def last_word(self) -> Signed:
+    async def last_word(self) -> tuple[Signed, Alarm | None]:
         """After an alarm the last checkpoint still stands, and is the evidence."""
         try:
-            return await self.signed()
-        except SignerStopped:
+            return await self.signed(), None
+        except SignerStopped as stopped:
             if signed := (await asyncio.to_thread(self._signer.keeper.read)).signed:
-                return signed
+                return signed, stopped.alarm
             raise
 
     async def work(self, task: Callable[[], T]) -> T:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from api.views.log import restore_view
+from domain.custody import LogRestored
 from domain.games.events import CardDrawn
 from domain.round import Round, RoundEnded
 from domain.times import rfc3339
@@ -95,18 +96,22 @@ def _log_lines(found: Examination) -> Iterator[str]:
         f" {found.voided_count:,} voided; {found.closed_days:,} closed days"
     )
     for restore in found.house.restores if found.house else ():
-        cited = (restore.last_checkpoint or "").split("\n")
-        after = f"a checkpoint of {cited[1]} entries" if len(cited) > 2 else "no known checkpoint"
-        yield (
-            f"RESTORED to {restore.entries_kept:,} entries after {after}, losing at least"
-            f" {restore.entries_lost:,}: {restore.grounds.reason}"
-        )
+        kept, reason = restore.entries_kept, restore.grounds.reason
+        yield f"RESTORED to {kept:,} entries; {loss_in_words(restore)}: {reason}"
     if found.retired_commitments:
         yield f"{found.retired_commitments:,} unused commitments were retired with their key."
     for void in found.voided:
         yield from _void_lines(void)
     if unshown := found.voided_count - len(found.voided):
         yield f"…and {unshown:,} more voided rounds."
+
+
+def loss_in_words(restore: LogRestored) -> str:
+    cited = (restore.last_checkpoint or "").split("\n")
+    if len(cited) < 3:
+        return "no earlier checkpoint was at hand, so the loss is unknown"
+    lost = f"at least {restore.entries_lost:,}" if restore.entries_lost else "none"
+    return f"of the {cited[1]} entries in the last checkpoint at hand, it lost {lost}"
 
 
 def _void_lines(void: VoidedRound) -> Iterator[str]:

@@ -28,6 +28,8 @@ async def restore(
         kept=kept,
         lost=lost,
     )
+    # At once, since until then nothing holds the new origin to one tree.
+    await asyncio.to_thread(signer.sign)
     await asyncio.to_thread(projector.prepare)
     await retire_commitments(pit, projector)
     await asyncio.to_thread(signer.sign)

@@ -8,11 +8,15 @@ from infra.casino import Casino
 from infra.settings import Config
 from projections.crosscheck import check_derived
 from projections.database import Database
-from projections.tree.reading import latest_signed, signed_sections
+from projections.tree.reading import is_only_the_tree_damaged, latest_signed, signed_sections
 from projections.tree.signer import open_signer
 from projections.verifier.findings import Failure
 from projections.verifier.sections import Progress
 from projections.verifier.verdict import Terms, Verdict, verify_log
+
+_ONLY_THE_TREE = (
+    "the stored tree is damaged, but every event is as it was signed: run `pitledger rebuild`"
+)
 
 
 def verify_store(config: Config, terms: Terms, on_log: Progress, on_derived: Progress) -> Verdict:
@@ -28,6 +32,8 @@ def verify_store(config: Config, terms: Terms, on_log: Progress, on_derived: Pro
         if verdict.changed_section is not None:
             signer.stop_over(verdict.changed_section)
         more = [Failure(f"the signer has stopped: {alarm.reason}")] if alarm else []
+        if (alarm or verdict.failures) and is_only_the_tree_damaged(signer.tree, signed):
+            more.append(Failure(_ONLY_THE_TREE))
         # Rows that differ from a changed log would only repeat what has been found.
         if not verdict.failures:
             more += check_derived(casino, database, on_derived)

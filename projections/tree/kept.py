@@ -54,9 +54,7 @@ class Keeper:
 
     def turn(self) -> AbstractContextManager[None]:
         """All the processes that share a data folder sign one at a time."""
-        lock = self._path.with_suffix(".lock")
-        lock.touch()
-        return locked(lock)
+        return locked(self._path.parent)
 
     def read(self) -> Kept:
         try:

@@ -18,6 +18,9 @@ def latest_signed(signer: Signer) -> tuple[Signed, Alarm | None]:
     try:
         return signer.sign(), None
     except SignerStopped as stopped:
+        if isinstance(stopped.__cause__, OSError):
+            # That says nothing about the log, so it is no failed check.
+            raise SetupError(stopped.alarm.reason) from None
         if (signed := signer.keeper.read().signed) is None:
             raise SetupError(f"nothing has been signed here: {stopped.alarm.reason}") from None
         return signed, stopped.alarm
@@ -50,6 +53,11 @@ def regrow(signer: Signer) -> bool:
         return False
     tree.mend()
     return True
+
+
+def is_only_the_tree_damaged(tree: Tree, signed: Signed) -> bool:
+    is_damaged = tree.fitting(Frontier()).size < signed.full_sections
+    return is_damaged and is_intact(tree.casino, signed)
 
 
 def is_intact(casino: Casino, signed: Signed) -> bool:

@@ -18,7 +18,7 @@ from infra.settings import Config
 from infra.signed_notes import says
 from infra.signing_keys import SigningKeys
 from projections.database import Database
-from projections.tree.kept import Alarm, Keeper, Kept, Signed
+from projections.tree.kept import SIGNER_FILE, Alarm, Keeper, Kept, Signed
 from projections.tree.tree import Tree
 from projections.tree.view import TreeDamaged
 from projections.verifier.sections import SECTION_SIZE
@@ -43,8 +43,7 @@ class Signer:
 
     def sign(self) -> Signed:
         """Covers every command acknowledged before the call. It is kept before it is shown."""
-        with self.keeper.turn():
-            kept = self.keeper.read()
+        with self._turn() as kept:
             try:
                 now = Kept(signed := self._sign_after(kept), None)
             except SignerStopped as stopped:
@@ -67,11 +66,11 @@ class Signer:
                 return
 
     def stop_over(self, section: int) -> None:
-        with self.keeper.turn():
-            kept = self.keeper.read()
+        with self._turn() as kept:
             if kept.signed and not kept.alarm and self._is_changed(section, kept.signed):
                 first = section * SECTION_SIZE
-                where = f"entries {first} to {first + SECTION_SIZE - 1} have changed"
+                last = first + SECTION_SIZE - 1
+                where = f"entries {first} to {last}, or the stored tree over them, have changed"
                 reason = f"{_contradiction(kept.signed)}: {where}"
                 self.keeper.write(Kept(kept.signed, Alarm(reason, section)))
 
@@ -86,6 +85,15 @@ class Signer:
         except TreeDamaged:
             return False
         return not last.full_sections or self.tree.is_sound(last.full_sections - 1, last.position)
+
+    @contextmanager
+    def _turn(self) -> Iterator[Kept]:
+        try:
+            with self.keeper.turn():
+                yield self.keeper.read()
+        except OSError as error:
+            reason = f"{SIGNER_FILE} cannot be kept in the data folder: {error.strerror}"
+            raise SignerStopped(Alarm(reason)) from error
 
     def _sign_after(self, kept: Kept) -> Signed:
         try:
@@ -146,12 +154,21 @@ class Signer:
             if cited == reached and says(restore.declaration, declaration_text(restore), keys):
                 reached = restore.origin
         if reached != house.origin:
-            raise SignerStopped(Alarm(f"no restore was declared from {origin} to this log"))
+            signed_here = f"{origin}, which this server last signed"
+            raise SignerStopped(Alarm(f"no restore was declared from {signed_here}, to this log"))
 
     def _is_changed(self, section: int | None, last: Signed) -> bool:
+        """By a proof up to the signed root, since the stored hashes can be rewritten too."""
         if section is None or section >= last.full_sections:
             return False
-        return not self.tree.is_sound(section, last.position)
+        _, size, root = last.checkpoint
+        try:
+            # The stored tree is not durable, and to have lost some of it is no change.
+            self.tree.grow(last.position)
+            with self.tree.at(last.position) as view:
+                return not view.is_in(section, size, root)
+        except TreeDamaged:
+            return True
 
 
 def _contradiction(last: Signed) -> str:

@@ -40,17 +40,23 @@ class Tree:
 
     def cut_back(self, sections_kept: int) -> None:
         with self._database.writing() as connection:
-            connection.execute(sections.delete().where(sections.c.number >= sections_kept))
-            connection.execute(nodes.delete().where(nodes.c.last_section >= sections_kept))
+            _cut_back(connection, sections_kept)
 
     def mend(self) -> None:
         """Makes the tree again from the first stored section that does not fit the log."""
-        head, frontier = self.casino.head(), Frontier()
+        fitting = self.fitting(Frontier())
+        with self._database.writing() as connection:
+            # A server may have added sections meanwhile, and may be reading them.
+            _cut_back(connection, self.fitting(fitting).size)
+        self.grow(self.casino.head())
+
+    def fitting(self, frontier: Frontier) -> Frontier:
+        """Takes the frontier on through the stored sections, for as long as they fit the log."""
+        head = self.casino.head()
         with suppress(TreeDamaged):
             while self._fits(frontier, head):
                 pass
-        self.cut_back(frontier.size)
-        self.grow(head)
+        return frontier
 
     def section(self, number: int, position: int) -> Section:
         with self.at(position) as view:
@@ -112,6 +118,11 @@ class Tree:
             connection.execute(nodes.delete().where(nodes.c.last_section >= count))
             connection.execute(nodes.insert(), new_nodes)
         return True
+
+
+def _cut_back(connection: Connection, sections_kept: int) -> None:
+    connection.execute(sections.delete().where(sections.c.number >= sections_kept))
+    connection.execute(nodes.delete().where(nodes.c.last_section >= sections_kept))
 
 
 def _end_of(connection: Connection) -> tuple[int, int]:

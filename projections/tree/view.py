@@ -5,7 +5,15 @@ from functools import cached_property
 
 from sqlalchemy import Connection, bindparam, select
 
-from domain.merkle import consistency_spans, inclusion_spans, leaf_hash, node_hash, root_of, split
+from domain.merkle import (
+    consistency_spans,
+    inclusion_spans,
+    is_included,
+    leaf_hash,
+    node_hash,
+    root_of,
+    split,
+)
 from infra.casino import Casino
 from infra.errors import Unavailable
 from projections.tree.tables import nodes, sections
@@ -51,6 +59,13 @@ class TreeView:
 
     def consistency_proof(self, old_size: int, size: int) -> list[bytes]:
         return [self.root(*span) for span in consistency_spans(old_size, size)]
+
+    def is_in(self, number: int, size: int, root: bytes) -> bool:
+        """Whether a full section's events, as they are now, lead to this root."""
+        first, hashes = number * SECTION_SIZE, self._hashed(number)[1]
+        return len(hashes) == SECTION_SIZE and is_included(
+            hashes[0], first, size, root, self.inclusion_proof(first, size)
+        )
 
     def index_of(self, position: int) -> int:
         number = self._sections_up_to(position - 1)

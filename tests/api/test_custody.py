@@ -1,7 +1,10 @@
 """Rotating the log's keys, and declaring a restore."""
 
 import json
+import os
 import shutil
+
+import pytest
 
 from domain.custody import LogRestored
 from domain.events import Change
@@ -9,12 +12,13 @@ from domain.house import HOUSE
 from domain.text import Grounds
 from infra.callers import THE_HOUSE, Call
 from infra.checkpoints import Checkpoint
+from infra.master_keys import master_key_file
 from infra.pit import Command
 from infra.settings import Config, Settings
 from infra.signed_notes import VerifierKey
 from tests.support.client import ok, refused
 from tests.support.processes import pitledger
-from tests.support.proof import export, key_of, note_of, play, reasons, verdict_on
+from tests.support.proof import copy_of, export, key_of, note_of, play, reasons, verdict_on
 from tests.support.site import Site, tamper
 
 KINDS = ("master", "signing")
@@ -116,7 +120,9 @@ def test_a_declared_restore_goes_on_under_a_new_origin_and_is_always_reported(co
         assert Checkpoint.read(note_of(site)).origin == declared["origin"] != key_of(site).name
         key = key_of(site)
     exported = export(config, tmp_path / "log.jsonl")
-    assert f"losing at least {lost}: the disk failed" in run(None, "verify", exported, "--key", key)
+    assert f"it lost at least {lost}: the disk failed" in run(
+        None, "verify", exported, "--key", key
+    )
     assert "RESTORED" in run(None, "verify", receipt)
     assert reasons(config, since=early) == []
     assert "does not extend" in reasons(exported, since=last)[0]
@@ -135,3 +141,31 @@ def test_a_restore_cannot_be_declared_with_the_database_alone(config):
         play(site, 1)
         assert note_of(site) == last
         assert "no restore was declared" in ok(site.admin.get("/v1/log"))["alarm"]
+
+
+def test_a_restore_with_no_checkpoint_at_hand_says_that_the_loss_is_unknown(config):
+    with Site(config) as site:
+        play(site, 1)
+    (config.data / "signer.json").unlink(missing_ok=True)
+    assert "the loss is unknown" in run(config, "restore", "--reason", "the disk failed")
+
+
+def test_the_log_of_an_earlier_restore_cannot_be_put_back_after_a_later_one(
+    config, tmp_path, request
+):
+    with Site(config) as site:
+        play(site, 1)
+    run(config, "restore", "--reason", "the first")
+    earlier = copy_of(config, tmp_path / "earlier", request)
+    run(config, "restore", "--reason", "the second")
+    shutil.copy(config.data / "signer.json", earlier.data)
+    assert any("no restore was declared" in reason for reason in reasons(earlier))
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can write for another user")
+def test_a_key_that_root_adds_stays_readable_by_the_server(tmp_path):
+    file = master_key_file(tmp_path)
+    os.chown(tmp_path, 1234, 1234)
+    file.create()
+    file.add()
+    assert file.path.stat().st_uid == 1234

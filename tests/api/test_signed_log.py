@@ -1,10 +1,12 @@
 """Checkpoints and proofs over HTTP, and the signer that stands behind them."""
 
 import base64
+import errno
 import json
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from itertools import chain, repeat
 
 import pytest
 
@@ -22,6 +24,14 @@ from tests.support.site import Clock, Site, forge, sql, tamper
 
 def hashes(texts):
     return [base64.b64decode(text) for text in texts]
+
+
+def change_tree(config, statement):
+    if config.database_url:
+        sql(config, statement)
+    else:
+        with closing(sqlite3.connect(config.data / "tree.db")) as tree, tree:
+            tree.execute(statement)
 
 
 def test_checkpoints_and_proofs_agree_with_the_entries_even_across_gaps(site):
@@ -105,14 +115,11 @@ def test_a_damaged_tree_is_never_signed_and_can_be_mended(config, damage):
     with Site(config, background=False) as site:
         play(site, 40)
         before, signer = note_of(site), site.services.signer
-        if config.database_url:
-            sql(config, damage)
-        else:
-            with closing(sqlite3.connect(config.data / "tree.db")) as tree, tree:
-                tree.execute(damage)
+        change_tree(config, damage)
         signer.patrol()
         play(site, 1)
         assert note_of(site) == before
+        assert "run `pitledger rebuild`" in reasons(config)[-1]
         assert regrow(signer)
         assert note_of(site) != before
         assert reasons(config, since=before) == []
@@ -133,3 +140,58 @@ def test_a_server_verifies_itself_once_a_day_has_closed(config, tmp_path):
         auditor = Staff.at(server.url, key.strip())
         found = wait_until(lambda: ok(auditor.get("/v1/log"))["verification"])
     assert (found["passed"], found["rounds"]) == (True, 2)
+
+
+def test_losing_the_stored_tree_raises_no_alarm(config):
+    with Site(config, background=False) as site:
+        play(site, 40)
+        before = note_of(site)
+    change_tree(config, "DELETE FROM tree_sections")
+    with Site(config) as site:
+        assert ok(site.admin.get("/v1/log"))["alarm"] is None
+    assert reasons(config, since=before) == []
+
+
+def test_an_old_change_is_noticed_even_if_its_section_is_hashed_again(config):
+    with Site(config, background=False) as site:
+        oldest = play(site, 75)[0]
+        before, signer = note_of(site), site.services.signer
+        assert Checkpoint.read(before).size // 256 >= 4
+        forge(config, oldest, 1, lambda was: was.replace('"s"', '"t"'))
+        leaves = signer.tree.section(0, site.pit.casino.head()).leaves
+        root = root_of([leaf_hash(leaf) for leaf in leaves]).hex()
+        value = f"'\\x{root}'" if config.database_url else f"x'{root}'"
+        change_tree(config, f"UPDATE tree_sections SET root = {value} WHERE number = 0")
+        signer.patrol()
+        play(site, 1)
+        assert note_of(site) == before
+
+
+def test_mending_a_sound_tree_keeps_what_a_server_adds_meanwhile(config, monkeypatch):
+    with Site(config, background=False) as site:
+        play(site, 20)
+        tree, early = site.services.signer.tree, site.pit.casino.head()
+        play(site, 20)
+        size = Checkpoint.read(note_of(site)).size
+        heads = chain([early], repeat(late := site.pit.casino.head()))
+        monkeypatch.setattr(tree.casino, "head", lambda: next(heads))
+        tree.mend()
+        with tree.at(late) as view:
+            assert view.full_sections == size // 256
+
+
+def test_a_signer_that_cannot_keep_its_checkpoint_stops_and_says_why(config, monkeypatch):
+    def disk_full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with Site(config, background=False) as site:
+        before = note_of(site)
+        monkeypatch.setattr("projections.tree.kept.write_durably", disk_full)
+        (round_id,) = play(site, 1)
+        assert note_of(site) == before
+        refused(site.admin.get(f"/v1/rounds/{round_id}/receipt"), 503, "signer-stopped")
+        assert "No space left" in ok(site.admin.get("/v1/log"))["alarm"]
+        with pytest.raises(SetupError, match="No space left"):
+            reasons(config)
+        monkeypatch.undo()
+        assert note_of(site) != before

@@ -58,9 +58,8 @@ async def get_log(ask: Ask) -> Response:
         return await work.house(), await work.find(Logbook, LOGBOOK) or Logbook()
 
     house, logbook = await ask.pit.read(ask.call, look)
-    signed = await _notary(ask).last_word()
-    kept = await asyncio.to_thread(ask.services.signer.keeper.read)
-    return answer(log_view(signed, kept.alarm, house, logbook))
+    signed, alarm = await _notary(ask).last_word()
+    return answer(log_view(signed, alarm, house, logbook))
 
 
 @route("GET", "/v1/log/key", who=PUBLIC, returns=None, files=["text/plain"])
@@ -73,14 +72,15 @@ async def get_verifier_key(ask: Ask) -> Response:
 @route("GET", "/v1/log/checkpoint", who=PUBLIC, returns=None, files=["text/plain"])
 async def get_checkpoint(ask: Ask) -> Response:
     """A C2SP checkpoint of all that is acknowledged so far. A copy of it binds the operator."""
-    return PlainTextResponse((await _notary(ask).last_word()).note)
+    signed, _ = await _notary(ask).last_word()
+    return PlainTextResponse(signed.note)
 
 
 @route("GET", "/v1/log/entries", who=AUDITORS, returns=Listing[EntryView])
 async def list_entries(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """The signed entries, oldest first. The cursor is an index, so you can begin anywhere."""
     await ask.pit.read(ask.call, Work.house)
-    signed, start = await _notary(ask).last_word(), int(query.cursor or 0)
+    (signed, _), start = await _notary(ask).last_word(), int(query.cursor or 0)
 
     def read() -> Listing[EntryView]:
         with ask.services.signer.tree.at(signed.position) as view:

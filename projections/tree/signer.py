@@ -5,7 +5,7 @@ another has signed. The same log gives them all the same checkpoints.
 """
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from domain.events import BrokenStream
@@ -57,13 +57,13 @@ class Signer:
     def patrol(self) -> None:
         """Hashes a few old sections again, newest first, so that a change is met unasked."""
         signed = self.keeper.read().signed
-        if signed is None:
+        if signed is None or not signed.full_sections:
             return
-        for _ in range(min(SECTIONS_IN_A_PATROL, count := signed.full_sections)):
-            self._patrolled = (self._patrolled - 1) % count
-            if self._is_changed(self._patrolled, signed):
-                self.stop_over(self._patrolled)
-                return
+        count = signed.full_sections
+        due = [(self._patrolled - n - 1) % count for n in range(min(SECTIONS_IN_A_PATROL, count))]
+        self._patrolled = due[-1]
+        if (changed := self._first_changed(due, signed)) is not None:
+            self.stop_over(changed)
 
     def stop_over(self, section: int) -> None:
         with self._turn() as kept:
@@ -158,17 +158,18 @@ class Signer:
             raise SignerStopped(Alarm(f"no restore was declared from {signed_here}, to this log"))
 
     def _is_changed(self, section: int | None, last: Signed) -> bool:
-        """By a proof up to the signed root, since the stored hashes can be rewritten too."""
         if section is None or section >= last.full_sections:
             return False
+        return self._first_changed([section], last) is not None
+
+    def _first_changed(self, sections: list[int], last: Signed) -> int | None:
+        """By proofs up to the signed root, since the stored hashes can be rewritten too."""
         _, size, root = last.checkpoint
-        try:
-            # The stored tree is not durable, and to have lost some of it is no change.
+        # The stored tree is not durable, and to have lost some of it is no change.
+        with suppress(TreeDamaged):
             self.tree.grow(last.position)
-            with self.tree.at(last.position) as view:
-                return not view.is_in(section, size, root)
-        except TreeDamaged:
-            return True
+        with self.tree.at(last.position) as view:
+            return next((each for each in sections if not view.is_in(each, size, root)), None)
 
 
 def _contradiction(last: Signed) -> str:

@@ -62,10 +62,12 @@ class TreeView:
 
     def is_in(self, number: int, size: int, root: bytes) -> bool:
         """Whether a full section's events, as they are now, lead to this root."""
-        first, hashes = number * SECTION_SIZE, self._hashed(number)[1]
-        return len(hashes) == SECTION_SIZE and is_included(
-            hashes[0], first, size, root, self.inclusion_proof(first, size)
-        )
+        first = number * SECTION_SIZE
+        try:
+            hashes, proof = self._hashed(number)[1], self.inclusion_proof(first, size)
+        except TreeDamaged:
+            return False
+        return len(hashes) == SECTION_SIZE and is_included(hashes[0], first, size, root, proof)
 
     def index_of(self, position: int) -> int:
         number = self._sections_up_to(position - 1)

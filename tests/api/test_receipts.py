@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.busy_day import busy_day
 from tests.support.client import ok, refused
-from tests.support.processes import pitledger
+from tests.support.processes import pitledger, wait_until
 from tests.support.proof import key_of, reasons, verdict_on
 from tests.support.site import forge
 
@@ -93,8 +93,12 @@ FORGERIES = {
 
 @pytest.mark.parametrize(("forgery", "reason"), FORGERIES.items())
 def test_a_receipt_pieced_together_from_true_parts_fails(shared_site, day, saved, forgery, reason):
-    receipt, other = (receipt_of(shared_site.admin, day.settled[n]) for n in (1, -1))
-    assert receipt["checkpoint"] == other["checkpoint"]
+    def under_one_checkpoint():
+        pair = [receipt_of(shared_site.admin, day.settled[n]) for n in (1, -1)]
+        return pair[0]["checkpoint"] == pair[1]["checkpoint"] and pair
+
+    # The server's timers may add to the log between the two.
+    receipt, other = wait_until(under_one_checkpoint)
     forgery(receipt, other)
     assert reason in " ".join(reasons(saved(receipt)))
 

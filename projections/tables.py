@@ -21,7 +21,7 @@ from sqlalchemy import (
 from projections.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 3
+VERSION = 4
 
 metadata = MetaData()
 
@@ -89,6 +89,7 @@ payments = Table(
     *_required(BigInteger, "amount", "requested_at_ms"),
     Column("ended_at_ms", BigInteger),
     Index("projected_payments_by_player", "player", "position"),
+    Index("projected_payments_by_reference", "reference"),
 )
 _waits = payments.c.status == "pending"
 Index(

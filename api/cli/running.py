@@ -43,8 +43,10 @@ def demo(
     with server.listen(host, port) as listener:
         config, key = asyncio.run(prepare_demo(data, progress_bar))
         print(f"The demo casino is in {data}. Stop it with Ctrl-C.")
-        print(f"  API and its documentation: {server.address_of(listener)}/docs")
-        print(f"  Admin key, to sign in with under Authorize: {key}", flush=True)
+        address = server.address_of(listener)
+        print(f"  Sign in to the dashboard:  {address}/#key={key}")
+        print(f"  Play as a guest:           {address}/play")
+        print(f"  Read the API:              {address}/docs", flush=True)
         server.serve(config, listener, 1, play_on)
 
 

@@ -25,6 +25,7 @@ from api.http.routes import (
     players,
     protection,
     rounds,
+    search,
     sign_in,
     tables,
 )
@@ -61,6 +62,7 @@ def create_app(services: Services) -> FastAPI:
         figures,
         house,
         log,
+        search,
         sign_in,
         health,
     ):

@@ -76,7 +76,7 @@ def replay_view(replay: Replay, currency: Currency, viewer: str | None = None) -
                 "at": rfc3339_or_none(step.at_ms),
                 "type": event.topic,
                 "data": event_data(event, viewer),
-                "text": _narrate(event, layout, currency),
+                "text": narrate(event, layout, currency),
                 "matches": step.matches,
                 "hands": hand_views(layout, opening.family),
             }
@@ -101,7 +101,7 @@ def replay_view(replay: Replay, currency: Currency, viewer: str | None = None) -
     }
 
 
-def _narrate(event: Event, layout: Layout, currency: Currency) -> str:
+def narrate(event: Event, layout: Layout, currency: Currency) -> str:
     money = currency.format
     match event:
         case RoundOpened():
@@ -132,7 +132,7 @@ def _narrate(event: Event, layout: Layout, currency: Currency) -> str:
                 f" staked {money(event.staked)}, paid {money(event.paid)}"
             )
         case VoidExplained():
-            return "An admin steps in, and records why"
+            return "The house steps in, and records why"
         case RoundVoided():
             return "The round is voided: its stakes return and its seed is revealed"
         case RoundReversed():

@@ -51,6 +51,7 @@ class RoundView(_RoundHeading, FeltView):
 
 
 class RoundSummary(_RoundHeading):
+    external_id: Annotated[str | None, Field(description="The player's; null for a guest.")]
     seat: int
     staked: Money
     paid: Money
@@ -104,6 +105,7 @@ def round_summary(row: dict[str, Any]) -> RoundSummary:
         "id": row["id"],
         "game": row["game"],
         "player": row["player"],
+        "external_id": None,
         "currency": row["currency"],
         "status": row["status"],
         "seat": row["seat"],

@@ -1,7 +1,9 @@
+import asyncio
 from typing import Annotated
 
 from fastapi import Query, Response
 from pydantic import Field
+from sqlalchemy import select
 
 from api.http.ask import Ask, answer
 from api.http.inputs import (
@@ -26,10 +28,12 @@ from api.views.rounds import (
     round_summary,
     round_view,
 )
+from api.views.story import StoryView, story_view
 from domain.account import Account
 from domain.cards import read_cards
 from domain.games.engine import Bet, Choice
 from domain.games.rule_set import ACTIONS
+from domain.house import RulesPublished
 from domain.play import BetSlip
 from domain.refusals import NotFound
 from domain.replay import replay
@@ -38,6 +42,7 @@ from infra.commands import rounds
 from infra.work import Work
 from projections import tables
 from projections.queries import equal, within
+from projections.round_money import movements_of
 
 route = Routes("Rounds")
 
@@ -78,6 +83,7 @@ class RoundSearch(Period):
     player: Id | None = None
     game: Label | None = None
     status: RoundStatus | None = None
+    currency: Label | None = None
     min_win: Threshold | None = Field(None, description="Paid minus staked is at least this.")
     max_win: Threshold | None = Field(None, description="Paid minus staked is at most this.")
     min_paid: Threshold | None = None
@@ -126,11 +132,21 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
     conditions = [
         *equal(table, player=ask.call.caller.player),
         *equal(table, player=query.player, game=query.game, status=query.status),
+        *equal(table, currency=query.currency),
         *query.during(table, "opened_at_ms"),
         *within(table.c.paid - table.c.staked, query.min_win, query.max_win),
         *within(table.c.paid, query.min_paid, None),
     ]
-    return answer(await query.search(ask, table, conditions, round_summary))
+    found = await query.search(ask, table, conditions, round_summary)
+    known = tables.players.c
+    players = {each["player"] for each in found["items"]}
+    rows = await ask.services.queries.fetch(
+        select(known.id, known.external_id).where(known.id.in_(players))
+    )
+    external_ids = {row["id"]: row["external_id"] for row in rows}
+    for each in found["items"]:
+        each["external_id"] = external_ids.get(each["player"])
+    return answer(found)
 
 
 @route("GET", "/v1/rounds/{round_id}", who=STAFF_OR_PLAYER, returns=RoundView)
@@ -166,6 +182,26 @@ async def replay_round(ask: Ask, round_id: str) -> Response:
     ask.pit.distrust(round_id)
     round_, account, rules_text = await _read(ask, round_id)
     return answer(replay_view(replay(round_, rules_text), account.currency, ask.call.caller.player))
+
+
+@route("GET", "/v1/rounds/{round_id}/story", who=STAFF_OR_PLAYER, returns=StoryView)
+async def tell_round(
+    ask: Ask,
+    round_id: str,
+    player: Annotated[Id | None, Query(description="For staff: whose seat to show.")] = None,
+) -> Response:
+    """The stored events of a round, open or ended, each with the table and the money after it."""
+    round_, account, _ = await _read(ask, round_id, player)
+    viewer = ask.call.caller.player
+
+    async def look(work: Work) -> tuple[RulesPublished, dict[str, Account]]:
+        known = [viewer] if viewer else [taken.player for taken in round_.seats()]
+        accounts = {each: await work.get(Account, each) for each in known}
+        return (await work.house()).rules_named(round_.opening.rules), accounts
+
+    published, accounts = await ask.pit.glance(look)
+    movements = await asyncio.to_thread(list, movements_of(ask.pit.casino, round_, account.id))
+    return answer(story_view(round_, published, accounts, account.id, movements, viewer))
 
 
 async def _read(ask: Ask, round_id: str, player: str | None = None) -> tuple[Round, Account, str]:

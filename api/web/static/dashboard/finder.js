@@ -1,23 +1,21 @@
-// One box for whatever a support agent is given: a round's id, a player's, or their reference.
+// One box for whatever a support agent is given: a round's id, a player's, or a reference.
+import { shortId, words } from "../lib/format.js";
 import { Icon } from "../lib/icons.js";
 import { useAction } from "../lib/loading.js";
-import { html, useEffect, useRef } from "../lib/view.js";
+import { html, useEffect, useRef, useState } from "../lib/view.js";
 import { go } from "./router.js";
 import { api } from "./session.js";
 
-async function addressOf(text) {
-  const { items } = await api.get("/v1/search", { text });
-  if (!items.length) throw new Error("No round, player or payment goes by that");
-  const { round, player } = items[0];
-  if (items.length > 1) return ["/rounds", { find: text }];
-  return [round ? `/rounds/${round}` : `/players/${player}`];
-}
+const pathOf = ({ kind, id, player }) =>
+  kind === "round" ? `/rounds/${id}` : `/players/${player}`;
 
 export function Finder() {
   const box = useRef();
+  const [found, setFound] = useState(null);
   const { run, busy, error } = useAction(async (text) => {
-    go(...(await addressOf(text)));
-    box.current.value = "";
+    const { items } = await api.get("/v1/search", { text });
+    if (items.length === 1) go(pathOf(items[0]));
+    else setFound(items);
   });
 
   useEffect(() => {
@@ -27,8 +25,16 @@ export function Finder() {
         box.current.focus();
       }
     }
+    function clear() {
+      box.current.value = "";
+      setFound(null);
+    }
     addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
+    addEventListener("popstate", clear);
+    return () => {
+      removeEventListener("keydown", onKey);
+      removeEventListener("popstate", clear);
+    };
   }, []);
 
   function submit(event) {
@@ -39,9 +45,21 @@ export function Finder() {
     <form class="finder" role="search" aria-busy=${busy} onSubmit=${submit}>
       <${Icon} name="search" />
       <input ref=${box} type="search" maxlength="128" aria-label="Find a round or a player"
-        placeholder="Round id, player or payment reference" spellcheck=${false} autocomplete="off" />
+        placeholder="Round id, player or payment reference" spellcheck=${false} autocomplete="off"
+        onInput=${() => setFound(null)} />
       <kbd>/</kbd>
-      ${error && html`<span class="problem" role="alert">${error.message}.</span>`}
+      ${(found || error) && html`<${Results} found=${found} error=${error} />`}
     </form>
   `;
+}
+
+function Results({ found, error }) {
+  const nothing = error
+    ? `The search failed: ${error.message}.`
+    : "No round, player or payment goes by exactly that.";
+  const link = (each) =>
+    html`<a href=${pathOf(each)}>${words(each.kind)} <span class="muted">· ${each.external_id ?? shortId(each.player)}</span></a>`;
+  return html`<div class="results card" role="status">
+    ${found?.length ? found.map(link) : html`<p>${nothing}</p>`}
+  </div>`;
 }

@@ -1,0 +1,62 @@
+import { checkRound } from "../../felt/fairness.js";
+import { sentence } from "../../lib/format.js";
+import { Icon } from "../../lib/icons.js";
+import { useLoad } from "../../lib/loading.js";
+import { Card } from "../../lib/ui.js";
+import { html } from "../../lib/view.js";
+
+const LOOKS = {
+  verified: ["check", "gain", "Passed"],
+  failed: ["cross", "loss", "Failed"],
+  unchecked: ["info", "muted", "Note"],
+};
+
+export function Fairness({ round, story, replay }) {
+  const { commitment, client_seed: clientSeed, server_seed: serverSeed } = round.fairness;
+  const inBrowser = useLoad(
+    () =>
+      serverSeed &&
+      checkRound({ commitment, serverSeed, clientSeed, decks: story.decks, cards: round.cards }),
+    [serverSeed],
+  ).data;
+  const checks = [
+    round.fairness.provably_fair
+      ? [
+          "verified",
+          "The bet echoed the commitment, so the house's seed was fixed before the player's.",
+        ]
+      : [
+          "unchecked",
+          "The bet did not echo the commitment, so nothing shows that the player saw it.",
+        ],
+    ...replayChecks(story, replay),
+    inBrowser && [inBrowser.verdict, `In this browser: ${inBrowser.reason}`],
+  ];
+  const seeds = [
+    ["Commitment", commitment],
+    ["Client seed", clientSeed],
+    ["Server seed", serverSeed ?? "Sealed until the round ends"],
+  ];
+  return html`
+    <${Card} title="Fairness" class="fairness">
+      <ul>${checks.filter(Boolean).map(([verdict, text]) => html`<${Check} verdict=${verdict}>${text}<//>`)}</ul>
+      <dl class="facts">
+        ${seeds.map(([label, value]) => html`<div><dt>${label}</dt><dd><code>${value}</code></dd></div>`)}
+      </dl>
+    <//>
+  `;
+}
+
+function replayChecks(story, replay) {
+  if (!replay) return [["unchecked", "The cards can be checked once the round has ended."]];
+  if (!replay.verified) return replay.faults.map((fault) => ["failed", `${sentence(fault)}.`]);
+  const rules = `version ${story.rules_version} of the rules`;
+  return [
+    ["verified", `Dealt again under ${rules}, all ${story.steps.length} events are the same.`],
+  ];
+}
+
+function Check({ verdict, children }) {
+  const [icon, tone, label] = LOOKS[verdict];
+  return html`<li><span class=${tone} role="img" aria-label=${label}><${Icon} name=${icon} /></span>${children}</li>`;
+}

@@ -1,0 +1,118 @@
+import pytest
+from playwright.sync_api import expect
+
+from domain.games.catalogue import CATALOGUE
+from tests.support.busy_day import busy_day
+from tests.support.client import ok
+from tests.support.processes import pitledger
+from tests.support.proof import key_of
+from tests.support.site import forge
+
+MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
+
+
+@pytest.fixture(scope="module")
+def day(site):
+    return busy_day(site)
+
+
+@pytest.fixture(scope="module")
+def support(site, day):
+    return site.admin.with_role("support").secret
+
+
+def cards_on(page):
+    return page.get_by_role("group", name="The table").locator(".playing-card")
+
+
+def test_support_settles_a_dispute_from_a_players_reference(site, visit, support, tmp_path):
+    player = site.admin.new_player()
+    round_ = player.finish(site.deal(player, "T 9 7 T"))
+    page = visit("/", key=support)
+
+    page.get_by_role("searchbox", name="Find").fill(player.account()["external_id"])
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name=round_["id"][-8:]).first.click()
+    expect(page.get_by_text("staked €10.00, was paid €0.00, and lost €10.00")).to_be_visible()
+    expect(page.get_by_role("region", name="Movements")).to_contain_text("€990.00")
+    expect(page.get_by_role("region", name="Fairness").get_by_label("Passed")).to_have_count(2)
+    expect(page.get_by_role("button", name="Void round")).to_have_count(0)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Receipt").click()
+
+    download.value.save_as(receipt := tmp_path / "receipt.json")
+    assert round_["id"] in pitledger("verify", receipt, "--key", key_of(site), check=True).stdout
+
+
+def test_stepping_shows_the_cards_the_money_and_who_chose(site, visit, support):
+    player = site.admin.new_player()
+    round_ = player.finish(site.deal(player, "T 9 T T"))
+    page = visit("/", key=support)
+    page.get_by_role("searchbox", name="Find").fill(round_["id"].upper())
+    page.keyboard.press("Enter")
+    now = page.locator(".now")
+    expect(now).to_contain_text("€1,010.00")
+    expect(cards_on(page)).to_have_count(4)
+
+    page.get_by_label("First step").click()
+    expect(cards_on(page)).to_have_count(0)
+    expect(now).to_contain_text("€1,000.00")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    expect(cards_on(page)).to_have_count(2)
+    page.get_by_label("Step back").click()
+    expect(cards_on(page)).to_have_count(1)
+    page.get_by_role("button", name="chooses stand Player").click()
+    expect(now).to_contain_text("The player chooses stand")
+    expect(now).to_contain_text("€990.00")
+
+
+def test_every_game_and_a_shared_table_can_be_replayed(site, visit, support, day):
+    rounds = [ok(site.admin.get(f"/v1/rounds/{each}")) for each in day.settled + day.at_tables]
+    longest = {(r["game"], bool(r["table"])): r for r in sorted(rounds, key=lambda r: r["step"])}
+    assert {game for game, _ in longest} >= set(CATALOGUE)
+    page = visit("/rounds", key=support)
+    for round_ in longest.values():
+        page.get_by_role("searchbox", name="Find").fill(round_["id"])
+        page.keyboard.press("Enter")
+        expect(page.locator(".page-head")).to_contain_text(round_["id"])
+        expect(cards_on(page)).to_have_count(sum(len(hand["cards"]) for hand in round_["hands"]))
+        expect(page.get_by_text("cards shown follow from the seeds")).to_be_visible()
+        for _ in range(round_["step"]):
+            page.keyboard.press("ArrowLeft")
+        expect(cards_on(page)).to_have_count(0)
+
+
+def test_an_admin_voids_an_open_round_and_the_reason_stays_text(site, visit):
+    round_ = site.deal(player := site.admin.new_player())
+    page = visit(f"/rounds/{round_['id']}", key=site.admin.secret)
+    expect(page.get_by_text("Sealed until the round ends")).to_be_visible()
+    page.get_by_role("button", name="Void round").click()
+    page.get_by_label("Reason").fill(MARKUP)
+    page.get_by_role("dialog").get_by_role("button", name="Void round").click()
+
+    expect(page.locator(".reason")).to_have_text(MARKUP)
+    page.get_by_role("button", name="records why").click()
+    expect(page.locator(".now pre")).to_contain_text("<b>bold</b>")
+    expect(page.locator("main img, main b")).to_have_count(0)
+    assert player.account()["balance"] == 100_000
+
+
+def test_rounds_are_found_by_their_filters(visit, support, day):
+    page = visit("/rounds", key=support, refusals=[404])
+    page.get_by_label("Status").select_option("voided")
+    expect(page.get_by_role("link", name=day.voided_open[0][-8:])).to_be_visible()
+    expect(page.get_by_role("link", name=day.left_open[0][-8:])).to_have_count(0)
+    page.get_by_label("To (UTC)").fill("2020-01-01")
+    expect(page.get_by_text("No round matches")).to_be_visible()
+    page.goto(f"/rounds/{'f' * 32}")
+    expect(page.get_by_text("There is no such round")).to_be_visible()
+
+
+def test_a_forged_card_fails_both_checks(site, visit, support):
+    player = site.admin.new_player()
+    round_ = player.finish(site.deal(player, "T 9 T T"))
+    forge(site.config, round_["id"], 4, lambda was: was.replace(round_["cards"][0], "2c"))
+    page = visit(f"/rounds/{round_['id']}", key=support)
+    expect(page.get_by_role("region", name="Fairness").get_by_label("Failed")).to_have_count(2)
+    expect(page.get_by_role("button", name="Differs from the replay")).to_contain_text("2c")

@@ -20,6 +20,7 @@ from domain.events import BrokenStream, Event, Recorded
 from domain.games.rule_set import RuleSet, digest_of, read_rule_set, unknown_game
 from domain.policy import Policy
 from domain.refusals import BadInput, NotFound, NotNow
+from domain.shuffle import SealedSeed
 from domain.text import LONGEST_LABEL, check_reason, check_text
 
 HOUSE = "0" * 32
@@ -30,13 +31,18 @@ SwitchScope = Literal["all", "game", "player"]
 
 
 class HouseOpened(Event, frozen=True):
-    """`log_id` tells this log from every other; `key_id` names the master key that seals seeds."""
+    """`log_id` tells this log from every other; `key_id` names the master key that seals seeds.
+
+    `id_salt` goes into players' ids. Unlike `log_id` it is in no checkpoint or receipt, so a
+    tablemate cannot test guessed customer numbers against a withheld event's hash.
+    """
 
     topic = "house.opened"
     format_version: int
     log_id: str
     key_id: str
     verifier_key: str
+    id_salt: str
 
 
 class RulesPublished(Event, frozen=True):
@@ -114,6 +120,7 @@ class House(Struct, frozen=True):
     policy_version: int = 0
     calendar: Calendar = Calendar()
     stops: dict[str, SwitchSet] = {}
+    id_salt: str = ""
     signing_keys: tuple[SigningKey, ...] = ()
     restores: tuple[LogRestored, ...] = ()
     # Why commitments under an earlier `key_id` are still to be retired.
@@ -123,6 +130,10 @@ class House(Struct, frozen=True):
     def origin(self) -> str:
         """The log's name in its checkpoints."""
         return self.restores[-1].origin if self.restores else first_origin(self.log_id)
+
+    def may_have_revealed(self, seed: SealedSeed) -> bool:
+        """It was sealed before a restore, and has not been retired yet."""
+        return self.retiring == "restore" and seed.key_id != self.key_id
 
     def check_switches(self, game: str, player: str) -> None:
         """The reason is for staff, so it is not repeated here."""
@@ -154,7 +165,8 @@ def evolve(house: House | None, recorded: Recorded) -> House:
     if house is None:
         if not isinstance(event, HouseOpened) or event.format_version > FORMAT_VERSION:
             raise BrokenStream("the log does not begin in a format that this release knows")
-        return House(event.log_id, event.key_id, signing_keys=(SigningKey(event.verifier_key),))
+        signing_keys = (SigningKey(event.verifier_key),)
+        return House(event.log_id, event.key_id, id_salt=event.id_salt, signing_keys=signing_keys)
     match event:
         case RulesPublished():
             return replace(
@@ -186,8 +198,8 @@ def evolve(house: House | None, recorded: Recorded) -> House:
             key = replace(house.keys[event.key_id], revoked_at_ms=recorded.at_ms)
             return replace(house, keys=house.keys | {key.id: key})
         case SigningKeyReplaced(verifier_key, handover):
-            signing_keys = (*house.signing_keys, SigningKey(verifier_key, handover))
-            return replace(house, signing_keys=signing_keys)
+            newest = SigningKey(verifier_key, handover)
+            return replace(house, signing_keys=(*house.signing_keys, newest))
         case MasterKeyReplaced(key_id):
             return replace(house, key_id=key_id, retiring=house.retiring or "rotation")
         case LogRestored():

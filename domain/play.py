@@ -50,6 +50,8 @@ def open_round(
     check_client_seed(slip.client_seed)
     check_can_bet(account, house, published.rule_set, bets, now_ms)
     check_commitment(slip.commitment, account.seed)
+    if house.may_have_revealed(account.seed):
+        raise NotNow("stale-commitment", "the log was restored, and a new commitment is on its way")
     dealt = deal_round(
         kit,
         published,

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from infra.errors import SetupError
+from infra.pipes import open_file_or_pipe
 from infra.text_files import read_text
 
 _KEY_BYTES = 32
@@ -23,7 +24,7 @@ class KeyFile:
 
     def read(self) -> list[bytes]:
         try:
-            with self.path.open("rb") as file:
+            with open_file_or_pipe(self.path) as file:
                 keys = [bytes.fromhex(key) for key in read_text(file, _LARGEST_FILE_BYTES).split()]
         except FileNotFoundError:
             raise SetupError(

@@ -27,7 +27,8 @@ async def open_house(pit: Pit, signing_keys: SigningKeys) -> House:
         if await work.find(House, HOUSE) is None:
             log_id = secrets.token_hex(16)
             verifier_key = str(signing_keys.of_log(log_id)[-1].key)
-            opened = HouseOpened(FORMAT_VERSION, log_id, pit.master_keys.ids()[-1], verifier_key)
+            key_id, id_salt = pit.master_keys.ids()[-1], secrets.token_hex(16)
+            opened = HouseOpened(FORMAT_VERSION, log_id, key_id, verifier_key, id_salt)
             work.record(Change(HOUSE, [opened]))
 
     await pit.execute(Call(THE_HOUSE), Command("house.open", HOUSE), decide)

@@ -3,6 +3,7 @@
 from domain import account, session
 from domain.account import Account
 from domain.events import Change
+from domain.house import House
 from domain.protection import pace
 from domain.refusals import NotFound
 from domain.session import Session, SessionEnded, SessionOpened
@@ -13,6 +14,10 @@ from infra.currencies import currency_named
 from infra.ids import SESSION_TOKEN_PREFIX, derived_id, new_id, new_secret
 from infra.pit import Command, Pit
 from infra.work import Outcome, Work
+
+
+def player_id_of(house: House, external_id: str) -> str:
+    return derived_id("player", house.id_salt, external_id)
 
 
 async def visible_account(work: Work, caller: Caller, player: str) -> Account:
@@ -26,7 +31,7 @@ async def register(
 ) -> Outcome:
     check_external_id(external_id)
     currency = currency_named(currency_code)
-    player = derived_id("player", (await pit.glance(Work.house)).log_id, external_id)
+    player = player_id_of(await pit.glance(Work.house), external_id)
 
     async def decide(work: Work) -> None:
         existing, seed = await work.find(Account, player), await new_seed(pit, work)

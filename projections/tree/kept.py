@@ -10,6 +10,7 @@ from domain.custody import SigningKey
 from infra.checkpoints import Checkpoint
 from infra.errors import SetupError
 from infra.key_files import locked, write_durably
+from infra.pipes import open_file_or_pipe
 from infra.text_files import read_text
 from projections.verifier.sections import SECTION_SIZE
 
@@ -58,13 +59,15 @@ class Keeper:
 
     def read(self) -> Kept:
         try:
-            with self._path.open("rb") as file:
+            with open_file_or_pipe(self._path) as file:
                 kept = msgspec.json.decode(read_text(file, _LARGEST_FILE_BYTES), type=Kept)
             if kept.signed:
                 Checkpoint.read(kept.signed.note)
             return kept
         except FileNotFoundError:
             return Kept(None, None)
+        except OSError as error:
+            raise SetupError(f"cannot read {self._path}: {error.strerror}") from None
         except (ValueError, RecursionError, msgspec.DecodeError):
             raise SetupError(
                 f"{self._path} is damaged: copy it from another server or your backup"

@@ -12,6 +12,7 @@ from domain.house import HOUSE
 from domain.text import Grounds
 from infra.callers import THE_HOUSE, Call
 from infra.checkpoints import Checkpoint
+from infra.commands.custody import declare_restore
 from infra.master_keys import master_key_file
 from infra.pit import Command
 from infra.settings import Config, Settings
@@ -169,3 +170,14 @@ def test_a_key_that_root_adds_stays_readable_by_the_server(tmp_path):
     file.create()
     file.add()
     assert file.path.stat().st_uid == 1234
+
+
+def test_no_bet_is_taken_on_a_seed_from_before_a_restore(config):
+    player_id, *_ = lose_some_rounds(config)
+    with Site(config, background=False) as site:
+        keys, loss = site.services.signer.keys, {"kept": 0, "lost": 0, "last_keys": ()}
+        call, grounds = Call(THE_HOUSE), Grounds("a crash comes before any seed is retired")
+        site.run(declare_restore(site.pit, call, keys, grounds, last_checkpoint=None, **loss))
+        refused(site.admin.sign_in(player_id).bet(), 409, "stale-commitment")
+    with Site(config, background=False) as site:
+        ok(site.admin.sign_in(player_id).bet(), 201)

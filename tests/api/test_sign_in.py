@@ -40,7 +40,7 @@ def test_a_cookie_has_its_keys_role_and_lasts_a_shift(shared_site, browser):
     sign_in(browser, shared_site.admin.with_role("support").secret)
     may = ok(browser.get("/v1/me"))["may"]
     assert "search_rounds" in may
-    assert "get_report" not in may
+    assert "list_reports" not in may
     refused(browser.get("/v1/reports"), 403)
     shared_site.clock.advance(hours=12, seconds=1)
     refused(browser.get("/v1/rounds"), 401, "session-ended")

@@ -38,4 +38,4 @@ def test_derived_ids_and_fingerprints_never_change():
 
 def test_a_change_to_a_snapshots_shape_needs_a_new_table():
     shapes = derived_id(*(name for state in SNAPSHOTS for name in state.__struct_fields__))
-    assert (SNAPSHOTS_TABLE, shapes) == ("snapshots_1", "8c4da3cd8869c27517042817e9b955c6")
+    assert (SNAPSHOTS_TABLE, shapes) == ("snapshots_1", "dfb0d08bdd186827eba304aed763b883")

@@ -47,7 +47,7 @@ def long_log(rounds, players=50):
     def at_the_house(events):
         return command(START_MS, None, Change(house.HOUSE, events))
 
-    yield at_the_house([house.HouseOpened(1, new_id(), "key", "verifier key")])
+    yield at_the_house([house.HouseOpened(1, new_id(), "key", "verifier key", "salt")])
     yield at_the_house(house.publish_policy(states[house.HOUSE], Policy(), None, START_MS))
     yield at_the_house(house.publish_rules(states[house.HOUSE], CATALOGUE))
     guests = [new_id() for _ in range(players)]

@@ -12,7 +12,7 @@ from api.views.common import Listing
 from domain.account import Account
 from domain.payment import Payment
 from domain.round import Round
-from infra.ids import derived_id
+from infra.commands.players import player_id_of
 from infra.work import Work
 from projections.tables import payments
 
@@ -45,7 +45,7 @@ async def search_anything(ask: Ask, query: Annotated[SearchQuery, Query()]) -> R
     by_reference = [row["id"] for row in await ask.services.queries.fetch(paid)]
 
     async def look(work: Work) -> list[Found]:
-        registered = derived_id("player", (await work.house()).log_id, text)
+        registered = player_id_of(await work.house(), text)
         ids = dict.fromkeys([as_id, registered, *by_reference])
         return [found for each in ids if (found := await _whatever_is(work, each))]
 

@@ -101,7 +101,7 @@ def test_an_admin_voids_an_open_round_and_the_reason_stays_text(site, visit):
 def test_rounds_are_found_by_their_filters(visit, support, day):
     page = visit("/rounds", key=support, refusals=[404])
     page.get_by_label("Status").select_option("voided")
-    expect(page.get_by_role("link", name=day.voided_open[0][-8:])).to_be_visible()
+    expect(page.get_by_role("link", name=day.voided_open[0][-8:]).first).to_be_visible()
     expect(page.get_by_role("link", name=day.left_open[0][-8:])).to_have_count(0)
     page.get_by_label("To (UTC)").fill("2020-01-01")
     expect(page.get_by_text("No round matches")).to_be_visible()

@@ -23,6 +23,7 @@ from fastapi import FastAPI
 
 from api.bootstrap import Services, open_services, prepare
 from api.http.app import create_app
+from api.http.protocol import Protocol
 from domain.server_run import ServerStarted, ServerStopped
 from infra.commands.house import record_run
 from infra.errors import SetupError, Unavailable
@@ -171,7 +172,7 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
     server = _Server(
         uvicorn.Config(
             app,
-            http="httptools",
+            http=Protocol,
             ws="none",
             lifespan="off",
             log_config=None,
@@ -187,6 +188,7 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
         server.should_exit = True
         # Live streams never end by themselves, and the drain would wait for them.
         app.state.table_watch.close()
+        app.state.log_watch.close()
 
     await asyncio.gather(server.serve([listener]), stop_when_told())
 

@@ -1,12 +1,12 @@
 """Tells live streams when their table has changed, on whichever server that happened."""
 
 import asyncio
-from collections import Counter
 from contextlib import suppress
 
 from infra.casino import Casino
-from infra.errors import TooManyRequests, Unavailable
+from infra.errors import Unavailable
 from infra.stores.store import Reconnected
+from infra.stream_limit import StreamLimit
 
 POLL_SECONDS = 0.1
 MOST_STREAMS = 5000
@@ -18,22 +18,10 @@ class TableWatch:
 
     def __init__(self, casino: Casino) -> None:
         self.closed = False
+        self.streams = StreamLimit(MOST_STREAMS, MOST_STREAMS_PER_CALLER)
         self._casino = casino
         self._waiting: dict[asyncio.Event, tuple[str, int]] = {}
-        self._streams: Counter[str] = Counter()
         self._polling: asyncio.Task[None] | None = None
-
-    def enter(self, caller: str) -> None:
-        if self._streams[caller] >= MOST_STREAMS_PER_CALLER:
-            raise TooManyRequests(f"at most {MOST_STREAMS_PER_CALLER} streams may be open at once")
-        if self._streams.total() >= MOST_STREAMS:
-            raise Unavailable("overloaded", "too many streams are open")
-        self._streams[caller] += 1
-
-    def leave(self, caller: str) -> None:
-        self._streams[caller] -= 1
-        if not self._streams[caller]:
-            del self._streams[caller]
 
     async def changed(self, table_id: str, version: int, seconds: float) -> None:
         """Returns when the table may have left that version, or after so long."""

@@ -12,7 +12,7 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from domain import house as houses
-from domain.calendar import ONE_DAY
+from domain.calendar import ONE_DAY, Calendar
 from domain.days import DayClosed, DayCut
 from domain.house import HOUSE, House, PolicyPublished
 from projections.tables import booking, days
@@ -24,6 +24,14 @@ HOUR_MS = 3_600_000
 def booked_so_far(connection: Connection) -> tuple[date, House | None]:
     day, _, house = _reached(connection)
     return day, house
+
+
+def hour_reached(connection: Connection, now_ms: int) -> tuple[date, int]:
+    """The gaming day and its hour on which a command would be booked now."""
+    day, hour, house = _reached(connection)
+    calendar = house.calendar if house else Calendar()
+    today = calendar.day_of(now_ms)
+    return max((day, hour), (today, (now_ms - calendar.starts_at_ms(today)) // HOUR_MS))
 
 
 def _reached(connection: Connection) -> tuple[date, int, House | None]:

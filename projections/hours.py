@@ -15,6 +15,7 @@ from projections.rows import Row, Rows
 from projections.tables import HOUR_FLOWS, play_hours
 
 ALL_GAMES = ""
+OWED_TO_PLAYERS = ("balances", "in-play", "pending")
 # Longer absences are tallied as this one, so players can be counted over at most as many days.
 LONGEST_PERIOD_DAYS = 92
 
@@ -58,7 +59,7 @@ class Hours:
             sums["corrections"] -= undone.staked - undone.paid
 
     def hold(self, hour: Hour, currency: str, book: str, credited: int) -> None:
-        if book in ("balances", "in-play", "pending"):
+        if book in OWED_TO_PLAYERS:
             sums = self._sums[hour, currency, ALL_GAMES]
             sums["liability_change"] += credited
             sums["in_play_change"] += credited if book == "in-play" else 0

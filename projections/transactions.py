@@ -21,6 +21,7 @@ class Transaction(Struct):
     position: int
     at_ms: int
     command: CommandRecorded
+    record: Entry
     entries: list[Entry]
     # The same entries by their kind of stream, so that a projection need not look through all.
     by_kind: dict[str, list[Entry]]
@@ -49,7 +50,9 @@ def read_transactions(
             if end > len(entries):
                 raise BrokenStream(f"the command at position {position} lacks events")
         own = entries[start + 1 : end]
-        transactions.append(Transaction(position, recorded.at_ms, command, own, _by_kind(own)))
+        transactions.append(
+            Transaction(position, recorded.at_ms, command, entries[start], own, _by_kind(own))
+        )
         start = end
     return transactions, entries[-1]
 

@@ -9,14 +9,17 @@ from starlette.routing import Match
 from api.bootstrap import Services
 from api.http import openapi
 from api.http.ask import REPLAYED
+from api.http.clerks import Clerks
 from api.http.downloads import Downloads
 from api.http.notary import Notary
 from api.http.problems import ProblemResponse
 from api.http.rate_limit import RateLimit
 from api.http.request_log import RequestLog
 from api.http.routes import (
+    alerts,
     books,
     corrections,
+    feed,
     figures,
     health,
     house,
@@ -32,6 +35,7 @@ from api.http.routes import (
 from api.web.pages import add_pages
 from infra.table_watch import TableWatch
 from infra.version import SOFTWARE_VERSION
+from projections.log_watch import LogWatch
 
 
 def create_app(services: Services) -> FastAPI:
@@ -47,7 +51,9 @@ def create_app(services: Services) -> FastAPI:
     app.state.services = services
     app.state.guest_door = RateLimit(services.pit.settings.guests_per_minute)
     app.state.table_watch = TableWatch(services.pit.casino)
+    app.state.log_watch = LogWatch(services.pit.casino)
     app.state.downloads = Downloads(services)
+    app.state.clerks = Clerks(services)
     app.state.notary = Notary(services.signer)
     app.state.who_may = {}
     # Routes are tried in order, so the busiest come first.
@@ -60,6 +66,8 @@ def create_app(services: Services) -> FastAPI:
         corrections,
         books,
         figures,
+        alerts,
+        feed,
         house,
         log,
         search,

@@ -22,6 +22,7 @@ from infra.work import Outcome, Work
 
 LARGEST_BODY_BYTES = 64 * 1024
 LONGEST_IDEMPOTENCY_KEY = 255
+LIVE = "pitledger.live"
 REPLAYED = "Idempotent-Replayed"
 
 
@@ -134,6 +135,7 @@ class EventStream(StreamingResponse):
         self._on_end = on_end
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope[LIVE] = True
         try:
             await super().__call__(scope, receive, send)
         finally:

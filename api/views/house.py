@@ -33,6 +33,14 @@ class GameView(TypedDict):
     shared_tables: bool
 
 
+class GameVersion(GameView):
+    """`before` and `after` are the settings that differ from the version that it replaced."""
+
+    published_at: Time
+    before: str | None
+    after: str | None
+
+
 class KeyView(TypedDict):
     id: str
     role: StaffRole
@@ -79,6 +87,17 @@ def game_view(published: RulesPublished) -> GameView:
         "limits": msgspec.to_builtins(rule_set.limits),
         "currency_limits": msgspec.to_builtins(rule_set.currency_limits),
         "shared_tables": rule_set.shared_tables,
+    }
+
+
+def game_version(published: RulesPublished, change: dict[str, Any]) -> GameVersion:
+    """`change` is the significant event that tells of it."""
+    before = change["before"]
+    return {
+        **game_view(published),
+        "published_at": rfc3339(change["at_ms"]),
+        "before": before,
+        "after": change["after"] if before else None,
     }
 
 

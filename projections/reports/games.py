@@ -22,7 +22,7 @@ _NOTES = (
 
 
 @dataclass
-class _Played:
+class Played:
     sums: Counter[str] = field(default_factory=Counter)
     turnover: dict[str, Turnover] = field(default_factory=dict)
     largest_bet: int = 0
@@ -40,7 +40,7 @@ class _Played:
 def _performance(books: Books) -> Findings:
     c = game_days.c
     keys = (c.game, c.rules_version, c.currency)
-    played: defaultdict[tuple[str, int, str], _Played] = defaultdict(_Played)
+    played: defaultdict[tuple[str, int, str], Played] = defaultdict(Played)
     for day in books.rows(select(game_days).where(books.during(c.day))):
         played[day["game"], day["rules_version"], day["currency"]].add(day)
     in_play = select(*keys, func.sum(c.in_play_change)).where(c.day <= books.last).group_by(*keys)
@@ -48,7 +48,7 @@ def _performance(books: Books) -> Findings:
         if amount and books.first <= books.last:
             played[game, version, currency].sums["in_open_rounds"] = int(amount)
 
-    rows = [_row(books, *key, played[key]) for key in sorted(played)]
+    rows = [performance_row(books, *key, played[key]) for key in sorted(played)]
     alarms = [
         f"ALARM: {row['game']} version {row['version']} is {row['verdict']} in {row['currency']}."
         for row in rows
@@ -57,7 +57,7 @@ def _performance(books: Books) -> Findings:
     return Findings(rows, [*alarms, *_NOTES])
 
 
-def _row(books: Books, game: str, version: int, currency: str, played: _Played) -> Row:
+def performance_row(books: Books, game: str, version: int, currency: str, played: Played) -> Row:
     sums, published = played.sums, books.house.rules_version(game, version)
     row: Row = {"game": game, "version": version, "currency": currency}
     row |= {name: sums[name] for name in _SUMS} | {"ggr": sums["staked"] - sums["paid"]}

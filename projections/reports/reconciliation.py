@@ -43,59 +43,65 @@ def _sums(books: Books, query: Select[*tuple[Any, ...]]) -> Counter[Any]:
     return Counter({tuple(row[:-1]): int(row[-1]) for row in books.connection.execute(query)})
 
 
-def _by_day(books: Books, keys: Sequence[Any], amount: Any, *where: Any) -> Counter[Any]:
+def by_day(books: Books, keys: Sequence[Any], amount: Any, *where: Any) -> Counter[Any]:
     """The first key is a day of the period, and the second a currency."""
     query = select(*keys, func.sum(amount)).where(books.during(keys[0]), *where)
     return _sums(books, query.group_by(*keys))
 
 
-def _compare(subject: str, expected: Counter[Any], found: Counter[Any]) -> Iterator[Comparison]:
+def compare(subject: str, expected: Counter[Any], found: Counter[Any]) -> Iterator[Comparison]:
     for key in sorted(expected.keys() | found.keys()):
         day, currency, *game = key
         yield Comparison(" in ".join([subject, *game]), expected[key], found[key], currency, day)
 
 
-def _revenue(books: Books) -> Iterator[Comparison]:
-    game, player, ledger, seat = game_days.c, player_days.c, ledger_days.c, rounds.c
+def daily_revenue(books: Books) -> Iterator[Comparison]:
+    game, player, ledger = game_days.c, player_days.c, ledger_days.c
     each_game, ggr = (game.day, game.currency, game.game), game.staked - game.paid
-    yield from _compare(
+    yield from compare(
         "revenue by player",
-        _by_day(books, each_game[:2], ggr),
-        _by_day(books, (player.day, player.currency), player.ggr + player.corrections, player.real),
+        by_day(books, each_game[:2], ggr),
+        by_day(books, (player.day, player.currency), player.ggr + player.corrections, player.real),
     )
-    yield from _compare(
+    yield from compare(
         "the ledger's revenue",
-        _by_day(books, each_game, ggr),
-        _by_day(
+        by_day(books, each_game, ggr),
+        by_day(
             books,
             (ledger.day, ledger.currency, ledger.game),
             ledger.credit - ledger.debit,
             ledger.book == "revenue",
         ),
     )
+
+
+def _revenue(books: Books) -> Iterator[Comparison]:
+    yield from daily_revenue(books)
+    game, seat = game_days.c, rounds.c
+    each_game = (game.day, game.currency, game.game)
     each_seat = (seat.ended_day, seat.currency, seat.game)
     for name, amount in (("rounds", seat.endings), ("staked", seat.staked), ("paid", seat.paid)):
-        yield from _compare(
+        yield from compare(
             f"{name}, round by round,",
-            _by_day(books, each_game, game[name], game.corrects_day.is_(None)),
-            _by_day(books, each_seat, amount, seat.real, seat.settled),
+            by_day(books, each_game, game[name], game.corrects_day.is_(None)),
+            by_day(books, each_seat, amount, seat.real, seat.settled),
         )
 
 
-def _flows(books: Books) -> Iterator[Comparison]:
+def flows(books: Books) -> Iterator[Comparison]:
     player, ledger = player_days.c, ledger_days.c
     for name, (book, sign, *kinds) in _LEDGER_SIDE_OF.items():
         amount = (ledger.credit - ledger.debit) * sign
-        yield from _compare(
+        yield from compare(
             f"players' {name}",
-            _by_day(
+            by_day(
                 books,
                 (ledger.day, ledger.currency),
                 amount,
                 ledger.book == book,
                 ledger.kind.in_(kinds),
             ),
-            _by_day(books, (player.day, player.currency), player[name], player.real),
+            by_day(books, (player.day, player.currency), player[name], player.real),
         )
 
 
@@ -114,7 +120,7 @@ def _continuity(books: Books) -> Iterator[Comparison]:
             )
 
 
-def _closed_days(books: Books) -> Iterator[Comparison]:
+def closed_days(books: Books) -> Iterator[Comparison]:
     now = daily_totals(books.connection, books.first, books.last)
     closed = select(days.c.day, days.c.totals).where(books.during(days.c.day), days.c.totals != "")
     for day, text in books.connection.execute(closed.order_by(days.c.day)).all():
@@ -159,7 +165,11 @@ def _accounts(books: Books) -> Iterator[Comparison]:
         ):
             totals[code, book] += amount
             yield Comparison(f"{held} {whose}", amount, row[f"ledger_{held}"], code)
+    yield from against_the_ledger(books, totals)
 
+
+def against_the_ledger(books: Books, totals: Counter[tuple[str, str]]) -> Iterator[Comparison]:
+    """`totals` are what the accounts hold, by currency and book."""
     ledger = ledger_days.c
     keys = (ledger.currency, ledger.book)
     booked = _sums(books, select(*keys, func.sum(ledger.credit - ledger.debit)).group_by(*keys))
@@ -194,9 +204,9 @@ def _endings(books: Books) -> Iterator[Comparison]:
 
 _CHECKS: dict[str, Callable[[Books], Iterator[Comparison]]] = {
     "revenue by player equals revenue by game": _revenue,
-    "money moved by player equals the ledger's": _flows,
+    "money moved by player equals the ledger's": flows,
     "each day opens as the last one closed": _continuity,
-    "closed days are as they were recorded": _closed_days,
+    "closed days are as they were recorded": closed_days,
     "the ledger equals the accounts": _accounts,
     "every round ended exactly once": _endings,
 }

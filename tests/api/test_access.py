@@ -64,6 +64,13 @@ WHO_MAY = {
     "GET /v1/reports/{}": OVERSEERS,
     "GET /v1/filings/{}": OVERSEERS,
     "GET /v1/currencies": STAFF,
+    "GET /v1/figures": OVERSEERS,
+    "GET /v1/figures/players": OVERSEERS,
+    "GET /v1/games/{}/returns": OVERSEERS,
+    "GET /v1/games/{}/versions": STAFF,
+    "GET /v1/alerts": OVERSEERS,
+    "GET /v1/reconciliation": OVERSEERS,
+    "GET /v1/feed": STAFF,
     "GET /v1/days": OVERSEERS,
     "GET /v1/days/{}": OVERSEERS,
     "GET /v1/games": EVERYONE,
@@ -106,7 +113,9 @@ def test_every_route_is_open_to_exactly_its_roles(shared_site, spec):
     for route, allowed in WHO_MAY.items():
         method, path = route.replace("{}", "f" * 32).split()
         for role, client in clients.items():
-            status = client.send(method, path).status_code
+            # The feed would never end, so it is asked for something that it refuses.
+            query = "?after=x" if path == "/v1/feed" else ""
+            status = client.send(method, path + query).status_code
             if role in allowed:
                 assert status not in (401, 403) and status < 500, (route, role)
             else:
@@ -142,7 +151,7 @@ def test_the_openapi_document_describes_every_route_in_full(spec):
         assert ("security" in operation) is ("nobody" not in WHO_MAY[route]), route
         for status, response in operation["responses"].items():
             kind = "application/json" if status < "300" else "application/problem+json"
-            if route.endswith("/stream") and status == "200":
+            if route.endswith(("/stream", "/feed")) and status == "200":
                 kind = "text/event-stream"
             files = [
                 t for t, c in response["content"].items() if c["schema"].get("format") == "binary"

@@ -1,18 +1,21 @@
 from typing import Annotated
 
 from fastapi import Query, Response
+from msgspec.structs import replace
 from pydantic import Field
 
 from api.http.ask import Ask, answer
 from api.http.inputs import Body, Id, Label, Paging, Period
-from api.http.routing import ADMIN, OVERSEERS, PUBLIC, Routes
+from api.http.routing import ADMIN, OVERSEERS, PUBLIC, STAFF, Routes
 from api.views.common import Listing
 from api.views.house import (
     AuditView,
+    GameVersion,
     GameView,
     KeyView,
     NewKey,
     audit_view,
+    game_version,
     game_view,
     key_view,
 )
@@ -59,6 +62,25 @@ async def get_game(ask: Ask, game_id: str) -> Response:
     if game_id not in games:
         raise NotFound("game")
     return answer(game_view(games[game_id]))
+
+
+@route("GET", "/v1/games/{game_id}/versions", who=STAFF, returns=Listing[GameVersion])
+async def list_game_versions(ask: Ask, game_id: str, query: Annotated[Paging, Query()]) -> Response:
+    """Every rule set that the game has had, newest first, even if it has been withdrawn."""
+    known = await ask.pit.read(ask.call, Work.house)
+    if game_id not in known.versions:
+        raise NotFound("game")
+    versions = {
+        f"{game_id} version {number}": replace(known.rules_named(digest), version=number)
+        for number, digest in enumerate(known.versions[game_id], 1)
+    }
+    table = tables.significant_events
+    conditions = [table.c.kind == "rules", table.c.subject.in_(versions)]
+    return answer(
+        await query.search(
+            ask, table, conditions, lambda row: game_version(versions[row["subject"]], row)
+        )
+    )
 
 
 @route("GET", "/v1/audit", who=OVERSEERS, returns=Listing[AuditView])

@@ -192,8 +192,8 @@ async def watch_table(ask: Ask, table_id: str) -> Response:
     first = await ask.pit.read(ask.call, lambda work: _look(work, caller, table_id))
     if caller.player and first["seat"] is None:
         raise NotNow("not-seated", "only the table's own players may watch it")
-    watch.enter(caller.id)
-    return EventStream(_changes(ask, watch, first), on_end=lambda: watch.leave(caller.id))
+    watch.streams.enter(caller.id)
+    return EventStream(_changes(ask, watch, first), on_end=lambda: watch.streams.leave(caller.id))
 
 
 async def _changes(ask: Ask, watch: TableWatch, view: TableView) -> AsyncIterator[bytes]:

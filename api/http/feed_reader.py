@@ -1,0 +1,135 @@
+"""One reader of the feed: where it has got to, and what it is to be sent."""
+
+import asyncio
+import time
+from bisect import bisect_right
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from api.views.feed import feed_text
+from domain.custody import LogRestored
+from domain.events import Recorded
+from domain.house import HOUSE, House, KeyRevoked
+from domain.refusals import Refusal
+from infra.callers import Caller
+from infra.casino import Casino, Entry
+from infra.pit import Pit
+from infra.work import Work
+from projections.log_watch import Happening, LogReplaced, LogWatch
+
+HEARTBEAT_SECONDS = 15
+KEY_CHECK_SECONDS = 1
+
+
+class Mark(NamedTuple):
+    """An event's id. A restored log uses positions again, so it counts the restores up to there."""
+
+    position: int
+    restores: int = 0
+
+    def __bytes__(self) -> bytes:
+        return b"%d-%d" % self if self.restores else b"%d" % self.position
+
+
+class Wanted(NamedTuple):
+    topics: tuple[str, ...]
+    player: str | None
+
+    def of_command(self, happening: Happening) -> bool:
+        command = happening.command
+        return self.player in (None, command.actor, command.on_behalf_of) or any(
+            touched.stream == self.player for touched in command.streams
+        )
+
+    def of_event(self, recorded: Recorded) -> bool:
+        topic = recorded.event.topic
+        is_anothers = topic.startswith("account.") and self.player not in (None, recorded.stream)
+        return topic.startswith(self.topics) and not is_anothers
+
+
+class FeedReader:
+    _last: Entry
+    _mark: Mark
+
+    def __init__(self, pit: Pit, watch: LogWatch, caller: Caller, wanted: Wanted) -> None:
+        self._pit, self._watch, self._caller, self._wanted = pit, watch, caller, wanted
+        self._told: Mark | None = None
+        self._key_checked_at = time.monotonic()
+
+    def begin(self, after: Mark | None) -> bytes:
+        """The first text to send. With no mark, the reader begins at the log's end. It blocks."""
+        head, restores = self._pit.casino.head(), _restores(self._pit.casino)
+        position = head if after is None else min(after.position, head)
+        if after and after.restores < bisect_right(restores, position):
+            position = restores[after.restores] - 1
+        self._mark = Mark(position, bisect_right(restores, position))
+        self._told = after
+        opening = self._heartbeat() if after in (None, self._mark) else self._reset()
+        return opening + self._text([self._watch.around(position)])
+
+    async def events(self, first: bytes) -> AsyncIterator[bytes]:
+        text, due_at = first, 0.0
+        with suppress(Refusal):
+            while not self._watch.closed:
+                if text or time.monotonic() >= due_at:
+                    yield text or self._heartbeat()
+                    due_at = time.monotonic() + HEARTBEAT_SECONDS
+                # A reader that is served from memory would otherwise never give way.
+                await asyncio.sleep(0)
+                text = await self._next(due_at - time.monotonic())
+
+    async def _next(self, seconds: float) -> bytes:
+        try:
+            happenings = await self._watch.after(self._last, seconds)
+        except LogReplaced:
+            await self._pit.observe(self._caller, Work.house)
+            await asyncio.to_thread(self.begin, None)
+            return self._reset()
+        revokes = any(
+            isinstance(each.entries[-1].recorded.event, KeyRevoked) for each in happenings
+        )
+        if revokes or time.monotonic() >= self._key_checked_at + KEY_CHECK_SECONDS:
+            await self._pit.observe(self._caller, Work.house)
+            self._key_checked_at = time.monotonic()
+        return self._text(happenings)
+
+    def _text(self, happenings: list[Happening]) -> bytes:
+        parts, (position, restores) = [], self._mark
+        for happening in happenings:
+            is_wanted, texts = self._wanted.of_command(happening), happening.texts
+            for entry in happening.entries:
+                if entry.position <= position:
+                    continue
+                is_restore = isinstance(entry.recorded.event, LogRestored)
+                position, restores = entry.position, restores + is_restore
+                if is_restore or (is_wanted and self._wanted.of_event(entry.recorded)):
+                    if position not in texts:
+                        texts[position] = feed_text(entry)
+                    self._told = Mark(position, restores)
+                    parts.append(b"id: %b\ndata: %b\n\n" % (bytes(self._told), texts[position]))
+            self._last = happening.entries[-1]
+        self._mark = Mark(position, restores)
+        return b"".join(parts)
+
+    def _heartbeat(self) -> bytes:
+        """Its id spares a reader with a filter from searching the same events again."""
+        has_moved, self._told = self._told != self._mark, self._mark
+        return b": still here\n" + (b"id: %b\n\n" % bytes(self._mark) if has_moved else b"\n")
+
+    def _reset(self) -> bytes:
+        self._told = mark = self._mark
+        return b'event: reset\nid: %b\ndata: {"position":%d}\n\n' % (bytes(mark), mark.position)
+
+
+def _restores(casino: Casino) -> list[int]:
+    """Their positions."""
+    house = casino.load(HOUSE)
+    if not (isinstance(house.state, House) and house.state.restores):
+        return []
+    return [
+        position
+        for recorded in casino.read_stream(HOUSE, 1, house.version)
+        if isinstance(recorded.event, LogRestored)
+        for position in casino.positions(HOUSE, recorded.version, recorded.version)
+    ]

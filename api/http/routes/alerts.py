@@ -1,0 +1,52 @@
+import asyncio
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from api.http.ask import Ask, answer
+from api.http.clerks import consult
+from api.http.inputs import Paging
+from api.http.routing import OVERSEERS, Routes
+from api.views.alerts import AlertsView, BalancingView, balancing_view, gravest_first
+from domain.house import House
+from domain.logbook import LOGBOOK, Logbook
+from infra.errors import Unavailable
+from infra.work import Work
+from projections.figures.alerts import Alert, alerts_of_the_log, projector_lag
+from projections.figures.balancing import balance_books
+from projections.figures.watch import alerts_of_the_books, other_signers
+from projections.reports.books import Books
+
+route = Routes("Dashboards")
+
+
+@route("GET", "/v1/alerts", who=OVERSEERS, returns=AlertsView)
+async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
+    """What needs a person now, the gravest first."""
+
+    async def of_the_log(work: Work) -> tuple[House, Logbook]:
+        return await work.house(), await work.find(Logbook, LOGBOOK) or Logbook()
+
+    def of_the_books(books: Books) -> list[Alert]:
+        now_ms, timeout_ms = ask.pit.clock(), ask.pit.settings.round_timeout_seconds * 1000
+        signers = [] if alarm else other_signers(books, now_ms)
+        return signers + alerts_of_the_books(books, now_ms, timeout_ms)
+
+    house, logbook = await ask.pit.read(ask.call, of_the_log)
+    alarm = (await asyncio.to_thread(ask.services.signer.keeper.read)).alarm
+    alerts = alerts_of_the_log(house, logbook, alarm.reason if alarm else None)
+    try:
+        alerts += await consult(ask, of_the_books)
+    except Unavailable as error:
+        alerts.append(projector_lag(error.detail))
+    listed, more = gravest_first(alerts)
+    return answer({**query.slice(listed), "more": more})
+
+
+@route("GET", "/v1/reconciliation", who=OVERSEERS, returns=BalancingView)
+async def get_reconciliation(ask: Ask) -> Response:
+    """A quick check of today's and yesterday's totals, and of what is held against the ledger.
+
+    The `reconciliation` report also checks each account and each round.
+    """
+    return answer(balancing_view(await consult(ask, balance_books)))

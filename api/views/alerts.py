@@ -1,0 +1,88 @@
+"""Alerts, and whether the books reconcile."""
+
+from collections import Counter
+from typing import Annotated, get_args
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from api.views.common import Listing, Money, Time, rfc3339_or_none
+from projections.figures.alerts import Alert, Kind, Severity
+from projections.figures.balancing import Balancing
+from projections.figures.watch import MOST_OF_A_KIND
+
+
+class AlertView(TypedDict):
+    kind: Kind
+    severity: Severity
+    detail: Annotated[str, Field(description="For people.")]
+    since: Time | None
+    game: str | None
+    player: str | None
+    round: str | None
+    payment: str | None
+    currency: str | None
+    amount: Money | None
+
+
+class AlertsView(Listing[AlertView]):
+    more: Annotated[list[Kind], Field(description="Kinds of which not all are listed.")]
+
+
+class VarianceView(TypedDict):
+    subject: str
+    day: str | None
+    currency: str | None
+    expected: int
+    found: int
+
+
+class BalancingView(TypedDict):
+    reconciled: bool
+    compared: int
+    differing: int
+    variances: list[VarianceView]
+
+
+def gravest_first(alerts: list[Alert]) -> tuple[list[AlertView], list[Kind]]:
+    """The alerts to list, and the kinds that had more."""
+    listed, counts = [], Counter[Kind]()
+    severities, kinds = get_args(Severity), get_args(Kind)
+    for alert in sorted(alerts, key=lambda a: (severities.index(a.severity), kinds.index(a.kind))):
+        counts[alert.kind] += 1
+        if counts[alert.kind] <= MOST_OF_A_KIND:
+            listed.append(_alert_view(alert))
+    return listed, [kind for kind, count in counts.items() if count > MOST_OF_A_KIND]
+
+
+def _alert_view(alert: Alert) -> AlertView:
+    return {
+        "kind": alert.kind,
+        "severity": alert.severity,
+        "detail": alert.detail,
+        "since": rfc3339_or_none(alert.since_ms),
+        "game": alert.game,
+        "player": alert.player,
+        "round": alert.round,
+        "payment": alert.payment,
+        "currency": alert.currency,
+        "amount": alert.amount,
+    }
+
+
+def balancing_view(balancing: Balancing) -> BalancingView:
+    return {
+        "reconciled": not balancing.variances,
+        "compared": balancing.compared,
+        "differing": len(balancing.variances),
+        "variances": [
+            {
+                "subject": each.subject,
+                "day": each.day.isoformat() if each.day else None,
+                "currency": each.currency,
+                "expected": each.expected,
+                "found": each.found,
+            }
+            for each in balancing.variances[:MOST_OF_A_KIND]
+        ],
+    }

@@ -1,0 +1,26 @@
+"""The log's events as the feed sends them."""
+
+from typing import Annotated
+
+import msgspec
+from pydantic import Field
+
+from api.views.rounds import EventView, event_view
+from infra.casino import Entry
+
+# A hash is no key, but nobody who reads the feed has a use for one.
+_WITHHELD = ("key_hash", "fingerprint")
+
+
+class FeedEvent(EventView):
+    position: Annotated[int, Field(description="The place in the log.")]
+    stream: Annotated[str, Field(description="The id of the round, player, payment or table.")]
+
+
+def feed_text(entry: Entry) -> bytes:
+    view = event_view(entry.recorded, None)
+    for name in _WITHHELD:
+        view["data"].pop(name, None)
+    return msgspec.json.encode(
+        {"position": entry.position, "stream": entry.recorded.stream, **view}
+    )

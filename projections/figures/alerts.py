@@ -1,0 +1,67 @@
+"""What needs a person now. An alert is a state of affairs: it ends by itself, or with time."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from domain.house import House
+from domain.logbook import Logbook
+
+Severity = Literal["critical", "warning", "notice"]
+Kind = Literal[
+    "signer-stopped",
+    "verification-failed",
+    "books-differ",
+    "projector-lag",
+    "return-out-of-band",
+    "log-restored",
+    "play-stopped",
+    "round-overdue",
+    "debt",
+    "payment-stale",
+    "round-long-open",
+    "void",
+    "large-win",
+]
+
+
+@dataclass(frozen=True)
+class Alert:
+    kind: Kind
+    severity: Severity
+    detail: str
+    since_ms: int | None = None
+    game: str | None = None
+    player: str | None = None
+    round: str | None = None
+    payment: str | None = None
+    currency: str | None = None
+    amount: int | None = None
+
+
+def alerts_of_the_log(house: House, logbook: Logbook, signer_alarm: str | None) -> list[Alert]:
+    """These need no projection, so they are right even while the projector is behind."""
+    alerts = []
+    if signer_alarm:
+        alerts.append(signer_stopped(signer_alarm))
+    if (found := logbook.verification) and found.failures:
+        detail = f"The daily verification failed: {found.first_failure}"
+        alerts.append(Alert("verification-failed", "critical", detail, logbook.verified_at_ms))
+    for stop in house.stops.values():
+        if stop.scope == "all":
+            alerts.append(Alert("play-stopped", "critical", f"All play is stopped: {stop.reason}"))
+        elif stop.scope == "game":
+            detail = f"{stop.target} is stopped: {stop.reason}"
+            alerts.append(Alert("play-stopped", "warning", detail, game=stop.target))
+        else:
+            detail = f"Play is stopped on an account: {stop.reason}"
+            alerts.append(Alert("play-stopped", "notice", detail, player=stop.target))
+    return alerts
+
+
+def signer_stopped(reason: str, since_ms: int | None = None) -> Alert:
+    return Alert("signer-stopped", "critical", f"A signer has stopped: {reason}", since_ms)
+
+
+def projector_lag(cause: str) -> Alert:
+    detail = f"Figures, searches and most alerts must wait: {cause}"
+    return Alert("projector-lag", "critical", detail)

@@ -1,0 +1,29 @@
+"""A game's return as it builds up over a period, inside the band that narrows around it."""
+
+from collections import defaultdict
+from itertools import groupby
+
+from sqlalchemy import select
+
+from projections.reports.books import Books
+from projections.reports.games import Played, performance_row
+from projections.rows import Row
+from projections.tables import game_days
+
+
+def running_returns(books: Books, game: str, currency: str) -> list[Row]:
+    """For each version and day of play, the `game-performance` row of the period up to it."""
+    c = game_days.c
+    query = select(game_days).where(books.during(c.day), c.game == game, c.currency == currency)
+    played: defaultdict[int, Played] = defaultdict(Played)
+    found = []
+    for (version, day), rows in groupby(
+        books.rows(query.order_by(c.rules_version, c.day)),
+        key=lambda row: (row["rules_version"], row["day"]),
+    ):
+        for row in rows:
+            played[version].add(row)
+        so_far = performance_row(books, game, version, currency, played[version])
+        if "verdict" in so_far:
+            found.append(so_far | {"day": day})
+    return found

@@ -115,4 +115,4 @@ def test_a_forged_card_fails_both_checks(site, visit, support):
     forge(site.config, round_["id"], 4, lambda was: was.replace(round_["cards"][0], "2c"))
     page = visit(f"/rounds/{round_['id']}", key=support)
     expect(page.get_by_role("region", name="Fairness").get_by_label("Failed")).to_have_count(2)
-    expect(page.get_by_role("button", name="Differs from the replay")).to_contain_text("2c")
+    expect(page.get_by_role("button", name="Differs from the replay")).to_contain_text("2♣")

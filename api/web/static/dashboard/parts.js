@@ -2,6 +2,7 @@
 import { shortId, words } from "../lib/format.js";
 import { Badge, Money, Time } from "../lib/ui.js";
 import { html, useEffect } from "../lib/view.js";
+import { gameTitle } from "./session.js";
 
 /** `parent` is the [label, path] of the page above. */
 export function Page({ title, badges, about, parent, actions, children }) {
@@ -59,7 +60,7 @@ export const roundColumns = ({ withPlayer = true } = {}) => [
     optional: true,
     cell: (round) => html`<${Time} at=${round.opened_at} />`,
   },
-  { title: "Game", cell: (round) => words(round.game) },
+  { title: "Game", cell: (round) => gameTitle(round.game) },
   withPlayer && {
     title: "Player",
     optional: true,

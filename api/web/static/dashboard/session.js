@@ -1,9 +1,9 @@
 // Who is signed in. The key is sent once, for a cookie that no script can read.
 import { createApi } from "../lib/api.js";
-import { learnCurrency } from "../lib/format.js";
+import { learnCurrency, words } from "../lib/format.js";
 
 /** `me` is the answer of /v1/me; `currencies` are the codes in use. */
-export const session = { me: null, currencies: [], onEnd: () => {} };
+export const session = { me: null, currencies: [], titles: new Map(), onEnd: () => {} };
 
 export const api = createApi({
   credentials: "same-origin",
@@ -14,15 +14,21 @@ export const api = createApi({
 /** Whether this role may call the API operation with this id. */
 export const may = (operation) => session.me.may.includes(operation);
 
+/** A game that has been withdrawn is no longer listed, so it goes by its id. */
+export const gameTitle = (id) => session.titles.get(id) ?? words(id);
+
 export async function resume() {
   if (!(await api.get("/v1/sign-in")).signed_in) return null;
-  session.me = await api.get("/v1/me");
-  if (may("list_currencies")) {
+  const [me, games, currencies] = await Promise.all([
+    api.get("/v1/me"),
+    api.get("/v1/games", { limit: 1000 }),
     // While the projections are rebuilt, the rest of the dashboard is still of use.
-    const { items } = await api.get("/v1/currencies").catch(() => ({ items: [] }));
-    items.forEach(({ code, exponent }) => learnCurrency(code, exponent));
-    session.currencies = items.map(({ code }) => code);
-  }
+    api.get("/v1/currencies").catch(() => ({ items: [] })),
+  ]);
+  currencies.items.forEach(({ code, exponent }) => learnCurrency(code, exponent));
+  session.currencies = currencies.items.map(({ code }) => code);
+  session.titles = new Map(games.items.map(({ id, title }) => [id, title]));
+  session.me = me;
   return session.me;
 }
 

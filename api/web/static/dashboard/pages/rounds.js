@@ -1,11 +1,11 @@
 import { decimal, parseMoney, words } from "../../lib/format.js";
-import { useLoad, usePages } from "../../lib/loading.js";
+import { usePages } from "../../lib/loading.js";
 import { Card, Empty, Field, PagedTable } from "../../lib/ui.js";
 import { html } from "../../lib/view.js";
 import { Page, roundColumns } from "../parts.js";
 import { Round } from "../replay/round.js";
 import { go } from "../router.js";
-import { api, session } from "../session.js";
+import { api, gameTitle, session } from "../session.js";
 
 const STATUSES = ["open", "settled", "voided"];
 
@@ -38,7 +38,6 @@ function Search({ query }) {
 }
 
 function Filters({ filters }) {
-  const games = useLoad((signal) => api.get("/v1/games", {}, signal), []).data?.items ?? [];
   const set = (changes) => go("/rounds", { ...filters, ...changes }, { replace: true });
   const bound = (name, more) => ({
     value: filters[name] ?? "",
@@ -59,7 +58,7 @@ function Filters({ filters }) {
 
   return html`
     <div class="filters">
-      <${Field} label="Game"><select ...${bound("game")}>${options(games.map(({ id }) => id))}</select><//>
+      <${Field} label="Game"><select ...${bound("game")}>${options([...session.titles.keys()], gameTitle)}</select><//>
       <${Field} label="Status"><select ...${bound("status")}>${options(STATUSES)}</select><//>
       <${Field} label="From (UTC)"><input type="date" max=${filters.to} ...${bound("from")} /><//>
       <${Field} label="To (UTC)"><input type="date" min=${filters.from} ...${bound("to")} /><//>

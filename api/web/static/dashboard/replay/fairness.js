@@ -30,7 +30,7 @@ export function Fairness({ round, story, replay }) {
           "The bet did not echo the commitment, so nothing shows that the player saw it.",
         ],
     ...replayChecks(story, replay),
-    inBrowser && [inBrowser.verdict, `In this browser: ${inBrowser.reason}`],
+    inBrowser && [inBrowser.verdict, `${inBrowser.reason} (Checked by this browser.)`],
   ];
   const seeds = [
     ["Commitment", commitment],

@@ -3,14 +3,33 @@ import { Felt } from "../../felt/felt.js";
 import { clockTime, exponentOf } from "../../lib/format.js";
 import { Icon } from "../../lib/icons.js";
 import { Badge, Card, Money } from "../../lib/ui.js";
-import { html, useEffect, useRef, useState } from "../../lib/view.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "../../lib/view.js";
 
 const STEP_MS = 800;
+const SUITS = { s: "♠", h: "♥", d: "♦", c: "♣" };
+
+/** The API writes cards as "Td". */
+const told = ({ text }) =>
+  text.replace(
+    /\b([2-9TJQKA])([shdc])\b/g,
+    (_, rank, suit) => (rank === "T" ? 10 : rank) + SUITS[suit],
+  );
+
+/** The table never shrinks from step to step, or the controls would move from under the pointer. */
+function useSteadyHeight() {
+  const stage = useRef();
+  useLayoutEffect(() => {
+    const cloth = stage.current.querySelector(".felt-cloth");
+    cloth.style.minHeight = `${cloth.offsetHeight}px`;
+  });
+  return stage;
+}
 
 export function Viewer({ story, replay, first }) {
   const last = story.steps.length;
   const within = (step) => Math.max(1, Math.min(step, last));
   const [at, setAt] = useState(within(Math.trunc(first) || last));
+  const stage = useSteadyHeight();
   const [playing, setPlaying] = useState(false);
 
   function goTo(step) {
@@ -48,7 +67,7 @@ export function Viewer({ story, replay, first }) {
   `;
   return html`
     <div class="viewer">
-      <section class="card stage" aria-label="Replay">
+      <section class="card stage" aria-label="Replay" ref=${stage}>
         <${Felt} family=${story.family} hands=${step.hands} wagers=${step.wagers} turn=${step.turn}
           currency=${story.currency} chipUnit=${10 ** exponentOf(story.currency)} legend=${["Replay"]} />
         <div class="controls">
@@ -79,7 +98,7 @@ function Now({ story, step }) {
     html`<div><dt>${label}</dt><dd><${Money} amount=${amount} currency=${story.currency} /></dd></div>`;
   return html`
     <div class="now">
-      <p aria-live="polite"><strong>${step.text}</strong></p>
+      <p aria-live="polite"><strong>${told(step)}</strong></p>
       <dl>
         ${figure("Staked", step.staked)} ${figure("Paid", step.paid)}
         ${figure("Balance", balanceAt(story, step.step))}
@@ -116,7 +135,7 @@ function Events({ story, replay, at, goTo }) {
             tabindex=${step.step === at ? 0 : -1} class=${step.step > at ? "later" : ""} onClick=${() => goTo(step.step)}>
             <small>${step.step}</small>
             <span>
-              ${step.text} <${Chooser} step=${step} isShared=${story.seats.length > 1} />
+              ${told(step)} <${Chooser} step=${step} isShared=${story.seats.length > 1} />
               ${differs(step) && html`<${Badge} tone="bad">Differs from the replay<//>`}
             </span>
             <small>${step.at !== story.steps[step.step - 2]?.at && clockTime(step.at)}</small>

@@ -17,6 +17,14 @@ from infra.settings import SETTINGS_FILE, Config, read_settings
 MARKER_FILE = "THIS-IS-A-DEMO"
 PLAYED_FILE = "month.played"
 
+# A filing is refused without a licence and a website.
+_SETTINGS = """\
+guests = true
+operator = "Demo casino"
+licence = "DEMO"
+website = "casino.example"
+"""
+
 ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
 
@@ -50,7 +58,7 @@ def _claim(data: Path) -> bool:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         if any(data.iterdir()):
             raise SetupError(f"{data} is not a demo's folder: name a new or an empty one")
-        (data / SETTINGS_FILE).write_text("guests = true\n")
+        (data / SETTINGS_FILE).write_text(_SETTINGS)
         (data / MARKER_FILE).write_text(
             "Bots played these rounds. Delete the folder to start again.\n"
         )

@@ -1,0 +1,27 @@
+import { api } from "../../session.js";
+
+/** Every staff key there has been, newest first. */
+export async function allKeys(signal) {
+  const keys = [];
+  for (let cursor; cursor !== null; ) {
+    const { items, next } = await api.get("/v1/keys", { limit: 1000, cursor }, signal);
+    keys.push(...items);
+    cursor = next;
+  }
+  return keys.reverse();
+}
+
+async function playerId(name, signal) {
+  const { items } = await api.get("/v1/players", { external_id: name }, signal);
+  if (!items.length && !/^[0-9a-f]{32}$/.test(name)) {
+    throw Object.assign(new Error("no player has that reference or id"), { status: 404 });
+  }
+  return items[0]?.id ?? name;
+}
+
+/** For `usePages`: the API, except that a `player` filter may be the operator's reference too. */
+export const byPlayerName = {
+  async get(path, { player, ...query }, signal) {
+    return api.get(path, { ...query, player: player && (await playerId(player, signal)) }, signal);
+  },
+};

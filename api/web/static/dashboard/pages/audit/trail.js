@@ -1,0 +1,103 @@
+import { Dialog } from "../../../lib/dialog.js";
+import { count, money, shortId, words } from "../../../lib/format.js";
+import { useLoad, usePages } from "../../../lib/loading.js";
+import { Card, Empty, Facts, PagedTable, Time } from "../../../lib/ui.js";
+import { html, useState } from "../../../lib/view.js";
+import { PlayerLink, RoundLink } from "../../parts.js";
+import { api, may } from "../../session.js";
+import { commandName, COMMANDS } from "../records/commands.js";
+import { DayRange, Filters, Input, only, Select, Typed } from "../records/forms.js";
+import { allKeys, byPlayerName } from "./lookups.js";
+
+const ID = "[0-9a-f]{32}";
+const FILTERS = ["command", "staff_key", "player", "subject", "request_id", "from", "to"];
+
+const Subject = ({ entry: { command, subject } }) =>
+  subject &&
+  (command.startsWith("round.")
+    ? html`<${RoundLink} id=${subject} />`
+    : html`<a href="/audit?subject=${subject}" title="All commands about this"><code>${shortId(subject)}</code></a>`);
+
+function Entry({ entry, who, onClose }) {
+  // The trail names no currency: the account does.
+  const { data: player } = useLoad(
+    (signal) => entry.player && api.get(`/v1/players/${entry.player}`, {}, signal),
+    [entry.player],
+  );
+  const code = (label, text) => text && [label, html`<code class="typed">${text}</code>`];
+  const balance = (label, amount) =>
+    player && amount !== null && [label, money(amount, player.currency)];
+  const facts = [
+    ["Time (UTC)", html`<${Time} at=${entry.at} />`],
+    ["Log position", count(entry.position)],
+    code("Command", entry.command),
+    ["By", who],
+    entry.player && ["Player", html`<${PlayerLink} id=${entry.player} name=${player?.external_id} />`],
+    code("Subject", entry.subject),
+    balance("Balance before", entry.balance_before),
+    balance("Balance after", entry.balance_after),
+    code("Actor", entry.actor),
+    code("Session", entry.session),
+    code("Request", entry.request_id),
+  ];
+  return html`
+    <${Dialog} title=${commandName(entry.command)} onClose=${onClose}>
+      <div class="stack">
+        <${Facts} facts=${facts} />
+        <div class="row end"><button autofocus onClick=${onClose}>Close</button></div>
+      </div>
+    <//>
+  `;
+}
+
+export function Trail({ query }) {
+  const filters = only(query, ...FILTERS);
+  const trail = usePages(byPlayerName, "/v1/audit", filters);
+  const { data: keys = [] } = useLoad((signal) => (may("list_keys") ? allKeys(signal) : []), []);
+  const [opened, setOpened] = useState();
+
+  function who({ role, actor }) {
+    const key = keys.find(({ id }) => id === actor);
+    return html`${words(role)}${key && html` <span class="muted"><${Typed} text=${key.name} /></span>`}`;
+  }
+  const columns = [
+    { title: "Time (UTC)", optional: true, cell: (entry) => html`<${Time} at=${entry.at} />` },
+    {
+      title: "What",
+      cell: (entry) => html`${commandName(entry.command)}<small class="beneath on-phone"><${Time} at=${entry.at} /></small>`,
+    },
+    { title: "By", cell: who },
+    { title: "Player", optional: true, cell: ({ player }) => player && html`<${PlayerLink} id=${player} />` },
+    { title: "Subject", optional: true, cell: (entry) => html`<${Subject} entry=${entry} />` },
+    {
+      title: "Entry",
+      number: true,
+      cell: (entry) =>
+        html`<button class="small" aria-label="Details of entry ${entry.position}" onClick=${() => setOpened(entry)}>${count(entry.position)}</button>`,
+    },
+  ];
+  const commands = Object.entries(COMMANDS).sort(([, a], [, b]) => a.localeCompare(b));
+  const staff = keys.map(({ id, name, role }) => [id, `${name} (${role}, ${shortId(id)})`]);
+  if (filters.staff_key && !keys.some(({ id }) => id === filters.staff_key)) {
+    // Until the keys have come, the address's choice needs an option to stand on.
+    staff.push([filters.staff_key, shortId(filters.staff_key)]);
+  }
+  return html`
+    <${Filters} query=${filters}>
+      <${Select} label="What" name="command" options=${[["", "Anything"], ...commands]} />
+      ${
+        may("list_keys")
+          ? html`<${Select} label="Staff key" name="staff_key" options=${[["", "Anyone"], ...staff]} />`
+          : html`<${Input} label="Staff key's id" name="staff_key" pattern=${ID} />`
+      }
+      <${Input} label="Player" name="player" maxlength="128" placeholder="Reference or id" />
+      <${Input} label="Subject's id" name="subject" pattern=${ID} placeholder="Round, payment…" />
+      <${Input} label="Request id" name="request_id" maxlength="64" />
+      <${DayRange} />
+    <//>
+    <${Card} flush>
+      <${PagedTable} label="Audit trail" from=${trail} columns=${columns} empty=${html`<${Empty} title="No command matches" />`} />
+    <//>
+    ${opened && html`<${Entry} entry=${opened} who=${who(opened)} onClose=${() => setOpened()} />`}
+  `;
+}

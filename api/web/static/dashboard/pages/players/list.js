@@ -1,0 +1,68 @@
+import { useLoad, usePages } from "../../../lib/loading.js";
+import { Badge, Card, Empty, Money, PagedTable, Time } from "../../../lib/ui.js";
+import { html } from "../../../lib/view.js";
+import { Page, PlayerLink } from "../../parts.js";
+import { api, session } from "../../session.js";
+import { Filters, Input, only, Select, Typed } from "../records/forms.js";
+
+export const Marks = ({ player }) => html`
+  ${player.mode === "fun" && html`<${Badge}>Guest<//>`}
+  ${player.test && html`<${Badge} tone="info">Test account<//>`}
+  ${player.debt > 0 && html`<${Badge} tone="bad">In debt<//>`}
+  ${player.pending_deposits + player.pending_withdrawals > 0 && html`<${Badge} tone="warn">Payment pending<//>`}
+  ${player.open_round && html`<${Badge} tone="good">In a round<//>`}
+`;
+
+const amountOf = (name) => (player) =>
+  html`<${Money} amount=${player[name]} currency=${player.currency} />`;
+
+const COLUMNS = [
+  {
+    title: "Player",
+    cell: ({ id, external_id }) =>
+      html`<${PlayerLink} id=${id} name=${external_id && html`<${Typed} text=${external_id} />`} />`,
+  },
+  { title: "Standing", cell: (player) => html`<div class="row"><${Marks} player=${player} /></div>` },
+  { title: "Opened (UTC)", optional: true, cell: (player) => html`<${Time} at=${player.opened_at} />` },
+  { title: "In play", number: true, optional: true, cell: amountOf("in_play") },
+  { title: "Balance", number: true, cell: amountOf("balance") },
+];
+
+const MODES = [
+  ["", "All"],
+  ["money", "For money"],
+  ["fun", "Guests"],
+];
+
+/** The exact match goes first, or `shop-1` would lie under every `shop-1…` that came later. */
+function useMatches(filters) {
+  const { search, ...rest } = filters;
+  const found = usePages(api, "/v1/players", filters);
+  const exact = useLoad(
+    async () => (search ? (await api.get("/v1/players", { external_id: search, ...rest })).items : []),
+    [filters],
+  );
+  const first = exact.error ? [] : exact.data;
+  const others = found.data?.filter(({ id }) => id !== first?.[0]?.id);
+  return { ...found, data: first && others && [...first, ...others] };
+}
+
+export function PlayerList({ query }) {
+  const filters = only(query, "search", "mode", "currency");
+  const currencies = [["", "All"], ...session.currencies.map((code) => [code, code])];
+  const empty = Object.keys(filters).length
+    ? html`<${Empty} title="No player matches">Try a part of your own reference, or the whole of Pitledger's id.<//>`
+    : html`<${Empty} title="No players yet">They appear here when your site registers them.<//>`;
+  return html`
+    <${Page} title="Players">
+      <${Filters} query=${filters} submit="Search">
+        <${Input} label="Reference or id" name="search" maxlength="128" placeholder="Any part of your reference" />
+        <${Select} label="Kind" name="mode" options=${MODES} />
+        <${Select} label="Currency" name="currency" options=${currencies} />
+      <//>
+      <${Card} flush>
+        <${PagedTable} label="Players" from=${useMatches(filters)} columns=${COLUMNS} empty=${empty} />
+      <//>
+    <//>
+  `;
+}

@@ -1,0 +1,66 @@
+import { Choice } from "../../../lib/ui.js";
+import { html, useLayoutEffect, useRef } from "../../../lib/view.js";
+import { go } from "../../router.js";
+import { DayRange, filled, Input, only } from "../records/forms.js";
+
+/** Where it can, a preset leaves the days to the server, which knows when a gaming day begins. */
+function presets() {
+  const now = new Date();
+  const [year, month] = [now.getUTCFullYear(), now.getUTCMonth()];
+  const day = (...parts) => new Date(Date.UTC(year, ...parts)).toISOString().slice(0, 10);
+  return {
+    Today: { to: "today" },
+    Yesterday: { to: "yesterday" },
+    "Last 7 days": { from: day(month, now.getUTCDate() - 6), to: day(month, now.getUTCDate()) },
+    "This month": { period: "mtd" },
+    "Last month": { from: day(month - 1, 1), to: day(month, 0) },
+    "This year": { period: "ytd" },
+    "All time": { period: "ltd" },
+  };
+}
+
+/** The period that an address asks for, or else the named preset. */
+export function periodOf(query, preset) {
+  const asked = only(query, "from", "to", "period");
+  return Object.keys(asked).length ? asked : presets()[preset];
+}
+
+/** `days` is the `{ from, to }` that the server made of `period`, once it has answered. */
+export function PeriodForm({ period, days, playerUse, player }) {
+  const all = presets();
+  const chosen = Object.keys(all).find((name) => JSON.stringify(all[name]) === JSON.stringify(period));
+  const form = useRef();
+  const { from, to } = days ?? period;
+  useLayoutEffect(() => {
+    for (const [name, day = ""] of Object.entries({ from, to })) {
+      form.current.elements[name].value = /^\d{4}-\d\d-\d\d$/.test(day) ? day : "";
+    }
+  }, [from, to]);
+  useLayoutEffect(() => {
+    if (form.current.elements.player) form.current.elements.player.value = player ?? "";
+  }, [player]);
+
+  function show(preset) {
+    const { player, ...typed } = filled(Object.fromEntries(new FormData(form.current)));
+    const isRetyped = typed.from !== (days?.from ?? period.from) || typed.to !== days?.to;
+    go(location.pathname, { ...(preset ?? (isRetyped ? typed : period)), player });
+  }
+  function submit(event) {
+    event.preventDefault();
+    show();
+  }
+  return html`
+    <form class="period" ref=${form} onSubmit=${submit}>
+      <${Choice} label="Period" value=${chosen} options=${Object.keys(all).map((name) => [name, name])} onChange=${(name) => show(all[name])} />
+      <div class="filters">
+        ${
+          playerUse !== "never" &&
+          html`<${Input} label="Player" name="player" maxlength="128" required=${playerUse === "required"}
+            placeholder=${playerUse === "required" ? "Reference or id" : "Everyone"} />`
+        }
+        <${DayRange} />
+        <button>Show</button>
+      </div>
+    </form>
+  `;
+}

@@ -32,6 +32,8 @@ async def prepare_demo(data: Path, progress_bar: ProgressBar) -> tuple[Config, s
     """Plays the month, unless an earlier demo did, and returns a new admin key."""
     is_new = _claim(data)
     config, clock = Config(data, read_settings(data)), DemoClock(system_clock())
+    if not is_new:
+        clock.move_to(system_clock())
     async with open_services(config, clock) as services:
         await prepare(services)
         if is_new:

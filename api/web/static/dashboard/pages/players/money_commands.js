@@ -1,4 +1,5 @@
-// Moving a player's money by hand. `onDone` is given a sentence that says what was done.
+// Moving a player's money by hand. `onDone` is given a sentence that says what was done,
+// or a `{ warning }`.
 import { Command } from "../../../lib/dialog.js";
 import { money, words } from "../../../lib/format.js";
 import { html } from "../../../lib/view.js";
@@ -35,7 +36,7 @@ function Pay({ label, direction, player, onDone }) {
     const answer = await api.send("POST", `/v1/players/${player.id}/${direction}s`, { body, key });
     const payment = await answer.json();
     // 200 is the answer to a reference that has been used on the same terms before.
-    if (answer.status === 200) throw new Error("that reference was used before, so no money moved");
+    if (answer.status === 200) return { warning: "That reference was used before, so no money moved." };
     return `${words(direction)} of ${money(payment.amount, payment.currency)} is ${payment.status}.`;
   }
   return html`

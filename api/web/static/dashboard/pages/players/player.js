@@ -1,4 +1,4 @@
-import { dateTime, money } from "../../../lib/format.js";
+import { dateTime, learnCurrency, money } from "../../../lib/format.js";
 import { useLoad, usePages } from "../../../lib/loading.js";
 import { Card, Copy, Empty, Loaded, Notice, PagedTable, Stat } from "../../../lib/ui.js";
 import { html, useEffect, useState } from "../../../lib/view.js";
@@ -23,8 +23,8 @@ function Rounds({ player, changes }) {
   `;
 }
 
-const Statement = ({ player, query }) =>
-  html`<${ReportViewer} name="statement" player=${player.id} query=${query} preset="This month" />`;
+const Statement = ({ player, query, changes }) =>
+  html`<${ReportViewer} key=${changes} name="statement" player=${player.id} query=${query} preset="This month" />`;
 
 const TABS = {
   "": ["Rounds", Rounds],
@@ -37,6 +37,8 @@ const TABS = {
 async function loadAccount(id, signal) {
   const path = `/v1/players/${id}`;
   const player = await api.get(path, {}, signal);
+  // Amounts are typed on this page, and the currency may be newer than the sign-in.
+  learnCurrency(player.currency, player.exponent);
   const [exclusions, stops] = await Promise.all([
     api.get(`${path}/exclusions`, {}, signal),
     may("list_switches") && api.get("/v1/switches", { target: id }, signal),
@@ -66,7 +68,7 @@ export function Player({ id, tab = "", query }) {
         <${Page} title=${player.external_id ?? "Guest"} parent=${["Players", "/players"]}
           badges=${html`<${Marks} player=${player} />`} about=${html`<${Identity} player=${player} />`}
           actions=${html`<${MoneyCommands} player=${player} onDone=${onDone} />`}>
-          ${news && html`<${Notice} tone="good">${news}<//>`}
+          ${news && html`<${Notice} tone=${news.warning ? "warn" : "good"}>${news.warning ?? news}<//>`}
           <${Restraints} ...${restraints} />
           <${Standing} player=${player} />
           <${Tabs} label="This player" tabs=${tabs} />

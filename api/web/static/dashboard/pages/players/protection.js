@@ -33,7 +33,7 @@ export function Protection({ player, exclusion, stop, changes, onDone }) {
         <//>
         ${
           may("list_switches") &&
-          html`<${Card} title="Play" actions=${may("set_switch") && html`<${SwitchPlay} enabled=${Boolean(stop)} ...${common} />`}>
+          html`<${Card} title="Play" actions=${may("set_switch") && html`<${SwitchPlay} key=${Boolean(stop)} enabled=${Boolean(stop)} ...${common} />`}>
             <p class="muted">${stop ? "Staff have stopped this player's new rounds." : "Staff have not stopped this player's play."}</p>
           <//>`
         }

@@ -32,7 +32,9 @@ export function Timeline({ player, query: { topic = "" }, changes }) {
   `;
 }
 
-function titleOf({ command, significant }) {
+function titleOf({ command, significant }, change) {
+  if (command === "round.act") return change > 0 ? "Paid" : "Staked more";
+  if (command === "round.bet" && change >= 0) return "Bet placed and paid";
   if (command === "switch.set" && significant) {
     return significant.after === "off" ? "Play stopped" : "Play resumed";
   }
@@ -53,8 +55,8 @@ function Moment({ moment, currency }) {
       <time datetime=${at}>${clockTime(at)}</time>
       <span class="dot"></span>
       <div>
-        <strong>${titleOf(moment)}</strong>
-        ${round && html` · <${AboutRound} round=${round} />`}
+        <strong>${titleOf(moment, change)}</strong>
+        ${round && html` · <${AboutRound} round=${round} withOutcome=${!significant} />`}
         ${payment && html` · ${money(payment.amount, currency)}, reference <${Typed} text=${payment.reference} />`}
         ${significant && html`<${Why} event=${significant} />`}
       </div>
@@ -69,11 +71,12 @@ function Moment({ moment, currency }) {
   `;
 }
 
-function AboutRound({ round: { id, player, game, status, staked, paid, currency } }) {
+function AboutRound({ round: { id, player, game, status, staked, paid, currency }, withOutcome }) {
   const net = money(paid - staked, currency, { signed: true });
+  const outcome = status === "settled" ? `The round's net was ${net}` : `The round is ${status}`;
   return html`
     <a href="/rounds/${id}?player=${player}">${words(game)}</a>
-    <small class="beneath">${status === "settled" ? `The round's net was ${net}` : `The round is ${status}`}</small>
+    ${withOutcome && html`<small class="beneath">${outcome}</small>`}
   `;
 }
 

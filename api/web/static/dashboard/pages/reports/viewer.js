@@ -1,4 +1,4 @@
-import { count, dateTime, percent } from "../../../lib/format.js";
+import { count, dateTime, percent, shortId } from "../../../lib/format.js";
 import { useAction, useLoad } from "../../../lib/loading.js";
 import { Icon } from "../../../lib/icons.js";
 import { Badge, Card, Empty, Loaded, Money, Notice, Table, Time } from "../../../lib/ui.js";
@@ -37,6 +37,8 @@ export function ReportViewer({ name, query, preset, player, playerUse = "never" 
 
 function Sheet({ report, path, terms }) {
   const { from, to, rows } = report;
+  const isCutShort = report.notes[0]?.startsWith("Incomplete");
+  const notes = report.notes.slice(isCutShort ? 1 : 0);
   // The days in view, so that "today" cannot have become another day by the download.
   const download = useAction((format) =>
     api.download(path, { from, to, player: terms.player, format }, `${report.name}_${from}_${to}.${format}`),
@@ -61,8 +63,8 @@ function Sheet({ report, path, terms }) {
           <${Typed} text=${report.operator} /> · gaming days in ${report.zone} · made ${dateTime(report.made_at)} UTC at log position ${count(report.log_position)}
         </p>
         ${report.provisional && html`<p><${Badge} tone="warn">Provisional<//> A day of this period is not closed yet, so figures may change.</p>`}
-        ${report.notes.length > 0 && html`<ul>${report.notes.map((note) => html`<li><${Typed} text=${note} /></li>`)}</ul>`}
-        ${rows.length === MOST_ROWS && html`<${Notice}>The first ${MOST_ROWS} rows are shown. A download has them all.<//>`}
+        ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li><${Typed} text=${note} /></li>`)}</ul>`}
+        ${isCutShort && html`<${Notice}>The first ${MOST_ROWS} rows are shown. A download has them all.<//>`}
       </div>
       <${Table} label=${report.title} columns=${columns} rows=${rows}
         empty=${html`<${Empty} title=${report.message}>There is nothing to report for this period.<//>`} />
@@ -81,5 +83,9 @@ function cell({ name, kind }, row) {
   if (name === "round" || (name === "subject" && ABOUT_A_ROUND.test(row.kind))) {
     return html`<${RoundLink} id=${value} />`;
   }
+  if (name === "subject" && /^[0-9a-f]{32}$/.test(value)) {
+    return html`<code title=${value}>${shortId(value)}</code>`;
+  }
+  if (name === "result") return html`<${Badge} tone=${value === "ok" ? "good" : "bad"}>${value}<//>`;
   return html`<${Typed} text=${value} />`;
 }

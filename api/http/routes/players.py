@@ -77,10 +77,9 @@ async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> R
     """Players with their balances, newest first."""
     table = tables.players
     wanted = equal(table, external_id=query.external_id, mode=query.mode, currency=query.currency)
-    if query.text and is_id(query.text):
-        wanted.append(or_(table.c.id == query.text, table.c.external_id == query.text))
-    elif query.text:
-        wanted.append(table.c.external_id.icontains(query.text, autoescape=True))
+    if text := query.text:
+        in_reference = table.c.external_id.icontains(text, autoescape=True)
+        wanted.append(or_(table.c.id == text, in_reference) if is_id(text) else in_reference)
     return answer(await query.search(ask, table, wanted, player_from_row))
 
 

@@ -12,7 +12,7 @@ const TABS = [
   ["Trail", "/audit", Trail, "search_audit_trail"],
   ["Significant events", "/audit/events", SignificantEvents, "search_significant_events"],
   ["Checkpoints", "/audit/checkpoints", Checkpoints, "get_log"],
-  ["Staff keys", "/audit/keys", Keys, "list_keys"],
+  ["Keys", "/audit/keys", Keys, "list_keys"],
 ];
 
 export default function Audit({ parts, query }) {

@@ -35,7 +35,8 @@ const Shelf = ({ reports }) => html`
 `;
 
 function OneReport({ report, query }) {
-  if (!report) return html`<${Empty} title="There is no such report"><a href="/reports">See them all</a><//>`;
+  if (!report)
+    return html`<${Empty} title="There is no such report"><a href="/reports">See them all</a><//>`;
   return html`
     <${Page} title=${report.title} about=${ABOUT[report.name]} parent=${["Reports", "/reports"]}>
       <${ReportViewer} name=${report.name} playerUse=${report.player} query=${query} preset="Last 7 days" />

@@ -1,7 +1,18 @@
 import { saveFile } from "../../../lib/api.js";
 import { count, dateTime } from "../../../lib/format.js";
 import { useLoad, usePages } from "../../../lib/loading.js";
-import { ActionButton, Badge, Card, Copy, Empty, Loaded, Notice, PagedTable, Table, Time } from "../../../lib/ui.js";
+import {
+  ActionButton,
+  Badge,
+  Card,
+  Copy,
+  Empty,
+  Loaded,
+  Notice,
+  PagedTable,
+  Table,
+  Time,
+} from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
 import { api } from "../../session.js";
 import { Typed } from "../records/forms.js";
@@ -44,7 +55,9 @@ export function Checkpoints() {
 }
 
 function Verdict({ log: { alarm, verification: last } }) {
-  const scope = last && `${count(last.entries)} entries and ${count(last.rounds)} rounds were checked at ${dateTime(last.at)} UTC.`;
+  const scope =
+    last &&
+    `${count(last.entries)} entries and ${count(last.rounds)} rounds were checked at ${dateTime(last.at)} UTC.`;
   return html`
     ${alarm && html`<${Notice} tone="bad" title="The signer has stopped"><${Typed} text=${alarm} /><//>`}
     ${!last && html`<${Notice} title="The log has not been verified yet">That is done each time a gaming day closes.<//>`}
@@ -73,7 +86,9 @@ function EarlierKeys({ keys }) {
     {
       title: "Its end",
       cell: ({ next }) =>
-        next.handover ? html`<${Badge} tone="good">Handed over<//>` : html`<${Badge} tone="warn">Lost<//>`,
+        next.handover
+          ? html`<${Badge} tone="good">Handed over<//>`
+          : html`<${Badge} tone="warn">Lost<//>`,
     },
   ];
   return html`<${Card} flush title="Earlier keys"><${Table} label="Earlier keys" columns=${columns} rows=${rows.reverse()} /><//>`;
@@ -102,7 +117,11 @@ function Verifications() {
 
 const RESTORE_COLUMNS = [
   { title: "Reason", cell: ({ reason }) => html`<${Typed} text=${reason} />` },
-  { title: "The log's name since", optional: true, cell: ({ origin }) => html`<code class="typed">${origin}</code>` },
+  {
+    title: "The log's name since",
+    optional: true,
+    cell: ({ origin }) => html`<code class="typed">${origin}</code>`,
+  },
   { title: "Entries kept", number: true, cell: (restore) => count(restore.entries_kept) },
   { title: "Lost, at least", number: true, cell: (restore) => count(restore.entries_lost) },
 ];

@@ -52,9 +52,21 @@ export function Keys() {
         html`<a href="/audit?staff_key=${id}" title="What this key did"><${Typed} text=${name} /></a> ${id === session.me.id && html`<${Badge} tone="info">You<//>`}`,
     },
     { title: "Role", cell: ({ role }) => words(role) },
-    { title: "Id", optional: true, cell: ({ id }) => html`<code title=${id}>${shortId(id)}</code>` },
-    { title: "Created (UTC)", optional: true, cell: (key) => html`<${Time} at=${key.created_at} />` },
-    { title: "Revoked (UTC)", optional: true, cell: (key) => html`<${Time} at=${key.revoked_at} />` },
+    {
+      title: "Id",
+      optional: true,
+      cell: ({ id }) => html`<code title=${id}>${shortId(id)}</code>`,
+    },
+    {
+      title: "Created (UTC)",
+      optional: true,
+      cell: (key) => html`<${Time} at=${key.created_at} />`,
+    },
+    {
+      title: "Revoked (UTC)",
+      optional: true,
+      cell: (key) => html`<${Time} at=${key.revoked_at} />`,
+    },
     {
       title: "Status",
       cell: (key) =>

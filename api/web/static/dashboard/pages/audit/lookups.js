@@ -3,7 +3,7 @@ import { api } from "../../session.js";
 /** Every staff key there has been, newest first. */
 export async function allKeys(signal) {
   const keys = [];
-  for (let cursor; cursor !== null; ) {
+  for (let cursor; cursor !== null;) {
     const { items, next } = await api.get("/v1/keys", { limit: 1000, cursor }, signal);
     keys.push(...items);
     cursor = next;

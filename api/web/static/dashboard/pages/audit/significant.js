@@ -58,7 +58,8 @@ const COLUMNS = [
   {
     title: "Amount",
     number: true,
-    cell: ({ amount, currency }) => amount !== null && html`<${Money} amount=${amount} currency=${currency} />`,
+    cell: ({ amount, currency }) =>
+      amount !== null && html`<${Money} amount=${amount} currency=${currency} />`,
   },
 ];
 

@@ -32,7 +32,10 @@ function Entry({ entry, who, onClose }) {
     ["Log position", count(entry.position)],
     code("Command", entry.command),
     ["By", who],
-    entry.player && ["Player", html`<${PlayerLink} id=${entry.player} name=${player?.external_id} />`],
+    entry.player && [
+      "Player",
+      html`<${PlayerLink} id=${entry.player} name=${player?.external_id} />`,
+    ],
     code("Subject", entry.subject),
     balance("Balance before", entry.balance_before),
     balance("Balance after", entry.balance_after),
@@ -64,10 +67,15 @@ export function Trail({ query }) {
     { title: "Time (UTC)", optional: true, cell: (entry) => html`<${Time} at=${entry.at} />` },
     {
       title: "What",
-      cell: (entry) => html`${commandName(entry.command)}<small class="beneath on-phone"><${Time} at=${entry.at} /></small>`,
+      cell: (entry) =>
+        html`${commandName(entry.command)}<small class="beneath on-phone"><${Time} at=${entry.at} /></small>`,
     },
     { title: "By", cell: who },
-    { title: "Player", optional: true, cell: ({ player }) => player && html`<${PlayerLink} id=${player} />` },
+    {
+      title: "Player",
+      optional: true,
+      cell: ({ player }) => player && html`<${PlayerLink} id=${player} />`,
+    },
     { title: "Subject", optional: true, cell: (entry) => html`<${Subject} entry=${entry} />` },
     {
       title: "Entry",

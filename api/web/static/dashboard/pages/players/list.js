@@ -22,8 +22,15 @@ const COLUMNS = [
     cell: ({ id, external_id }) =>
       html`<${PlayerLink} id=${id} name=${external_id && html`<${Typed} text=${external_id} />`} />`,
   },
-  { title: "Standing", cell: (player) => html`<div class="row"><${Marks} player=${player} /></div>` },
-  { title: "Opened (UTC)", optional: true, cell: (player) => html`<${Time} at=${player.opened_at} />` },
+  {
+    title: "Standing",
+    cell: (player) => html`<div class="row"><${Marks} player=${player} /></div>`,
+  },
+  {
+    title: "Opened (UTC)",
+    optional: true,
+    cell: (player) => html`<${Time} at=${player.opened_at} />`,
+  },
   { title: "In play", number: true, optional: true, cell: amountOf("in_play") },
   { title: "Balance", number: true, cell: amountOf("balance") },
 ];
@@ -39,7 +46,8 @@ function useMatches(filters) {
   const { search, ...rest } = filters;
   const found = usePages(api, "/v1/players", filters);
   const exact = useLoad(
-    async () => (search ? (await api.get("/v1/players", { external_id: search, ...rest })).items : []),
+    async () =>
+      search ? (await api.get("/v1/players", { external_id: search, ...rest })).items : [],
     [filters],
   );
   const first = exact.error ? [] : exact.data;

@@ -17,6 +17,17 @@ export const MoneyCommands = ({ player, onDone }) => {
   `;
 };
 
+const ABOUT_AMOUNTS = ["insufficient-funds", "limit-exceeded", "no-such-debt"];
+
+/** These refusals count in minor units, which would mislead someone who has just typed major ones. */
+const postFor = (player, what, body, key) =>
+  api.send("POST", `/v1/players/${player.id}/${what}`, { body, key }).catch((problem) => {
+    if (!ABOUT_AMOUNTS.includes(problem.code)) throw problem;
+    throw new Error(
+      problem.message.replace(/\d+/g, (minor) => money(Number(minor), player.currency)),
+    );
+  });
+
 const Holdings = ({ player }) => html`
   <p>
     <strong><${Typed} text=${player.external_id ?? "This guest"} /></strong> has${" "}
@@ -33,10 +44,11 @@ function Pay({ label, direction, player, onDone }) {
   async function submit({ amount, timing, ...text }, key) {
     const pending = timing === "pending";
     const body = { ...filled(text), amount: readAmount(amount, player.currency), pending };
-    const answer = await api.send("POST", `/v1/players/${player.id}/${direction}s`, { body, key });
+    const answer = await postFor(player, `${direction}s`, body, key);
     const payment = await answer.json();
     // 200 is the answer to a reference that has been used on the same terms before.
-    if (answer.status === 200) return { warning: "That reference was used before, so no money moved." };
+    if (answer.status === 200)
+      return { warning: "That reference was used before, so no money moved." };
     return `${words(direction)} of ${money(payment.amount, payment.currency)} is ${payment.status}.`;
   }
   return html`
@@ -60,7 +72,7 @@ const SIGNS = [
 function Adjust({ player, onDone }) {
   async function submit({ sign, amount, ...text }, key) {
     const body = { ...filled(text), amount: Number(sign) * readAmount(amount, player.currency) };
-    await api.post(`/v1/players/${player.id}/adjustments`, body, key);
+    await postFor(player, "adjustments", body, key);
     return `The balance was adjusted by ${money(body.amount, player.currency, { signed: true })}.`;
   }
   return html`
@@ -84,7 +96,7 @@ const SETTLEMENTS = [
 function SettleDebt({ player, onDone }) {
   async function submit({ amount, ...text }, key) {
     const body = { ...filled(text), amount: readAmount(amount, player.currency) };
-    const { debt } = await api.post(`/v1/players/${player.id}/debt`, body, key);
+    const { debt } = await (await postFor(player, "debt", body, key)).json();
     return debt ? `${money(debt, player.currency)} is still owed.` : "The debt is settled.";
   }
   return html`

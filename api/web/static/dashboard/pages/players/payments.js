@@ -51,20 +51,36 @@ export function Payments({ player, query: { status = "" }, changes, onDone }) {
   const endings = (payment) =>
     verbs
       .filter((verb) => ENDINGS[verb].from === payment.status)
-      .map((verb) => html`<${Ending} key=${verb} verb=${verb} payment=${payment} onDone=${onDone} />`);
+      .map(
+        (verb) => html`<${Ending} key=${verb} verb=${verb} payment=${payment} onDone=${onDone} />`,
+      );
   const columns = [
-    { title: "Requested (UTC)", optional: true, cell: (p) => html`<${Time} at=${p.requested_at} />` },
+    {
+      title: "Requested (UTC)",
+      optional: true,
+      cell: (p) => html`<${Time} at=${p.requested_at} />`,
+    },
     {
       title: "Payment",
-      cell: (p) => html`${words(p.direction)}<small class="beneath on-phone"><${Typed} text=${p.reference} /></small>`,
+      cell: (p) =>
+        html`${words(p.direction)}<small class="beneath on-phone"><${Typed} text=${p.reference} /></small>`,
     },
     { title: "Reference", optional: true, cell: (p) => html`<${Typed} text=${p.reference} />` },
     { title: "Method", optional: true, cell: (p) => html`<${Typed} text=${p.method ?? "—"} />` },
-    { title: "Id", optional: true, cell: (p) => html`<${Copy} text=${p.id} label="Copy the payment's id" />` },
-    { title: "Amount", number: true, cell: (p) => html`<${Money} amount=${p.amount} currency=${p.currency} />` },
+    {
+      title: "Id",
+      optional: true,
+      cell: (p) => html`<${Copy} text=${p.id} label="Copy the payment's id" />`,
+    },
+    {
+      title: "Amount",
+      number: true,
+      cell: (p) => html`<${Money} amount=${p.amount} currency=${p.currency} />`,
+    },
     {
       title: "Status",
-      cell: (p) => html`<div class="row spread"><${Badge} tone=${TONES[p.status]}>${words(p.status)}<//><div class="row">${endings(p)}</div></div>`,
+      cell: (p) =>
+        html`<div class="row spread"><${Badge} tone=${TONES[p.status]}>${words(p.status)}<//><div class="row">${endings(p)}</div></div>`,
     },
   ];
   const statuses = [["", "All"], ...Object.keys(TONES).map((each) => [each, words(each)])];

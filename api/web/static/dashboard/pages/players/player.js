@@ -31,7 +31,7 @@ const TABS = {
   timeline: ["Timeline", Timeline],
   payments: ["Payments", Payments],
   statement: ["Statement", Statement],
-  protection: ["Limits and exclusion", Protection],
+  protection: ["Limits", Protection],
 };
 
 async function loadAccount(id, signal) {
@@ -94,7 +94,7 @@ const Restraints = ({ exclusion, stop }) => html`
 function Standing({ player }) {
   const shown = (name) => money(player[name], player.currency);
   return html`
-    <div class="stats" role="group" aria-label="Standing">
+    <div class="stats standing" role="group" aria-label="Standing">
       <${Stat} label="Balance" value=${shown("balance")}>
         ${player.reserved ? `${shown("reserved")} of it is reserved for a raise` : "None of it is reserved"}
       <//>

@@ -11,7 +11,10 @@ export const exclusionTerm = ({ until }) =>
 
 export function Protection({ player, exclusion, stop, changes, onDone }) {
   const path = `/v1/players/${player.id}/limits`;
-  const limits = useAfresh(useLoad((signal) => api.get(path, {}, signal), [path]), changes);
+  const limits = useAfresh(
+    useLoad((signal) => api.get(path, {}, signal), [path]),
+    changes,
+  );
   const common = { player, onDone };
   const exclusionCommands = html`
     ${may("exclude_player") && !exclusion?.indefinite && html`<${Exclude} lengthens=${Boolean(exclusion)} ...${common} />`}

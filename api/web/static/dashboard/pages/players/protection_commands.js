@@ -13,11 +13,15 @@ const PARTIES = [
   ["operator", "The operator"],
 ];
 
-const AskedBy = () => html`<${Select} label="Asked for by" name="requested_by" options=${PARTIES} />`;
+const AskedBy = () =>
+  html`<${Select} label="Asked for by" name="requested_by" options=${PARTIES} />`;
 
 export function SetLimit({ player: { id, currency }, onDone }) {
   async function submit({ amount, ...text }, key) {
-    const body = { ...filled(text), amount: amount.trim() ? readAmount(amount, currency, 0) : null };
+    const body = {
+      ...filled(text),
+      amount: amount.trim() ? readAmount(amount, currency, 0) : null,
+    };
     const limit = await api.put(`/v1/players/${id}/limits`, body, key);
     const waiting = limit.waiting.find((each) => each.requested_by === body.requested_by);
     if (waiting) return `That is looser, so it waits until ${dateTime(waiting.effective_at)} UTC.`;

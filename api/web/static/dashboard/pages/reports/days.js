@@ -14,7 +14,9 @@ const sum = (title, of, optional = true) => ({
   title,
   optional,
   number: true,
-  cell: perCurrency((totals) => html`<${Money} amount=${of(totals)} currency=${totals.currency} />`),
+  cell: perCurrency(
+    (totals) => html`<${Money} amount=${of(totals)} currency=${totals.currency} />`,
+  ),
 });
 
 const COLUMNS = [
@@ -24,7 +26,11 @@ const COLUMNS = [
       html`<a class="unbroken" href=${withQuery("/reports/revenue", { from: day, to: day })}>${day}</a>`,
   },
   { title: "Closed (UTC)", optional: true, cell: (day) => html`<${Time} at=${day.closed_at} />` },
-  { title: "Rounds", number: true, cell: (day) => (day.totals.length ? perCurrency((t) => count(t.rounds))(day) : 0) },
+  {
+    title: "Rounds",
+    number: true,
+    cell: (day) => (day.totals.length ? perCurrency((t) => count(t.rounds))(day) : 0),
+  },
   sum("Staked", (t) => t.staked),
   sum("Paid", (t) => t.paid),
   sum("GGR", (t) => t.staked - t.paid + t.corrections, false),

@@ -28,7 +28,9 @@ export function periodOf(query, preset) {
 /** `days` is the `{ from, to }` that the server made of `period`, once it has answered. */
 export function PeriodForm({ period, days, playerUse, player }) {
   const all = presets();
-  const chosen = Object.keys(all).find((name) => JSON.stringify(all[name]) === JSON.stringify(period));
+  const chosen = Object.keys(all).find(
+    (name) => JSON.stringify(all[name]) === JSON.stringify(period),
+  );
   const form = useRef();
   const { from, to } = days ?? period;
   useLayoutEffect(() => {

@@ -12,6 +12,7 @@ await stylesheet(new URL("reports.css", import.meta.url));
 
 const MOST_ROWS = 500;
 const FORMATS = { csv: "CSV", xlsx: "Excel", pdf: "PDF", json: "JSON" };
+const FOR_PROGRAMS = ["csv", "json"];
 // The kinds of row whose subject is a round.
 const ABOUT_A_ROUND = /^(stake|payout|revenue|correction|void|large-win)/;
 
@@ -41,11 +42,16 @@ function Sheet({ report, path, terms }) {
   const notes = report.notes.slice(isCutShort ? 1 : 0);
   // The days in view, so that "today" cannot have become another day by the download.
   const download = useAction((format) =>
-    api.download(path, { from, to, player: terms.player, format }, `${report.name}_${from}_${to}.${format}`),
+    api.download(
+      path,
+      { from, to, player: terms.player, format },
+      `${report.name}_${from}_${to}.${format}`,
+    ),
   );
   const downloads = Object.entries(FORMATS).map(
     ([format, label]) => html`
-      <button class="small" aria-label="Download ${label}" aria-busy=${download.busy} onClick=${() => download.run(format)}>
+      <button class="small" aria-label="Download ${label}" title=${FOR_PROGRAMS.includes(format) ? "Amounts are in minor units" : undefined}
+        aria-busy=${download.busy} onClick=${() => download.run(format)}>
         <${Icon} name="download" />${label}
       </button>
     `,
@@ -86,6 +92,7 @@ function cell({ name, kind }, row) {
   if (name === "subject" && /^[0-9a-f]{32}$/.test(value)) {
     return html`<code title=${value}>${shortId(value)}</code>`;
   }
-  if (name === "result") return html`<${Badge} tone=${value === "ok" ? "good" : "bad"}>${value}<//>`;
+  if (name === "result")
+    return html`<${Badge} tone=${value === "ok" ? "good" : "bad"}>${value}<//>`;
   return html`<${Typed} text=${value} />`;
 }

@@ -66,6 +66,14 @@ export const percent = (value, places = 2) =>
 export const clockTime = (time) => time.slice(11, 19);
 export const dateTime = (time) => (time ? `${time.slice(0, 10)} ${clockTime(time)}` : "—");
 
+/** "2026-01-31" is "31 Jan", or as the reader's language has it. */
+export const shortDay = (day) => days.format(new Date(day));
+const days = new Intl.DateTimeFormat(undefined, {
+  day: "numeric",
+  month: "short",
+  timeZone: "UTC",
+});
+
 export const shortId = (id) => `…${id.slice(-8)}`;
 
 /** "blackjack-six-deck" is "Blackjack six deck". */

@@ -1,0 +1,57 @@
+import { withQuery } from "../../../lib/api.js";
+import { count, words } from "../../../lib/format.js";
+import { useLoad } from "../../../lib/loading.js";
+import { Badge, Card, Empty, Loaded, Money, Time } from "../../../lib/ui.js";
+import { html } from "../../../lib/view.js";
+import { PlayerLink, RoundLink } from "../../parts.js";
+import { api, gameTitle } from "../../session.js";
+
+const EVERY_MS = 10_000;
+const TONES = { critical: "bad", warning: "warn", notice: "info" };
+
+export const useAlerts = () =>
+  useLoad((signal) => api.get("/v1/alerts", { limit: 1000 }, signal), [], { everyMs: EVERY_MS });
+
+/** `{ tone, text }` for each severity that there is, the gravest first. */
+export const tallyOf = (items) =>
+  Object.entries(TONES).flatMap(([severity, tone]) => {
+    const found = items.filter((alert) => alert.severity === severity).length;
+    const noun = found === 1 || severity === "critical" ? severity : `${severity}s`;
+    return found ? [{ tone, text: `${count(found)} ${noun}` }] : [];
+  });
+
+export function Alerts({ alerts }) {
+  const tally = tallyOf(alerts.data?.items ?? []).map(
+    ({ tone, text }) => html`<${Badge} tone=${tone}>${text}<//>`,
+  );
+  return html`
+    <${Card} title="Alerts" actions=${tally} flush>
+      <${Loaded} from=${alerts} lines=${6}>
+        ${({ items, more }) =>
+          items.length
+            ? html`<ul class="alerts" tabindex="0" aria-label="Open alerts">
+                ${items.map((alert) => html`<${Alert} ...${alert} />`)}
+                ${more.length > 0 && html`<li><small>There are more of these kinds: ${more.map(words).join(", ")}.</small></li>`}
+              </ul>`
+            : html`<${Empty} title="Nothing needs you">Stopped play, debts, stale payments and trouble with the log would show here.<//>`}
+      <//>
+    <//>
+  `;
+}
+
+const Alert = ({ kind, severity, detail, since, game, player, round, currency, amount }) => html`
+  <li>
+    <${Badge} tone=${TONES[severity]}>${words(severity)}<//>
+    <div>
+      <p>${detail}</p>
+      <small class="row">
+        ${amount !== null && currency && html`<${Money} amount=${amount} currency=${currency} />`}
+        ${game && html`<a href=${withQuery(`/games/${game}`, { currency })}>${gameTitle(game)}</a>`}
+        ${kind === "play-stopped" && !game && !player && html`<a href="/games">Games</a>`}
+        ${round && html`<span>Round <${RoundLink} id=${round} /></span>`}
+        ${player && html`<span>Player <${PlayerLink} id=${player} /></span>`}
+        ${since && html`<${Time} at=${since} />`}
+      </small>
+    </div>
+  </li>
+`;

@@ -1,0 +1,97 @@
+from playwright.sync_api import expect
+
+from infra.settings import Config, Settings
+from projections import tables
+from tests.support.busy_day import Floor
+from tests.support.client import ok
+from tests.support.proof import play
+from tests.support.site import Site
+
+
+def pounds(amount, plus=""):
+    return f"{'-' if amount < 0 else plus * (amount > 0)}£{abs(amount) / 100:,.2f}"
+
+
+def tile(page, label):
+    return page.locator(".stat").filter(has=page.get_by_text(label, exact=True))
+
+
+def test_the_figures_shown_are_the_apis(site, visit):
+    floor = Floor(site)
+    play(site, 1)
+    floor.win(floor.player(currency="GBP"))
+    floor.wait(hours=24)
+    winner = floor.player(currency="GBP")
+    for _ in range(3):
+        floor.win(winner)
+    play(site, 2, site.admin.new_player(currency="GBP"))
+    floor.deal(floor.player(currency="GBP"), "blackjack-six-deck", offering="stand")
+
+    page = visit("/", key=site.admin.with_role("auditor").secret)
+    page.get_by_role("button", name="GBP").click()
+    for period, query in (("Today", {}), ("7 days", {"days": 7})):
+        page.get_by_role("button", name=period).click()
+        figures = ok(site.admin.get("/v1/figures", currency="GBP", **query))
+        totals = figures["totals"]
+        shown = {
+            "Rounds": str(totals["rounds"]),
+            "GGR": pounds(totals["ggr"]),
+            "Turnover": pounds(totals["staked"]),
+            "Hold": f"{totals['hold_percent']:.2f}%",
+            "Active players": str(totals["players"]),
+            "Liability": pounds(totals["liability"]),
+        }
+        for label, text in shown.items():
+            expect(tile(page, label).locator("strong")).to_have_text(text)
+        earlier = [pounds(each["totals"]["ggr"]) for each in figures["earlier"]]
+        expect(tile(page, "GGR").locator("b")).to_have_text(earlier)
+        expect(page.get_by_label("Totals")).to_contain_text("£10.00 in play")
+        by_game = page.get_by_label("Figures by game").get_by_role("cell")
+        expect(by_game.nth(4)).to_have_text(pounds(figures["games"][0]["ggr"], "+"))
+        page.get_by_role("img", name="Turnover by").wait_for()
+        drawn = page.evaluate(
+            "() => Object.values(Chart.instances).map((chart) => chart.data.datasets[0].data)"
+        )
+        assert drawn[0][-1] == totals["ggr"]
+        assert drawn[1] == [point["staked"] for point in figures["series"]]
+    best = page.get_by_label("The winners").get_by_role("link").first
+    expect(best).to_have_attribute("href", f"/players/{winner.id}")
+
+
+def test_a_round_appears_as_it_is_played_unless_the_list_is_paused(site, visit):
+    player = site.admin.new_player()
+    page = visit("/", key=site.admin.secret)
+    live = page.get_by_label("Live rounds", exact=True)
+    expect(live.get_by_text("Live", exact=True)).to_be_visible()
+    newest = live.get_by_role("link").first
+    for _ in range(2):
+        (played,) = play(site, 1, player)
+        expect(newest).to_have_attribute("href", f"/rounds/{played}?player={player.id}")
+
+    page.get_by_label("Pause live rounds").click()
+    later = play(site, 12, player)
+    page.wait_for_timeout(1200)
+    expect(newest).to_have_attribute("title", played)
+    page.get_by_label("Resume live rounds").click()
+    expect(newest).to_have_attribute("title", later[-1])
+    expect(live.get_by_role("link")).to_have_count(8)
+
+
+def test_a_new_casino_says_so_and_a_troubled_one_says_why(tmp_path, visit):
+    with Site(Config(tmp_path, Settings())) as site:
+        phone = {"width": 390, "height": 800}
+        page = visit("/", key=site.admin.secret, url=site.url, viewport=phone)
+        for words in ("No real money yet", "No rounds yet", "No alerts", "The books reconcile"):
+            expect(page.get_by_text(words)).to_be_visible()
+
+        markup = "<img src=x onerror=alert(1)>" + "w" * 80
+        ok(site.admin.post(f"/v1/rounds/{play(site, 1)[0]}/void", {"reason": markup}))
+        site.services.projector.catch_up()
+        with site.services.projector.database.writing() as connection:
+            connection.execute(tables.players.update().values(pending_withdrawals=1))
+        page.reload()
+        expect(page.get_by_label("Health")).to_contain_text("The books do not reconcile")
+        expect(page.get_by_label("Open alerts")).to_contain_text(markup)
+        expect(page.get_by_label("Totals")).to_be_visible()
+        assert page.evaluate("() => document.documentElement.scrollWidth") == phone["width"]
+        page.close()

@@ -1,0 +1,49 @@
+// What a player's own table and a shared one have in common.
+import { Felt } from "../felt/felt.js";
+import { html, useState } from "../lib/view.js";
+import { cash, limitsInWords } from "./bets.js";
+import { unitFor } from "./controls.js";
+import { useDealing } from "./dealing.js";
+import { legendOf, marksOf } from "./rule_words.js";
+import { Rules } from "./rules.js";
+import { state, useServerTime } from "./state.js";
+
+export function GameHeading({ game, children }) {
+  const [showRules, setShowRules] = useState(false);
+  return html`<div class="game-heading">
+    <div><h1>${game.title}</h1><small>Bets from ${limitsInWords(game)}</small></div>
+    <div class="row">${children}<button onClick=${() => setShowRules(true)}>Rules</button></div>
+    ${showRules && html`<${Rules} game=${game} onClose=${() => setShowRules(false)} />`}
+  </div>`;
+}
+
+export function GameFelt({ game, round, ...felt }) {
+  return html`<${Felt}
+    family=${game.rules.family}
+    hands=${round?.hands}
+    wagers=${round?.wagers}
+    turn=${round?.turn}
+    currency=${state.account.currency}
+    unit=${unitFor(game)}
+    spots=${game.spots}
+    legend=${legendOf(game)}
+    marks=${marksOf(game)}
+    ...${useDealing(round)}
+    ...${felt}
+  />`;
+}
+
+/** Getting back no more than the stake is never called a win. */
+export function outcomeOf(round) {
+  if (round.status === "voided") return "The casino voided this round, and its money is undone.";
+  const net = round.paid - round.staked;
+  const result =
+    net > 0 ? `You won ${cash(net)}.` : net < 0 ? `You lost ${cash(-net)}.` : "You broke even.";
+  const house = round.finished_by_house ? " The house chose for you when time ran out." : "";
+  return `${result} Staked ${cash(round.staked)}, paid ${cash(round.paid)}.${house}`;
+}
+
+/** Whole seconds until `time`; 0 once it has passed, or if it is null. */
+export function useSecondsUntil(time) {
+  return Math.max(0, Math.ceil((Date.parse(time) - useServerTime()) / 1000)) || 0;
+}

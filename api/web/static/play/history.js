@@ -1,0 +1,81 @@
+// The player's past rounds: each can be laid out again, checked, and taken away as a receipt.
+import { Felt } from "../felt/felt.js";
+import { Dialog } from "../lib/dialog.js";
+import { words } from "../lib/format.js";
+import { useLoad, usePages } from "../lib/loading.js";
+import { ActionButton, Badge, Empty, Loaded, Money, PagedTable } from "../lib/ui.js";
+import { html, useState } from "../lib/view.js";
+import { cash } from "./bets.js";
+import { outcomeOf } from "./game_parts.js";
+import { witness } from "./proof.js";
+import { localTime } from "./refusals.js";
+import { api } from "./server.js";
+import { gameNamed } from "./state.js";
+import { Verdict, VerdictBadge } from "./verdict.js";
+
+const titleOf = (round) => gameNamed(round.game)?.title ?? words(round.game);
+
+export function Receipt({ roundId }) {
+  const download = () =>
+    api.download(`/v1/rounds/${roundId}/receipt`, {}, `receipt-${roundId}.json`);
+  return html`<${ActionButton} act=${download} icon="download" class="small">Receipt<//>`;
+}
+
+export function History({ onClose }) {
+  const rounds = usePages(api, "/v1/rounds", { limit: 20 });
+  const [shown, setShown] = useState(null);
+  const game = (round) =>
+    html`${
+      round.status === "open"
+        ? titleOf(round)
+        : html`<button class="link" onClick=${() => setShown(round.id)}>${titleOf(round)}</button>`
+    }
+      <br /><small>${localTime(round.opened_at)}</small>`;
+  const net = (round) =>
+    round.status === "settled"
+      ? html`<${Money} amount=${round.paid - round.staked} currency=${round.currency} signed />`
+      : html`<${Badge}>${words(round.status)}<//>`;
+  const columns = [
+    { title: "Round", cell: game },
+    { title: "Staked", number: true, optional: true, cell: (round) => cash(round.staked) },
+    { title: "Net", number: true, cell: net },
+    {
+      title: "Check",
+      optional: true,
+      cell: (round) => html`<${VerdictBadge} roundId=${round.id} />`,
+    },
+    {
+      title: "Proof",
+      cell: (round) => round.status !== "open" && html`<${Receipt} roundId=${round.id} />`,
+    },
+  ];
+  const empty = html`<${Empty} title="No rounds yet">Each round that you play will be here, with its receipt.<//>`;
+  return html`<${Dialog} title="History" onClose=${onClose}>
+    <div class="stack wide">
+      ${
+        shown
+          ? html`<${PastRound} id=${shown} />`
+          : html`<div><${PagedTable} from=${rounds} label="Your rounds" columns=${columns} empty=${empty} /></div>`
+      }
+      <div class="row end">
+        ${shown && html`<button onClick=${() => setShown(null)}>All rounds</button>`}
+        <button onClick=${onClose}>Close</button>
+      </div>
+    </div>
+  <//>`;
+}
+
+function PastRound({ id }) {
+  const loaded = useLoad(async () => {
+    const round = await api.get(`/v1/rounds/${id}`);
+    await witness(round);
+    return round;
+  }, [id]);
+  return html`<${Loaded} from=${loaded}>
+    ${(round) => html`
+      <p><strong>${titleOf(round)}.</strong> ${outcomeOf(round)} <${Receipt} roundId=${id} /></p>
+      <${Felt} family=${gameNamed(round.game)?.rules.family} hands=${round.hands} wagers=${round.wagers} currency=${round.currency} />
+      <${Verdict} round=${round} />
+    `}
+  <//>`;
+}

@@ -1,0 +1,63 @@
+// Playing a round: the bet, the actions, and finding the round again after a reload.
+import { randomHex } from "../lib/api.js";
+import { memory, remember } from "./memory.js";
+import { holdTo, pledge, witness } from "./proof.js";
+import { api, command } from "./server.js";
+import { state, update } from "./state.js";
+
+export async function showRound(round) {
+  const before = state.round;
+  if (before?.id === round.id && before.step > round.step) return;
+  update({ round });
+  if (round.seat === null) return;
+  remember({ unfinished: round.status === "open" ? round.id : null });
+  await witness(round);
+}
+
+export async function deal(game, bets) {
+  const pledged = pledge(state.account.commitment, game);
+  const body = {
+    game: game.id,
+    bets: Object.entries(bets).map(([spot, amount]) => ({ spot, amount })),
+    client_seed: pledged.clientSeed,
+    commitment: pledged.commitment,
+  };
+  remember({ slip: { body, pledged, key: randomHex() } });
+  await sendSlip();
+  remember({ lastBets: { ...memory.lastBets, [game.id]: bets } });
+}
+
+async function sendSlip() {
+  const { body, pledged, key } = memory.slip;
+  try {
+    const round = await command("/v1/rounds", body, key);
+    holdTo(round, pledged);
+    await showRound(round);
+  } finally {
+    remember({ slip: null });
+  }
+}
+
+export async function act(round, action, details) {
+  const body = { action, step: round.step, ...details };
+  await showRound(await command(`/v1/rounds/${round.id}/actions`, body));
+}
+
+/**
+ * A bet was on its way when the page went. While its commitment stands it was not taken, and is
+ * dropped. Otherwise its key fetches the answer, and the stale commitment bars a second bet.
+ */
+export async function recoverSlip() {
+  if (!memory.slip) return;
+  if (memory.slip.pledged.commitment === state.account.commitment) return remember({ slip: null });
+  await sendSlip().catch((problem) => {
+    if (problem.status !== 409) throw problem;
+  });
+}
+
+/** The house, another tab or an admin may have moved the round on, or opened another. */
+export async function catchUpWithRounds() {
+  for (const id of new Set([memory.unfinished, state.account.open_round])) {
+    if (id) await showRound(await api.get(`/v1/rounds/${id}`));
+  }
+}

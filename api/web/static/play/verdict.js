@@ -1,0 +1,41 @@
+// The outcome of the browser's own check of a round, with the values that it rests on.
+import { Badge } from "../lib/ui.js";
+import { html } from "../lib/view.js";
+import { recordOf } from "./proof.js";
+
+const VERDICTS = {
+  verified: ["good", "Verified"],
+  failed: ["bad", "Check failed"],
+  unchecked: ["warn", "Not verified"],
+};
+
+export function VerdictBadge({ roundId }) {
+  const check = recordOf(roundId)?.check;
+  const [tone, label] = VERDICTS[check?.verdict] ?? [];
+  return check && html`<${Badge} tone=${tone}>${label}<//>`;
+}
+
+/** `next` is the commitment that the next bet will echo. */
+export function Verdict({ round, next }) {
+  const { check, pledged } = (round && recordOf(round.id)) ?? {};
+  const sealed = round
+    ? "The shuffle is sealed. Your browser checks it when the round ends."
+    : "The casino has committed to its seed. Your browser adds its own when you bet.";
+  const values = [
+    ["Round", round?.id],
+    ["Commitment", pledged?.commitment ?? round?.fairness.commitment],
+    ["Your seed", pledged?.clientSeed],
+    ["Seeds of the table", round?.table && round.fairness.client_seed],
+    ["Casino’s seed", round?.fairness.server_seed],
+    ["Next commitment", round?.status !== "open" && next],
+  ];
+  return html`<details class="verdict" aria-label="Fairness">
+    <summary>
+      ${check ? html`<${VerdictBadge} roundId=${round.id} />` : html`<${Badge}>Sealed<//>`}
+      ${" "}${check?.reason ?? sealed}
+    </summary>
+    <dl>
+      ${values.map(([label, value]) => value && html`<dt>${label}</dt><dd><code>${value}</code></dd>`)}
+    </dl>
+  </details>`;
+}

@@ -1,7 +1,6 @@
 import hashlib
 from itertools import islice
 
-import pytest
 from playwright.sync_api import expect
 
 from domain.shuffle import commitment_to, shuffled_shoe
@@ -80,22 +79,20 @@ def alter(page, path, change):
     page.route(path, on_its_way, times=1)
 
 
-@pytest.mark.parametrize(
-    ("change", "reason"),
-    [
+def test_an_answer_that_was_altered_fails_the_check_loudly(visit, site):
+    at = AtPlay(visit, site).choose("baccarat")
+    for change, reason in [
         (with_another_server_seed, "not the one that the server committed to"),
         (with_another_client_seed, "but the seeds give"),
         (with_another_card_in_a_hand, "which was not drawn"),
         (with_no_seed, "did not reveal its seed"),
-    ],
-)
-def test_an_answer_that_was_altered_fails_the_check_loudly(visit, site, change, reason):
-    at = AtPlay(visit, site).choose("baccarat")
-    alter(at.page, "**/v1/rounds", change)
-    at.bet(5, "Tie")
-    at.press("Deal")
-    expect(at.fairness).to_contain_text("Check failed")
-    expect(at.page.get_by_role("alert")).to_contain_text(reason)
+    ]:
+        alter(at.page, "**/v1/rounds", change)
+        at.bet(5, "Tie")
+        at.press("Deal")
+        expect(at.fairness).to_contain_text("Check failed")
+        expect(at.page.get_by_role("alert")).to_contain_text(reason)
+        at.press("Dismiss")
 
 
 def test_a_card_that_changes_during_the_round_fails_it_for_good(visit, site):

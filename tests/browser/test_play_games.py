@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from domain.games.catalogue import CATALOGUE
 from domain.games.poker import qualifies
 from domain.games.poker_hands import Combination, best_combination
+from tests.support.client import ok
 from tests.support.play_page import AtPlay, card_name
 
 
@@ -75,6 +76,20 @@ def test_a_chip_beyond_the_limit_or_the_balance_is_not_placed(visit, site):
     at.press("Bet on Box 2")
     expect(at.controls).to_contain_text("Your balance does not cover that.")
     expect(at.controls).to_contain_text("Your bet is €500.00.")
+
+    ok(site.admin.pay(at.player.id, "deposits", 5000))
+    at.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(at.group("Balance")).to_contain_text("€600.00")
+    at.press("Bet on Box 2")
+    expect(at.controls).to_contain_text("Your bet is €600.00.")
+
+
+def test_chips_in_yen_are_worth_a_whole_step(visit, site):
+    at = AtPlay(visit, site, site.admin.new_player(currency="JPY")).choose("poker-caribbean")
+    expect(at.group("Chips").get_by_role("button")).to_have_text(["100", "500", "2.5K", "10K"])
+    at.press("¥2,500 chip")
+    at.deal("?")
+    expect(at.group("Balance")).to_contain_text("¥97,500")
 
 
 def test_insurance_and_a_split_have_buttons_only_while_they_are_legal(at):

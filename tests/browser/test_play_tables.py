@@ -79,6 +79,23 @@ def test_the_clock_deals_in_a_bet_and_then_stands_for_it_at_a_public_table(visit
     expect(at.controls).to_contain_text("The house chose for you")
 
 
+def test_a_player_with_a_seat_may_play_alone_meanwhile(visit, site):
+    at = at_the_lobby(visit, site)
+    at.press("New private table")
+    at.be_lucky("T 789 789 T", table_of(at))
+    at.chip(5)
+    at.press("Deal", "Stand")
+    at.expect_verified()
+
+    at.page.get_by_role("link", name="Lobby").click()
+    at.start_blackjack()
+    expect(at.button("Stand")).to_be_enabled()
+    with at.page.expect_response("**/stream"):
+        at.page.reload()
+    at.press("Stand")
+    assert at.expect_verified()["table"] is None
+
+
 def test_a_private_table_has_no_clock_and_must_shuffle_with_the_players_seed(visit, site):
     def with_another_seed(route):
         route.continue_(post_data=route.request.post_data_json | {"client_seed": "other"})

@@ -26,7 +26,7 @@ export function Spot({ felt, name, title, mark, caption, small = false }) {
   return html`<div class=${classes("felt-spot", small && "is-small", lost && "is-lost")} role="group" aria-label=${title}>
     ${
       felt.onSpot && felt.openSpots.includes(name)
-        ? html`<button type="button" class="felt-ring" aria-label="Bet on ${title}" onClick=${() => felt.onSpot(name)}>
+        ? html`<button type="button" class="felt-ring" aria-label="Bet on ${title}${!amount && mark && mark !== name ? `, ${mark}` : ""}" onClick=${() => felt.onSpot(name)}>
           ${inside}
         </button>`
         : html`<span class="felt-ring">${inside}</span>`

@@ -1,6 +1,6 @@
 import "../lib/theme.js";
 import { Failed, Loading } from "../lib/ui.js";
-import { html, render, useEffect } from "../lib/view.js";
+import { html, render, useEffect, useLayoutEffect } from "../lib/view.js";
 import { Door } from "./door.js";
 import { Lobby } from "./lobby.js";
 import { memory, remember } from "./memory.js";
@@ -8,7 +8,7 @@ import { Alarm, Notices, RealityCheck } from "./notices.js";
 import { OwnTable } from "./own_table.js";
 import { SHARED_TABLE, place } from "./places.js";
 import { watchTable } from "./seating.js";
-import { enter, takeTokenFromAddress } from "./session.js";
+import { enter, lookAgain, takeTokenFromAddress } from "./session.js";
 import { SharedTable } from "./shared_table.js";
 import { gameNamed, state, update, useUpdates } from "./state.js";
 import { TopBar } from "./top_bar.js";
@@ -21,9 +21,12 @@ function App() {
     if (tableId) watchTable(tableId, stop.signal);
     return () => stop.abort();
   }, [tableId]);
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+  }, [place(), memory.alarm?.round]);
 
   if (state.phase === "door") return html`<${Door} />`;
-  if (state.phase === "starting") return html`<main><${Loading} lines=${6} /></main>`;
+  if (state.phase === "starting") return html`<main><${Notices} /><${Loading} lines=${6} /></main>`;
   if (state.phase === "failed") {
     return html`<main><${Failed} error=${state.refusal} retry=${() => enter(memory.token)} /></main>`;
   }
@@ -42,12 +45,17 @@ function Place() {
 
 addEventListener("hashchange", () => {
   const token = takeTokenFromAddress();
-  if (token === null) return update({ refusal: null });
-  // Starting afresh leaves nothing of one player's on its way to another.
-  remember({ token });
-  location.reload();
+  if (token === null) {
+    update({ refusal: null });
+    lookAgain();
+  } else {
+    // Starting afresh leaves nothing of one player's on its way to another.
+    remember({ token });
+    location.reload();
+  }
 });
 addEventListener("popstate", () => update({}));
+addEventListener("focus", lookAgain);
 
 enter(takeTokenFromAddress() ?? memory.token);
 render(html`<${App} />`, document.getElementById("app"));

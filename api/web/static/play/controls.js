@@ -25,7 +25,7 @@ export function Press({ onPress, off = false, children, ...button }) {
 }
 
 /** When the focused button gives way to others, the focus stays here. */
-export function Controls({ prompt, children }) {
+export function Controls({ prompt, clock, children }) {
   const panel = useRef();
   const hadFocus = useRef(false);
   hadFocus.current ||= panel.current?.contains(document.activeElement);
@@ -36,7 +36,7 @@ export function Controls({ prompt, children }) {
     hadFocus.current = false;
   });
   return html`<section ref=${panel} class="controls card" aria-label="Controls" tabindex="-1">
-    <p class="prompt" role="status">${prompt}</p>
+    <div class="buttons"><p class="prompt" role="status">${prompt}</p>${clock}</div>
     ${children}
   </section>`;
 }

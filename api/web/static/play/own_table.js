@@ -9,7 +9,7 @@ import { memory } from "./memory.js";
 import { Notices } from "./notices.js";
 import { SHARED_TABLE, placeOfPlay } from "./places.js";
 import { deal } from "./rounds.js";
-import { perform } from "./session.js";
+import { perform, refuse } from "./session.js";
 import { state, update } from "./state.js";
 import { Verdict } from "./verdict.js";
 
@@ -23,10 +23,11 @@ export function OwnTable({ game }) {
   const exchange = useChosenCards(round);
 
   function place(wanted) {
-    if (state.busy) return;
+    if (memory.slip) return;
     const words = excess(game, Object.values(wanted));
-    update({ refusal: words && { words } });
-    if (!words) setPlaced({ after: round?.id, bets: wanted });
+    if (words) return refuse(words);
+    update({ refusal: null });
+    setPlaced({ after: round?.id, bets: wanted });
   }
   const add = (spot, amount) => place({ ...bets, [spot]: (bets?.[spot] ?? 0) + amount });
   const hasOneSpot = game.spots.length === 1;
@@ -79,7 +80,7 @@ export function OwnTable({ game }) {
             deal=${amounts.length > 0 && !fault && (() => perform(() => deal(game, bets)))}
           />`
       }
+      <${Verdict} round=${bets ? null : round} next=${state.account.commitment} />
     <//>
-    <${Verdict} round=${bets ? null : round} next=${state.account.commitment} />
   `;
 }

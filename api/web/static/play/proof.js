@@ -28,12 +28,13 @@ export function holdTo(round, pledged) {
 
 /** Notes what the round shows, and once it has ended gives the verdict. A failure is final. */
 export async function witness(round) {
-  const { shown = [], check } = recordOf(round.id) ?? {};
-  if (check?.verdict === "failed") return;
+  const { shown = [], step = 0, check } = recordOf(round.id) ?? {};
+  const isOldNews = round.status === "open" && round.step < step;
+  if (isOldNews || check?.verdict === "failed") return;
   const fault = contradiction(round, shown);
-  record(round.id, { shown: round.cards });
+  record(round.id, { shown: round.cards, step: round.step });
   const found = fault ?? (round.status !== "open" && (await judge(round)));
-  if (!found) return;
+  if (!found || recordOf(round.id).check?.verdict === "failed") return;
   record(round.id, { check: found });
   if (found.verdict === "failed") remember({ alarm: { round: round.id, reason: found.reason } });
   update({});

@@ -1,5 +1,5 @@
 // The server's refusals, in words for a player.
-import { money, sentence } from "../lib/format.js";
+import { money, sentence, words } from "../lib/format.js";
 import { api, own } from "./server.js";
 
 export const localTime = (time) =>
@@ -36,7 +36,7 @@ const WORDS = {
 };
 
 export const inWords = (refusal) =>
-  refusal.words ?? WORDS[refusal.code] ?? `${sentence(refusal.message ?? refusal.code)}.`;
+  refusal.words ?? WORDS[refusal.code] ?? `${sentence(refusal.message ?? words(refusal.code))}.`;
 
 const SPANS = { day: "24 hours", week: "7 days", month: "30 days" };
 

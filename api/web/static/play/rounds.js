@@ -5,12 +5,15 @@ import { holdTo, pledge, witness } from "./proof.js";
 import { api, command } from "./server.js";
 import { state, update } from "./state.js";
 
+/** A player may keep a seat while playing alone, so each kind of round has its own place. */
 export async function showRound(round) {
-  const before = state.round;
+  const kind = round.table ? "sharedRound" : "round";
+  const before = state[kind];
   if (before?.id === round.id && before.step > round.step) return;
-  update({ round });
+  update({ [kind]: round });
   if (round.seat === null) return;
-  remember({ unfinished: round.status === "open" ? round.id : null });
+  if (round.status === "open") remember({ unfinished: round.id });
+  else if (round.id === memory.unfinished) remember({ unfinished: null });
   await witness(round);
 }
 

@@ -103,6 +103,7 @@ async function readStream(id, signal) {
     const lines = (unread + value).split("\n");
     unread = lines.pop();
     for (const line of lines) {
+      if (state.table?.id !== id) return;
       if (line.startsWith("data: ")) await onChange(JSON.parse(line.slice("data: ".length)));
     }
   }

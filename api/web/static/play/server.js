@@ -33,14 +33,17 @@ export async function loadGames() {
   update({ games: (await api.get("/v1/games", { limit: 1000 })).items });
 }
 
-let latestLook = 0;
+let [looksBegun, lookShown] = [0, 0];
 
 /** Never on a timer: each request would keep an idle session alive. */
 export async function loadAccount() {
-  const look = ++latestLook;
+  const look = ++looksBegun;
   const [account, visit] = await Promise.all([api.get(own()), api.get(own("/visit"))]);
-  if (look !== latestLook || !memory.token) return;
+  if (look < lookShown || !memory.token) return;
+  lookShown = look;
   learnCurrency(account.currency, account.exponent);
-  const clockOffset = Date.parse(visit.began_at) + visit.elapsed_seconds * 1000 - Date.now();
-  update({ account, visit, clockOffset });
+  const offset = Date.parse(visit.began_at) + visit.elapsed_seconds * 1000 - Date.now();
+  // The server counts whole seconds, which must not make the page's clocks step back.
+  const isRounding = state.visit && offset < state.clockOffset && state.clockOffset - offset < 1500;
+  update({ account, visit, clockOffset: isRounding ? state.clockOffset : offset });
 }

@@ -28,15 +28,14 @@ export async function enter(token) {
     if (caller.id !== memory.player) forgetAllBut({ token, player: caller.id });
     update({ caller });
     await loadAccount();
-    update({ phase: "playing", busy: true });
+    
     await recoverSlip();
     await catchUp();
     if (placeOfPlay()) go(placeOfPlay());
+    update({ phase: "playing" });
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
     if (memory.token) update({ phase: "failed", refusal: problem });
-  } finally {
-    update({ busy: false });
   }
 }
 
@@ -66,6 +65,17 @@ async function catchUp() {
   if (table) await showTable(await api.get(`/v1/tables/${table}`));
   else update({ table: null });
   await catchUpWithRounds();
+}
+
+/** A deposit or a change of rules may have come meanwhile. If this fails, the next move will say so. */
+export function lookAgain() {
+  if (state.phase === "playing") Promise.allSettled([loadAccount(), loadGames()]);
+}
+
+/** For a chip that the page itself will not take. */
+export function refuse(words) {
+  update({ refusal: { words } });
+  lookAgain();
 }
 
 let lastInLine = Promise.resolve();

@@ -9,8 +9,8 @@ import { memory } from "./memory.js";
 import { Notices } from "./notices.js";
 import { inWords } from "./refusals.js";
 import { addToDraft, clearBet, leaveTable, offerDraft, pressDeal, repeatBet } from "./seating.js";
-import { inTurn, perform } from "./session.js";
-import { gameNamed, ownSeat, state, update } from "./state.js";
+import { inTurn, perform, refuse } from "./session.js";
+import { gameNamed, ownSeat, state } from "./state.js";
 import { Verdict } from "./verdict.js";
 
 const HURRY_SECONDS = 10;
@@ -20,7 +20,7 @@ export function SharedTable() {
   const [game, seat] = [gameNamed(table.game), ownSeat()];
   const isBetting = table.status === "betting";
   // An action's answer can come before the stream tells of it.
-  const latest = state.round?.id === table.round?.id ? state.round : table.round;
+  const latest = state.sharedRound?.id === table.round?.id ? state.sharedRound : table.round;
   const round = isBetting && (seat.bet || !latest?.seat) ? null : latest;
   const invitation = memory.invitation?.table === table.id && memory.invitation.code;
   const bySeat = (value) => Object.fromEntries(table.seats.map((each) => [each.seat, value(each)]));
@@ -52,8 +52,7 @@ export function SharedTable() {
       bets=${round ? {} : bySeat((each) => each.bet)}
       captions=${{ ...Object.fromEntries(game.spots.map((spot) => [spot, "Free"])), ...bySeat(nameOf) }}
     />
-    <${Controls} prompt=${prompt(game, seat, round)}>
-      <${Clock} table=${table} />
+    <${Controls} prompt=${prompt(game, seat, round)} clock=${html`<${Clock} table=${table} />`}>
       <${Notices} />
       ${seat.sat_out && html`<${Notice} tone="warn" title="Your bet was not dealt">${inWords({ code: seat.sat_out })}<//>`}
       ${
@@ -62,8 +61,8 @@ export function SharedTable() {
           : round.actions.length > 0 &&
             html`<${Actions} key=${round.step} game=${game} round=${round} />`
       }
+      <${Verdict} round=${round?.seat ? round : null} next=${table.commitment} />
     <//>
-    <${Verdict} round=${round?.seat ? round : null} next=${table.commitment} />
   `;
 }
 
@@ -82,7 +81,7 @@ function prompt(game, seat, round) {
 function Betting({ game, seat }) {
   function onChip(amount) {
     const words = excess(game, [(state.draft ?? seat.bet ?? 0) + amount]);
-    if (words) return update({ refusal: { words } });
+    if (words) return refuse(words);
     addToDraft(amount);
     inTurn(offerDraft);
   }

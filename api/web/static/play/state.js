@@ -6,6 +6,7 @@ const SIGNED_OUT = {
   account: null,
   visit: null,
   round: null,
+  sharedRound: null,
   table: null,
   draft: null,
   refusal: null,

@@ -19,8 +19,8 @@ export function VerdictBadge({ roundId }) {
 export function Verdict({ round, next }) {
   const { check, pledged } = (round && recordOf(round.id)) ?? {};
   const sealed = round
-    ? "The shuffle is sealed. Your browser checks it when the round ends."
-    : "The casino has committed to its seed. Your browser adds its own when you bet.";
+    ? "Your browser checks the shuffle when the round ends."
+    : "Your browser adds its own when you bet.";
   const values = [
     ["Round", round?.id],
     ["Commitment", pledged?.commitment ?? round?.fairness.commitment],
@@ -31,7 +31,7 @@ export function Verdict({ round, next }) {
   ];
   return html`<details class="verdict" aria-label="Fairness">
     <summary>
-      ${check ? html`<${VerdictBadge} roundId=${round.id} />` : html`<${Badge}>Sealed<//>`}
+      ${check ? html`<${VerdictBadge} roundId=${round.id} />` : html`<${Badge}>Seed sealed<//>`}
       ${" "}${check?.reason ?? sealed}
     </summary>
     <dl>

@@ -53,7 +53,7 @@ function doubling({ double_on_hard: hard, double_on_soft: soft, double_after_spl
 export const rules = (game) =>
   [
     "Get nearer to 21 than the dealer without going over. Faces count 10. An Ace counts 11, which makes the hand soft, unless that would bust it; then it counts 1.",
-    `You may bet on up to ${game.boxes} boxes, or on your own at a shared table. Hit to take a card, or stand. A hand stands by itself at 21.`,
+    `Playing alone, you may bet on any of the boxes, and each is played in turn. Hit to take a card, or stand. A hand stands by itself at 21.`,
     `A blackjack is 21 on the first two cards of a hand that was never split. It ${game.blackjack_always_wins ? "beats even" : "ties with"} the dealer’s.`,
     HOLE_CARD[game.hole_card],
     game.insurance &&

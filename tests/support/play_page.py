@@ -68,10 +68,14 @@ class AtPlay:
         """Makes the browser's next seed one that gives such a shoe, which takes the master key."""
         wanted = begins_with(wanted) if isinstance(wanted, str) else wanted
         server_seed, decks = self.site.next_seed(sealed or self.player), self.game.rules.decks
-        for seed in (attempt.to_bytes(16) for attempt in count()):
-            if wanted(shuffled_shoe(server_seed, before + seed.hex(), decks)):
-                self.page.evaluate(_NEXT_RANDOM_BYTES, list(seed))
-                return list(islice(shuffled_shoe(server_seed, before + seed.hex(), decks), 16))
+
+        def shoe(seed):
+            return shuffled_shoe(server_seed, before + seed.hex(), decks)
+
+        seeds = (attempt.to_bytes(16) for attempt in count())
+        seed = next(seed for seed in seeds if wanted(shoe(seed)))
+        self.page.evaluate(_NEXT_RANDOM_BYTES, list(seed))
+        return list(islice(shoe(seed), 16))
 
     def deal(self, wanted=AN_OPEN_ROUND):
         shoe = self.be_lucky(wanted)

@@ -13,6 +13,6 @@ export function go(to) {
 /** Where the player has an open round or a seat, if anywhere. */
 export function placeOfPlay() {
   const { round, table } = state;
-  if (round?.status === "open"  ) return round.game;
+  if (round?.status === "open") return round.game;
   return table ? SHARED_TABLE : null;
 }

@@ -28,7 +28,7 @@ export async function enter(token) {
     if (caller.id !== memory.player) forgetAllBut({ token, player: caller.id });
     update({ caller });
     await loadAccount();
-    
+
     await recoverSlip();
     await catchUp();
     if (placeOfPlay()) go(placeOfPlay());

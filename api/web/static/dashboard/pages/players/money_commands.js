@@ -65,8 +65,8 @@ function Pay({ label, direction, player, onDone }) {
 }
 
 const SIGNS = [
-  ["1", "Give to the player"],
-  ["-1", "Take from the player"],
+  ["1", "Give money"],
+  ["-1", "Take money"],
 ];
 
 function Adjust({ player, onDone }) {
@@ -89,8 +89,8 @@ function Adjust({ player, onDone }) {
 }
 
 const SETTLEMENTS = [
-  ["collect", "Collect from balance"],
-  ["write-off", "Write off"],
+  ["collect", "Collect it"],
+  ["write-off", "Write it off"],
 ];
 
 function SettleDebt({ player, onDone }) {

@@ -43,7 +43,7 @@ export function SetLimit({ player: { id, currency }, onDone }) {
 }
 
 const TERMS = [
-  ["days", "A number of days"],
+  ["days", "Fixed"],
   ["indefinite", "Indefinite"],
 ];
 

@@ -3,7 +3,7 @@ import { usePages } from "../../../lib/loading.js";
 import { ActionButton, Card, Choice, Empty, Loaded, Money } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";
 import { go } from "../../router.js";
-import { api } from "../../session.js";
+import { api, gameTitle } from "../../session.js";
 import { commandName } from "../records/commands.js";
 import { Typed } from "../records/forms.js";
 import { useAfresh } from "./changes.js";
@@ -75,7 +75,7 @@ function AboutRound({ round: { id, player, game, status, staked, paid, currency 
   const net = money(paid - staked, currency, { signed: true });
   const outcome = status === "settled" ? `The round's net was ${net}` : `The round is ${status}`;
   return html`
-    <a href="/rounds/${id}?player=${player}">${words(game)}</a>
+    <a href="/rounds/${id}?player=${player}">${gameTitle(game)}</a>
     ${withOutcome && html`<small class="beneath">${outcome}</small>`}
   `;
 }

@@ -1,0 +1,102 @@
+import { withQuery } from "../../../lib/api.js";
+import { money } from "../../../lib/format.js";
+import { useLoad } from "../../../lib/loading.js";
+import { Badge, Card, Loaded, Notice, Table, Time } from "../../../lib/ui.js";
+import { html } from "../../../lib/view.js";
+import { paysOf, rulesOf, summaryOf } from "../../../play/rule_words.js";
+import { Page } from "../../parts.js";
+import { api, may, session } from "../../session.js";
+import { Returns } from "./returns.js";
+import { GameState, StopNotices, Switch, useStops } from "./switches.js";
+
+async function loadGame(id, signal) {
+  const [versions, dealt] = await Promise.all(
+    [`/v1/games/${id}/versions`, "/v1/games"].map((path) => api.get(path, { limit: 1000 }, signal)),
+  );
+  return { versions: versions.items, isDealt: dealt.items.some((game) => game.id === id) };
+}
+
+export function Game({ id, query }) {
+  const found = useLoad((signal) => loadGame(id, signal), [id]);
+  return html`<${Loaded} from=${found} lines=${10}>${(game) => html`<${GamePage} ...${game} query=${query} />`}<//>`;
+}
+
+function GamePage({ versions, isDealt, query }) {
+  const stops = useStops();
+  const [latest] = versions;
+  const game = versions.find(({ version }) => String(version) === query.version) ?? latest;
+  const state = isDealt
+    ? html`<${GameState} stops=${stops} game=${game} />`
+    : html`<${Badge}>Withdrawn<//>`;
+  const actions = html`
+    <a class="button" href="/rounds?game=${game.id}">Its rounds</a>
+    ${isDealt && html`<${Switch} stops=${stops} game=${game} />`}
+  `;
+  return html`
+    <${Page} title=${game.title} parent=${["Games", "/games"]} badges=${state} about=${summaryOf(game)} actions=${actions}>
+      <${StopNotices} stops=${stops} game=${game} />
+      ${game !== latest && html`<${Notice}>This is version ${game.version} of the rules. The latest is version ${latest.version}.<//>`}
+      ${may("get_game_returns") && html`<${Returns} game=${game} query=${query} />`}
+      <div class="columns">
+        <${Card} title="Rules, as players are told them">
+          <ul class="game-rules">${rulesOf(game).map((rule) => html`<li>${rule}</li>`)}</ul>
+        <//>
+        <div class="stack"><${Pays} game=${game} /><${Limits} game=${game} /></div>
+      </div>
+      <${Versions} versions=${versions} shown=${game} query=${query} />
+    <//>
+  `;
+}
+
+const PAY_COLUMNS = [
+  { title: "Result", cell: ([name]) => name },
+  { title: "Odds", number: true, cell: ([, odds]) => odds },
+];
+
+const Pays = ({ game }) =>
+  html`<${Card} title="Pay table" flush><${Table} label="Odds paid" columns=${PAY_COLUMNS} rows=${paysOf(game)} /><//>`;
+
+function Limits({ game }) {
+  const codes = [...new Set([...session.currencies, ...Object.keys(game.currency_limits)])].sort();
+  const limit = (title, name) => ({
+    title,
+    number: true,
+    cell: (code) => money((game.currency_limits[code] ?? game.limits)[name], code),
+  });
+  const columns = [
+    { title: "Currency", cell: (code) => code },
+    ...[limit("Least", "min"), limit("Most", "max"), limit("In steps of", "step")],
+  ];
+  const { min, max, step } = game.limits;
+  const empty = html`<p class="game-limits">From ${min} to ${max} of a currency's minor unit, in steps of ${step}.</p>`;
+  return html`
+    <${Card} title="Limits on each opening bet" flush>
+      <${Table} label="Limits" columns=${columns} rows=${codes} empty=${empty} />
+    <//>
+  `;
+}
+
+function Versions({ versions, shown, query }) {
+  const change = ({ version, before, after }) =>
+    before
+      ? html`<code>${after}</code><small class="under">Was <code>${before}</code></small>`
+      : html`<span class="muted">${version === 1 ? "The first rules" : "Dealt again"}</span>`;
+  const columns = [
+    {
+      title: "Version",
+      cell: ({ id, version }) =>
+        version === shown.version
+          ? html`<strong>${version}</strong>`
+          : html`<a href=${withQuery(`/games/${id}`, { ...query, version })} aria-label="Version ${version}">${version}</a>`,
+    },
+    { title: "Published (UTC)", cell: (game) => html`<${Time} at=${game.published_at} />` },
+    { title: "Change", cell: change },
+    {
+      title: "Digest",
+      optional: true,
+      cell: (game) =>
+        html`<code title=${game.rules_digest}>${game.rules_digest.slice(0, 16)}…</code>`,
+    },
+  ];
+  return html`<${Card} title="Versions" flush><${Table} label="Rule sets" columns=${columns} rows=${versions} /><//>`;
+}

@@ -6,8 +6,10 @@ are answered from memory, and older ones from the store.
 
 import asyncio
 from bisect import bisect_right
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from domain.command import CommandRecorded
 from domain.events import BrokenStream
@@ -17,6 +19,8 @@ from infra.stream_limit import StreamLimit
 from projections.transactions import read_transactions
 
 POLL_SECONDS = 0.1
+# Between pages, so that reading a long log leaves play its share of the process.
+GIVE_WAY_SECONDS = 0.01
 MOST_READERS = 200
 MOST_READERS_PER_KEY = 20
 EVENTS_IN_A_PAGE = 1000
@@ -28,13 +32,22 @@ class LogReplaced(Exception):
     """The store no longer holds what a reader was last given."""
 
 
+class Line(NamedTuple):
+    entry: Entry
+    text: bytes
+
+
 @dataclass
 class Happening:
-    """A command's record and its events. `texts` lets readers share the work of rendering them."""
+    """A command's record and its events.
+
+    Readers share their work on it: `lines` by position, and `chosen` by what they asked for.
+    """
 
     command: CommandRecorded
     entries: list[Entry]
-    texts: dict[int, bytes] = field(default_factory=dict)
+    lines: dict[int, Line] = field(default_factory=dict)
+    chosen: dict[Hashable, list[Line]] = field(default_factory=dict)
 
     @property
     def end(self) -> int:
@@ -66,6 +79,7 @@ class LogWatch:
         if at and self._kept[at - 1].entries[-1] == last:
             return self._kept[at : at + COMMANDS_IN_A_TURN]
         async with self._catching_up:
+            await asyncio.sleep(GIVE_WAY_SECONDS)
             return await asyncio.to_thread(self._read, last)
 
     def around(self, position: int) -> Happening:
@@ -102,7 +116,7 @@ class LogWatch:
             if found or not self._kept:
                 self._wake()
             is_behind = sum(len(each.entries) for each in found) >= EVENTS_IN_A_PAGE
-            await asyncio.sleep(POLL_SECONDS / 10 if is_behind else POLL_SECONDS)
+            await asyncio.sleep(GIVE_WAY_SECONDS if is_behind else POLL_SECONDS)
         self._kept = []
 
     def _latest(self) -> list[Happening]:
@@ -111,11 +125,12 @@ class LogWatch:
         return [self.around(self._casino.head())]
 
     def _read(self, last: Entry) -> list[Happening]:
-        found = self._page(last.position, EVENTS_IN_A_PAGE)
-        # Asked afterwards, so that a page of another log is never taken for this one's.
-        if self._casino.read_log(last.position - 1, 1) != [last]:
-            raise LogReplaced
-        return found
+        try:
+            return self._page(last.position, EVENTS_IN_A_PAGE)
+        finally:
+            # Asked afterwards, so that a page of another log is never taken for this one's.
+            if self._casino.read_log(last.position - 1, 1) != [last]:
+                raise LogReplaced
 
     def _page(self, after: int, limit: int) -> list[Happening]:
         batch = read_transactions(self._casino, after, limit)

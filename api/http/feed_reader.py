@@ -16,7 +16,7 @@ from infra.callers import Caller
 from infra.casino import Casino, Entry
 from infra.pit import Pit
 from infra.work import Work
-from projections.log_watch import Happening, LogReplaced, LogWatch
+from projections.log_watch import Happening, Line, LogReplaced, LogWatch
 
 HEARTBEAT_SECONDS = 15
 KEY_CHECK_SECONDS = 1
@@ -36,13 +36,25 @@ class Wanted(NamedTuple):
     topics: tuple[str, ...]
     player: str | None
 
-    def of_command(self, happening: Happening) -> bool:
+    def lines_of(self, happening: Happening) -> list[Line]:
+        """Every reader is told of a restore."""
+        if self not in happening.chosen:
+            is_wanted = self._of_command(happening)
+            happening.chosen[self] = [
+                _line(happening, entry)
+                for entry in happening.entries
+                if (is_wanted and self._of_event(entry.recorded))
+                or isinstance(entry.recorded.event, LogRestored)
+            ]
+        return happening.chosen[self]
+
+    def _of_command(self, happening: Happening) -> bool:
         command = happening.command
         return self.player in (None, command.actor, command.on_behalf_of) or any(
             touched.stream == self.player for touched in command.streams
         )
 
-    def of_event(self, recorded: Recorded) -> bool:
+    def _of_event(self, recorded: Recorded) -> bool:
         topic = recorded.event.topic
         is_anothers = topic.startswith("account.") and self.player not in (None, recorded.stream)
         return topic.startswith(self.topics) and not is_anothers
@@ -95,21 +107,16 @@ class FeedReader:
         return self._text(happenings)
 
     def _text(self, happenings: list[Happening]) -> bytes:
-        parts, (position, restores) = [], self._mark
+        parts, (after, restores) = [], self._mark
         for happening in happenings:
-            is_wanted, texts = self._wanted.of_command(happening), happening.texts
-            for entry in happening.entries:
-                if entry.position <= position:
-                    continue
-                is_restore = isinstance(entry.recorded.event, LogRestored)
-                position, restores = entry.position, restores + is_restore
-                if is_restore or (is_wanted and self._wanted.of_event(entry.recorded)):
-                    if position not in texts:
-                        texts[position] = feed_text(entry)
+            for (position, recorded), text in self._wanted.lines_of(happening):
+                if position > after:
+                    restores += isinstance(recorded.event, LogRestored)
                     self._told = Mark(position, restores)
-                    parts.append(b"id: %b\ndata: %b\n\n" % (bytes(self._told), texts[position]))
-            self._last = happening.entries[-1]
-        self._mark = Mark(position, restores)
+                    parts.append(b"id: %b\ndata: %b\n\n" % (bytes(self._told), text))
+        if happenings:
+            self._last = happenings[-1].entries[-1]
+            self._mark = Mark(max(after, self._last.position), restores)
         return b"".join(parts)
 
     def _heartbeat(self) -> bytes:
@@ -120,6 +127,12 @@ class FeedReader:
     def _reset(self) -> bytes:
         self._told = mark = self._mark
         return b'event: reset\nid: %b\ndata: {"position":%d}\n\n' % (bytes(mark), mark.position)
+
+
+def _line(happening: Happening, entry: Entry) -> Line:
+    if entry.position not in happening.lines:
+        happening.lines[entry.position] = Line(entry, feed_text(entry))
+    return happening.lines[entry.position]
 
 
 def _restores(casino: Casino) -> list[int]:

@@ -1,0 +1,78 @@
+"""Large casinos to measure: real bets through the real commands, but with no HTTP in between."""
+
+import asyncio
+import gc
+import secrets
+from dataclasses import replace
+from itertools import count
+
+from api.bootstrap import open_services, prepare
+from domain.account import Account
+from domain.games.engine import Bet
+from domain.payment import PaymentOrder
+from domain.play import BetSlip
+from infra.callers import THE_CONSOLE, Call, Caller
+from infra.commands import payments, players, rounds
+from infra.commands.days import cut_days
+from infra.ids import system_clock
+from infra.pit import Pit
+from infra.settings import Config, Settings
+
+DAYS = 30
+AT_ONCE = 250
+
+_DAY_MS = 86_400_000
+
+
+def external_id(number: int) -> str:
+    return f"customer-{number}"
+
+
+async def fill(config: Config, round_count: int, player_count: int) -> None:
+    """Baccarat, spread evenly over the 30 days up to now, in sittings of up to 25 rounds."""
+    began_ms, played = system_clock() - DAYS * _DAY_MS, 0
+
+    def clock() -> int:
+        return began_ms + DAYS * _DAY_MS * played // round_count
+
+    gc.set_threshold(20_000, 20, 20)
+    # This clock can leap hours between a player's bets.
+    config = replace(config, settings=Settings(session_idle_seconds=DAYS * 86_400))
+    async with open_services(config, clock) as services:
+        await prepare(services)
+        pit, group = services.pit, min(AT_ONCE, player_count)
+        ids: list[str] = []
+        while len(ids) < player_count:
+            numbers = range(len(ids), min(len(ids) + group, player_count))
+            ids += await asyncio.gather(*(_register(pit, number) for number in numbers))
+        for turn in count():
+            seated = [ids[(turn * group + place) % player_count] for place in range(group)]
+            callers = await asyncio.gather(*(_sign_in(pit, player) for player in seated))
+            for _ in range(25):
+                await asyncio.gather(*(_bet(pit, each) for each in callers[: round_count - played]))
+                played = min(played + group, round_count)
+            await asyncio.gather(*(_sign_out(pit, caller) for caller in callers))
+            await cut_days(pit)
+            if played == round_count:
+                return
+
+
+async def _register(pit: Pit, number: int) -> str:
+    call = Call(THE_CONSOLE)
+    player = (await players.register(pit, call, external_id(number), "EUR")).the(Account).id
+    await payments.request_payment(pit, call, PaymentOrder(player, "deposit", 10**9, "first"))
+    return player
+
+
+async def _sign_in(pit: Pit, player: str) -> Caller:
+    session, _ = await players.open_session(pit, Call(THE_CONSOLE), player)
+    return Caller("player", player, session.id)
+
+
+async def _sign_out(pit: Pit, caller: Caller) -> None:
+    await players.end_session(pit, Call(caller), caller.as_player(), caller.session or "")
+
+
+async def _bet(pit: Pit, caller: Caller) -> None:
+    slip = BetSlip("baccarat", (Bet("banker", 100),), secrets.token_hex(8))
+    await rounds.place_bet(pit, Call(caller, idempotency_key=secrets.token_hex(16)), slip)

@@ -1,63 +1,69 @@
-"""Prints one Markdown table. Run it with nothing else running."""
+"""Prints one Markdown table, and exits 1 if a target is missed. Run it on an idle machine."""
 
 import argparse
+import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench.load import Tally
-from bench.subjects import measure_pitledger, measure_textbook
+from bench.lines import HEADING, Lines
+from bench.play import play_lines
+from bench.scale import aged_account_lines, scale_lines
+from bench.simulating import simulation_lines
 from infra.settings import Config, Settings
 from tests.support.postgres import Postgres, find_binaries
+
+PARTS = ("SQLite", "PostgreSQL", "simulate", "scale", "aged")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("bench", description=__doc__)
-    parser.add_argument("--seconds", type=float, default=20)
-    parser.add_argument("--games", nargs="+", default=["baccarat", "blackjack-six-deck"])
-    parser.add_argument("--connections", nargs="+", type=int, default=[64, 1])
-    parser.add_argument("--stores", nargs="+", default=["SQLite", "PostgreSQL"])
-    parser.add_argument("--textbook", type=Path, help="the baseline: a module with an ASGI `app`")
+    add = parser.add_argument
+    add("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    add("--seconds", type=float, default=30, help="of play at 64 connections")
+    add("--rounds", type=int, default=1_000_000, help="in the large casino; 1,000 or more")
+    add("--keep", type=Path, help="a folder in which filled casinos are kept for the next run")
+    add("--textbook", type=Path, help="the baseline: a module with an ASGI `app`")
+    add("--cardsharp", type=Path, help="a Python that has cardsharp installed")
     options = parser.parse_args()
+    if options.rounds < 1000:
+        parser.error("--rounds must be 1,000 or more")
 
-    print(
-        "| store | subject | connections | rounds/s | requests/s | median ms | 99th ms | B/round |"
-    )
-    print("|---|---|--:|--:|--:|--:|--:|--:|")
-    for store in options.stores:
+    print(HEADING)
+    missed = 0
+    for part in options.only:
         with ExitStack() as stack:
-            postgres = None
-            if store == "PostgreSQL":
-                if not (binaries := find_binaries()):
-                    print("PostgreSQL is not installed, so it was not measured.")
-                    continue
-                postgres = stack.enter_context(Postgres(binaries))
-            for connections in options.connections:
-                load = (connections, options.seconds)
-                if options.textbook:
-                    config = _new_casino(stack, postgres)
-                    tally = measure_textbook(config, options.textbook.resolve(), *load)
-                    _print_row(store, "textbook", connections, tally)
-                for game in options.games:
-                    config = _new_casino(stack, postgres)
-                    tally = measure_pitledger(config, game, *load)
-                    _print_row(store, f"`{game}`", connections, tally)
+            for line in _lines(part, options, stack):
+                print(line, flush=True)
+                missed += not line.is_met
+    sys.exit(1 if missed else 0)
 
 
-def _new_casino(stack: ExitStack, postgres: Postgres | None) -> Config:
-    data = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    return Config(data, Settings(), postgres.new_database() if postgres else None)
+def _lines(part: str, options: argparse.Namespace, stack: ExitStack) -> Lines:
+    def new_folder() -> Path:
+        return Path(stack.enter_context(tempfile.TemporaryDirectory()))
 
+    def play(new_database: Callable[[], str | None]) -> Lines:
+        def new_casino() -> Config:
+            return Config(new_folder(), Settings(), new_database())
 
-def _print_row(store: str, subject: str, connections: int, tally: Tally) -> None:
-    figures = (
-        f"{tally.rounds / tally.seconds:,.0f}",
-        f"{len(tally.latencies) / tally.seconds:,.0f}",
-        f"{tally.percentile_ms(50):.1f}",
-        f"{tally.percentile_ms(99):.1f}",
-        f"{tally.stored_bytes / tally.rounds:,.0f}",
-    )
-    print(f"| {store} | {subject} | {connections} | {' | '.join(figures)} |", flush=True)
+        textbook = options.textbook and options.textbook.resolve()
+        return play_lines(part, new_casino, options.seconds, textbook)
+
+    match part:
+        case "SQLite":
+            return play(lambda: None)
+        case "PostgreSQL" if binaries := find_binaries():
+            return play(stack.enter_context(Postgres(binaries)).new_database)
+        case "simulate":
+            return simulation_lines(options.cardsharp and options.cardsharp.absolute())
+        case "scale":
+            return scale_lines(options.keep or new_folder(), options.rounds)
+        case "aged":
+            return aged_account_lines(options.keep or new_folder(), options.rounds // 20)
+    print("PostgreSQL is not installed, so it was not measured.", file=sys.stderr)
+    return iter(())
 
 
 if __name__ == "__main__":

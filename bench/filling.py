@@ -9,14 +9,17 @@ from itertools import count
 from api.bootstrap import open_services, prepare
 from domain.account import Account
 from domain.games.engine import Bet
+from domain.logbook import LogVerified
 from domain.payment import PaymentOrder
 from domain.play import BetSlip
 from infra.callers import THE_CONSOLE, Call, Caller
 from infra.commands import payments, players, rounds
+from infra.commands.custody import enter_in_logbook
 from infra.commands.days import cut_days
 from infra.ids import system_clock
 from infra.pit import Pit
 from infra.settings import Config, Settings
+from projections.processes.day_closing import close_days_that_are_over
 
 DAYS = 30
 AT_ONCE = 250
@@ -76,3 +79,15 @@ async def _sign_out(pit: Pit, caller: Caller) -> None:
 async def _bet(pit: Pit, caller: Caller) -> None:
     slip = BetSlip("baccarat", (Bet("banker", 100),), secrets.token_hex(8))
     await rounds.place_bet(pit, Call(caller, idempotency_key=secrets.token_hex(16)), slip)
+
+
+async def settle(config: Config, round_count: int) -> None:
+    """Closes the days and marks the daily check done, or a new server would be busy with both."""
+    async with open_services(config) as services:
+        pit, projector = services.pit, services.projector
+        await prepare(services)
+        for _ in range(3):
+            await asyncio.to_thread(projector.catch_up)
+            await close_days_that_are_over(pit, projector.database)
+        size = (await asyncio.to_thread(services.signer.sign)).checkpoint.size
+        await enter_in_logbook(pit, LogVerified(size, round_count, 0, None))

@@ -1,12 +1,12 @@
 """How long real commands and requests take, and how much memory their processes reach."""
 
-import os
 import re
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,12 +25,17 @@ def run(config: Config, *arguments: object) -> Run:
     command, began = [PITLEDGER, *map(str, arguments)], time.perf_counter()
     with tempfile.TemporaryFile() as said:
         process = subprocess.Popen(command, env=environment(config), stdout=said, stderr=said)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
+        megabytes = 0.0
+        while process.returncode is None:
+            # A process may end while it is being looked at.
+            with suppress(OSError, IndexError):
+                megabytes = max(megabytes, megabytes_of(process.pid))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.1)
         if process.returncode:
             said.seek(0)
             raise RuntimeError(f"{command} failed: {said.read()[-2000:].decode()}")
-    return Run(time.perf_counter() - began, usage.ru_maxrss / 1024)
+    return Run(time.perf_counter() - began, megabytes)
 
 
 def megabytes_of(pid: int) -> float:

@@ -1,0 +1,105 @@
+"""Writes a small store that holds every kind of event: `python -m tests.formats.make_store FILE`.
+
+Make one for each new format version or kind of event, and never replace one that was released.
+Its keys are made for it, and guard nothing.
+"""
+
+import json
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from domain.aggregates import EVENTS
+from domain.logbook import AlarmRaised, LogVerified
+from domain.protection.restraints import ExclusionWish
+from domain.protection.safeguards import Limit, Safeguards
+from domain.text import Grounds
+from infra.callers import THE_CONSOLE, Call
+from infra.commands import custody, house, protection
+from infra.settings import Config, read_settings
+from infra.work import Work
+from projections.processes.restoring import restore
+from projections.reports.catalogue import REPORTS
+from tests.support.busy_day import Floor, busy_day
+from tests.support.client import ok
+from tests.support.processes import pitledger
+from tests.support.proof import key_of, note_of, play, verdict_on
+from tests.support.site import Site
+
+SETTINGS = 'operator = "Format test"\nguests = true\nsession_idle_seconds = 3600\n'
+DAYS = {"from": "2026-01-01", "to": "2026-01-04"}
+
+
+def protect(site):
+    floor, policy = Floor(site), site.run(site.pit.glance(Work.house)).policy
+    limits = {"EUR": (Limit("loss", "day", 500_000),)}
+    strict = Safeguards(reality_check_minutes=1, indefinite_exclusion_days=1, limits=limits)
+    site.run(house.publish_policy(site.pit, replace(policy, protection=strict)))
+    player = floor.player()
+    floor.win(player)
+    floor.wait(minutes=2)
+    floor.do(protection.acknowledge_reality_check, player, player.id)
+    floor.do(protection.exclude, player, player.id, ExclusionWish(None, "player"))
+    floor.wait(hours=25)
+    floor.staff(protection.end_exclusion, player.id, Grounds("asked in writing"))
+
+
+def live(site, folder):
+    """Gives what the casino's users would have kept."""
+    pit, services, call = site.pit, site.services, Call(THE_CONSOLE)
+    first_key, day = key_of(site), busy_day(site)
+    (folder / "checkpoint.txt").write_text(note_of(site))
+    shared = site.admin.get(f"/v1/rounds/{day.at_tables[0]}/receipt")
+    (folder / "receipt.json").write_bytes(shared.content)
+
+    protect(site)
+    site.run(custody.enter_in_logbook(pit, AlarmRaised("a drill")))
+    site.run(custody.replace_signing_key(pit, call, services.signer.keys, lost=False))
+    site.run(custody.replace_master_key(pit, call))
+    site.run(restore(pit, call, services.signer, services.projector, Grounds("a drill")))
+    found = verdict_on(site.config)
+    site.run(custody.enter_in_logbook(pit, LogVerified(found.checkpoint.size, 0, 0, None)))
+
+    player = site.admin.new_player()
+    # Enough for the account to have a snapshot.
+    play(site, 90, player)
+    seed = site.seed_for(player, "T 789 789 T")
+    bet = ok(player.bet(key="kept", client_seed=seed))
+    site.run_timers()
+    return {
+        "now_ms": site.clock(),
+        "verifier_key": str(first_key),
+        "admin_key": site.admin.secret,
+        "player": {"id": player.id, "token": player.secret, "session": player.session},
+        "account": player.account(),
+        "bet": {"key": "kept", "client_seed": seed, "answer": bet},
+        "topics": sorted({recorded.event.topic for recorded in site.log()}),
+        "days": DAYS,
+        "reports": {
+            name: site.report(name, **DAYS)["rows"] for name in REPORTS if name != "statement"
+        },
+    }
+
+
+def main(out):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (data := folder / "data").mkdir()
+        (data / "pitledger.toml").write_text(SETTINGS)
+        with Site(config := Config(data, read_settings(data)), background=False) as site:
+            kept = live(site, folder)
+        if missing := EVENTS.keys() - kept["topics"]:
+            sys.exit(f"nothing recorded {sorted(missing)}")
+        pitledger("export", "--out", folder / "export.jsonl", config=config, check=True)
+        (folder / "kept.json").write_text(json.dumps(kept))
+        with zipfile.ZipFile(out, "w", zipfile.ZIP_LZMA) as archive:
+            for path in sorted(folder.rglob("*")):
+                if path.is_file() and path.suffix != ".lock":
+                    archive.write(path, path.relative_to(folder))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

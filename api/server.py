@@ -10,6 +10,7 @@ import os
 import signal
 import socket
 import sys
+import time
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -23,6 +24,7 @@ from fastapi import FastAPI
 
 from api.bootstrap import Services, open_services, prepare
 from api.http.app import create_app
+from api.http.meters import ALONE, Share
 from api.http.protocol import Protocol
 from domain.server_run import ServerStarted, ServerStopped
 from infra.commands.house import record_run
@@ -31,6 +33,7 @@ from infra.ids import new_id
 from infra.logs import configure_logging
 from infra.pit import Pit
 from infra.settings import Config
+from infra.threads import BoundedThreads
 from infra.version import SOFTWARE_VERSION
 from projections.processes.background import repeat
 from projections.processes.daily_check import verify_if_due
@@ -76,18 +79,19 @@ async def _lead(
         await prepare(services)
         run_id = new_id(services.pit.clock())
         await record_run(services.pit, run_id, ServerStarted(SOFTWARE_VERSION))
+        app = create_app(services, Share(rows=workers))
         _collect_garbage_less_often()
         http_done = asyncio.Event()
         background = asyncio.create_task(_supervise(partial(_help, config, None), http_done))
         other_workers = [
-            asyncio.create_task(_supervise(partial(_help, config, listener), stop))
-            for _ in range(workers - 1)
+            asyncio.create_task(_supervise(partial(_help, config, listener, share), stop))
+            for share in map(app.state.meters.share_for, range(1, workers))
         ]
         beside = [asyncio.create_task(companion(services.pit, stop)) for companion in companions]
         store = services.pit.casino.store.description
         log.info("serving", url=address_of(listener), store=store, workers=workers)
         try:
-            await answer_http(create_app(services), listener, stop)
+            await answer_http(app, listener, stop)
         finally:
             stop.set()
             await asyncio.gather(*other_workers, *beside)
@@ -99,7 +103,7 @@ async def _lead(
             await asyncio.to_thread(services.signer.sign)
 
 
-def _help(config: Config, listener: socket.socket | None) -> None:
+def _help(config: Config, listener: socket.socket | None, share: Share = ALONE) -> None:
     """A child process: an HTTP worker if it is given the socket, else the background work."""
 
     async def run() -> None:
@@ -110,7 +114,7 @@ def _help(config: Config, listener: socket.socket | None) -> None:
         async with open_services(config) as services:
             _collect_garbage_less_often()
             if listener:
-                await answer_http(create_app(services), listener, stop)
+                await answer_http(create_app(services, share), listener, stop)
             else:
                 await _work_behind(services, config, stop)
 
@@ -144,7 +148,10 @@ async def _supervise(helper: Callable[[], None], stop: asyncio.Event) -> None:
         if not stop.is_set():
             log.error("process died; starting another", exit_code=process.exitcode)
         process.terminate()
-        await asyncio.to_thread(process.join, DRAIN_SECONDS + 1)
+        # Not in a thread: under overload there may be none to be had.
+        deadline = time.monotonic() + DRAIN_SECONDS + 1
+        while process.is_alive() and time.monotonic() < deadline:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
         process.kill()
 
 
@@ -169,6 +176,8 @@ class _Server(uvicorn.Server):
 
 
 async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event) -> None:
+    threads = BoundedThreads(app.state.meters.reads_waiting)
+    asyncio.get_running_loop().set_default_executor(threads)
     server = _Server(
         uvicorn.Config(
             app,

@@ -68,6 +68,12 @@ class Pit:
         self._queues = StreamQueues()
         self._writer = Writer(casino)
 
+    def report_to(
+        self, on_depth: Callable[[int], None], on_batch: Callable[[int, float], None]
+    ) -> None:
+        """How many commands are waiting; and each commit's commands and seconds."""
+        self._queues.on_depth, self._writer.on_batch = on_depth, on_batch
+
     async def close(self) -> None:
         await self._writer.close()
 

@@ -2,11 +2,13 @@
 
 import asyncio
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from infra.errors import TooManyRequests, Unavailable
 
 MOST_WAITING_PER_STREAM = 128
 MOST_WAITING = 4096
+LONGEST_WAIT_SECONDS = 10
 
 
 class StreamQueues:
@@ -14,6 +16,7 @@ class StreamQueues:
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._waiting: Counter[str] = Counter()
         self._total = 0
+        self.on_depth: Callable[[int], None] = lambda commands: None
 
     async def enter(self, stream: str) -> None:
         if self._total >= MOST_WAITING:
@@ -22,8 +25,9 @@ class StreamQueues:
             raise TooManyRequests("too many commands are waiting on this account")
         self._total += 1
         self._waiting[stream] += 1
+        self.on_depth(self._total)
         try:
-            await self._locks[stream].acquire()
+            await self._take_turn(stream)
         except BaseException:
             self._count_out(stream)
             raise
@@ -32,8 +36,20 @@ class StreamQueues:
         self._locks[stream].release()
         self._count_out(stream)
 
+    async def _take_turn(self, stream: str) -> None:
+        if self._waiting[stream] == 1:
+            # There is nobody to wait for, and a timer has its cost.
+            await self._locks[stream].acquire()
+            return
+        try:
+            async with asyncio.timeout(LONGEST_WAIT_SECONDS):
+                await self._locks[stream].acquire()
+        except TimeoutError:
+            raise Unavailable("overloaded", "earlier commands are taking too long") from None
+
     def _count_out(self, stream: str) -> None:
         self._total -= 1
+        self.on_depth(self._total)
         self._waiting[stream] -= 1
         if not self._waiting[stream]:
             del self._waiting[stream], self._locks[stream]

@@ -1,8 +1,9 @@
 """Group commit: all the commands that are waiting go into the log in one transaction."""
 
 import asyncio
+import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import structlog
@@ -33,6 +34,7 @@ class Writer:
         self._waiting: deque[tuple[Commit, asyncio.Future[None]]] = deque()
         self._thread = ThreadPoolExecutor(1, "writer")
         self._draining: asyncio.Task[None] | None = None
+        self.on_batch: Callable[[int, float], None] = lambda commands, seconds: None
 
     def commit(self, commit: Commit) -> asyncio.Future[None]:
         """Done once the commit is durable. Fails with Stale, Reconnected or Unavailable."""
@@ -51,12 +53,13 @@ class Writer:
         loop = asyncio.get_running_loop()
         while self._waiting:
             batch = self._next_batch()
-            commits = [commit for commit, _ in batch]
+            commits, began = [commit for commit, _ in batch], time.perf_counter()
             try:
                 failures = await loop.run_in_executor(self._thread, self._append, commits)
             except Exception as error:
                 # A caller who was never answered would hold their account's queue for ever.
                 failures = [error] * len(commits)
+            self.on_batch(len(commits), time.perf_counter() - began)
             for (_, done), failure in zip(batch, failures, strict=True):
                 if done.cancelled():
                     continue

@@ -6,8 +6,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from api.cli.backup import backup
 from api.cli.books import filing, report
 from api.cli.common import print_json
+from api.cli.database import init_database
 from api.cli.deal import deal
 from api.cli.export import export
 from api.cli.keys import keys
@@ -28,7 +30,7 @@ from infra.version import SOFTWARE_VERSION
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (serve, demo, deal, replay, odds, simulate, report, filing):
     app.command()(command)
-for upkeep in (export, verify, rebuild, restore):
+for upkeep in (export, verify, rebuild, backup, restore, init_database):
     app.command()(upkeep)
 app.add_typer(keys, name="keys")
 app.add_typer(rng, name="rng")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from domain.refusals import BadInput
+from infra.key_files import sync_folder
 
 _THE_CASINOS_OWN = (".db", ".db-wal", ".db-shm", ".key", ".json", ".toml", ".id", ".lock")
 
@@ -31,7 +32,7 @@ def write_stream(chunks: Iterable[bytes], out: Path | None, *, is_text: bool) ->
 
 @contextmanager
 def replacing(out: Path, *, keep_away_from: Path) -> Iterator[BinaryIO]:
-    """The file appears only once it is whole. A pipe or a device is simply written to."""
+    """The file appears only once it is whole and on disk. A pipe or a device is written to."""
     try:
         if out.exists() and not out.is_file():
             with out.open("wb") as file:
@@ -47,6 +48,7 @@ def replacing(out: Path, *, keep_away_from: Path) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
+            sync_folder(target.parent)
         finally:
             draft.unlink(missing_ok=True)
     except BrokenPipeError:

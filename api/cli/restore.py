@@ -1,41 +1,119 @@
-"""`pitledger restore`."""
+"""`pitledger restore`: from a backup, as a rehearsal, or of a log that was put back already."""
 
 import asyncio
+import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from api.cli.backup import checking, printable
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
+from api.cli.progress import progress_when_needed
+from api.cli.verify import Keys
 from domain.custody import LogRestored
+from domain.refusals import BadInput
 from domain.text import Grounds
 from infra.callers import THE_CONSOLE, Call
+from infra.ids import system_clock
 from infra.settings import Config
 
 
 def restore(
-    reason: Annotated[str, typer.Option(help="Why. It goes into the log, for every auditor.")],
+    backup: Annotated[
+        Path | None,
+        typer.Argument(metavar="BACKUP", help="Leave it out if the log was put back otherwise."),
+    ] = None,
+    reason: Annotated[
+        str | None, typer.Option(help="Why. It goes into the log, for every auditor.")
+    ] = None,
+    last_checkpoint: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The newest one, if signer.json is lost.")
+    ] = None,
+    rehearse: Annotated[
+        bool, typer.Option("--rehearse", help="Only test the backup, with no key and no store.")
+    ] = False,
+    keys: Keys = None,
     as_json: AsJson = False,
     data: Data = DEFAULT_DATA,
 ) -> None:
-    """Declare that the log was put back to an older state, so that it is signed again."""
-    from api.views.log import restore_view
-    from api.views.verdict import loss_in_words
+    """Put a backup into an empty store, retire its seeds, and declare the restore in the log."""
+    from projections.verifier.files import read_checkpoint_file
 
+    if rehearse:
+        if backup is None:
+            raise BadInput("--rehearse", "needs a backup")
+        with checking("the backup does not verify", as_json):
+            _rehearse(backup, keys or (), as_json)
+        return
+    if keys:
+        raise BadInput("--key", "goes only with --rehearse: a restore trusts signing.key")
+    if reason is None:
+        raise BadInput("--reason", "is required")
     grounds = Grounds(reason)
     grounds.check()
-    declared = asyncio.run(_declare(config_for(data), grounds))
-    if as_json:
-        print_json(restore_view(declared))
-    else:
-        print(f"Restored to {declared.entries_kept:,} entries, as {declared.origin}.")
-        print(f"{loss_in_words(declared).capitalize()}.")
-        print("Every pending commitment has been retired, and every open round voided.")
+    last = read_checkpoint_file(last_checkpoint) if last_checkpoint else None
+    config = config_for(data)
+    with checking("the backup does not verify, so nothing was restored", as_json):
+        work = (
+            _restore(config, backup, grounds, last) if backup else _declare(config, grounds, last)
+        )
+        _report(asyncio.run(work), as_json)
 
 
-async def _declare(config: Config, grounds: Grounds) -> LogRestored:
+async def _restore(config: Config, backup: Path, grounds: Grounds, last: str | None) -> LogRestored:
+    from api.bootstrap import open_services
+    from projections.backups.putting_back import put_back
+    from projections.processes.restoring import carry_out, renew_snapshots
+
+    call = Call(THE_CONSOLE)
+    with progress_when_needed() as bar:
+        declared = await put_back(config, backup, call, grounds, last, system_clock, bar)
+        # The settings may have come with the backup.
+        async with open_services(config_for(config.data), create=False) as services:
+            services.projector.catch_up(bar("Projecting events"))
+            renew_snapshots(services.projector)
+            await carry_out(services.pit, services.signer, services.projector)
+    return declared
+
+
+async def _declare(config: Config, grounds: Grounds, last: str | None) -> LogRestored:
     from api.bootstrap import open_services
     from projections.processes.restoring import restore
 
     async with open_services(config, create=False) as services:
         call = Call(THE_CONSOLE)
-        return await restore(services.pit, call, services.signer, services.projector, grounds)
+        return await restore(services.pit, call, services.signer, services.projector, grounds, last)
+
+
+def _report(declared: LogRestored, as_json: bool) -> None:
+    from api.views.log import restore_view
+    from api.views.verdict import loss_in_words
+
+    if as_json:
+        print_json(restore_view(declared))
+        return
+    print(f"Restored to {declared.entries_kept:,} entries, as {declared.origin}.")
+    print(f"{loss_in_words(declared).capitalize()}.")
+    print("Every pending commitment has been retired, and every open round voided.")
+    print(
+        "Before play goes on, enter again any later exclusions, limits, revocations and payments."
+    )
+
+
+def _rehearse(backup: Path, keys: Sequence[str], as_json: bool) -> None:
+    from api.views.rehearsal import rehearsal_lines, rehearsal_view
+    from projections.backups.rehearsal import rehearse
+    from projections.verifier.files import read_verifier_key
+    from projections.verifier.verdict import Terms
+
+    terms = Terms([read_verifier_key(key) for key in keys], jobs=os.cpu_count() or 1)
+    with progress_when_needed() as bar:
+        rehearsal = rehearse(backup, terms, bar)
+    if as_json:
+        print_json(rehearsal_view(rehearsal))
+    else:
+        print("\n".join(map(printable, rehearsal_lines(rehearsal))))
+    if rehearsal.verdict.failure_count:
+        raise typer.Exit(1)

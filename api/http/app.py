@@ -11,6 +11,7 @@ from api.http import openapi
 from api.http.ask import REPLAYED
 from api.http.clerks import Clerks
 from api.http.downloads import Downloads
+from api.http.meters import ALONE, Meters, Share
 from api.http.notary import Notary
 from api.http.problems import ProblemResponse
 from api.http.rate_limit import RateLimit
@@ -32,13 +33,14 @@ from api.http.routes import (
     sign_in,
     tables,
 )
+from api.http.vitals import Vitals
 from api.web.pages import add_pages
 from infra.table_watch import TableWatch
 from infra.version import SOFTWARE_VERSION
 from projections.log_watch import LogWatch
 
 
-def create_app(services: Services) -> FastAPI:
+def create_app(services: Services, share: Share = ALONE) -> FastAPI:
     app = FastAPI(
         title="Pitledger",
         version=SOFTWARE_VERSION,
@@ -55,6 +57,7 @@ def create_app(services: Services) -> FastAPI:
     app.state.downloads = Downloads(services)
     app.state.clerks = Clerks(services)
     app.state.notary = Notary(services.signer)
+    app.state.vitals = Vitals(services)
     app.state.who_may = {}
     # Routes are tried in order, so the busiest come first.
     for module in (
@@ -81,7 +84,9 @@ def create_app(services: Services) -> FastAPI:
     app.add_exception_handler(HTTPException, _no_such_route)
     if trusted_origins:
         _allow(app, trusted_origins)
-    app.add_middleware(RequestLog)
+    app.state.meters = meters = Meters(app.routes, share)
+    services.pit.report_to(meters.commands_waiting, meters.batch)
+    app.add_middleware(RequestLog, meters)
     openapi.complete(app)
     return app
 

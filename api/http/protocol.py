@@ -1,22 +1,100 @@
-"""Cuts off a live stream whose reader has stopped reading. ASGI gives a route no way to do so."""
+"""Limits on connections, which ASGI gives a route no way to set: how many, how slow, how large."""
 
-from asyncio import TimerHandle
+import resource
+import time
+from asyncio import TimerHandle, Transport
+from functools import cache
+from http import HTTPStatus
+from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from api.http.ask import LIVE
+from api.http.meters import Meters
+from api.http.problems import ProblemResponse
 
+MOST_CONNECTIONS = 10_000
+LARGEST_HEAD_BYTES = 128 * 1024
+ARRIVAL_SECONDS = 10
 STALL_SECONDS = 60
 PARTING_SECONDS = 1
+
+# Files for the database and for reports, and as many again for connections being turned away.
+_SPARE_FILES = 128
+
+
+@cache
+def most_connections() -> int:
+    """Takes all the open files that the system allows, up to what is needed."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    needed = MOST_CONNECTIONS + 2 * _SPARE_FILES
+    allowed = needed if hard == resource.RLIM_INFINITY else min(needed, hard)
+    if 0 <= soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return max(allowed - 2 * _SPARE_FILES, allowed // 4)
 
 
 class Protocol(HttpToolsProtocol):
     _stall: TimerHandle | None = None
+    _watch: TimerHandle | None = None
+    # Of the request that has not fully arrived. Its head is all but its body, trailers included.
+    _arriving_since: float | None = None
+    _head_bytes = 0
+    _is_in_body = False
+    _is_turned_away = False
+
+    @property
+    def _meters(self) -> Meters:
+        app: Any = self.config.app
+        meters: Meters = app.state.meters
+        return meters
+
+    def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._meters.connections(len(self.connections))
+        if (excess := len(self.connections) - most_connections()) > 0:
+            self._turn_away(503, "overloaded", "too many connections are open")
+            if excess > _SPARE_FILES:
+                transport.close()
+        else:
+            self._arriving_since = time.monotonic()
+            self._check_arrival()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._meters.connections(len(self.connections))
+        for timer in (self._watch, self._stall):
+            if timer:
+                timer.cancel()
+
+    def data_received(self, data: bytes) -> None:
+        if self._is_turned_away:
+            return
+        self._arriving_since = self._arriving_since or time.monotonic()
+        self._head_bytes += len(data)
+        super().data_received(data)
+        if self._head_bytes > LARGEST_HEAD_BYTES:
+            self._turn_away(431, "too-large", f"headers must be under {LARGEST_HEAD_BYTES} bytes")
+
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        self._arriving_since = self._arriving_since or time.monotonic()
+
+    def on_headers_complete(self) -> None:
+        self._is_in_body = True
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes -= len(body)
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._arriving_since, self._head_bytes, self._is_in_body = None, 0, False
+        super().on_message_complete()
 
     def pause_writing(self) -> None:
         super().pause_writing()
-        if self._is_live():
-            self._stall = self.loop.call_later(STALL_SECONDS, self.transport.abort)
+        self._stall = self.loop.call_later(STALL_SECONDS, self.transport.abort)
 
     def resume_writing(self) -> None:
         super().resume_writing()
@@ -25,8 +103,41 @@ class Protocol(HttpToolsProtocol):
 
     def shutdown(self) -> None:
         super().shutdown()
-        if self._is_live():
+        if self.cycle is not None and LIVE in self.cycle.scope:
             self.loop.call_later(PARTING_SECONDS, self.transport.abort)
 
-    def _is_live(self) -> bool:
-        return self.cycle is not None and LIVE in self.cycle.scope
+    def _check_arrival(self) -> None:
+        """One slow timer for the connection, which costs less than one for each request."""
+        now = time.monotonic()
+        if (left := (self._arriving_since or now) + ARRIVAL_SECONDS - now) > 0:
+            self._watch = self.loop.call_later(left + 0.001, self._check_arrival)
+        else:
+            detail = f"a request must arrive in full within {ARRIVAL_SECONDS} seconds"
+            self._turn_away(408, "request-timeout", detail)
+
+    def _turn_away(self, status: int, code: str, detail: str) -> None:
+        if self._is_turned_away or self.transport.is_closing():
+            return
+        self._is_turned_away = True
+        self._meters.turned_away()
+        cycle = self.cycle
+        is_next_to_answer = (
+            not (cycle.response_started or self.pipeline)
+            if self._is_in_body
+            else cycle is None or cycle.response_complete
+        )
+        if cycle is not None:
+            cycle.disconnected = True
+            cycle.message_event.set()
+        if is_next_to_answer:
+            self.transport.write(_last_words(status, code, detail))
+        # To close with bytes unread would reset the connection, and the answer could be lost.
+        self.transport.write_eof()
+        self.loop.call_later(PARTING_SECONDS, self.transport.abort)
+
+
+def _last_words(status: int, code: str, detail: str) -> bytes:
+    retry = {"Retry-After": "1"} if status == 503 else {}
+    problem = ProblemResponse(status, code, detail, headers={"Connection": "close", **retry})
+    opening = f"HTTP/1.1 {status} {HTTPStatus(status).phrase}".encode()
+    return b"\r\n".join([opening, *map(b": ".join, problem.raw_headers), b"", problem.body])

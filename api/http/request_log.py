@@ -1,4 +1,4 @@
-"""Gives each request an id, and writes one log line when it has been answered."""
+"""Gives each request an id, times it, and writes one log line when it has been answered."""
 
 import re
 import time
@@ -8,6 +8,7 @@ import structlog
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from api.http.meters import Meters
 from api.http.problems import ProblemResponse
 from infra.ids import SECRET, new_request_id
 
@@ -22,8 +23,9 @@ log = structlog.get_logger()
 class RequestLog:
     """The line holds no header, query or body, since those may carry secrets."""
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, meters: Meters) -> None:
         self._app = app
+        self._meters = meters
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -42,7 +44,10 @@ class RequestLog:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                fields["status"] = message["status"]
+                fields["status"], seconds = message["status"], time.perf_counter() - began
+                # A route that only its path matched has another method.
+                endpoint = None if message["status"] == 405 else scope.get("endpoint")
+                self._meters.request(endpoint, message["status"], seconds)
                 is_static = scope["path"].startswith("/static/") and message["status"] < 400
                 message["headers"] = [
                     *message["headers"],

@@ -2,47 +2,116 @@
 
 import asyncio
 
-from domain.custody import LogRestored
+from sqlalchemy import select
+
+from domain.custody import LogRestored, first_origin
+from domain.house import HOUSE, House
+from domain.refusals import BadInput
 from domain.text import Grounds
 from infra.callers import Call
+from infra.checkpoints import Checkpoint
 from infra.commands.custody import declare_restore
-from infra.pit import Pit
+from infra.errors import SetupError
+from infra.pit import SNAPSHOT_INTERVAL, Pit
+from infra.signed_notes import Note
+from infra.work import Work
 from projections.processes.retirement import retire_commitments
 from projections.projector import Projector
-from projections.tree.kept import Signed
+from projections.tables import players
+from projections.tree.kept import SIGNER_FILE, Signed
 from projections.tree.signer import Signer
+from projections.tree.tree import Tree
+
+_OPTION = "--last-checkpoint"
 
 
 async def restore(
-    pit: Pit, call: Call, signer: Signer, projector: Projector, grounds: Grounds
+    pit: Pit,
+    call: Call,
+    signer: Signer,
+    projector: Projector,
+    grounds: Grounds,
+    last_checkpoint: str | None = None,
 ) -> LogRestored:
+    declared = await declare(pit, call, signer, grounds, last_checkpoint)
+    await carry_out(pit, signer, projector)
+    return declared
+
+
+async def declare(
+    pit: Pit, call: Call, signer: Signer, grounds: Grounds, given: str | None
+) -> LogRestored:
+    """Cites the newer of the signer's last checkpoint and the one that is `given`."""
     grounds.check()
-    last, kept, lost = await asyncio.to_thread(_take_stock, signer)
-    declared = await declare_restore(
+    house, kept = await pit.read(call, Work.house), signer.keeper.read().signed
+    if given:
+        _check_given(given, signer, house, kept)
+    at_hand = [note for note in (kept and kept.note, given) if note]
+    last = max(at_hand, key=lambda note: Checkpoint.read(note).size, default=None)
+    if last:
+        _check_origin(Checkpoint.read(last).origin, house)
+    size, lost = await asyncio.to_thread(_take_stock, signer.tree, last)
+    return await declare_restore(
         pit,
         call,
         signer.keys,
         grounds,
-        last_checkpoint=last.note if last else None,
-        last_keys=last.keys if last else (),
-        kept=kept,
+        last_checkpoint=last,
+        last_keys=kept.keys if kept else (),
+        kept=size,
         lost=lost,
     )
+
+
+async def carry_out(pit: Pit, signer: Signer, projector: Projector) -> None:
+    """What a declared restore calls for. If it is cut short, the next server to start ends it."""
     # At once, since until then nothing holds the new origin to one tree.
     await asyncio.to_thread(signer.sign)
     await asyncio.to_thread(projector.prepare)
     await retire_commitments(pit, projector)
     await asyncio.to_thread(signer.sign)
-    return declared
 
 
-def _take_stock(signer: Signer) -> tuple[Signed | None, int, int]:
-    """The last checkpoint, the log's size, and the least that it can have lost."""
-    tree, last = signer.tree, signer.keeper.read().signed
+def renew_snapshots(projector: Projector) -> None:
+    """A backup has none, and without them an old account is slow to load."""
+    projector.catch_up()
+    with projector.database.reading() as connection:
+        ids = [HOUSE, *connection.scalars(select(players.c.id))]
+    for stream in map(projector.casino.load, ids):
+        if stream.version > SNAPSHOT_INTERVAL:
+            projector.casino.keep_snapshots([stream])
+
+
+def _check_given(note: str, signer: Signer, house: House, kept: Signed | None) -> None:
+    if not any(Note.read(note).is_signed_by(each.key) for each in signer.keys.of_log(house.log_id)):
+        raise BadInput(_OPTION, f"is not signed by any key in {signer.keys.file.path}")
+    if kept and kept.checkpoint.origin != Checkpoint.read(note).origin:
+        raise BadInput(
+            _OPTION,
+            f"a restore lies between it and {SIGNER_FILE}: give only the newer of the two",
+        )
+
+
+def _check_origin(origin: str, house: House) -> None:
+    """The signer would not follow a restore that cited the wrong line of checkpoints."""
+    first = first_origin(house.log_id)
+    if not f"{origin}/".startswith(f"{first}/"):
+        raise SetupError(f"{SIGNER_FILE} is of another log, {origin}: check --data")
+    if origin != house.origin and origin in (first, *(each.origin for each in house.restores)):
+        raise SetupError(
+            "the last checkpoint at hand is from before a restore that this log holds:"
+            f" use a newer {SIGNER_FILE} or {_OPTION}, or none"
+        )
+
+
+def _take_stock(tree: Tree, last: str | None) -> tuple[int, int]:
+    """The log's size, and the least that it can have lost."""
     tree.prepare()
     tree.mend()
     with tree.at(tree.casino.head()) as view:
-        size = view.size
-    if last is None or signer.extends(last):
-        return last, size, 0
-    return last, size, max(1, last.checkpoint.size - size)
+        if last is None:
+            return view.size, 0
+        _, size, root = Checkpoint.read(last)
+        if size <= view.size and view.root(0, size) == root:
+            return view.size, 0
+        return view.size, max(1, size - view.size)

@@ -19,7 +19,7 @@ from infra.stores.store import StoredRow
 from projections.afresh import project_afresh
 from projections.database import Database
 from projections.projector import Projector
-from projections.verifier.exports import open_export
+from projections.verifier.exports import Export, open_export
 from projections.verifier.seal import Seal
 from projections.verifier.sections import Progress, Section, counted
 from projections.verifier.trust import Trust
@@ -49,12 +49,9 @@ def open_exported_books(
             closing(Casino.open(config, create=True)) as casino,
             closing(Database(config)) as database,
         ):
-            seal = _load(path, trusted, config.data, bar("Reading entries"))
+            with open_export(path) as export:
+                seal, _ = load_export(export, trusted, config.data, casino, bar("Reading entries"))
             projector, head = Projector(casino, database), casino.head()
-            if not isinstance(house := casino.load(HOUSE).state, House):
-                raise NotAsSigned("the log has no house")
-            seal.check_against(house)
-            _insist(seal)
             if at is not None and at > head:
                 raise BadInput("--at", f"is beyond the export, which ends at position {head}")
             position = project_afresh(projector, at or head, bar("Projecting events"))
@@ -64,28 +61,33 @@ def open_exported_books(
             yield ExportedBooks(projector, position, last.recorded.at_ms, seal.trust)
 
 
-def _load(path: Path, trusted: Sequence[VerifierKey], data: Path, progress: Progress) -> Seal:
-    """The file is read once, so the bytes that are checked are the bytes that are used."""
-    with open_export(path) as export:
-        seal = Seal(export.header.checkpoint, export.header.keys, trusted)
-        sections = counted(seal.watch(export.sections()), seal.checkpoint.size, progress)
-        try:
-            fill_scratch_log(data, _rows(sections, seal))
-        except (sqlite3.IntegrityError, OverflowError):
-            raise BrokenStream("a stream's versions do not count up from 1") from None
-    return seal
+def load_export(
+    export: Export, trusted: Sequence[VerifierKey], data: Path, casino: Casino, progress: Progress
+) -> tuple[Seal, House]:
+    """Into the empty `casino` in `data`. It is read once, so what is checked is what is used."""
+    seal = Seal(export.header.checkpoint, export.header.keys, trusted)
+    sections = counted(seal.watch(export.sections()), seal.checkpoint.size, progress)
+    try:
+        fill_scratch_log(data, _rows(sections, seal))
+    except (sqlite3.IntegrityError, OverflowError):
+        raise BrokenStream("a stream's versions do not count up from 1") from None
+    if not isinstance(house := casino.load(HOUSE).state, House):
+        raise NotAsSigned("the log has no house")
+    seal.check_against(house)
+    insist_on(seal)
+    return seal, house
 
 
 def _rows(sections: Iterable[Section], seal: Seal) -> Iterator[StoredRow]:
     for section in sections:
-        _insist(seal)
+        insist_on(seal)
         for position, leaf in zip(section.positions, section.leaves, strict=True):
             stream, version, topic, state = open_leaf(leaf)
             yield position, stream, version, topic, bytes(state)
-    _insist(seal)
+    insist_on(seal)
 
 
-def _insist(seal: Seal) -> None:
+def insist_on(seal: Seal) -> None:
     if seal.failures:
         first = seal.failures[0]
         place = "" if first.index is None else f"at entry {first.index}, "

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.support.client import Client, ok, refused
+from tests.support.client import Client, fresh, ok, refused
 
 MANAGERS = {"admin", "operator"}
 OVERSEERS = MANAGERS | {"auditor"}
@@ -86,9 +86,11 @@ WHO_MAY = {
     "DELETE /v1/sign-in": EVERYONE,
     "GET /healthz": EVERYONE,
     "GET /readyz": EVERYONE,
+    "GET /metrics": EVERYONE,
 }
 ONLY_FILES = {
     "GET /v1/filings/{}": "application/zip",
+    "GET /metrics": "text/plain",
     "GET /v1/log/key": "text/plain",
     "GET /v1/log/checkpoint": "text/plain",
 }
@@ -116,6 +118,8 @@ def test_every_route_is_open_to_exactly_its_roles(shared_site, spec):
             # The feed would never end, so it is asked for something that it refuses.
             query = "?after=x" if path == "/v1/feed" else ""
             status = client.send(method, path + query).status_code
+            # The clients share a jar, and one's sign-in must not speak for the next.
+            client.http.cookies.clear()
             if role in allowed:
                 assert status not in (401, 403) and status < 500, (route, role)
             else:
@@ -134,6 +138,48 @@ def test_a_player_sees_and_plays_only_their_own(shared_site):
     refused(other.send("DELETE", f"/v1/players/{player.id}/sessions/{player.session}"), 404)
     for path in ("/v1/rounds", "/v1/payments"):
         assert other.items(path) == other.items(path, player=player.id) == []
+
+
+# A valid body for each, so that nothing but ownership stands in a stranger's way.
+BODIES = {
+    "PUT /v1/players/{}/limits": {"kind": "loss", "period": "day", "amount": 1},
+    "POST /v1/players/{}/exclusions": {"days": 400},
+    "POST /v1/tables/{}/bet": {"amount": 100, "client_seed": "s"},
+    "POST /v1/tables/{}/repeat": {"client_seed": "s"},
+}
+
+
+def test_no_route_gives_a_player_what_is_anothers(shared_site, spec):
+    owner, stranger = shared_site.admin.new_player(), shared_site.admin.new_player(0)
+    opened = shared_site.deal(owner)
+    owned = {
+        "player_id": owner.id,
+        "session_id": owner.session,
+        "round_id": opened["id"],
+        "payment_id": owner.items("/v1/payments")[0]["id"],
+        "table_id": ok(owner.post("/v1/tables", {"kind": "group"}))["id"],
+    }
+    bodies = BODIES | {"POST /v1/rounds/{}/actions": {"action": "stand", "step": opened["step"]}}
+    before, walked = shared_site.pit.casino.head(), 0
+    for template, methods in spec["paths"].items():
+        for method, operation in methods.items():
+            if "player" not in operation.get("x-roles", ()):
+                continue
+            route = f"{method.upper()} {re.sub('{.*?}', '{}', template)}"
+            if "{" in template:
+                headers = {"Idempotency-Key": fresh()}
+                path = template.format(**owned, name=f"statement?player={owner.id}")
+                answer = stranger.send(method, path, headers, json=bodies.get(route))
+                assert (answer.status_code, answer.json()["code"]) == (404, "not-found"), route
+                walked += 1
+            elif method == "get":
+                filters = {each["name"] for each in operation.get("parameters", ())} & {"player"}
+                for query in ({}, dict.fromkeys(filters, owner.id)):
+                    found = str(ok(stranger.get(template, **query)))
+                    assert not [each for each in owned.values() if each in found], route
+    assert walked >= 20 and shared_site.pit.casino.head() == before
+    mixed = f"/v1/players/{stranger.id}/sessions/{owner.session}"
+    refused(stranger.send("DELETE", mixed), 404)
 
 
 @pytest.mark.parametrize("secret", ["x", "plk_" + "0" * 64, "plt_" + "0" * 64])

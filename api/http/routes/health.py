@@ -1,6 +1,7 @@
 from typing import Literal
 
 from fastapi import Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from typing_extensions import TypedDict
 
 from api.http.ask import Ask, answer
@@ -25,3 +26,12 @@ async def check_ready(ask: Ask) -> Response:
     """The log can be reached, so a bet can be taken."""
     await ask.pit.read(ask.call, Work.house)
     return answer({"status": "ok"})
+
+
+@route("GET", "/metrics", who=PUBLIC, returns=None, files=["text/plain"])
+async def get_metrics(ask: Ask) -> Response:
+    """This server's latencies, queues, lags and alarms, for Prometheus. It needs no database."""
+    meters, vitals = ask.app.state.meters, ask.app.state.vitals
+    await vitals.refresh()
+    text = generate_latest(meters) + generate_latest(vitals)
+    return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

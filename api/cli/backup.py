@@ -1,0 +1,61 @@
+"""`pitledger backup`."""
+
+import os
+import signal
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
+from api.cli.output import replacing
+from api.cli.progress import progress_when_needed
+from infra.signed_notes import to_base64
+
+
+def backup(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The zip file to write.")],
+    as_json: AsJson = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Write the signed log and the settings, compressed, for `restore`. It holds no key."""
+    from projections.backups.taking import take_backup
+
+    config = config_for(data)
+    with (
+        checking("the log is not as signed, so no backup was written", as_json),
+        replacing(out, keep_away_from=data) as file,
+        progress_when_needed() as bar,
+    ):
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            os.fchmod(file.fileno(), 0o600)
+        origin, size, root = take_backup(config, file, bar("Backing up"))
+    if as_json:
+        print_json({"file": str(out), "origin": origin, "entries": size, "root": to_base64(root)})
+    else:
+        print(f"Backed up {size:,} entries of {origin} to {out}.", file=sys.stderr)
+
+
+@contextmanager
+def checking(consequence: str, as_json: bool) -> Iterator[None]:
+    """A log that is not as it was signed exits 1. SIGTERM leaves no temporary file behind."""
+    from projections.reports.exported import NotAsSigned
+
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    except NotAsSigned as error:
+        message = printable(f"{consequence}: {error}")
+        if as_json:
+            print_json({"error": message, "code": "not-as-signed"})
+        print(f"pitledger: {message}", file=sys.stderr)
+        raise typer.Exit(1) from None
+
+
+def printable(text: str) -> str:
+    """A log can hold anyone's text, and a terminal would obey some of it."""
+    return "".join(each if each.isprintable() else " " for each in text)

@@ -1,0 +1,98 @@
+"""Putting a whole log into an empty store, each event at its own position, or else nothing."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from infra.codec import SNAPSHOTS_TABLE
+from infra.errors import SetupError, first_line
+from infra.settings import Config
+from infra.stores import sqlite
+from infra.stores.store import EVENTS_TABLE, StoredRow
+
+_COLUMNS = "originator_id, originator_version, topic, state"
+_ANY_EVENT = f"SELECT 1 FROM {EVENTS_TABLE} LIMIT 1"
+# They would be of a log that is gone, and accounts are loaded from them.
+_NO_SNAPSHOTS = f"DELETE FROM {SNAPSHOTS_TABLE}"
+
+
+def insist_on_no_log(config: Config) -> None:
+    """It creates nothing and changes nothing."""
+    path = config.data / sqlite.EVENTS_FILE
+    if _postgres_holds_a_log(config.database_url) if config.database_url else _file_may(path):
+        raise _occupied(config)
+
+
+def fill(config: Config, rows: Iterable[StoredRow]) -> None:
+    """One durable transaction, on a store whose tables have been made."""
+    if config.database_url:
+        was_empty = _fill_postgres(config.database_url, rows)
+    else:
+        was_empty = _fill_sqlite(config.data / sqlite.EVENTS_FILE, rows)
+    if not was_empty:
+        raise _occupied(config)
+
+
+def _file_may(path: Path) -> bool:
+    """A file that cannot be read may still be rescued, and so may a write-ahead log alone."""
+    if not (path.exists() and path.stat().st_size):
+        journal = Path(f"{path}-wal")
+        return journal.exists() and journal.stat().st_size > 0
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as file:
+            has_tables = file.execute("SELECT 1 FROM sqlite_master").fetchone()
+            return bool(has_tables and file.execute(_ANY_EVENT).fetchone())
+    except sqlite3.Error:
+        return True
+
+
+def _fill_sqlite(path: Path, rows: Iterable[StoredRow]) -> bool:
+    insert = f"INSERT INTO {EVENTS_TABLE} (rowid, {_COLUMNS}) VALUES (?,?,?,?,?)"
+    try:
+        with closing(sqlite.connect(path, durable=True)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            if connection.execute(_ANY_EVENT).fetchone():
+                return False
+            connection.execute(_NO_SNAPSHOTS)
+            connection.executemany(insert, rows)
+            connection.execute("COMMIT")
+    except sqlite3.Error as error:
+        raise SetupError(f"cannot write the log to {path}: {first_line(error)}") from None
+    return True
+
+
+def _postgres_holds_a_log(url: str) -> bool:
+    from infra.stores.postgres_admin import session
+
+    with session(url) as connection:
+        table = connection.execute(f"SELECT to_regclass('{EVENTS_TABLE}')").fetchall()[0][0]
+        return bool(table and connection.execute(_ANY_EVENT).fetchone())
+
+
+def _fill_postgres(url: str, rows: Iterable[StoredRow]) -> bool:
+    from infra.stores.postgres_admin import session
+
+    with session(url) as connection:
+        connection.execute(f"LOCK TABLE {EVENTS_TABLE} IN EXCLUSIVE MODE")
+        if connection.execute(_ANY_EVENT).fetchone():
+            return False
+        connection.execute(_NO_SNAPSHOTS)
+        statement = f"COPY {EVENTS_TABLE} (notification_id, {_COLUMNS}) FROM STDIN"
+        with connection.cursor().copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+        counter = f"pg_get_serial_sequence('{EVENTS_TABLE}', 'notification_id')"
+        connection.execute(f"SELECT setval({counter}, max(notification_id)) FROM {EVENTS_TABLE}")
+    return True
+
+
+def _occupied(config: Config) -> SetupError:
+    if config.database_url:
+        place, advice = "the database", "point PITLEDGER_DATABASE_URL at a new, empty one"
+    else:
+        place, advice = str(config.data), f"move {sqlite.EVENTS_FILE}* to another folder"
+    return SetupError(
+        f"{place} holds a log already, and a restore never overwrites one:"
+        f" stop every server, {advice}, and run this again"
+    )

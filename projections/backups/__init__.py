@@ -1,0 +1,1 @@
+"""Backups: writing one, rehearsing with it, and restoring from it."""

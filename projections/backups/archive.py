@@ -1,0 +1,111 @@
+"""A backup is a zip file of an export, the settings, and a signed note that ties them together."""
+
+import hashlib
+import io
+import lzma
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any, BinaryIO, NamedTuple
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from infra.checkpoints import Checkpoint
+from infra.settings import SETTINGS_FILE
+from infra.signed_notes import NoteSigner, VerifierKey, says, to_base64
+from projections.verifier.exports import LONGEST_LINE_BYTES, Export, open_export
+from projections.verifier.files import opened, refusal
+
+LOG_MEMBER = "log.jsonl"
+NOTE_MEMBER = "backup.note"
+LARGEST_SETTINGS_BYTES = 2**20
+
+_GIVE_A_BACKUP = "give a file that `pitledger backup` or `pitledger export` wrote"
+_DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError)
+# Hashes are most of what is left at this level, and higher ones take far longer.
+_COMPRESSION_LEVEL = 3
+
+
+class Backup(NamedTuple):
+    """A plain export serves as a backup too, and has neither settings nor a note."""
+
+    export: Export
+    settings: bytes = b""
+    note: str | None = None
+
+    def is_vouched_for(self, key: VerifierKey) -> bool:
+        """The checkpoint covers only the log, and settings decide what a server pays."""
+        text = _note_text(self.export.checkpoint, self.settings)
+        return self.note is None or says(self.note, text, [key])
+
+
+def write_archive(
+    file: BinaryIO, checkpoint: Checkpoint, lines: Iterable[bytes], settings: bytes, key: NoteSigner
+) -> None:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL) as archive:
+        archive.writestr(NOTE_MEMBER, key.sign(_note_text(checkpoint, settings)))
+        archive.writestr(SETTINGS_FILE, settings)
+        with archive.open(LOG_MEMBER, "w", force_zip64=True) as log:
+            log.writelines(lines)
+
+
+@contextmanager
+def open_backup(path: Path) -> Iterator[Backup]:
+    if not _is_a_zip_file(path):
+        with open_export(path) as export:
+            yield Backup(export)
+        return
+    with ExitStack() as held:
+        try:
+            archive = held.enter_context(ZipFile(path))
+            note, settings = _small_members(path, archive, (NOTE_MEMBER, SETTINGS_FILE))
+            log = io.BufferedReader(_Forwards(held.enter_context(archive.open(LOG_MEMBER))), 2**16)
+        except KeyError:
+            raise refusal(path, "is a zip file, but no backup", _GIVE_A_BACKUP) from None
+        except (*_DAMAGE, OSError, ValueError, RuntimeError) as error:
+            raise _damaged(path, error) from None
+        try:
+            export = Export(path, log, log.readline(LONGEST_LINE_BYTES))
+            yield Backup(export, settings, note.decode(errors="replace"))
+        except _DAMAGE as error:
+            raise _damaged(path, error) from None
+
+
+class _Forwards(io.RawIOBase):
+    """Cannot seek: in a zip file, a look at the end would unpack everything twice."""
+
+    def __init__(self, member: IO[bytes]) -> None:
+        self._member = member
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        chunk = self._member.read(len(buffer))
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
+
+
+def _is_a_zip_file(path: Path) -> bool:
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        return False
+    with opened(path, _GIVE_A_BACKUP) as file:
+        return file.read(2) == b"PK"
+
+
+def _small_members(path: Path, archive: ZipFile, names: Sequence[str]) -> Iterator[bytes]:
+    for name in names:
+        with archive.open(name) as member:
+            content = member.read(LARGEST_SETTINGS_BYTES + 1)
+        if len(content) > LARGEST_SETTINGS_BYTES:
+            raise refusal(path, f"has a {name} of over {LARGEST_SETTINGS_BYTES:,} bytes")
+        yield content
+
+
+def _note_text(checkpoint: Checkpoint, settings: bytes) -> str:
+    digest = hashlib.sha256(settings).hexdigest()
+    return f"pitledger backup\nof {to_base64(checkpoint.root)}\nsettings {digest}\n"
+
+
+def _damaged(path: Path, error: Exception) -> Exception:
+    return refusal(path, f"is damaged or cut short: {error}", "use another copy")

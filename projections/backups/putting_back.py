@@ -1,0 +1,104 @@
+"""Putting a backup into an empty store.
+
+The restore is declared in a temporary copy, which then goes into the store in one transaction. So
+the store holds either no log, or one that says that its seeds are to be retired.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from domain.custody import LogRestored, master_key_of
+from domain.text import Grounds
+from infra.callers import Call
+from infra.casino import Casino
+from infra.errors import SetupError
+from infra.ids import Clock
+from infra.key_files import write_durably
+from infra.master_keys import MASTER_KEY_FILE, MasterKeys
+from infra.opening import USED_MARK
+from infra.pit import Pit
+from infra.settings import SETTINGS_FILE, Config
+from infra.signing_keys import SIGNING_KEY_FILE, SigningKeys
+from infra.stores.filling import fill, insist_on_no_log
+from infra.stores.store import StoredRow
+from projections.backups.staging import Staged, stage
+from projections.database import Database
+from projections.processes.restoring import declare
+from projections.projector import Projector
+from projections.tree.kept import Keeper
+from projections.tree.signer import Signer, open_signer
+from projections.tree.tree import Tree
+from projections.verifier.sections import Progress
+
+
+async def put_back(
+    config: Config,
+    path: Path,
+    call: Call,
+    grounds: Grounds,
+    last_checkpoint: str | None,
+    clock: Clock,
+    bar: Callable[[str], Progress],
+) -> LogRestored:
+    master_keys = _keys_in(config.data)
+    insist_on_no_log(config)
+    with stage(path, (), bar("Checking the backup")) as staged:
+        _insist_that_it_belongs(staged, config.data, master_keys)
+        pit = Pit(staged.casino, master_keys, config.settings, clock)
+        with closing(Database(staged.config, "tree")) as database:
+            signer = Signer(Tree(staged.casino, database), config.data)
+            try:
+                declared = await declare(pit, call, signer, grounds, last_checkpoint)
+            finally:
+                await pit.close()
+        _move_in(staged, config, bar("Writing the log"))
+    return declared
+
+
+def _keys_in(data: Path) -> MasterKeys:
+    if lacking := [n for n in (MASTER_KEY_FILE, SIGNING_KEY_FILE) if not (data / n).exists()]:
+        raise SetupError(
+            f"a restore needs {' and '.join(lacking)} in {data}: a backup holds no key, so copy"
+            " your own there first. To test the backup with no key, add --rehearse"
+        )
+    SigningKeys(data).file.read()
+    return MasterKeys(data)
+
+
+def _insist_that_it_belongs(staged: Staged, data: Path, master_keys: MasterKeys) -> None:
+    """Anyone can sign a log: this one must bear a key that the folder knows as its own."""
+    house, mark, signing_keys = staged.house, data / USED_MARK, SigningKeys(data)
+    if mark.exists() and mark.read_bytes().strip() != house.log_id.encode():
+        raise SetupError(f"{data} belongs to another casino than this backup: check --data")
+    own = {str(signer.key) for signer in signing_keys.of_log(house.log_id)}
+    if last := Keeper(data).read().signed:
+        own |= {key.verifier_key for key in last.keys}
+    if house.signing_keys[-1].verifier_key not in own:
+        raise SetupError(f"{signing_keys.file.path} lacks the key that signed this backup")
+    if (needed := master_key_of(house.key_id)) not in master_keys.ids():
+        raise SetupError(f"{master_keys.file.path} lacks master key {needed}, which this log needs")
+
+
+def _move_in(staged: Staged, config: Config, progress: Progress) -> None:
+    def rows() -> Iterator[StoredRow]:
+        head = staged.casino.head()
+        for page in staged.pages():
+            yield from page
+            progress(page[-1][0], head)
+
+    with (
+        closing(Casino.open(config, create=True)) as casino,
+        closing(Database(config)) as database,
+        open_signer(config, casino) as signer,
+    ):
+        if not casino.store.hold_lease():
+            raise SetupError("a server is still running on this casino: stop it first")
+        # With the mark, a server refuses an empty store instead of beginning a new casino in it.
+        write_durably(config.data / USED_MARK, f"{staged.house.log_id}\n".encode())
+        if staged.settings and not (config.data / SETTINGS_FILE).exists():
+            write_durably(config.data / SETTINGS_FILE, staged.settings)
+        Projector(casino, database).clear()
+        signer.tree.prepare()
+        signer.tree.cut_back(0)
+        fill(config, rows())

@@ -1,0 +1,61 @@
+"""Trying a backup out. It reads no data folder and no key, so it can reveal no seed."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from domain.leaves import leaf_of
+from projections.afresh import project_afresh
+from projections.backups.staging import Staged, stage
+from projections.database import Database
+from projections.projector import Projector
+from projections.reports.catalogue import open_report
+from projections.shared_tables import table_in
+from projections.tables import players, shared_tables
+from projections.verifier.examination import examine
+from projections.verifier.findings import Failure
+from projections.verifier.sections import Progress
+from projections.verifier.verdict import Terms, Verdict
+
+
+class Rehearsal(NamedTuple):
+    """A log that fails is not projected, so its commitments are not counted."""
+
+    verdict: Verdict
+    last_event_at_ms: int
+    pending_commitments: int | None
+    seconds: float
+
+
+def rehearse(path: Path, terms: Terms, bar: Callable[[str], Progress]) -> Rehearsal:
+    began = time.monotonic()
+    with stage(path, terms.trusted, bar("Reading entries")) as staged:
+        leaves = ([leaf_of(*row[1:]) for row in page] for page in staged.pages())
+        found, seal, head = examine(leaves, terms.jobs), staged.seal, staged.casino.head()
+        at_ms = staged.casino.read_log(head - 1, 1)[0].recorded.at_ms
+        unbalanced, pending = (
+            ([], None)
+            if found.failure_count
+            else _take_stock(staged, at_ms, bar("Projecting events"))
+        )
+    failures, count = found.failures + unbalanced, found.failure_count + len(unbalanced)
+    verdict = Verdict("export", seal.checkpoint, seal.trust, failures, count, found)
+    return Rehearsal(verdict, at_ms, pending, time.monotonic() - began)
+
+
+def _take_stock(staged: Staged, at_ms: int, progress: Progress) -> tuple[list[Failure], int]:
+    with closing(Database(staged.config)) as database:
+        projector = Projector(staged.casino, database)
+        head = project_afresh(projector, staged.casino.head(), progress)
+        with open_report(
+            projector, "reconciliation", lambda today, began: (began, today), None, at_ms, head
+        ) as report:
+            unbalanced = [Failure("the books do not reconcile")] if report.failed else []
+        with database.reading() as connection:
+            accounts = connection.scalar(select(func.count()).select_from(players)) or 0
+            tables = (table_in(row._asdict()) for row in connection.execute(select(shared_tables)))
+            return unbalanced, accounts + sum(table.status == "betting" for table in tables)

@@ -1,0 +1,48 @@
+"""A backup unpacked into a temporary store, with its signature and its tree checked."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from domain.house import House
+from infra.casino import Casino
+from infra.settings import SETTINGS_FILE, Config, Settings
+from infra.signed_notes import VerifierKey
+from infra.stores.store import StoredRow
+from projections.backups.archive import open_backup
+from projections.reports.exported import NotAsSigned, load_export
+from projections.verifier.seal import Seal
+from projections.verifier.sections import Progress
+
+_PAGE = 4096
+
+
+class Staged(NamedTuple):
+    """Its folder never holds a key, so nothing can be served from it."""
+
+    config: Config
+    casino: Casino
+    house: House
+    seal: Seal
+    settings: bytes
+
+    def pages(self) -> Iterator[Sequence[StoredRow]]:
+        after = 0
+        while rows := self.casino.store.read_rows(after, _PAGE):
+            yield rows
+            after = rows[-1][0]
+
+
+@contextmanager
+def stage(path: Path, trusted: Sequence[VerifierKey], progress: Progress) -> Iterator[Staged]:
+    """Raises NotAsSigned."""
+    with TemporaryDirectory(prefix="pitledger-") as folder:
+        config = Config(Path(folder), Settings())
+        with closing(Casino.open(config, create=True)) as casino:
+            with open_backup(path) as backup:
+                seal, house = load_export(backup.export, trusted, config.data, casino, progress)
+            if not backup.is_vouched_for(seal.trust.keys[-1]):
+                raise NotAsSigned(f"its {SETTINGS_FILE} is not the one that was signed")
+            yield Staged(config, casino, house, seal, backup.settings)

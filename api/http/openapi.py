@@ -34,7 +34,7 @@ def operation(
 ) -> dict[str, Any]:
     problems = {
         400: idempotency_key == "required" and "`idempotency-key-missing`",
-        401: who and "`unauthenticated`, `session-ended`, `key-revoked`",
+        401: (who or path == "/v1/sign-in") and "`unauthenticated`, `session-ended`, `key-revoked`",
         403: who and f"`forbidden`: open only to {', '.join(who)}",
         404: ("{" in path or path.endswith("/join")) and "`not-found`, or not the caller's own",
         409: ", ".join(f"`{code}`" for code in refusals),

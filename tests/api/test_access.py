@@ -82,7 +82,7 @@ WHO_MAY = {
     "DELETE /v1/keys/{}": {"admin"},
     "GET /v1/me": STAFF | {"player"},
     "GET /v1/sign-in": EVERYONE,
-    "POST /v1/sign-in": STAFF,
+    "POST /v1/sign-in": EVERYONE,
     "DELETE /v1/sign-in": EVERYONE,
     "GET /healthz": EVERYONE,
     "GET /readyz": EVERYONE,

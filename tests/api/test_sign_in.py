@@ -17,7 +17,7 @@ def browser(shared_site):
 
 
 def sign_in(browser, key, **headers):
-    answer = browser.post("/v1/sign-in", headers={"Authorization": f"Bearer {key}", **headers})
+    answer = browser.post("/v1/sign-in", json={"key": key}, headers=headers)
     assert answer.status_code == 200
     return answer.headers["set-cookie"]
 
@@ -33,7 +33,16 @@ def test_a_cookie_changes_nothing_without_its_csrf_token(shared_site, browser):
     for headers in ({}, {"X-CSRF-Token": "0" * 64}, token | {"Sec-Fetch-Site": "same-site"}):
         refused(register(headers), 403, "forbidden")
     ok(register(token), 201)
-    refused(browser.post("/v1/sign-in", headers=token), 401)
+
+
+def test_only_a_staff_key_signs_in_and_only_from_our_own_page(shared_site, browser):
+    def attempt(key, **headers):
+        return browser.post("/v1/sign-in", json={"key": key}, headers=headers)
+
+    refused(attempt("plk_" + "0" * 64), 401)
+    refused(attempt(shared_site.admin.new_player(0).secret), 422)
+    refused(attempt(shared_site.admin.secret, **{"Sec-Fetch-Site": "cross-site"}), 403)
+    assert not browser.cookies
 
 
 def test_a_cookie_has_its_keys_role_and_lasts_a_shift(shared_site, browser):

@@ -6,9 +6,11 @@ from typing_extensions import TypedDict
 
 from api.http import cookies
 from api.http.ask import Ask, answer
-from api.http.routing import PUBLIC, STAFF, STAFF_OR_PLAYER, Routes
+from api.http.inputs import Body
+from api.http.routing import PUBLIC, STAFF_OR_PLAYER, Routes
 from domain.command import Role
 from domain.refusals import Unauthenticated
+from infra.ids import STAFF_KEY_PREFIX
 from infra.work import Work
 
 route = Routes("Signing in")
@@ -22,6 +24,10 @@ class CallerView(TypedDict):
     operator: str
     may: Annotated[list[str], Field(description="The ids of the operations open to this role.")]
     csrf_token: Annotated[str | None, Field(description="With a cookie: for X-CSRF-Token.")]
+
+
+class SignInBody(Body):
+    key: str = Field(pattern=f"^{STAFF_KEY_PREFIX}[0-9a-f]{{64}}$")
 
 
 class SignInView(TypedDict):
@@ -57,14 +63,15 @@ async def check_sign_in(ask: Ask) -> Response:
     return answer({"signed_in": True})
 
 
-@route("POST", "/v1/sign-in", who=STAFF, returns=SignInView)
-async def sign_in(ask: Ask) -> Response:
-    """Gives a browser an HttpOnly cookie that stands in for the bearer key. It records nothing."""
-    if (staff_key := ask.bearer()) is None:
-        raise Unauthenticated("unauthenticated", "signing in takes the key itself, not a cookie")
-    await ask.pit.read(ask.call, Work.house)
+@route("POST", "/v1/sign-in", who=PUBLIC, returns=SignInView)
+async def sign_in(ask: Ask, body: SignInBody) -> Response:
+    """Gives a browser an HttpOnly cookie that stands in for a staff key. It records nothing."""
+    cookies.check_same_origin(ask)
+    caller = await ask.pit.identify(body.key)
+    await ask.pit.observe(caller, Work.house)
+    ask.note(role=caller.role, key_id=caller.id)
     response = answer({"signed_in": True})
-    cookies.sign_in(ask.pit, ask, response, staff_key)
+    cookies.sign_in(ask.pit, ask, response, body.key)
     return response
 
 

@@ -33,9 +33,8 @@ export async function resume() {
 }
 
 export async function signIn(key) {
-  if (!/^plk_[0-9a-f]+$/.test(key)) throw new Error("a staff key is plk_ and 64 hex digits");
-  const headers = () => ({ Authorization: `Bearer ${key}` });
-  await createApi({ credentials: "same-origin", headers }).post("/v1/sign-in");
+  if (!/^plk_[0-9a-f]{64}$/.test(key)) throw new Error("a staff key is plk_ and 64 hex digits");
+  await api.post("/v1/sign-in", { key });
   if (!(await resume())) throw new Error("this browser did not keep the sign-in cookie");
   return session.me;
 }

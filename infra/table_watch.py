@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from infra.casino import Casino
 from infra.errors import Unavailable
-from infra.stores.store import Reconnected
 from infra.stream_limit import StreamLimit
 
 POLL_SECONDS = 0.1
@@ -44,7 +43,7 @@ class TableWatch:
         while self._waiting and not self.closed:
             asked = dict(self._waiting)
             versions = dict(asked.values())
-            with suppress(Unavailable, Reconnected):
+            with suppress(Unavailable):
                 versions.update(await asyncio.to_thread(self._casino.stale, versions))
                 for woken, (table_id, version) in asked.items():
                     if versions[table_id] != version:

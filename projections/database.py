@@ -47,13 +47,14 @@ class Database:
                 max_overflow=6,
                 pool_timeout=LOCK_TIMEOUT_SECONDS,
             )
-            # A lost commit costs nothing here: rows and position go together, and are made again.
+            # A lost commit costs projections nothing: rows and position are made again together.
+            # But a tree that shrank under a signer, in a failover, would look like a changed log.
             self._lock = (
                 f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
                 " SET LOCAL idle_in_transaction_session_timeout = '60s';"
                 # A plan that was kept from when a table was small would read all of it.
                 " SET LOCAL plan_cache_mode = force_custom_plan;"
-                " SET LOCAL synchronous_commit = off;"
+                f" SET LOCAL synchronous_commit = {'on' if name == 'tree' else 'off'};"
                 f" SELECT pg_advisory_xact_lock({lock_key(name)})"
             )
         else:

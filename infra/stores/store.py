@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from eventsourcing.persistence import InfrastructureFactory
 
+from infra.errors import Unavailable
+
 EVENTS_TABLE = "events"
 LOCK_TIMEOUT_SECONDS = 10
 
@@ -28,8 +30,14 @@ class Stale(Exception):
         self.heads = heads
 
 
-class Reconnected(Exception):
-    """Nothing was appended: the connection is new, and may lead to an older copy of the log."""
+class Reconnected(Unavailable):
+    """Nothing was appended: the connection is new, and may lead to an older copy of the log.
+
+    The pit tries again by itself. To anyone else it is one more failure of the store.
+    """
+
+    def __init__(self) -> None:
+        super().__init__("store-unavailable", "the connection to the database was lost")
 
 
 class Store(InfrastructureFactory, ABC):

@@ -9,8 +9,10 @@ import pytest
 from domain.events import Recorded
 from domain.session import SessionOpened, SessionUsed
 from infra.casino import Casino
+from infra.errors import Unavailable
 from infra.settings import Config, Settings
 from infra.stores.store import Reconnected, Stale
+from projections.database import Database
 from tests.support.processes import wait_until
 from tests.support.site import sql
 
@@ -19,6 +21,14 @@ A, B = "a" * 32, "b" * 32
 
 def opened(stream):
     return Recorded(stream, 1, 0, SessionOpened("p", None, 1))
+
+
+def cut_connections(config):
+    sql(
+        config,
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity"
+        " WHERE datname = current_database() AND pid != pg_backend_pid()",
+    )
 
 
 @pytest.fixture
@@ -103,12 +113,24 @@ def test_what_was_decided_before_a_reconnection_is_not_appended(postgres, tmp_pa
     config = Config(tmp_path, Settings(), postgres.new_database())
     with closing(Casino.open(config, create=True)) as casino:
         epoch = casino.store.epoch
-        sql(
-            config,
-            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity"
-            " WHERE datname = current_database() AND pid != pg_backend_pid()",
-        )
+        cut_connections(config)
         for _ in range(3):
             with pytest.raises(Reconnected):
                 casino.append([opened(A)], {A: 0}, epoch)
         assert casino.head() == 0
+
+
+def test_a_lost_connection_is_an_outage_to_whoever_does_not_try_again(postgres, tmp_path):
+    config = Config(tmp_path, Settings(), postgres.new_database())
+    with closing(Casino.open(config, create=True)) as casino:
+        for read in (lambda: casino.stale({A: 0}), lambda: casino.read_leaves(0, 1)):
+            casino.head()
+            cut_connections(config)
+            with pytest.raises(Unavailable):
+                read()
+
+
+def test_the_tree_is_committed_as_durably_as_the_log_on_postgres(postgres, tmp_path):
+    config = Config(tmp_path, Settings(), postgres.new_database())
+    with closing(Database(config, "tree")) as tree, tree.writing() as connection:
+        assert connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "on"

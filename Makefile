@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # The tests start the command hundreds of times, and each would compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench faults
 
 demo: $(VENV)/.product
 	$(BIN)/pitledger demo $(ARGS)
@@ -21,6 +21,9 @@ lint: $(VENV)/.lint
 
 bench: $(VENV)/.test
 	$(BIN)/python -m bench $(ARGS)
+
+faults: $(VENV)/.test
+	$(BIN)/python -m bench.faults $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Pitledger needs Python 3.11 or newer: try make PYTHON=python3.12")'

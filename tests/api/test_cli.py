@@ -7,8 +7,7 @@ from domain.games.catalogue import CATALOGUE
 from infra.settings import Config, Settings
 from tests.support.client import Staff, ok
 from tests.support.felt import cases
-from tests.support.postgres import free_port
-from tests.support.processes import pitledger
+from tests.support.processes import free_port, pitledger
 from tests.support.site import forge, sql
 
 SPLIT = {"game": "blackjack-one-deck", "bets": [{"spot": "1", "amount": 1000}]}

@@ -3,13 +3,14 @@
 import os
 import pwd
 import shutil
-import socket
 import subprocess
 import tempfile
 import uuid
 from pathlib import Path
 
 import psycopg
+
+from tests.support.processes import free_port, wait_until
 
 _USUAL_PLACES = (
     "usr/lib/postgresql/*/bin",
@@ -31,16 +32,11 @@ def find_binaries():
     return next((folder for folder in folders if (folder / "initdb").exists()), None)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 class Postgres:
-    def __init__(self, binaries):
+    def __init__(self, binaries, parent="/tmp"):
         self._binaries = binaries
         # Not under TMPDIR, which another user may be unable to enter.
-        self._home = Path(tempfile.mkdtemp(prefix="pitledger-pg-", dir="/tmp"))
+        self._home = Path(tempfile.mkdtemp(prefix="pitledger-pg-", dir=parent))
         self._as_user = {}
         self.port = free_port()
         if os.geteuid() == 0:
@@ -55,8 +51,12 @@ class Postgres:
         return self
 
     def __exit__(self, *_):
+        self.remove()
+
+    def remove(self):
         try:
-            self.stop()
+            if self.is_running():
+                self.stop()
         finally:
             shutil.rmtree(self._home)
 
@@ -67,6 +67,38 @@ class Postgres:
     def stop(self):
         """As a power cut would: the next start must recover."""
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")
+
+    def is_running(self):
+        return (self._home / "data/postmaster.pid").exists()
+
+    def answers(self):
+        try:
+            return bool(self.ask("SELECT 1"))
+        except psycopg.OperationalError:
+            return False
+
+    def follow(self, primary):
+        """Starts afresh as a copy of the primary, whose commits then wait for this server."""
+        shutil.rmtree(self._home / "data", ignore_errors=True)
+        source = ("-d", primary.url("postgres"), "--checkpoint=fast")
+        self._run("pg_basebackup", *source, "--write-recovery-conf", "--no-sync")
+        with (self._home / "data/postgresql.auto.conf").open("a") as settings:
+            settings.write("wal_retrieve_retry_interval = '100ms'\n")
+        self.start()
+        primary.ask("ALTER SYSTEM SET synchronous_standby_names = '*'")
+        primary.ask("SELECT pg_reload_conf()")
+        in_step = (
+            "SELECT FROM pg_stat_replication WHERE (sync_state, state) = ('sync', 'streaming')"
+        )
+        wait_until(lambda: primary.ask(in_step))
+
+    def promote(self):
+        self._run("pg_ctl", "promote", "-w")
+
+    def ask(self, query):
+        """The number of rows."""
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            return connection.execute(query).rowcount
 
     def url(self, database):
         return f"postgresql://pit@127.0.0.1:{self.port}/{database}"

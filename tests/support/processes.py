@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -9,8 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
-
-from tests.support.postgres import free_port
 
 PITLEDGER = str(Path(sys.executable).with_name("pitledger"))
 
@@ -35,7 +34,12 @@ def pitledger(*arguments, config=None, **options):
     )
 
 
-def wait_until(condition, seconds=60):
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
@@ -88,6 +92,8 @@ class Server:
         if self.process.poll() is not None:
             raise RuntimeError(f"the server exited: {self.log.read_text()}")
         try:
+            # Making an HTTP client is slow, so first see that anything listens.
+            socket.create_connection(("127.0.0.1", self.port)).close()
             return httpx.get(f"{self.url}/healthz", trust_env=False, timeout=60) is not None
-        except httpx.TransportError:
+        except (OSError, httpx.TransportError):
             return False

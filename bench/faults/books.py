@@ -1,0 +1,31 @@
+"""What the clients know, from the answers that they were given and nothing else."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Books:
+    """A command is known by its idempotency key, which is also sent as its request id."""
+
+    acknowledged: set[str] = field(default_factory=set)
+    refused: set[str] = field(default_factory=set)
+    balances: Counter[str] = field(default_factory=Counter)
+    checkpoints: set[str] = field(default_factory=set)
+    rounds: Counter[str] = field(default_factory=Counter)
+    alarms: set[str] = field(default_factory=set)
+    violations: list[str] = field(default_factory=list)
+    retries: int = 0
+    replays: int = 0
+
+    def counts(self) -> Counter[str]:
+        return Counter(
+            acknowledged=len(self.acknowledged),
+            refused=len(self.refused),
+            retries=self.retries,
+            replays=self.replays,
+        )
+
+
+class Violation(Exception):
+    """One after which a client cannot go on."""

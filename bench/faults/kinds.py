@@ -1,0 +1,201 @@
+"""The faults. Each strikes while the clients rush, and returns once its cause is gone."""
+
+import asyncio
+import os
+import secrets
+import signal
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from random import Random
+from typing import NamedTuple
+
+from bench.faults.books import Violation
+from bench.faults.clients import Player
+from bench.faults.node import Node
+from bench.faults.rig import SETUPS, Rig
+from bench.faults.traffic import PATIENCE_SECONDS, Traffic, until
+from infra.master_keys import MASTER_KEY_FILE
+
+DAY_SECONDS = 86_400
+
+
+@dataclass
+class Scene:
+    """`node` is the server that the fault is to strike."""
+
+    rig: Rig
+    traffic: Traffic
+    node: Node
+    random: Random
+
+    async def rush(self) -> None:
+        """Returns at a random moment of full load."""
+        self.traffic.rush.set()
+        await asyncio.sleep(self.random.uniform(0.05, 0.4))
+
+    async def new_player(self) -> Player:
+        return await Player.register(self.traffic, self.random.getrandbits(64))
+
+
+async def kill_server(scene: Scene) -> None:
+    await scene.rush()
+    scene.node.kill()
+    scene.traffic.rush.clear()
+    await asyncio.to_thread(scene.node.start)
+
+
+async def kill_background(scene: Scene) -> None:
+    background = await asyncio.to_thread(scene.node.background)
+    await scene.rush()
+    os.kill(background, signal.SIGKILL)
+    scene.traffic.rush.clear()
+    await asyncio.to_thread(scene.node.background, instead_of=background)
+
+
+async def kill_both(scene: Scene) -> None:
+    await asyncio.to_thread(scene.node.background)
+    await scene.rush()
+    scene.node.kill_all()
+    scene.traffic.rush.clear()
+    await asyncio.to_thread(scene.node.start)
+
+
+async def lose_commit(scene: Scene) -> None:
+    await scene.rush()
+    proxy, before = scene.rig.proxy, scene.rig.proxy.lost
+    proxy.lose_a_commit()
+    if not await until(lambda: proxy.lost > before):
+        raise Violation("no commit came through the proxy")
+
+
+async def lose_answer(scene: Scene) -> None:
+    await scene.rush()
+    traffic, before = scene.traffic, scene.traffic.books.replays
+    traffic.answers_to_lose = 3
+    if not await until(lambda: not traffic.answers_to_lose and traffic.books.replays > before):
+        raise Violation("no answer was given again")
+
+
+async def fill_disk(scene: Scene) -> None:
+    rig, traffic = scene.rig, scene.traffic
+    processes = [scene.node.process.pid, await asyncio.to_thread(scene.node.background)]
+    await scene.rush()
+    with rig.disk.full(processes):
+        if rig.disk.is_mounted or rig.setup == "sqlite":
+            # A database first uses up the room that its files already have.
+            before = traffic.commands_put_off
+            await until(lambda: traffic.commands_put_off > before, seconds=10)
+        await asyncio.sleep(scene.random.uniform(0.2, 0.8))
+    if rig.setup != "sqlite":
+        await asyncio.to_thread(rig.revive_postgres)
+
+
+async def step_clock_back(scene: Scene) -> None:
+    await _play_behind_time(scene, scene.random.choice([0.05, 2, 90, 3600]))
+
+
+async def step_clock_into_yesterday(scene: Scene) -> None:
+    """Every clock moves on to midnight. Once the day is closed, one goes back into it."""
+    rig, traffic = scene.rig, scene.traffic
+    now = time.time() + rig.clock_ahead_seconds
+    rig.clock_ahead_seconds += DAY_SECONDS - now % DAY_SECONDS
+    for node in rig.nodes:
+        node.set_clock(rig.clock_ahead_seconds)
+    day = datetime.fromtimestamp(now, UTC).date().isoformat()
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (await traffic.get(f"/v1/days/{day}", traffic.admin_key, may=[404])).ok:
+        if time.monotonic() > deadline:
+            raise Violation(f"the gaming day {day} was never closed")
+        await asyncio.sleep(0.2)
+    await _play_behind_time(scene, 600)
+
+
+async def _play_behind_time(scene: Scene, seconds: float) -> None:
+    await scene.rush()
+    scene.node.set_clock(scene.rig.clock_ahead_seconds - seconds)
+    await asyncio.sleep(0.3)
+    await scene.traffic.play_goes_on()
+    scene.node.set_clock(scene.rig.clock_ahead_seconds)
+
+
+async def restart_postgres(scene: Scene) -> None:
+    await scene.rush()
+    await asyncio.to_thread(scene.rig.primary.stop)
+    await asyncio.to_thread(scene.rig.primary.start)
+
+
+async def fail_over(scene: Scene) -> None:
+    rig = scene.rig
+    await scene.rush()
+    await asyncio.to_thread(rig.promote_standby)
+    scene.traffic.rush.clear()
+    await scene.traffic.play_goes_on()
+    await asyncio.to_thread(rig.standby.follow, rig.primary)
+
+
+async def exclude_player(scene: Scene) -> None:
+    traffic, player = scene.traffic, await scene.new_player()
+    game = (await traffic.get("/v1/games/baccarat", player.token)).body
+    for port in traffic.ports:
+        player.book((await player.bet(game, port=port)).body)
+    # Reading leaves the account in every cache as it is just before the exclusion.
+    path = f"/v1/players/{player.id}"
+    await asyncio.gather(*(traffic.get(path, player.token, port=port) for port in traffic.ports))
+    await traffic.command(f"{path}/exclusions", {"days": 7}, player.token, port=scene.node.port)
+    for answer in await asyncio.gather(*(player.bet(game, [409], port) for port in traffic.ports)):
+        if answer.body.get("code") != "excluded":
+            raise Violation(f"an excluded player's bet was answered {answer}")
+
+
+async def revoke_key(scene: Scene) -> None:
+    traffic, player = scene.traffic, await scene.new_player()
+    wanted = {"role": "operator", "name": f"desk {player.id}"}
+    made = (await traffic.ask("POST", "/v1/keys", wanted, traffic.admin_key)).body
+    for port in traffic.ports:
+        await player.pay(100, made["key"], port=port)
+    path = f"/v1/keys/{made['id']}"
+    await traffic.ask("DELETE", path, None, traffic.admin_key, [409], scene.node.port)
+    deposits = (player.pay(100, made["key"], [401], port) for port in traffic.ports)
+    if any(await asyncio.gather(*deposits)):
+        raise Violation("a revoked key made a deposit")
+
+
+async def start_with_wrong_key(scene: Scene) -> None:
+    stranger = scene.rig.new_node(f"stranger-{secrets.token_hex(4)}", keys_of=scene.node)
+    (stranger.config.data / MASTER_KEY_FILE).write_text(f"{secrets.token_hex(32)}\n")
+    try:
+        await asyncio.to_thread(stranger.start)
+    except RuntimeError as exited:
+        if stranger.process.returncode != 2 or "wrong master key" not in str(exited):
+            raise Violation(f"a server with the wrong master key said: {exited}") from None
+    else:
+        raise Violation("a server with the wrong master key started")
+    finally:
+        stranger.kill_all()
+
+
+class Kind(NamedTuple):
+    """`weight` is how often it comes up. Those that are cheap, or suit few setups, weigh more."""
+
+    strike: Callable[[Scene], Awaitable[None]]
+    setups: tuple[str, ...] = SETUPS
+    weight: int = 1
+
+
+KINDS = {
+    "kill-server": Kind(kill_server),
+    "kill-background": Kind(kill_background),
+    "kill-both": Kind(kill_both),
+    "lost-commit": Kind(lose_commit, ("postgres",), weight=3),
+    "lost-answer": Kind(lose_answer, weight=2),
+    "full-disk": Kind(fill_disk, ("sqlite", "postgres"), weight=2),
+    "clock-back": Kind(step_clock_back, weight=2),
+    "clock-into-yesterday": Kind(step_clock_into_yesterday),
+    "postgres-restart": Kind(restart_postgres, ("postgres", "cluster"), weight=2),
+    "failover": Kind(fail_over, ("cluster",), weight=2),
+    "exclusion": Kind(exclude_player, ("cluster",)),
+    "revoked-key": Kind(revoke_key, ("cluster",)),
+    "wrong-master-key": Kind(start_with_wrong_key, ("cluster",)),
+}

@@ -1,0 +1,83 @@
+"""One setup's run: clients play, faults strike one after another, and the audit follows."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, count, islice
+from random import Random
+
+from bench.faults.books import Books
+from bench.faults.clients import Party, Player, keep_checkpoints, look_on
+from bench.faults.kinds import KINDS, Scene
+from bench.faults.rig import Rig
+from bench.faults.traffic import Traffic, until
+
+PLAYERS_ALONE = 4
+SEATS = 3
+
+
+@dataclass
+class Trial:
+    """A fault's counts run from its start to that of the next."""
+
+    books: Books
+    counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+
+def plan(seed: int, faults: int, setups: list[str]) -> dict[str, list[str]]:
+    """Deals from a pack of every kind on every setup, which is shuffled whenever it runs out."""
+    random = Random(seed)
+    pack = [
+        (setup, name)
+        for name, kind in KINDS.items()
+        for setup in setups * kind.weight
+        if setup in kind.setups
+    ]
+    dealt = list(
+        islice(chain.from_iterable(random.sample(pack, len(pack)) for _ in count()), faults)
+    )
+    return {setup: [kind for where, kind in dealt if where == setup] for setup in setups}
+
+
+async def run_trial(
+    rig: Rig, kinds: Sequence[str], seed: int, on_fault: Callable[[str], None] = lambda kind: None
+) -> Trial:
+    random = Random(f"{seed} {rig.setup}")
+    traffic = Traffic([node.port for node in rig.nodes], rig.admin_key, Random(random.random()))
+    trial = Trial(traffic.books)
+    try:
+        async with asyncio.TaskGroup() as clients:
+            await _start_clients(clients, traffic, random)
+            for kind in kinds:
+                on_fault(kind)
+                before = traffic.books.counts()
+                scene = Scene(rig, traffic, random.choice(rig.nodes), Random(random.random()))
+                await KINDS[kind].strike(scene)
+                traffic.rush.set()
+                await traffic.play_goes_on()
+                traffic.rush.clear()
+                await traffic.think()
+                trial.counts[kind] += traffic.books.counts() - before + Counter(faults=1)
+            traffic.rush.set()
+            if not await until(lambda: all(traffic.books.rounds.values())):
+                traffic.books.violations.append(f"a game went unplayed: {traffic.books.rounds}")
+            traffic.is_closing = True
+    except* Exception as failures:
+        traffic.books.violations += [repr(failure) for failure in failures.exceptions]
+    return trial
+
+
+async def _start_clients(clients: asyncio.TaskGroup, traffic: Traffic, random: Random) -> None:
+    games = (await traffic.get("/v1/games", traffic.admin_key)).body["items"]
+    traffic.books.rounds.update(dict.fromkeys(["shared table", *(game["id"] for game in games)], 0))
+    players = [
+        await Player.register(traffic, random.getrandbits(64)) for _ in range(SEATS + PLAYERS_ALONE)
+    ]
+    party = Party(players[:SEATS], next(game for game in games if game["shared_tables"]))
+    await party.sit_down()
+    clients.create_task(party.play())
+    for player in players[SEATS:]:
+        clients.create_task(player.play_alone(random.sample(games, len(games))))
+    clients.create_task(keep_checkpoints(traffic))
+    clients.create_task(look_on(traffic))

@@ -1,0 +1,87 @@
+"""The short form of `make faults`: every kind of fault once, on real processes."""
+
+import asyncio
+import json
+import sys
+from contextlib import ExitStack
+from copy import deepcopy
+
+import pytest
+
+from bench.faults.audit import audit, check_books, check_store
+from bench.faults.kinds import KINDS
+from bench.faults.rig import SETUPS, Rig
+from bench.faults.trial import plan, run_trial
+from infra.checkpoints import Checkpoint
+from infra.signed_notes import to_base64
+from tests.support.site import tamper
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the harness needs Linux's /proc")
+
+ONCE = {
+    "sqlite": ["lost-answer", "full-disk", "kill-both", "clock-into-yesterday"],
+    "postgres": ["lost-commit", "kill-background", "postgres-restart", "kill-server"],
+    "cluster": ["exclusion", "revoked-key", "clock-back", "failover", "wrong-master-key"],
+}
+
+
+@pytest.fixture
+def break_things(tmp_path):
+    def run(setup):
+        rig = Rig(setup, tmp_path, stack, may_mount=False)
+        trial = asyncio.run(run_trial(rig, ONCE[setup], seed=1))
+        assert trial.books.violations == []
+        assert audit(rig, trial.books) == []
+        assert list(trial.counts) == ONCE[setup]
+        return rig, trial
+
+    with ExitStack() as stack:
+        yield run
+
+
+def test_the_short_form_and_the_default_plan_have_every_kind_of_fault():
+    assert sorted(kind for kinds in ONCE.values() for kind in kinds) == sorted(KINDS)
+    planned = plan(7, 40, list(SETUPS))
+    assert planned == plan(7, 40, list(SETUPS)) != plan(8, 40, list(SETUPS))
+    for name, kind in KINDS.items():
+        assert {setup for setup in SETUPS if name in planned[setup]} == set(kind.setups)
+
+
+def test_nothing_is_lost_on_sqlite_and_the_audit_would_see_it(break_things):
+    rig, trial = break_things("sqlite")
+    assert trial.counts["lost-answer"]["replays"] > 0
+    assert trial.counts["full-disk"]["retries"] > 0
+
+    books = deepcopy(trial.books)
+    books.acknowledged.remove(disowned := min(books.acknowledged))
+    books.refused.add(disowned)
+    books.acknowledged.add("faults-never-sent")
+    books.balances[player := min(books.balances)] += 1
+    note = min(books.checkpoints)
+    books.checkpoints.add(note.replace(to_base64(Checkpoint.read(note).root), to_base64(bytes(32))))
+    books.alarms.add("the log is another")
+    with rig.nodes[0].log.open("a") as log:
+        print("", json.dumps({"status": 500}), sep="\n", file=log)
+    found = "\n".join(check_books(rig, books))
+    assert f"{disowned} is in the log, and was refused" in found
+    assert "faults-never-sent was acknowledged, and is in the log 0 times" in found
+    assert f"player {player} has a balance of" in found
+    assert "does not extend the checkpoint" in found
+    assert "a signer's alarm: the log is another" in found
+    assert "has a 500" in found
+
+    rig.nodes[0].kill_all()
+    tamper(rig.nodes[0].config, "DELETE FROM events WHERE @position = 100")
+    assert next(check_store(rig.nodes[0])).startswith("verify failed")
+
+
+@pytest.mark.usefixtures("postgres_binaries")
+def test_nothing_is_lost_on_postgres(break_things):
+    rig, _ = break_things("postgres")
+    assert rig.proxy.lost == 1
+
+
+@pytest.mark.usefixtures("postgres_binaries")
+def test_three_servers_are_one_casino_and_outlive_their_primary(break_things):
+    rig, _ = break_things("cluster")
+    assert rig.primary.ask("SELECT FROM pg_control_checkpoint() WHERE timeline_id = 2")

@@ -62,9 +62,10 @@ def test_two_browsers_share_a_group_table(visit, site):
     expect(host.page.get_by_role("heading", name="Choose a game")).to_be_visible()
 
 
-def test_the_clock_deals_in_a_bet_and_then_stands_for_it_at_a_public_table(visit, site):
+def test_the_clocks_deal_stand_and_free_the_seat_though_the_stream_was_cut(visit, site):
     ok(site.admin.new_player().post("/v1/tables", {"kind": "public"}))
     at = at_the_lobby(visit, site)
+    at.page.route("**/stream", lambda cut_off: cut_off.fulfill(body=""), times=1)
     at.press("Sit down")
     at.be_lucky("T 789 789 T", table_of(at))
     at.chip(25)
@@ -77,6 +78,10 @@ def test_the_clock_deals_in_a_bet_and_then_stands_for_it_at_a_public_table(visit
     site.run_timers()
     assert at.expect_verified()["finished_by_house"]
     expect(at.controls).to_contain_text("The house chose for you")
+
+    site.clock.advance(minutes=6)
+    site.run_timers()
+    expect(at.page.get_by_role("alert")).to_contain_text("You no longer have a seat")
 
 
 def test_a_player_with_a_seat_may_play_alone_meanwhile(visit, site):

@@ -1,6 +1,6 @@
 // What a player's own table and a shared one have in common.
 import { Felt } from "../felt/felt.js";
-import { html, useState } from "../lib/view.js";
+import { html, useEffect, useState } from "../lib/view.js";
 import { cash, limitsInWords } from "./bets.js";
 import { unitFor } from "./controls.js";
 import { useDealing } from "./dealing.js";
@@ -18,6 +18,10 @@ export function GameHeading({ game, children }) {
 }
 
 export function GameFelt({ game, round, ...felt }) {
+  // On a phone the boxes wrap, and the one whose turn it is may lie behind the buttons.
+  useEffect(() => {
+    document.querySelector("main .felt-hand.is-turn")?.scrollIntoView({ block: "nearest" });
+  }, [round?.id, round?.turn?.hand]);
   return html`<${Felt}
     family=${game.rules.family}
     hands=${round?.hands}

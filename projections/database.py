@@ -72,7 +72,8 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (DBAPIError, TimeoutError) as error:
+        # The driver's own errors come from COPY, which goes round SQLAlchemy.
+        except (DBAPIError, TimeoutError, self._engine.dialect.loaded_dbapi.Error) as error:
             raise Unavailable("store-unavailable", f"the {self._name} cannot be read") from error
 
     @contextmanager

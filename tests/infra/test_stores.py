@@ -13,6 +13,8 @@ from infra.errors import Unavailable
 from infra.settings import Config, Settings
 from infra.stores.store import Reconnected, Stale
 from projections.database import Database
+from projections.rows import insert
+from projections.tables import progress
 from tests.support.processes import wait_until
 from tests.support.site import sql
 
@@ -134,3 +136,14 @@ def test_the_tree_is_committed_as_durably_as_the_log_on_postgres(postgres, tmp_p
     config = Config(tmp_path, Settings(), postgres.new_database())
     with closing(Database(config, "tree")) as tree, tree.writing() as connection:
         assert connection.exec_driver_sql("SHOW synchronous_commit").scalar() == "on"
+
+
+@pytest.mark.usefixtures("casino")
+def test_projected_rows_that_the_database_will_not_take_are_an_outage(config):
+    with (
+        closing(Database(config)) as database,
+        pytest.raises(Unavailable),
+        database.writing() as connection,
+    ):
+        # There is no such table yet. A full disk fails the same statement.
+        insert(connection, progress, [{"version": 1, "position": 0}])

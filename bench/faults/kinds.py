@@ -31,9 +31,12 @@ class Scene:
     random: Random
 
     async def rush(self) -> None:
-        """Returns at a random moment of full load."""
+        """Returns at a random moment of full load. It counts commands, as a machine may be slow."""
+        acknowledged = self.traffic.books.acknowledged
+        enough = len(acknowledged) + self.random.randint(5, 25)
         self.traffic.rush.set()
-        await asyncio.sleep(self.random.uniform(0.05, 0.4))
+        if not await until(lambda: len(acknowledged) >= enough):
+            raise Violation("play has stopped")
 
     async def new_player(self) -> Player:
         return await Player.register(self.traffic, self.random.getrandbits(64))

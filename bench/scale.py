@@ -28,6 +28,7 @@ _OVERVIEW = (
     "/v1/log",
     "/v1/rounds?limit=10",
 )
+_MONTH = [f"{path}&days=30" if "figures" in path else path for path in _OVERVIEW]
 
 
 def scale_lines(folder: Path, rounds: int) -> Lines:
@@ -59,7 +60,7 @@ def scale_lines(folder: Path, rounds: int) -> Lines:
         served = [stack.enter_context(_serving(casino)) for casino in casinos]
         visits = [_visits(staff, size) for (_, staff), size in zip(served, sizes, strict=True)]
         for what in visits[0]:
-            yield line(what, medians_ms([own[what] for own in visits], times=100), "ms")
+            yield line(what, medians_ms([own[what] for own in visits], times=60), "ms")
         yield peak("the server", megabytes_of(served[0][0].process.pid))
 
 
@@ -122,5 +123,6 @@ def _visits(staff: Staff, rounds: int) -> dict[str, Callable[[], object]]:
         "a round's look-up": lambda: ok(staff.get(a_round())),
         "a receipt": lambda: ok(staff.get(f"{a_round()}/receipt")),
         "the overview's requests": lambda: [ok(staff.send("GET", path)) for path in _OVERVIEW],
+        "the overview over 30 days": lambda: [ok(staff.send("GET", path)) for path in _MONTH],
         "a day's `revenue`": lambda: ok(staff.get("/v1/reports/revenue")),
     }

@@ -42,7 +42,7 @@ class HouseOpened(Event, frozen=True):
     log_id: str
     key_id: str
     verifier_key: str
-    id_salt: str = ""
+    id_salt: str
 
 
 class RulesPublished(Event, frozen=True):

@@ -17,7 +17,7 @@ from infra.work import Outcome, Work
 
 
 def player_id_of(house: House, external_id: str) -> str:
-    return derived_id("player", house.id_salt or house.log_id, external_id)
+    return derived_id("player", house.id_salt, external_id)
 
 
 async def visible_account(work: Work, caller: Caller, player: str) -> Account:

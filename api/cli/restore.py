@@ -16,6 +16,7 @@ from domain.custody import LogRestored
 from domain.refusals import BadInput
 from domain.text import Grounds
 from infra.callers import THE_CONSOLE, Call
+from infra.checkpoints import Checkpoint
 from infra.ids import system_clock
 from infra.settings import Config
 
@@ -96,6 +97,9 @@ def _report(declared: LogRestored, as_json: bool) -> None:
         return
     print(f"Restored to {declared.entries_kept:,} entries, as {declared.origin}.")
     print(f"{loss_in_words(declared).capitalize()}.")
+    last = declared.last_checkpoint
+    if last and not declared.entries_lost and Checkpoint.read(last).size < declared.entries_kept:
+        print("That checkpoint is older than the log's end, so it cannot show what was lost.")
     print("Every pending commitment has been retired, and every open round voided.")
     print(
         "Before play goes on, enter again any later exclusions, limits, revocations and payments."

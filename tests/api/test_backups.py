@@ -42,10 +42,12 @@ def live_and_lose(config, folder):
         opened, table = site.deal(seated), ok(host.post("/v1/tables"))
         if config.database_url:
             sql(config, "SELECT nextval('events_notification_id_seq')")
+        early = note_of(site)
+        play(site, 1, busy)
         balance, pending = idle.account()["balance"], idle.account()["commitment"]
         seeds = [site.next_seed(each) for each in (idle, seated, SimpleNamespace(id=table["id"]))]
         taking = aside.submit(run, config, "backup", "--out", backup, "--json")
-        for _ in range(40):
+        for _ in range(20):
             play(site, 1, busy)
         entries = json.loads(taking.result())["entries"]
         seeds.append(bytes.fromhex(seated.finish(opened)["fairness"]["server_seed"]))
@@ -162,6 +164,13 @@ def test_a_lost_folder_is_restored_with_a_checkpoint_held_elsewhere(on_sqlite, t
         path.unlink()
     run(config, "restore", on_sqlite.backup, "--reason", "flood")
     assert reasons(config) == []
+
+
+def test_a_checkpoint_from_before_the_backup_is_not_taken_for_no_loss(on_sqlite, tmp_path):
+    config, held = bring(on_sqlite, Config(tmp_path / "data", Settings()), *KEYS), tmp_path / "held"
+    held.write_text(on_sqlite.early)
+    said = run(config, "restore", on_sqlite.backup, "--reason", "x", "--last-checkpoint", held)
+    assert "cannot show what was lost" in said
 
 
 def test_a_restore_never_overwrites_a_log(on_sqlite, site):

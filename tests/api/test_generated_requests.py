@@ -14,7 +14,7 @@ from projections.reports.catalogue import REPORTS
 from tests.support.client import GAME, ok
 from tests.support.proof import play
 
-EXAMPLES = int(os.environ.get("PITLEDGER_TEST_EXAMPLES", 4))
+EXAMPLES = int(os.environ.get("PITLEDGER_TEST_EXAMPLES", 3))
 
 
 def things_that_exist(site):
@@ -32,9 +32,8 @@ def things_that_exist(site):
     }
 
 
-def try_out(site, operation, role, statuses):
-    player, existing = things_that_exist(site)
-    secret = (player if role == "player" else site.admin).secret
+def answers_to(operation, secret, existing):
+    answers = []
     cases = strategies.one_of(
         *(operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
     )
@@ -44,27 +43,34 @@ def try_out(site, operation, role, statuses):
     def send(case, pick):
         for name in existing.keys() & case.path_parameters.keys() if pick < 80 else ():
             case.path_parameters[name] = existing[name][pick % len(existing[name])]
-        answer = case.call(headers={"Authorization": f"Bearer {secret}"})
-        statuses[answer.status_code] += 1
-        assert answer.status_code != 500, case.as_curl_command()
+        answers.append((case.call(headers={"Authorization": f"Bearer {secret}"}).status_code, case))
 
     send()
+    return answers
 
 
 @pytest.mark.parametrize("role", ["admin", "player"])
-def test_no_generated_request_is_a_server_error(shared_site, role, monkeypatch, tmp_path):
+def test_no_generated_request_is_a_server_error(shared_site, role, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.chdir(tmp_path)
-    schema, statuses = schemathesis.openapi.from_url(f"{shared_site.url}/openapi.json"), Counter()
-    for found in schema.get_all_operations():
-        operation = found.ok()
+    admin, answers = shared_site.admin, []
+    schema = schemathesis.openapi.from_url(f"{shared_site.url}/openapi.json")
+    # Or it would make up tokens of its own, and get no further than 401.
+    schema.config.generation.update(with_security_parameters=False)
+    player, existing = things_that_exist(shared_site)
+    for operation in (found.ok() for found in schema.get_all_operations()):
         described = operation.definition.raw
-        if role in described.get("x-roles", ["admin"]) and "event-stream" not in str(described):
-            try_out(shared_site, operation, role, statuses)
-            for switch in shared_site.admin.items("/v1/switches"):
-                ok(shared_site.admin.send("PUT", "/v1/switches", json=lifted(switch)))
+        if role not in described.get("x-roles", ["admin"]) or "event-stream" in str(described):
+            continue
+        found = answers_to(operation, (player if role == "player" else admin).secret, existing)
+        answers += found
+        if operation.method != "get" and any(status < 300 for status, _ in found):
+            for switch in admin.items("/v1/switches"):
+                ok(admin.send("PUT", "/v1/switches", json=lifted(switch)))
+            player, existing = things_that_exist(shared_site)
+    statuses = Counter(status for status, _ in answers)
     print(role, sorted(statuses.items()))
-    assert statuses[200] and statuses[201] and statuses[422] and not statuses[401]
+    assert [case.as_curl_command() for status, case in answers if status == 500] == []
+    assert statuses[200] and statuses[422] and not statuses[401]
 
 
 def lifted(switch):

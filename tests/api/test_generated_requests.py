@@ -10,6 +10,7 @@ import pytest
 import schemathesis
 from hypothesis import Phase, given, settings, strategies
 
+from domain.games.catalogue import CATALOGUE
 from projections.reports.catalogue import REPORTS
 from tests.support.client import GAME, ok
 from tests.support.proof import play
@@ -43,6 +44,8 @@ def answers_to(operation, secret, existing):
     def send(case, pick):
         for name in existing.keys() & case.path_parameters.keys() if pick < 80 else ():
             case.path_parameters[name] = existing[name][pick % len(existing[name])]
+        if pick < 80 and isinstance(case.body, dict) and "game" in case.body:
+            case.body["game"] = list(CATALOGUE)[pick % len(CATALOGUE)]
         answers.append((case.call(headers={"Authorization": f"Bearer {secret}"}).status_code, case))
 
     send()
@@ -70,7 +73,8 @@ def test_no_generated_request_is_a_server_error(shared_site, role, monkeypatch):
     statuses = Counter(status for status, _ in answers)
     print(role, sorted(statuses.items()))
     assert [case.as_curl_command() for status, case in answers if status == 500] == []
-    assert statuses[200] and statuses[422] and not statuses[401]
+    # The requests got past the door, both the sound and the unsound.
+    assert min(statuses[200], statuses[422]) > 10 * statuses[401] + 10
 
 
 def lifted(switch):

@@ -70,8 +70,9 @@ def _verify(config: Config, answer: Connection) -> None:
     from projections.verifier.findings import described
     from projections.verifier.verdict import Terms
 
-    def unwatched(done: int, total: int) -> None:
-        pass
+    def give_way(done: int, total: int) -> None:
+        # Only now that it has signed: a starved process must not hold the signer's lock.
+        os.setpriority(os.PRIO_PROCESS, 0, 19)
 
     def leave(*_: object) -> None:
         raise SystemExit
@@ -84,9 +85,8 @@ def _verify(config: Config, answer: Connection) -> None:
     # By an exception, so that its temporary files are removed.
     signal.signal(signal.SIGTERM, leave)
     threading.Thread(target=outlive_nobody, daemon=True).start()
-    os.nice(19)
     try:
-        verdict = verify_store(config, Terms(), unwatched, unwatched)
+        verdict = verify_store(config, Terms(), give_way, give_way)
     except Exception as error:
         answer.send(first_line(error))
         return

@@ -1,7 +1,7 @@
 """Searches over the projections. Lists come newest first, a page at a time."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from domain.events import BrokenStream
 from infra.errors import Unavailable
 from projections.projector import Projector
 from projections.rows import Row
+from projections.tables import players
 
 CATCH_UP_SECONDS = 3.0
 STAND_IN_AFTER_SECONDS = 0.3
@@ -47,6 +48,13 @@ class Queries:
                 return [row._asdict() for row in connection.execute(query)]
 
         return await asyncio.to_thread(run)
+
+    async def external_ids(self, ids: Iterable[str | None]) -> dict[str | None, str | None]:
+        """The operator's own reference for each of these players."""
+        if not (wanted := {*ids} - {None}):
+            return {}
+        query = select(players.c.id, players.c.external_id).where(players.c.id.in_(wanted))
+        return {row["id"]: row["external_id"] for row in await self.fetch(query)}
 
     async def wait_for_head(self) -> str:
         """Returns the build of the projections that reached it."""

@@ -19,6 +19,7 @@ class AlertView(TypedDict):
     since: Time | None
     game: str | None
     player: str | None
+    external_id: str | None
     round: str | None
     payment: str | None
     currency: str | None
@@ -63,6 +64,7 @@ def _alert_view(alert: Alert) -> AlertView:
         "since": rfc3339_or_none(alert.since_ms),
         "game": alert.game,
         "player": alert.player,
+        "external_id": None,
         "round": alert.round,
         "payment": alert.payment,
         "currency": alert.currency,

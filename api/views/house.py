@@ -69,6 +69,7 @@ class AuditView(TypedDict):
     session: str | None
     request_id: str
     player: Annotated[str | None, Field(description="Whose account it concerned.")]
+    external_id: str | None
     subject: Annotated[str | None, Field(description="The round, payment, session or key.")]
     balance_before: Money | None
     balance_after: Money | None
@@ -130,6 +131,7 @@ def audit_view(row: dict[str, Any]) -> AuditView:
         "session": row["session"],
         "request_id": row["request_id"],
         "player": row["player"],
+        "external_id": None,
         "subject": row["subject"],
         "balance_before": row["balance_before"],
         "balance_after": row["balance_after"],

@@ -19,6 +19,7 @@ class SignificantView(TypedDict):
     kind: str
     who: str
     player: str | None
+    external_id: str | None
     subject: str | None
     currency: str | None
     amount: Money | None
@@ -42,6 +43,7 @@ def significant_view(row: dict[str, Any]) -> SignificantView:
         "kind": row["kind"],
         "who": row["who"],
         "player": row["player"],
+        "external_id": None,
         "subject": row["subject"],
         "currency": row["currency"],
         "amount": row["amount"],

@@ -18,6 +18,7 @@ WHO_MAY = {
     "GET /v1/rounds/{}/replay": STAFF | {"player"},
     "GET /v1/rounds/{}/receipt": STAFF | {"player"},
     "GET /v1/rounds/{}/story": STAFF | {"player"},
+    "GET /v1/rounds/{}/rules": STAFF | {"player"},
     "GET /v1/search": STAFF,
     "GET /v1/log": STAFF,
     "GET /v1/log/key": EVERYONE,
@@ -130,7 +131,7 @@ def test_a_player_sees_and_plays_only_their_own(shared_site):
     admin = shared_site.admin
     player, other = admin.new_player(), admin.new_player(0)
     opened, payment = shared_site.deal(player), player.items("/v1/payments")[0]
-    for path in ("", "/events", "/replay", "/receipt", "/story"):
+    for path in ("", "/events", "/replay", "/receipt", "/rules", "/story"):
         refused(other.get(f"/v1/rounds/{opened['id']}{path}"), 404)
     refused(other.get(f"/v1/players/{player.id}"), 404)
     refused(other.get(f"/v1/payments/{payment['id']}"), 404)

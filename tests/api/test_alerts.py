@@ -50,6 +50,7 @@ def test_what_is_left_waiting_is_reported_until_it_is_dealt_with(still):
     still.clock.advance(hours=24)
     overdue, stale = alerts(still)
     assert (overdue["kind"], overdue["player"]) == ("round-overdue", player.id)
+    assert overdue["external_id"] == ok(admin.get(f"/v1/players/{player.id}"))["external_id"]
     assert (stale["kind"], stale["payment"], stale["amount"]) == (
         "payment-stale",
         payment["id"],

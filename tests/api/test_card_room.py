@@ -123,6 +123,8 @@ def test_an_operators_variant_is_published_changed_and_withdrawn(config):
 
     with start("") as site:
         player = site.admin.sign_in(player.id)
+        rules = ok(player.get(f"/v1/rounds/{opened['id']}/rules"))
+        assert (rules["version"], rules["rules_digest"]) == (1, opened["rules_digest"])
         assert player.finish(opened)["paid"] == 1000
         assert ok(player.get(f"/v1/rounds/{opened['id']}/replay"))["verified"]
         refused(player.bet(game="six-five"), 409, "game-disabled")

@@ -69,6 +69,9 @@ def test_significant_events_are_listed_newest_first_by_kind_and_player(site):
         ("large-deposit", 1_000_000),
     ]
     assert admin.items("/v1/significant-events", player=first.id) == large[2:]
+    for path in ("/v1/significant-events", "/v1/audit", f"/v1/players/{first.id}/timeline"):
+        about_them = [each for each in admin.items(path) if each["player"] == first.id]
+        assert {each["external_id"] for each in about_them} == {first.account()["external_id"]}
 
 
 def test_a_report_that_is_cut_short_says_so(site):

@@ -4,10 +4,15 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from infra.settings import Config, Settings
+from infra.settings import Config, Settings, read_settings
 from tests.support.client import ok
 from tests.support.play_page import AtPlay
 from tests.support.site import Site
+
+VARIANT = """
+[games.six-five]
+based_on = "blackjack-six-deck"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -15,6 +20,36 @@ def strict_site(tmp_path_factory):
     settings = msgspec.convert({"protection": {"reality_check_minutes": 10}}, Settings)
     with Site(Config(tmp_path_factory.mktemp("data"), settings)) as running:
         yield running
+
+
+def test_an_open_round_of_a_withdrawn_game_can_be_finished(visit, tmp_path):
+    (tmp_path / "pitledger.toml").write_text(VARIANT)
+    with Site(Config(tmp_path, read_settings(tmp_path))) as site:
+        player = site.admin.new_player()
+        ok(player.bet(game="six-five", client_seed=site.seed_for(player, "T 9 T T")))
+    with Site(Config(tmp_path, Settings())) as site:
+        at = AtPlay(visit, site, site.admin.sign_in(player.id), url=site.url)
+        at.press("Stand")
+        expect(at.controls).to_contain_text("You won €10.00")
+        expect(at.group("Balance")).to_contain_text("€1,010.00")
+        at.page.get_by_role("link", name="Lobby").click()
+        expect(at.page.get_by_role("navigation", name="Games").get_by_role("link")).to_have_count(
+            10
+        )
+        at.page.close()
+
+
+def test_the_outcome_is_not_told_until_the_last_card_has_arrived(visit, site):
+    at = AtPlay(visit, site, reduced_motion="no-preference").choose("blackjack-six-deck")
+    at.bet(5, "Box 1")
+    at.page.clock.install(time=0)
+    at.page.clock.pause_at(60)
+    at.deal("A 9 T 9")
+    expect(at.controls).to_contain_text("Dealing…")
+    expect(at.group("Balance")).to_contain_text("€1,000.00")
+    at.page.clock.run_for(2000)
+    expect(at.controls).to_contain_text("You won €7.50")
+    expect(at.group("Balance")).to_contain_text("€1,007.50")
 
 
 def test_a_guest_plays_for_fun(visit):

@@ -80,6 +80,27 @@ def test_amounts_are_read_exactly_and_a_lost_answer_moves_money_once(site, visit
     assert (player.account()["balance"], player.account()["debt"]) == (0, 0)
 
 
+def test_a_lost_answer_moves_money_once_though_the_dialog_is_reopened_or_edited(site, visit):
+    player = site.admin.new_player(0, "KWD")
+    page = visit(f"/players/{player.id}", key=site.admin.secret, refusals=[422, "failed"])
+    page.route("**/adjustments", lambda route: (route.fetch(), route.abort()))
+    command(page, "Adjust", amount="1.25", reason="goodwill")
+    expect(page.get_by_role("alert")).to_contain_text("It may have been done")
+    page.unroute("**/adjustments")
+    page.get_by_role("button", name="Cancel").click()
+    command(page, "Adjust", amount="1.25", reason="a gesture of goodwill")
+    expect(page.get_by_role("alert")).to_contain_text("An earlier try did go through")
+    assert player.account()["balance"] == 1250
+
+    page.get_by_role("button", name="Cancel").click()
+    command(page, "Adjust", amount="999999999999", reason="a slip")
+    expect(page.get_by_role("alert")).to_contain_text("KWD")
+    page.get_by_role("button", name="Cancel").click()
+    command(page, "Adjust", amount="0.005", reason="more")
+    shows(page, "The balance was adjusted")
+    assert player.account()["balance"] == 1255
+
+
 def test_a_limit_a_stop_and_an_exclusion_take_effect(site, visit):
     player = site.admin.new_player()
     page = visit(f"/players/{player.id}/protection", key=site.admin.secret, refusals=[409])

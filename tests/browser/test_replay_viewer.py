@@ -100,11 +100,16 @@ def test_an_admin_voids_an_open_round_and_the_reason_stays_text(site, visit):
 
 def test_rounds_are_found_by_their_filters(visit, support, day):
     page = visit("/rounds", key=support, refusals=[404])
-    page.get_by_label("Status").select_option("voided")
+    page.get_by_label("Status").focus()
+    page.keyboard.type("v")
     expect(page.get_by_role("link", name=day.voided_open[0][-8:]).first).to_be_visible()
     expect(page.get_by_role("link", name=day.left_open[0][-8:])).to_have_count(0)
+    expect(page.get_by_label("Status")).to_be_focused()
     page.get_by_label("To (UTC)").fill("2020-01-01")
     expect(page.get_by_text("No round matches")).to_be_visible()
+    page.get_by_label("Player", exact=True).fill("nobody")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("No player has that reference")).to_be_visible()
     page.goto(f"/rounds/{'f' * 32}")
     expect(page.get_by_text("There is no such round")).to_be_visible()
 

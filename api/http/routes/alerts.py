@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -6,6 +7,7 @@ from fastapi import Query, Response
 from api.http.ask import Ask, answer
 from api.http.clerks import consult
 from api.http.inputs import Paging
+from api.http.naming import name_players
 from api.http.routing import OVERSEERS, Routes
 from api.views.alerts import AlertsView, BalancingView, balancing_view, gravest_first
 from domain.house import House
@@ -40,6 +42,9 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     except Unavailable as error:
         alerts.append(projector_lag(error.detail))
     listed, more = gravest_first(alerts)
+    # Alerts matter most when the projections are down.
+    with suppress(Unavailable):
+        await name_players(ask, listed)
     return answer({**query.slice(listed), "more": more})
 
 

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from api.http.ask import Ask, answer
 from api.http.inputs import Body, Id, Label, Paging, Period
+from api.http.naming import name_players
 from api.http.routing import ADMIN, OVERSEERS, PUBLIC, STAFF, Routes
 from api.views.common import Listing
 from api.views.house import (
@@ -92,7 +93,9 @@ async def search_audit_trail(ask: Ask, query: Annotated[AuditSearch, Query()]) -
         *equal(table, command=query.command, request_id=query.request_id),
         *query.during(table, "at_ms"),
     ]
-    return answer(await query.search(ask, table, conditions, audit_view))
+    found = await query.search(ask, table, conditions, audit_view)
+    await name_players(ask, found["items"])
+    return answer(found)
 
 
 @route("GET", "/v1/significant-events", who=OVERSEERS, returns=Listing[SignificantView])
@@ -104,7 +107,9 @@ async def search_significant_events(
     conditions = [*equal(table, player=query.player), *query.during(table, "at_ms")]
     if query.kind:
         conditions.append(table.c.kind.startswith(query.kind.lower(), autoescape=True))
-    return answer(await query.search(ask, table, conditions, significant_view))
+    found = await query.search(ask, table, conditions, significant_view)
+    await name_players(ask, found["items"])
+    return answer(found)
 
 
 @route("POST", "/v1/keys", who=ADMIN, returns=NewKey, status=201)

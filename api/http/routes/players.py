@@ -6,6 +6,7 @@ from sqlalchemy import or_
 
 from api.http.ask import Ask, answer
 from api.http.inputs import Body, Label, Paging, Period, Reference
+from api.http.naming import name_players
 from api.http.routing import MANAGERS, PLAYER, STAFF, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import (
@@ -101,7 +102,10 @@ async def get_timeline(
     wanted = timeline.conditions(player_id, query.topic) + query.during(tables.audit, "at_ms")
     page = await query.search(ask, tables.audit, wanted, lambda row: row)
     moments = await timeline.moments(ask.services.queries, player_id, page["items"])
-    return answer({"items": [moment_view(moment) for moment in moments], "next": page["next"]})
+    items = [moment_view(moment) for moment in moments]
+    inner = [part for item in items for part in (item["round"], item["significant"]) if part]
+    await name_players(ask, [*items, *inner])
+    return answer({"items": items, "next": page["next"]})
 
 
 @route("POST", "/v1/players/{player_id}/sessions", who=MANAGERS, returns=NewSession, status=201)

@@ -3,7 +3,6 @@ from typing import Annotated
 
 from fastapi import Query, Response
 from pydantic import Field
-from sqlalchemy import select
 
 from api.http.ask import Ask, answer
 from api.http.inputs import (
@@ -17,8 +16,10 @@ from api.http.inputs import (
     Period,
     Threshold,
 )
+from api.http.naming import name_players
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
+from api.views.house import GameView, game_view
 from api.views.replay import ReplayView, replay_view
 from api.views.rounds import (
     EventView,
@@ -138,14 +139,7 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
         *within(table.c.paid, query.min_paid, None),
     ]
     found = await query.search(ask, table, conditions, round_summary)
-    known = tables.players.c
-    players = {each["player"] for each in found["items"]}
-    rows = await ask.services.queries.fetch(
-        select(known.id, known.external_id).where(known.id.in_(players))
-    )
-    external_ids = {row["id"]: row["external_id"] for row in rows}
-    for each in found["items"]:
-        each["external_id"] = external_ids.get(each["player"])
+    await name_players(ask, found["items"])
     return answer(found)
 
 
@@ -182,6 +176,14 @@ async def replay_round(ask: Ask, round_id: str) -> Response:
     ask.pit.distrust(round_id)
     round_, account, rules_text = await _read(ask, round_id)
     return answer(replay_view(replay(round_, rules_text), account.currency, ask.call.caller.player))
+
+
+@route("GET", "/v1/rounds/{round_id}/rules", who=STAFF_OR_PLAYER, returns=GameView)
+async def get_round_rules(ask: Ask, round_id: str) -> Response:
+    """The game as the round was dealt, even if it has since been changed or withdrawn."""
+    round_, _, _ = await _read(ask, round_id)
+    house = await ask.pit.glance(Work.house)
+    return answer(game_view(house.rules_named(round_.opening.rules)))
 
 
 @route("GET", "/v1/rounds/{round_id}/story", who=STAFF_OR_PLAYER, returns=StoryView)

@@ -1,10 +1,9 @@
 // The period and the currency of a page of figures. Both are kept in its address.
-import { learnCurrency } from "../lib/format.js";
 import { useLoad } from "../lib/loading.js";
 import { Choice } from "../lib/ui.js";
 import { html } from "../lib/view.js";
 import { go } from "./router.js";
-import { api } from "./session.js";
+import { loadCurrencies } from "./session.js";
 
 const MOST_BUTTONS = 4;
 const LOOK_AGAIN_MS = 60_000;
@@ -23,8 +22,7 @@ export function useChosen(query, periods) {
 }
 
 async function realCurrencies(signal) {
-  const { items } = await api.get("/v1/currencies", { limit: 1000 }, signal);
-  items.forEach(({ code, exponent }) => learnCurrency(code, exponent));
+  const items = await loadCurrencies(signal);
   return items.filter((each) => each.real_money).map(({ code }) => code);
 }
 

@@ -7,15 +7,17 @@ import { go } from "./router.js";
 import { api } from "./session.js";
 
 const pathOf = ({ kind, id, player }) =>
-  kind === "round" ? `/rounds/${id}` : `/players/${player}`;
+  ({ round: `/rounds/${id}`, player: `/players/${id}`, payment: `/players/${player}/payments` })[
+    kind
+  ];
 
 export function Finder() {
   const box = useRef();
   const [found, setFound] = useState(null);
-  const { run, busy, error } = useAction(async (text) => {
-    const { items } = await api.get("/v1/search", { text });
-    if (items.length === 1) go(pathOf(items[0]));
-    else setFound(items);
+  const { run, busy } = useAction(async (text) => {
+    const answer = await api.get("/v1/search", { text }).catch((error) => ({ error }));
+    if (answer.items?.length === 1) go(pathOf(answer.items[0]));
+    else setFound(answer);
   });
 
   useEffect(() => {
@@ -24,6 +26,7 @@ export function Finder() {
         event.preventDefault();
         box.current.focus();
       }
+      if (event.key === "Escape") setFound(null);
     }
     function clear() {
       box.current.value = "";
@@ -48,18 +51,18 @@ export function Finder() {
         placeholder="Round id, player or payment reference" spellcheck=${false} autocomplete="off"
         onInput=${() => setFound(null)} />
       <kbd>/</kbd>
-      ${(found || error) && html`<${Results} found=${found} error=${error} />`}
+      ${found && html`<${Results} ...${found} />`}
     </form>
   `;
 }
 
-function Results({ found, error }) {
+function Results({ items, error }) {
   const nothing = error
     ? `The search failed: ${error.message}.`
     : "No round, player or payment goes by exactly that.";
   const link = (each) =>
     html`<a href=${pathOf(each)}>${words(each.kind)} <span class="muted">· ${each.external_id ?? shortId(each.player)}</span></a>`;
   return html`<div class="results card" role="status">
-    ${found?.length ? found.map(link) : html`<p>${nothing}</p>`}
+    ${items?.length ? items.map(link) : html`<p>${nothing}</p>`}
   </div>`;
 }

@@ -38,7 +38,7 @@ export const RoundLink = ({ id }) =>
   html`<a href="/rounds/${id}" title=${id}><code>${shortId(id)}</code></a>`;
 
 export const PlayerLink = ({ id, name }) =>
-  html`<a href="/players/${id}" title=${id}>${name ?? html`<code>${shortId(id)}</code>`}</a>`;
+  html`<a href="/players/${id}" title=${id}>${name ? html`<span class="typed">${name}</span>` : html`<code>${shortId(id)}</code>`}</a>`;
 
 const STATUS_TONES = { open: "info", voided: "warn" };
 

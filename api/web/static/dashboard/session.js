@@ -17,16 +17,22 @@ export const may = (operation) => session.me.may.includes(operation);
 /** A game that has been withdrawn is no longer listed, so it goes by its id. */
 export const gameTitle = (id) => session.titles.get(id) ?? words(id);
 
+/** An account in a new currency can be opened at any time, and its decimals must be known. */
+export async function loadCurrencies(signal) {
+  const { items } = await api.get("/v1/currencies", { limit: 1000 }, signal);
+  items.forEach(({ code, exponent }) => learnCurrency(code, exponent));
+  session.currencies = items.map(({ code }) => code);
+  return items;
+}
+
 export async function resume() {
   if (!(await api.get("/v1/sign-in")).signed_in) return null;
-  const [me, games, currencies] = await Promise.all([
+  const [me, games] = await Promise.all([
     api.get("/v1/me"),
     api.get("/v1/games", { limit: 1000 }),
     // While the projections are rebuilt, the rest of the dashboard is still of use.
-    api.get("/v1/currencies").catch(() => ({ items: [] })),
+    loadCurrencies().catch(() => {}),
   ]);
-  currencies.items.forEach(({ code, exponent }) => learnCurrency(code, exponent));
-  session.currencies = currencies.items.map(({ code }) => code);
   session.titles = new Map(games.items.map(({ id, title }) => [id, title]));
   session.me = me;
   return session.me;

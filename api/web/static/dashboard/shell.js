@@ -6,7 +6,7 @@ import { ActionButton, Empty, Failed, Loaded } from "../lib/ui.js";
 import { html, useEffect, useErrorBoundary, useRef } from "../lib/view.js";
 import { Finder } from "./finder.js";
 import { useAddress } from "./router.js";
-import { may, session, signOut } from "./session.js";
+import { loadCurrencies, may, session, signOut } from "./session.js";
 
 // A section is `pages/NAME.js`, whose default export gets `parts` (the rest of the path) and
 // `query`. It is offered to those who may call the operation beside it.
@@ -26,6 +26,7 @@ export function Shell() {
   const main = useRef();
   // As a page load would, so that the keyboard and a screen reader begin at the new page.
   useEffect(() => main.current.focus({ preventScroll: true }), [parts.join("/")]);
+  useLoad(loadCurrencies, [section]);
 
   return html`
     <div class="shell">
@@ -68,6 +69,7 @@ export function Shell() {
 function Section({ name, ...address }) {
   const module = useLoad(() => import(`./pages/${name}.js`), [name]);
   const [error, retry] = useErrorBoundary((error) => console.error(error));
+  useEffect(() => error && retry(), [location.href]);
   if (error) return html`<${Failed} error=${error} retry=${retry} />`;
   return html`<${Loaded} from=${module}>${(page) => html`<${page.default} ...${address} />`}<//>`;
 }

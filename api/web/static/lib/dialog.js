@@ -19,28 +19,42 @@ export function Dialog({ title, onClose, children }) {
 
 /**
  * A button that asks first. `submit(fields, idempotencyKey)` gets the form's named fields, and
- * what it throws is shown in the dialog. One key serves every try, so nothing can be done twice.
+ * what it throws is shown in the dialog. One key serves every try, even if the dialog is closed
+ * and opened between them, until one is known to have worked. So nothing can be done twice.
  */
-export function Command({ label, class: kind, ...form }) {
-  const [key, setKey] = useState(null);
+export function Command({ label, class: kind, submit, ...form }) {
+  const [isOpen, setOpen] = useState(false);
+  const attempt = useRef({ key: randomHex() });
+
+  function open() {
+    if (attempt.current.hasWorked) attempt.current = { key: randomHex() };
+    setOpen(true);
+  }
+  async function submitOnce(fields) {
+    try {
+      const answer = await submit(fields, attempt.current.key);
+      attempt.current.hasWorked = true;
+      return answer;
+    } catch (problem) {
+      if (problem.code === "idempotency-key-reused") {
+        attempt.current.hasWorked = true;
+        throw new Error(
+          "an earlier try did go through, so this was not done. Close this and check",
+        );
+      }
+      const isUnsure = problem.status === 0 || problem.status >= 500;
+      throw isUnsure ? new Error(`${problem.message}. It may have been done even so`) : problem;
+    }
+  }
   return html`
-    <button type="button" class=${kind} onClick=${() => setKey(randomHex())}>${label}</button>
-    ${key && html`<${CommandForm} title=${label} ...${form} idempotencyKey=${key} onClose=${() => setKey(null)} />`}
+    <button type="button" class=${kind} onClick=${open}>${label}</button>
+    ${isOpen && html`<${CommandForm} title=${label} ...${form} submit=${submitOnce} onClose=${() => setOpen(false)} />`}
   `;
 }
 
-function CommandForm({
-  title,
-  confirm,
-  danger,
-  submit,
-  idempotencyKey,
-  onDone,
-  onClose,
-  children,
-}) {
+function CommandForm({ title, confirm, danger, submit, onDone, onClose, children }) {
   const { run, busy, error } = useAction(async (form) => {
-    const answer = await submit(Object.fromEntries(new FormData(form)), idempotencyKey);
+    const answer = await submit(Object.fromEntries(new FormData(form)));
     onClose();
     onDone?.(answer);
   });

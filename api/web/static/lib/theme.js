@@ -18,8 +18,12 @@ function remembered() {
 export function switchTheme() {
   const chosen = root.dataset.theme === "dark" ? "light" : "dark";
   apply(chosen);
-  if ((chosen === "dark") === system.matches) localStorage.removeItem("theme");
-  else localStorage.setItem("theme", chosen);
+  try {
+    if ((chosen === "dark") === system.matches) localStorage.removeItem("theme");
+    else localStorage.setItem("theme", chosen);
+  } catch {
+    // As above. The choice then lasts until the page is left.
+  }
 }
 
 apply(remembered());

@@ -9,7 +9,7 @@ import { OwnTable } from "./own_table.js";
 import { SHARED_TABLE, place } from "./places.js";
 import { watchTable } from "./seating.js";
 import { enter, lookAgain, takeTokenFromAddress } from "./session.js";
-import { SharedTable } from "./shared_table.js";
+import { ClosedTable, SharedTable } from "./shared_table.js";
 import { gameNamed, state, update, useUpdates } from "./state.js";
 import { TopBar } from "./top_bar.js";
 
@@ -36,7 +36,9 @@ function App() {
 }
 
 function Place() {
-  if (place() === SHARED_TABLE && state.table) return html`<${SharedTable} />`;
+  if (place() === SHARED_TABLE && state.table) {
+    return gameNamed(state.table.game) ? html`<${SharedTable} />` : html`<${ClosedTable} />`;
+  }
   const game = gameNamed(place());
   return game
     ? html`<${OwnTable} key=${game.id} game=${game} />`

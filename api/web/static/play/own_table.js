@@ -4,6 +4,7 @@ import { html, useState } from "../lib/view.js";
 import { Actions, promptFor, useChosenCards } from "./actions.js";
 import { betFault, cash, excess } from "./bets.js";
 import { BettingButtons, Controls, unitFor } from "./controls.js";
+import { DEALING } from "./dealing.js";
 import { GameFelt, GameHeading, outcomeOf } from "./game_parts.js";
 import { memory } from "./memory.js";
 import { Notices } from "./notices.js";
@@ -43,7 +44,7 @@ export function OwnTable({ game }) {
     if (isOpen) return promptFor(game, round, exchange.chosen);
     if (amounts.length)
       return fault ?? `Your bet is ${cash(amounts.reduce((sum, each) => sum + each))}.`;
-    if (round && !bets) return outcomeOf(round);
+    if (round && !bets) return state.isDealing ? DEALING : outcomeOf(round);
     return hasOneSpot
       ? "Click chips to make your bet."
       : "Pick a chip, then click where to bet it.";

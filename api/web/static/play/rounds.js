@@ -1,9 +1,10 @@
 // Playing a round: the bet, the actions, and finding the round again after a reload.
 import { randomHex } from "../lib/api.js";
+import { holdOutcome } from "./dealing.js";
 import { memory, remember } from "./memory.js";
 import { holdTo, pledge, witness } from "./proof.js";
 import { api, command } from "./server.js";
-import { state, update } from "./state.js";
+import { gameNamed, state, update } from "./state.js";
 
 /** A player may keep a seat while playing alone, so each kind of round has its own place. */
 export async function showRound(round) {
@@ -11,10 +12,16 @@ export async function showRound(round) {
   const before = state[kind];
   if (before?.id === round.id && before.step > round.step) return;
   update({ [kind]: round });
+  const dealt = holdOutcome(before, round);
+  if (round.seat !== null && !gameNamed(round.game)) {
+    const game = await api.get(`/v1/rounds/${round.id}/rules`);
+    update({ withdrawn: [...state.withdrawn, game] });
+  }
   if (round.seat === null) return;
   if (round.status === "open") remember({ unfinished: round.id });
   else if (round.id === memory.unfinished) remember({ unfinished: null });
   await witness(round);
+  await dealt;
 }
 
 export async function deal(game, bets) {

@@ -30,7 +30,9 @@ export async function command(path, body, key = randomHex()) {
 }
 
 export async function loadGames() {
-  update({ games: (await api.get("/v1/games", { limit: 1000 })).items });
+  const { items: games } = await api.get("/v1/games", { limit: 1000 });
+  const isGone = (known) => !games.some(({ id }) => id === known.id);
+  update({ games, withdrawn: [...state.games, ...state.withdrawn].filter(isGone) });
 }
 
 let [looksBegun, lookShown] = [0, 0];

@@ -1,9 +1,10 @@
 import { words } from "../lib/format.js";
-import { Copy, Notice } from "../lib/ui.js";
+import { Copy, Empty, Notice } from "../lib/ui.js";
 import { classes, html } from "../lib/view.js";
 import { Actions, promptFor } from "./actions.js";
 import { betFault, cash, excess } from "./bets.js";
 import { BettingButtons, Controls, Press } from "./controls.js";
+import { DEALING } from "./dealing.js";
 import { GameFelt, GameHeading, outcomeOf, useSecondsUntil } from "./game_parts.js";
 import { memory } from "./memory.js";
 import { Notices } from "./notices.js";
@@ -66,7 +67,15 @@ export function SharedTable() {
   `;
 }
 
+export const ClosedTable = () => html`
+  <${Notices} />
+  <${Empty} title="This table's game is no longer dealt">
+    <${Press} onPress=${() => perform(leaveTable)}>Leave table<//>
+  <//>
+`;
+
 function prompt(game, seat, round) {
+  if (state.isDealing) return DEALING;
   if (round?.status === "open") {
     if (round.actions.length) return promptFor(game, round);
     return `Seat ${round.turn.seat} is playing.${round.seat ? "" : " You can bet on the next round."}`;

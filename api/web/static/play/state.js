@@ -12,9 +12,17 @@ const SIGNED_OUT = {
   refusal: null,
   unanswered: null,
   streamLost: false,
+  isDealing: false,
 };
 
-export const state = { ...SIGNED_OUT, phase: "starting", games: [], busy: false, clockOffset: 0 };
+export const state = {
+  ...SIGNED_OUT,
+  phase: "starting",
+  games: [],
+  withdrawn: [],
+  busy: false,
+  clockOffset: 0,
+};
 const listeners = new Set();
 
 export function update(changes) {
@@ -43,6 +51,8 @@ export function useServerTime() {
   return Date.now() + state.clockOffset;
 }
 
-export const gameNamed = (id) => state.games.find((game) => game.id === id);
+/** A withdrawn game leaves the lobby, but its open round can still be finished. */
+export const gameNamed = (id) =>
+  [...state.games, ...state.withdrawn].find((game) => game.id === id);
 export const limitsOf = (game) => game.currency_limits[state.account.currency] ?? game.limits;
 export const ownSeat = () => state.table?.seats.find(({ seat }) => seat === state.table.seat);

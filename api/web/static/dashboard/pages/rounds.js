@@ -1,11 +1,12 @@
 import { decimal, parseMoney, words } from "../../lib/format.js";
 import { usePages } from "../../lib/loading.js";
 import { Card, Empty, Field, PagedTable } from "../../lib/ui.js";
-import { html } from "../../lib/view.js";
+import { html, useLayoutEffect, useRef } from "../../lib/view.js";
 import { Page, roundColumns } from "../parts.js";
 import { Round } from "../replay/round.js";
 import { go } from "../router.js";
-import { api, gameTitle, session } from "../session.js";
+import { gameTitle, session } from "../session.js";
+import { byPlayerName } from "./records/lookups.js";
 
 const STATUSES = ["open", "settled", "voided"];
 
@@ -18,7 +19,7 @@ export default function Rounds({ parts: [id], query }) {
 function Search({ query }) {
   const { player, game, status, from, to, currency, min_win } = query;
   const filters = { player, game, status, from, to, currency, min_win };
-  const rounds = usePages(api, "/v1/rounds", filters);
+  const rounds = usePages(byPlayerName, "/v1/rounds", filters);
   const isFiltered = Object.values(filters).some(Boolean);
   const empty = isFiltered
     ? html`<${Empty} title="No round matches">Loosen a filter, or <a href="/rounds">clear them all</a>.<//>`
@@ -29,7 +30,7 @@ function Search({ query }) {
         ${isFiltered && html`<a class="button quiet" href="/rounds">Clear filters</a>`}
         <button onClick=${rounds.reload} aria-busy=${rounds.loading}>Refresh</button>
       `}>
-      <${Card}><${Filters} key=${JSON.stringify(isFiltered)} filters=${filters} /><//>
+      <${Filters} filters=${filters} />
       <${Card} flush>
         <${PagedTable} label="Rounds" from=${rounds} columns=${roundColumns()} empty=${empty} />
       <//>
@@ -48,6 +49,13 @@ function Filters({ filters }) {
     ${values.map((value) => html`<option value=${value}>${label(value)}</option>`)}
   `;
 
+  // A withdrawn game is not listed, but its page links here.
+  const games = [...new Set([...session.titles.keys(), filters.game])].filter(Boolean);
+  const playerField = useRef();
+  useLayoutEffect(() => {
+    playerField.current.value = filters.player ?? "";
+  }, [filters.player]);
+
   function setWin({ target }) {
     const amount = parseMoney(target.value, filters.currency);
     target.setCustomValidity(amount === null && target.value ? "Give an amount, such as 250." : "");
@@ -58,7 +66,11 @@ function Filters({ filters }) {
 
   return html`
     <div class="filters">
-      <${Field} label="Game"><select ...${bound("game")}>${options([...session.titles.keys()], gameTitle)}</select><//>
+      <${Field} label="Player">
+        <input ref=${playerField} maxlength="128" placeholder="Reference or id" spellcheck=${false}
+          onChange=${(event) => set({ player: event.target.value.trim() })} />
+      <//>
+      <${Field} label="Game"><select ...${bound("game")}>${options(games, gameTitle)}</select><//>
       <${Field} label="Status"><select ...${bound("status")}>${options(STATUSES)}</select><//>
       <${Field} label="From (UTC)"><input type="date" max=${filters.to} ...${bound("from")} /><//>
       <${Field} label="To (UTC)"><input type="date" min=${filters.from} ...${bound("to")} /><//>

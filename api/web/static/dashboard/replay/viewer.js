@@ -1,6 +1,6 @@
 // The table at one step of a round, and the controls that move through it.
 import { Felt } from "../../felt/felt.js";
-import { clockTime, exponentOf } from "../../lib/format.js";
+import { clockTime } from "../../lib/format.js";
 import { Icon } from "../../lib/icons.js";
 import { Badge, Card, Money } from "../../lib/ui.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "../../lib/view.js";
@@ -69,7 +69,7 @@ export function Viewer({ story, replay, first }) {
     <div class="viewer">
       <section class="card stage" aria-label="Replay" ref=${stage}>
         <${Felt} family=${story.family} hands=${step.hands} wagers=${step.wagers} turn=${step.turn}
-          currency=${story.currency} chipUnit=${10 ** exponentOf(story.currency)} legend=${["Replay"]} />
+          currency=${story.currency} legend=${["Replay"]} />
         <div class="controls">
           ${control("first", "First step", () => goTo(1), at === 1)}
           ${control("back", "Step back", () => by(-1), at === 1)}

@@ -5,7 +5,7 @@ import { Badge, Card, Copy, Loaded, Notice, Table, Time } from "../../../lib/ui.
 import { html, useState } from "../../../lib/view.js";
 import { api, may, session } from "../../session.js";
 import { filled, Input, Select, Typed } from "../records/forms.js";
-import { allKeys } from "./lookups.js";
+import { allKeys } from "../records/lookups.js";
 
 const ROLES = [
   ["support", "Support: reads players and rounds"],

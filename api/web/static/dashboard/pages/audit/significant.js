@@ -4,7 +4,7 @@ import { Badge, Card, Empty, Money, PagedTable, Time } from "../../../lib/ui.js"
 import { html } from "../../../lib/view.js";
 import { PlayerLink, RoundLink } from "../../parts.js";
 import { DayRange, Filters, Input, only, Select, Typed } from "../records/forms.js";
-import { byPlayerName } from "./lookups.js";
+import { byPlayerName } from "../records/lookups.js";
 
 // The API matches a kind by how it begins.
 const KINDS = [
@@ -36,7 +36,9 @@ const TONES = [
 const Kind = ({ kind }) =>
   html`<${Badge} tone=${TONES.find(([pattern]) => pattern.test(kind))?.[1]}>${words(kind)}<//>`;
 
-function Details({ event: { at, kind, who, player, subject, reason, before, after } }) {
+function Details({
+  event: { at, kind, who, player, external_id, subject, reason, before, after },
+}) {
   const isAboutRound = /^(void|large-win)/.test(kind);
   const change = [before, after].filter(Boolean).join(" → ");
   return html`
@@ -44,7 +46,7 @@ function Details({ event: { at, kind, who, player, subject, reason, before, afte
     ${reason && html`<div><${Typed} text=${reason} /></div>`}
     ${change && html`<div class=${reason ? "muted" : ""}><${Typed} text=${change} /></div>`}
     <small class="beneath">
-      ${player && html`Player <${PlayerLink} id=${player} /> · `}
+      ${player && html`Player <${PlayerLink} id=${player} name=${external_id} /> · `}
       ${isAboutRound ? html`round <${RoundLink} id=${subject} /> · ` : subject && html`<${Typed} text=${subject} /> · `}
       by <${Typed} text=${who} />
     </small>

@@ -7,7 +7,7 @@ import { PlayerLink, RoundLink } from "../../parts.js";
 import { api, may } from "../../session.js";
 import { commandName, COMMANDS } from "../records/commands.js";
 import { DayRange, Filters, Input, only, Select, Typed } from "../records/forms.js";
-import { allKeys, byPlayerName } from "./lookups.js";
+import { allKeys, byPlayerName } from "../records/lookups.js";
 
 const ID = "[0-9a-f]{32}";
 const FILTERS = ["command", "staff_key", "player", "subject", "request_id", "from", "to"];
@@ -34,7 +34,7 @@ function Entry({ entry, who, onClose }) {
     ["By", who],
     entry.player && [
       "Player",
-      html`<${PlayerLink} id=${entry.player} name=${player?.external_id} />`,
+      html`<${PlayerLink} id=${entry.player} name=${entry.external_id} />`,
     ],
     code("Subject", entry.subject),
     balance("Balance before", entry.balance_before),
@@ -74,7 +74,8 @@ export function Trail({ query }) {
     {
       title: "Player",
       optional: true,
-      cell: ({ player }) => player && html`<${PlayerLink} id=${player} />`,
+      cell: ({ player, external_id }) =>
+        player && html`<${PlayerLink} id=${player} name=${external_id} />`,
     },
     { title: "Subject", optional: true, cell: (entry) => html`<${Subject} entry=${entry} />` },
     {

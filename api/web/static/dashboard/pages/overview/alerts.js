@@ -39,17 +39,28 @@ export function Alerts({ alerts }) {
   `;
 }
 
-const Alert = ({ kind, severity, detail, since, game, player, round, currency, amount }) => html`
+const Alert = ({
+  kind,
+  severity,
+  detail,
+  since,
+  game,
+  player,
+  external_id,
+  round,
+  currency,
+  amount,
+}) => html`
   <li>
     <${Badge} tone=${TONES[severity]}>${words(severity)}<//>
     <div>
-      <p>${detail}</p>
+      <p class="typed">${detail}</p>
       <small class="row">
         ${amount !== null && currency && html`<${Money} amount=${amount} currency=${currency} />`}
         ${game && html`<a href=${withQuery(`/games/${game}`, { currency })}>${gameTitle(game)}</a>`}
         ${kind === "play-stopped" && !game && !player && html`<a href="/games">Games</a>`}
         ${round && html`<span>Round <${RoundLink} id=${round} /></span>`}
-        ${player && html`<span>Player <${PlayerLink} id=${player} /></span>`}
+        ${player && html`<span>Player <${PlayerLink} id=${player} name=${external_id} /></span>`}
         ${since && html`<${Time} at=${since} />`}
       </small>
     </div>

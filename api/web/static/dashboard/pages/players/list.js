@@ -3,7 +3,7 @@ import { Badge, Card, Empty, Money, PagedTable, Time } from "../../../lib/ui.js"
 import { html } from "../../../lib/view.js";
 import { Page, PlayerLink } from "../../parts.js";
 import { api, session } from "../../session.js";
-import { Filters, Input, only, Select, Typed } from "../records/forms.js";
+import { Filters, Input, only, Select } from "../records/forms.js";
 
 export const Marks = ({ player }) => html`
   ${player.mode === "fun" && html`<${Badge}>Guest<//>`}
@@ -19,8 +19,7 @@ const amountOf = (name) => (player) =>
 const COLUMNS = [
   {
     title: "Player",
-    cell: ({ id, external_id }) =>
-      html`<${PlayerLink} id=${id} name=${external_id && html`<${Typed} text=${external_id} />`} />`,
+    cell: ({ id, external_id }) => html`<${PlayerLink} id=${id} name=${external_id} />`,
   },
   {
     title: "Standing",

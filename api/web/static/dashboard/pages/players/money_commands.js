@@ -4,7 +4,16 @@ import { Command } from "../../../lib/dialog.js";
 import { money, words } from "../../../lib/format.js";
 import { html } from "../../../lib/view.js";
 import { api, may } from "../../session.js";
-import { Amount, filled, Grounds, Input, readAmount, Select, Typed } from "../records/forms.js";
+import {
+  Amount,
+  filled,
+  Grounds,
+  inMajorUnits,
+  Input,
+  readAmount,
+  Select,
+  Typed,
+} from "../records/forms.js";
 
 export const MoneyCommands = ({ player, onDone }) => {
   const common = { player, onDone };
@@ -17,16 +26,10 @@ export const MoneyCommands = ({ player, onDone }) => {
   `;
 };
 
-const ABOUT_AMOUNTS = ["insufficient-funds", "limit-exceeded", "no-such-debt"];
-
-/** These refusals count in minor units, which would mislead someone who has just typed major ones. */
 const postFor = (player, what, body, key) =>
-  api.send("POST", `/v1/players/${player.id}/${what}`, { body, key }).catch((problem) => {
-    if (!ABOUT_AMOUNTS.includes(problem.code)) throw problem;
-    throw new Error(
-      problem.message.replace(/\d+/g, (minor) => money(Number(minor), player.currency)),
-    );
-  });
+  api
+    .send("POST", `/v1/players/${player.id}/${what}`, { body, key })
+    .catch(inMajorUnits(player.currency));
 
 const Holdings = ({ player }) => html`
   <p>

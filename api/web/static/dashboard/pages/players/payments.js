@@ -5,7 +5,7 @@ import { Badge, Card, Choice, Copy, Empty, Money, PagedTable, Time } from "../..
 import { html } from "../../../lib/view.js";
 import { go } from "../../router.js";
 import { api, may } from "../../session.js";
-import { filled, Reason, Typed } from "../records/forms.js";
+import { filled, inMajorUnits, Reason, Typed } from "../records/forms.js";
 import { useAfresh } from "./changes.js";
 
 const TONES = { pending: "warn", confirmed: "good", cancelled: undefined, reversed: "bad" };
@@ -33,7 +33,9 @@ function Ending({ verb, payment, onDone }) {
   const { id, direction, amount, currency, reference } = payment;
   const what = `${direction} of ${money(amount, currency)}`;
   async function submit(fields, key) {
-    const { status } = await api.post(`/v1/payments/${id}/${verb}`, filled(fields), key);
+    const { status } = await api
+      .post(`/v1/payments/${id}/${verb}`, filled(fields), key)
+      .catch(inMajorUnits(currency));
     return `The ${what} is ${status}.`;
   }
   const title = `${words(verb)} the ${direction}`;

@@ -4,7 +4,16 @@ import { dateTime, money, words } from "../../../lib/format.js";
 import { Notice } from "../../../lib/ui.js";
 import { html, useState } from "../../../lib/view.js";
 import { api } from "../../session.js";
-import { Amount, filled, Grounds, Input, readAmount, Reason, Select } from "../records/forms.js";
+import {
+  Amount,
+  filled,
+  Grounds,
+  inMajorUnits,
+  Input,
+  readAmount,
+  Reason,
+  Select,
+} from "../records/forms.js";
 
 const named = (...values) => values.map((value) => [value, words(value)]);
 
@@ -22,7 +31,9 @@ export function SetLimit({ player: { id, currency }, onDone }) {
       ...filled(text),
       amount: amount.trim() ? readAmount(amount, currency, 0) : null,
     };
-    const limit = await api.put(`/v1/players/${id}/limits`, body, key);
+    const limit = await api
+      .put(`/v1/players/${id}/limits`, body, key)
+      .catch(inMajorUnits(currency));
     const waiting = limit.waiting.find((each) => each.requested_by === body.requested_by);
     if (waiting) return `That is looser, so it waits until ${dateTime(waiting.effective_at)} UTC.`;
     const inForce = limit.amount === null ? "not set" : money(limit.amount, currency);

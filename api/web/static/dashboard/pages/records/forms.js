@@ -1,5 +1,5 @@
 // Fields that the dialogs and filters of several pages share.
-import { decimal, exponentOf, parseMoney } from "../../../lib/format.js";
+import { decimal, exponentOf, money, parseMoney } from "../../../lib/format.js";
 import { Field } from "../../../lib/ui.js";
 import { html, stylesheet } from "../../../lib/view.js";
 import { go } from "../../router.js";
@@ -39,6 +39,15 @@ export function readAmount(text, currency, least = 1) {
   if (amount < least) throw new Error(`the amount must be at least ${decimal(least, currency)}`);
   return amount;
 }
+
+const ABOUT_AMOUNTS = ["insufficient-funds", "limit-exceeded", "no-such-debt"];
+
+/** For `catch`. Refusals count in minor units, which would mislead someone who sees major ones. */
+export const inMajorUnits = (currency) => (problem) => {
+  const isOfTheField = problem.errors?.length === 1 && problem.errors[0].field === "amount";
+  if (!isOfTheField && !ABOUT_AMOUNTS.includes(problem.code)) throw problem;
+  throw new Error(problem.message.replace(/\d+/g, (minor) => money(Number(minor), currency)));
+};
 
 export const Reason = ({ required = true }) => html`
   <${Field} label=${required ? "Reason" : "Reason (optional)"} hint="It stays in the log for good, so name no one.">

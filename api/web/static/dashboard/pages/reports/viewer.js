@@ -4,7 +4,7 @@ import { Icon } from "../../../lib/icons.js";
 import { Badge, Card, Empty, Loaded, Money, Notice, Table, Time } from "../../../lib/ui.js";
 import { html, stylesheet } from "../../../lib/view.js";
 import { PlayerLink, RoundLink } from "../../parts.js";
-import { api } from "../../session.js";
+import { api, gameTitle } from "../../session.js";
 import { Typed } from "../records/forms.js";
 import { PeriodForm, periodOf } from "./period.js";
 
@@ -85,6 +85,7 @@ function cell({ name, kind }, row) {
   if (kind === "time") return html`<${Time} at=${value} />`;
   if (kind === "count") return count(value);
   if (kind === "percent") return percent(value);
+  if (name === "game") return html`<span title=${value}>${gameTitle(value)}</span>`;
   if (name === "player") return html`<${PlayerLink} id=${value} />`;
   if (name === "round" || (name === "subject" && ABOUT_A_ROUND.test(row.kind))) {
     return html`<${RoundLink} id=${value} />`;

@@ -82,7 +82,7 @@ export function Trail({ query }) {
       title: "Entry",
       number: true,
       cell: (entry) =>
-        html`<button class="small" aria-label="Details of entry ${entry.position}" onClick=${() => setOpened(entry)}>${count(entry.position)}</button>`,
+        html`<button class="small" aria-label="Details of entry ${count(entry.position)}" onClick=${() => setOpened(entry)}>${count(entry.position)}</button>`,
     },
   ];
   const commands = Object.entries(COMMANDS).sort(([, a], [, b]) => a.localeCompare(b));

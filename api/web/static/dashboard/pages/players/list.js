@@ -19,10 +19,12 @@ const amountOf = (name) => (player) =>
 const COLUMNS = [
   {
     title: "Player",
-    cell: ({ id, external_id }) => html`<${PlayerLink} id=${id} name=${external_id} />`,
+    cell: (player) => html`<${PlayerLink} id=${player.id} name=${player.external_id} />
+        <div class="row on-phone"><${Marks} player=${player} /></div>`,
   },
   {
     title: "Standing",
+    optional: true,
     cell: (player) => html`<div class="row"><${Marks} player=${player} /></div>`,
   },
   {

@@ -89,7 +89,7 @@ export function Payments({ player, query: { status = "" }, changes, onDone }) {
   const filter = html`<${Choice} label="Status" options=${statuses} value=${status} onChange=${(status) => go(location.pathname, { status })} />`;
   return html`
     <${Card} flush title="Payments" actions=${filter}>
-      <${PagedTable} label="Payments" from=${payments} columns=${columns} rowKey=${(p) => p.id}
+      <${PagedTable} label="Deposits and withdrawals" from=${payments} columns=${columns} rowKey=${(p) => p.id}
         empty=${html`<${Empty} title="No ${status} payments" />`} />
     <//>
   `;

@@ -29,6 +29,9 @@ def test_a_revoked_key_is_signed_out_at_its_next_request(site, visit):
     page = visit("/rounds", key=key["key"], refusals=[401])
     expect(page.get_by_role("banner").first).to_contain_text("<b>desk</b>")
     assert "plk_" not in page.url
+    # Or one of the page's own first requests could be the next.
+    expect(page.get_by_text("No rounds yet")).to_be_visible()
+    page.wait_for_load_state("networkidle")
     ok(site.admin.send("DELETE", f"/v1/keys/{key['id']}"))
     page.get_by_role("searchbox").fill("anyone")
     page.keyboard.press("Enter")

@@ -3,8 +3,11 @@
 import asyncio
 import multiprocessing
 import os
+import shutil
 import signal
+import tempfile
 import threading
+from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
 import structlog
@@ -42,11 +45,15 @@ def _is_due(casino: Casino) -> bool:
 
 
 async def _verify_aside(config: Config, stop: asyncio.Event) -> LogVerified | None:
-    """In a process of its own, which gives way to play and can be ended at once."""
+    """In a process of its own, which gives way to play and can be ended at once.
+
+    It is killed outright, and its files are removed from here: an exception raised by a signal
+    could land in a finalizer, which would print it and carry on.
+    """
     context = multiprocessing.get_context("spawn")
     answers, answer = context.Pipe(duplex=False)
-    process = context.Process(target=_verify, args=(config, answer))
-    with answers, answer:
+    with answers, answer, tempfile.TemporaryDirectory(prefix="pitledger-") as scratch:
+        process = context.Process(target=_verify, args=(config, scratch, answer))
         process.start()
         answer.close()
         try:
@@ -58,14 +65,17 @@ async def _verify_aside(config: Config, stop: asyncio.Event) -> LogVerified | No
         except EOFError:
             found = "its process died"
         finally:
-            process.terminate()
+            process.kill()
             await asyncio.to_thread(process.join)
     if isinstance(found, str):
+        # A service manager may tell every process to stop at once.
+        if process.exitcode == -signal.SIGTERM:
+            return None
         raise Unavailable("verification-failed", f"the daily verification could not run: {found}")
     return found
 
 
-def _verify(config: Config, answer: Connection) -> None:
+def _verify(config: Config, scratch: str, answer: Connection) -> None:
     from projections.processes.verification import verify_store
     from projections.verifier.findings import described
     from projections.verifier.verdict import Terms
@@ -74,22 +84,22 @@ def _verify(config: Config, answer: Connection) -> None:
         # Only now that it has signed: a starved process must not hold the signer's lock.
         os.setpriority(os.PRIO_PROCESS, 0, 19)
 
-    def leave(*_: object) -> None:
-        raise SystemExit
-
     def outlive_nobody() -> None:
         if parent := multiprocessing.parent_process():
             wait([parent.sentinel])
-            os.kill(os.getpid(), signal.SIGTERM)
+            shutil.rmtree(scratch, ignore_errors=True)
+            os._exit(1)
 
-    # By an exception, so that its temporary files are removed.
-    signal.signal(signal.SIGTERM, leave)
+    tempfile.tempdir = scratch
     threading.Thread(target=outlive_nobody, daemon=True).start()
+    found: LogVerified | str
     try:
         verdict = verify_store(config, Terms(), give_way, give_way)
     except Exception as error:
-        answer.send(first_line(error))
-        return
-    first = described(verdict.failures[0])[:_LONGEST_FINDING] if verdict.failures else None
-    rounds = verdict.examination.rounds if verdict.examination else 0
-    answer.send(LogVerified(verdict.checkpoint.size, rounds, verdict.failure_count, first))
+        found = first_line(error)
+    else:
+        first = described(verdict.failures[0])[:_LONGEST_FINDING] if verdict.failures else None
+        rounds = verdict.examination.rounds if verdict.examination else 0
+        found = LogVerified(verdict.checkpoint.size, rounds, verdict.failure_count, first)
+    with suppress(BrokenPipeError):
+        answer.send(found)

@@ -3,6 +3,7 @@
 Its methods block, and may be called from any thread.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -72,6 +73,19 @@ def _store_errors() -> Iterator[None]:
         raise Unavailable("store-unavailable", "the database failed to answer") from error
 
 
+def _unwritable(config: Config) -> str | None:
+    """SQLite's own errors name neither the file nor the remedy."""
+    if config.database_url:
+        return None
+    for path in (config.data, *sorted(config.data.glob(f"{EVENTS_FILE}*"))):
+        if os.access(path, os.F_OK) and not os.access(path, os.W_OK):
+            return (
+                f"cannot write to {path}, and SQLite keeps its locks there even to read:"
+                " run this as the data folder's owner, on a disk that is not read-only"
+            )
+    return None
+
+
 class Casino(Application[str]):
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -91,9 +105,11 @@ class Casino(Application[str]):
                 raise SetupError(f"there is no casino in {config.data}: check --data")
             return cls(SQLiteStore(config.data))
         except OSError as error:
-            raise SetupError(f"cannot use {config.data}: {error.strerror}") from None
+            cause = f"cannot use {config.data}: {error.strerror}"
+            raise SetupError(_unwritable(config) or cause) from None
         except (PersistenceError, sqlite3.Error) as error:
-            raise SetupError(f"cannot open the database: {first_line(error)}") from None
+            cause = f"cannot open the database: {first_line(error)}"
+            raise SetupError(_unwritable(config) or cause) from None
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
         # The library's environment variables could switch off what the log's safety rests on.

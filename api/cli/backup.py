@@ -1,7 +1,6 @@
 """`pitledger backup`."""
 
 import os
-import signal
 import stat
 import sys
 from collections.abc import Iterator
@@ -11,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
-from api.cli.output import replacing
+from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json, tidy_when_stopped
+from api.cli.output import insist_on_json_alone, replacing
 from api.cli.progress import progress_when_needed
 from infra.signed_notes import to_base64
 
@@ -25,6 +24,8 @@ def backup(
     """Write the signed log and the settings, compressed, for `restore`. It holds no key."""
     from projections.backups.taking import take_backup
 
+    if as_json:
+        insist_on_json_alone(out)
     config = config_for(data)
     with (
         checking("the log is not as signed, so no backup was written", as_json),
@@ -42,12 +43,12 @@ def backup(
 
 @contextmanager
 def checking(consequence: str, as_json: bool) -> Iterator[None]:
-    """A log that is not as it was signed exits 1. SIGTERM leaves no temporary file behind."""
+    """A log that is not as it was signed exits 1."""
     from projections.reports.exported import NotAsSigned
 
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        yield
+        with tidy_when_stopped():
+            yield
     except NotAsSigned as error:
         message = printable(f"{consequence}: {error}")
         if as_json:

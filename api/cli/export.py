@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
-from api.cli.output import replacing
+from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json, tidy_when_stopped
+from api.cli.output import insist_on_json_alone, replacing
 from api.cli.progress import progress_bar
 from infra.casino import Casino
 from infra.signed_notes import to_base64
@@ -26,8 +26,11 @@ def export(
     from projections.verifier.seal import Seal
     from projections.verifier.sections import counted
 
+    if as_json:
+        insist_on_json_alone(out)
     config = config_for(data)
     with (
+        tidy_when_stopped(),
         closing(Casino.open(config, create=False)) as casino,
         open_signer(config, casino) as signer,
     ):

@@ -1,6 +1,7 @@
 """Exit status: 0 done, 1 a check failed, 2 bad input or a setup that needs mending."""
 
 import signal
+import sqlite3
 import sys
 from typing import Annotated, NoReturn
 
@@ -62,6 +63,9 @@ def main() -> None:
         raise
     except OSError as error:
         _fail(2, "setup", first_line(error))
+    except sqlite3.OperationalError as error:
+        # The store words its own errors, so this is of a scratch database.
+        _fail(2, "setup", f"cannot write a temporary file: {error}; set TMPDIR to a disk with room")
     except Refusal as refusal:
         cause = f": {first_line(refusal.__cause__)}" if refusal.__cause__ else ""
         _fail(2, refusal.code, refusal.detail + cause)

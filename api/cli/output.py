@@ -4,7 +4,7 @@ import os
 import secrets
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,6 +28,12 @@ def write_stream(chunks: Iterable[bytes], out: Path | None, *, is_text: bool) ->
     except OSError as error:
         where = "standard output" if out is None else str(out)
         raise BadInput(where, error.strerror or "cannot be written") from None
+
+
+def insist_on_json_alone(out: Path) -> None:
+    with suppress(OSError):
+        if os.path.samestat(out.stat(), os.fstat(sys.stdout.fileno())):
+            raise BadInput("--json", "cannot go with an --out that is standard output")
 
 
 @contextmanager

@@ -2,9 +2,10 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -19,6 +20,15 @@ from infra.callers import THE_CONSOLE, Call
 from infra.checkpoints import Checkpoint
 from infra.ids import system_clock
 from infra.settings import Config
+
+if TYPE_CHECKING:
+    from projections.backups.putting_back import PutBack
+
+_ABOUT_SETTINGS = {
+    "own": "The data folder's own pitledger.toml was kept, and the backup's was not used.",
+    "default": "An export holds no settings: put your pitledger.toml in the data folder before"
+    " you serve, or the default games, limits and time zone will take effect.",
+}
 
 
 def restore(
@@ -45,6 +55,8 @@ def restore(
     if rehearse:
         if backup is None:
             raise BadInput("--rehearse", "needs a backup")
+        if last_checkpoint:
+            raise BadInput("--last-checkpoint", "cannot go with --rehearse, which counts no loss")
         with checking("the backup does not verify", as_json):
             _rehearse(backup, keys or (), as_json)
         return
@@ -57,26 +69,29 @@ def restore(
     last = read_checkpoint_file(last_checkpoint) if last_checkpoint else None
     config = config_for(data)
     with checking("the backup does not verify, so nothing was restored", as_json):
-        work = (
-            _restore(config, backup, grounds, last) if backup else _declare(config, grounds, last)
-        )
-        _report(asyncio.run(work), as_json)
+        if backup:
+            declared, settings = asyncio.run(_restore(config, backup, grounds, last))
+        else:
+            declared, settings = asyncio.run(_declare(config, grounds, last)), None
+    _report(declared, as_json)
+    if settings in _ABOUT_SETTINGS:
+        print(_ABOUT_SETTINGS[settings], file=sys.stderr)
 
 
-async def _restore(config: Config, backup: Path, grounds: Grounds, last: str | None) -> LogRestored:
+async def _restore(config: Config, backup: Path, grounds: Grounds, last: str | None) -> "PutBack":
     from api.bootstrap import open_services
     from projections.backups.putting_back import put_back
     from projections.processes.restoring import carry_out, renew_snapshots
 
     call = Call(THE_CONSOLE)
     with progress_when_needed() as bar:
-        declared = await put_back(config, backup, call, grounds, last, system_clock, bar)
+        done = await put_back(config, backup, call, grounds, last, system_clock, bar)
         # The settings may have come with the backup.
         async with open_services(config_for(config.data), create=False) as services:
             services.projector.catch_up(bar("Projecting events"))
             renew_snapshots(services.projector)
             await carry_out(services.pit, services.signer, services.projector)
-    return declared
+    return done
 
 
 async def _declare(config: Config, grounds: Grounds, last: str | None) -> LogRestored:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
+from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json, tidy_when_stopped
 from api.cli.progress import progress_when_needed
 
 Keys = Annotated[
@@ -43,7 +43,7 @@ def verify(
     terms = Terms(
         trusted, read_checkpoint_file(since) if since else None, jobs or os.cpu_count() or 1
     )
-    with progress_when_needed() as bar:
+    with tidy_when_stopped(), progress_when_needed() as bar:
         if file:
             verdict = verify_file(file, terms, bar("Verifying entries"))
         else:

@@ -29,4 +29,4 @@ def rehearsal_lines(rehearsal: Rehearsal) -> Iterator[str]:
             f" void {view['would_void_rounds']:,} open rounds"
             f" and retire {view['would_retire_commitments']:,} pending commitments."
         )
-    yield f"The rehearsal took {view['seconds']:,} s. It used no key, and has left nothing behind."
+    yield f"The rehearsal took {view['seconds']:,} s. It used no secret, and left nothing behind."

@@ -32,6 +32,7 @@ from infra.stores.store import (
 )
 
 EVENTS_FILE = "events.db"
+_LEASE_FILE = "background.lock"
 
 R = TypeVar("R", bound=SQLiteAggregateRecorder)
 
@@ -88,6 +89,18 @@ def connect(path: Path | str, *, durable: bool) -> sqlite3.Connection:
     connection.execute("PRAGMA temp_store = MEMORY")
     connection.execute("PRAGMA journal_size_limit = 33554432")
     return connection
+
+
+def is_served(data: Path) -> bool:
+    """Whether a server holds the folder's lease. Unlike opening the store, it creates nothing."""
+    try:
+        with (data / _LEASE_FILE).open("rb") as lease:
+            fcntl.flock(lease, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return False
+    except BlockingIOError:
+        return True
+    return False
 
 
 def fill_scratch_log(data: Path, rows: Iterable[StoredRow]) -> None:
@@ -159,7 +172,7 @@ class SQLiteStore(Store, SQLiteFactory):
         self.description = str(path)
         self.datastore = SQLiteDatastore(str(path), originator_id_type="text")
         self.datastore.pool = _DurablePool(db_name=str(path), pool_size=8, max_overflow=32)
-        self._lease_path = data / "background.lock"
+        self._lease_path = data / _LEASE_FILE
         self._lease: BinaryIO | None = None
 
     def application_recorder(self) -> ApplicationRecorder:

@@ -3,8 +3,9 @@
 import hashlib
 import io
 import lzma
+import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
@@ -19,6 +20,7 @@ from projections.verifier.files import opened, refusal
 LOG_MEMBER = "log.jsonl"
 NOTE_MEMBER = "backup.note"
 LARGEST_SETTINGS_BYTES = 2**20
+BACKUP_VERSION = 1
 
 _GIVE_A_BACKUP = "give a file that `pitledger backup` or `pitledger export` wrote"
 _DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError)
@@ -30,12 +32,12 @@ class Backup(NamedTuple):
     """A plain export serves as a backup too, and has neither settings nor a note."""
 
     export: Export
-    settings: bytes = b""
+    settings: bytes | None = None
     note: str | None = None
 
     def is_vouched_for(self, key: VerifierKey) -> bool:
         """The checkpoint covers only the log, and settings decide what a server pays."""
-        text = _note_text(self.export.checkpoint, self.settings)
+        text = _note_text(self.export.checkpoint, self.settings or b"")
         return self.note is None or says(self.note, text, [key])
 
 
@@ -58,7 +60,9 @@ def open_backup(path: Path) -> Iterator[Backup]:
     with ExitStack() as held:
         try:
             archive = held.enter_context(ZipFile(path))
-            note, settings = _small_members(path, archive, (NOTE_MEMBER, SETTINGS_FILE))
+            note = _small_member(path, archive, NOTE_MEMBER)
+            _check_version(path, note)
+            settings = _small_member(path, archive, SETTINGS_FILE)
             log = io.BufferedReader(_Forwards(held.enter_context(archive.open(LOG_MEMBER))), 2**16)
         except KeyError:
             raise refusal(path, "is a zip file, but no backup", _GIVE_A_BACKUP) from None
@@ -93,18 +97,25 @@ def _is_a_zip_file(path: Path) -> bool:
         return file.read(2) == b"PK"
 
 
-def _small_members(path: Path, archive: ZipFile, names: Sequence[str]) -> Iterator[bytes]:
-    for name in names:
-        with archive.open(name) as member:
-            content = member.read(LARGEST_SETTINGS_BYTES + 1)
-        if len(content) > LARGEST_SETTINGS_BYTES:
-            raise refusal(path, f"has a {name} of over {LARGEST_SETTINGS_BYTES:,} bytes")
-        yield content
+def _small_member(path: Path, archive: ZipFile, name: str) -> bytes:
+    with archive.open(name) as member:
+        content = member.read(LARGEST_SETTINGS_BYTES + 1)
+    if len(content) > LARGEST_SETTINGS_BYTES:
+        raise refusal(path, f"has a {name} of over {LARGEST_SETTINGS_BYTES:,} bytes")
+    return content
+
+
+def _check_version(path: Path, note: bytes) -> None:
+    """Before all else, so that a later release's backup is not taken for a forgery."""
+    found = re.match(rb"pitledger backup\nversion (\d{1,9})\n", note)
+    if found and (version := int(found[1])) != BACKUP_VERSION:
+        cause = f"is a backup of version {version}, which this release does not know"
+        raise refusal(path, cause, "use a newer Pitledger")
 
 
 def _note_text(checkpoint: Checkpoint, settings: bytes) -> str:
-    digest = hashlib.sha256(settings).hexdigest()
-    return f"pitledger backup\nof {to_base64(checkpoint.root)}\nsettings {digest}\n"
+    root, digest = to_base64(checkpoint.root), hashlib.sha256(settings).hexdigest()
+    return f"pitledger backup\nversion {BACKUP_VERSION}\nof {root}\nsettings {digest}\n"
 
 
 def _damaged(path: Path, error: Exception) -> Exception:

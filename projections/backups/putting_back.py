@@ -7,6 +7,7 @@ the store holds either no log, or one that says that its seeds are to be retired
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from domain.custody import LogRestored, master_key_of
 from domain.text import Grounds
@@ -21,6 +22,7 @@ from infra.pit import Pit
 from infra.settings import SETTINGS_FILE, Config
 from infra.signing_keys import SIGNING_KEY_FILE, SigningKeys
 from infra.stores.filling import fill, insist_on_no_log
+from infra.stores.sqlite import is_served
 from infra.stores.store import StoredRow
 from projections.backups.staging import Staged, stage
 from projections.database import Database
@@ -31,6 +33,16 @@ from projections.tree.signer import Signer, open_signer
 from projections.tree.tree import Tree
 from projections.verifier.sections import Progress
 
+_STILL_SERVED = "a server is still running on this casino: stop it first"
+
+# Those in force afterwards. They are "own" where the folder's differ from the backup's.
+WhoseSettings = Literal["backup", "own", "default"]
+
+
+class PutBack(NamedTuple):
+    declared: LogRestored
+    settings: WhoseSettings
+
 
 async def put_back(
     config: Config,
@@ -40,11 +52,16 @@ async def put_back(
     last_checkpoint: str | None,
     clock: Clock,
     bar: Callable[[str], Progress],
-) -> LogRestored:
+) -> PutBack:
     master_keys = _keys_in(config.data)
     insist_on_no_log(config)
+    # Whichever store is filled: that server would go on dealing the seeds that this reveals.
+    if is_served(config.data):
+        raise SetupError(_STILL_SERVED)
     with stage(path, (), bar("Checking the backup")) as staged:
         _insist_that_it_belongs(staged, config.data, master_keys)
+        if (settings := _whose_settings(staged, config.data)) == "backup":
+            staged.check_settings()
         pit = Pit(staged.casino, master_keys, config.settings, clock)
         with closing(Database(staged.config, "tree")) as database:
             signer = Signer(Tree(staged.casino, database), config.data)
@@ -53,7 +70,7 @@ async def put_back(
             finally:
                 await pit.close()
         _move_in(staged, config, bar("Writing the log"))
-    return declared
+    return PutBack(declared, settings)
 
 
 def _keys_in(data: Path) -> MasterKeys:
@@ -80,6 +97,12 @@ def _insist_that_it_belongs(staged: Staged, data: Path, master_keys: MasterKeys)
         raise SetupError(f"{master_keys.file.path} lacks master key {needed}, which this log needs")
 
 
+def _whose_settings(staged: Staged, data: Path) -> WhoseSettings:
+    if (own := data / SETTINGS_FILE).exists():
+        return "backup" if own.read_bytes() == staged.settings else "own"
+    return "default" if staged.settings is None else "backup"
+
+
 def _move_in(staged: Staged, config: Config, progress: Progress) -> None:
     def rows() -> Iterator[StoredRow]:
         head = staged.casino.head()
@@ -93,12 +116,13 @@ def _move_in(staged: Staged, config: Config, progress: Progress) -> None:
         open_signer(config, casino) as signer,
     ):
         if not casino.store.hold_lease():
-            raise SetupError("a server is still running on this casino: stop it first")
+            raise SetupError(_STILL_SERVED)
+        # First, so that a store that cannot be written to leaves the folder as it was.
+        Projector(casino, database).clear()
+        signer.tree.prepare()
+        signer.tree.cut_back(0)
         # With the mark, a server refuses an empty store instead of beginning a new casino in it.
         write_durably(config.data / USED_MARK, f"{staged.house.log_id}\n".encode())
         if staged.settings and not (config.data / SETTINGS_FILE).exists():
             write_durably(config.data / SETTINGS_FILE, staged.settings)
-        Projector(casino, database).clear()
-        signer.tree.prepare()
-        signer.tree.cut_back(0)
         fill(config, rows())

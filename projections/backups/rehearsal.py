@@ -34,6 +34,7 @@ class Rehearsal(NamedTuple):
 def rehearse(path: Path, terms: Terms, bar: Callable[[str], Progress]) -> Rehearsal:
     began = time.monotonic()
     with stage(path, terms.trusted, bar("Reading entries")) as staged:
+        staged.check_settings()
         leaves = ([leaf_of(*row[1:]) for row in page] for page in staged.pages())
         found, seal, head = examine(leaves, terms.jobs), staged.seal, staged.casino.head()
         at_ms = staged.casino.read_log(head - 1, 1)[0].recorded.at_ms

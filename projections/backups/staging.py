@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from domain.house import House
 from infra.casino import Casino
-from infra.settings import SETTINGS_FILE, Config, Settings
+from infra.errors import SetupError
+from infra.settings import SETTINGS_FILE, Config, Settings, read_settings
 from infra.signed_notes import VerifierKey
 from infra.stores.store import StoredRow
-from projections.backups.archive import open_backup
+from projections.backups.archive import NOTE_MEMBER, open_backup
 from projections.reports.exported import NotAsSigned, load_export
 from projections.verifier.seal import Seal
 from projections.verifier.sections import Progress
@@ -26,13 +27,26 @@ class Staged(NamedTuple):
     casino: Casino
     house: House
     seal: Seal
-    settings: bytes
+    settings: bytes | None
 
     def pages(self) -> Iterator[Sequence[StoredRow]]:
         after = 0
         while rows := self.casino.store.read_rows(after, _PAGE):
             yield rows
             after = rows[-1][0]
+
+    def check_settings(self) -> None:
+        """The release that took the backup accepted them, but this one may not."""
+        path = self.config.data / SETTINGS_FILE
+        path.write_bytes(self.settings or b"")
+        try:
+            read_settings(self.config.data)
+        except SetupError as error:
+            cause = str(error).removeprefix(f"{path}: ")
+            raise SetupError(
+                f"the backup's {SETTINGS_FILE} cannot be used: {cause}."
+                " To restore it, put a mended one in the data folder"
+            ) from None
 
 
 @contextmanager
@@ -44,5 +58,7 @@ def stage(path: Path, trusted: Sequence[VerifierKey], progress: Progress) -> Ite
             with open_backup(path) as backup:
                 seal, house = load_export(backup.export, trusted, config.data, casino, progress)
             if not backup.is_vouched_for(seal.trust.keys[-1]):
-                raise NotAsSigned(f"its {SETTINGS_FILE} is not the one that was signed")
+                raise NotAsSigned(
+                    f"its {SETTINGS_FILE} or {NOTE_MEMBER} is not the one that was signed"
+                )
             yield Staged(config, casino, house, seal, backup.settings)

@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 from infra.casino import Casino
 from infra.checkpoints import Checkpoint
+from infra.errors import SetupError
 from infra.settings import SETTINGS_FILE, Config
 from projections.backups.archive import write_archive
 from projections.reports.exported import NotAsSigned, insist_on
@@ -23,6 +24,9 @@ def take_backup(config: Config, file: BinaryIO, progress: Progress) -> Checkpoin
         closing(Casino.open(config, create=False)) as casino,
         open_signer(config, casino) as signer,
     ):
+        # Most likely the wrong database, over which the signer would raise its alarm.
+        if casino.head() == 0:
+            raise SetupError(f"there is no casino in {casino.store.description}")
         signed, alarm = latest_signed(signer)
         if alarm:
             raise NotAsSigned(alarm.reason)

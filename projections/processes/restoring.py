@@ -33,6 +33,11 @@ async def restore(
     grounds: Grounds,
     last_checkpoint: str | None = None,
 ) -> LogRestored:
+    if last_checkpoint is None and await asyncio.to_thread(_is_live_and_whole, pit, signer):
+        raise SetupError(
+            "a server is running on this log, which has lost nothing, and a restore would void its"
+            " open rounds: name the backup, or stop the server if you mean to declare one"
+        )
     declared = await declare(pit, call, signer, grounds, last_checkpoint)
     await carry_out(pit, signer, projector)
     return declared
@@ -80,6 +85,13 @@ def renew_snapshots(projector: Projector) -> None:
     for stream in map(projector.casino.load, ids):
         if stream.version > SNAPSHOT_INTERVAL:
             projector.casino.keep_snapshots([stream])
+
+
+def _is_live_and_whole(pit: Pit, signer: Signer) -> bool:
+    kept = signer.keeper.read()
+    if kept.alarm or kept.signed is None or pit.casino.store.hold_lease():
+        return False
+    return signer.extends(kept.signed)
 
 
 def _check_given(note: str, signer: Signer, house: House, kept: Signed | None) -> None:

@@ -171,7 +171,8 @@ def open_file(path: Path) -> Iterator[tuple[BinaryIO, bytes]]:
             raise refusal(path, "is empty")
         for signature, packer in _PACKED.items():
             if first_line.startswith(signature):
-                raise refusal(path, f"is packed with {packer}", "unpack it first")
+                instead = ", or test a backup with `restore --rehearse`" if packer == "zip" else ""
+                raise refusal(path, f"is packed with {packer}", f"unpack it first{instead}")
         if first_line.startswith(_WIDE_OPENINGS):
             raise refusal(path, "is an export that was saved as UTF-16", "save it as UTF-8")
         yield file, first_line

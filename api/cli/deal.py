@@ -158,7 +158,7 @@ def _read_case(line: str) -> _Case:
     try:
         return msgspec.json.decode(line, type=_Case)
     except msgspec.ValidationError as error:
-        cause, _, field = str(error).removesuffix("`").partition(" - at `$.")
-        raise BadInput(field or "line", cause) from None
+        cause, _, field = str(error).partition(" - at `$.")
+        raise BadInput(field.removesuffix("`") or "line", cause) from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise BadInput("line", f"is not a JSON object: {error}") from None

@@ -166,6 +166,12 @@ def test_the_demo_keeps_out_of_a_real_casinos_folder(tmp_path):
     one_line(pitledger("demo", "--port", 0, "--data", tmp_path), "not a demo's folder")
 
 
+def test_a_script_line_that_lacks_a_field_is_told_which(tmp_path):
+    (tmp_path / "s").write_text('{"game": "baccarat"}')
+    done = pitledger("deal", "--script", tmp_path / "s")
+    assert json.loads(done.stdout)["error"].endswith("missing required field `bets`")
+
+
 def test_a_script_of_refused_rounds_is_no_failure_but_a_file_with_no_round_is(tmp_path):
     (tmp_path / "s").write_text(json.dumps(SPLIT | {"bets": [{"spot": "1", "amount": 10.5}]}))
     done = pitledger("deal", "--script", tmp_path / "s")

@@ -68,7 +68,7 @@ def run_tests(
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
-    """Test dealt cards by place, for serial correlation and for runs. Exit status 1 on failure."""
+    """Test dealt cards by place, neighbour, run and successive shoe. A failure exits 1."""
     seed, depth = given_or_random(seed), _checked_depth(depth, decks)
     sample = Sample(decks, depth)
     with progress_bar("Shuffling") as report:

@@ -73,7 +73,9 @@ def check_that_the_demo_has_something_for_every_page(admin):
 def test_every_link_in_the_manual_leads_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            text = (page.parent / path if path else page).read_text()
+            target = page.parent / path if path else page
+            assert target.is_file(), (page.name, path)
+            text = target.read_text() if anchor else ""
             headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
             assert not anchor or anchor in anchors, (page.name, path, anchor)

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -20,6 +21,8 @@ settings.load_profile("seeded")
 
 # Tests run side by side, where BLAS threads only get in one another's way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# As in the `pitledger` command.
+gc.set_threshold(20_000, 20, 20)
 
 NO_POSTGRES = "PostgreSQL's initdb was not found, so nothing was tested on PostgreSQL"
 

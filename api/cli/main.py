@@ -1,40 +1,54 @@
 """Exit status: 0 done, 1 a check failed, 2 bad input or a setup that needs mending."""
 
+import gc
 import signal
 import sqlite3
 import sys
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
-from api.cli.backup import backup
-from api.cli.books import filing, report
 from api.cli.common import print_json
-from api.cli.database import init_database
-from api.cli.deal import deal
-from api.cli.export import export
-from api.cli.keys import keys
-from api.cli.odds import odds
-from api.cli.replay import replay
-from api.cli.restore import restore
-from api.cli.rng import rng
-from api.cli.running import demo, rebuild, serve
-from api.cli.simulate import simulate
-from api.cli.verify import verify
 from domain.events import BrokenStream
 from domain.refusals import Refusal
 from infra.errors import SetupError, first_line
 from infra.logs import configure_logging
 from infra.version import SOFTWARE_VERSION
 
-# Typer's own tracebacks can show local variables, and with them keys and seeds.
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (serve, demo, deal, replay, odds, simulate, report, filing):
-    app.command()(command)
-for upkeep in (export, verify, rebuild, backup, restore, init_database):
-    app.command()(upkeep)
-app.add_typer(keys, name="keys")
-app.add_typer(rng, name="rng")
+# Each command's module in this package.
+_COMMANDS = {
+    "serve": "running",
+    "demo": "running",
+    "deal": "deal",
+    "replay": "replay",
+    "odds": "odds",
+    "simulate": "simulate",
+    "report": "books",
+    "filing": "books",
+    "export": "export",
+    "verify": "verify",
+    "rebuild": "running",
+    "backup": "backup",
+    "restore": "restore",
+    "init-database": "database",
+    "keys": "keys",
+    "rng": "rng",
+}
+
+
+def _app(arguments: list[str]) -> typer.Typer:
+    """Loads only the command that is asked for: it starts sooner, and `verify` loads no store."""
+    # Typer's own tracebacks can show local variables, and with them keys and seeds.
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for name in _COMMANDS.keys() & arguments[:1] or _COMMANDS:
+        command = getattr(import_module(f"api.cli.{_COMMANDS[name]}"), name.replace("-", "_"))
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -43,7 +57,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -53,9 +66,11 @@ def _options(
 
 
 def main() -> None:
+    # Modules and events are many and seldom cyclic; the default pace only rescans them.
+    gc.set_threshold(20_000, 20, 20)
     configure_logging()
     try:
-        app(prog_name="pitledger")
+        _app(sys.argv[1:])(prog_name="pitledger")
     except SystemExit as leaving:
         # Typer ends a closed pipe with 1, which here would say that a check failed.
         if isinstance(leaving.__context__, BrokenPipeError):

@@ -1,7 +1,6 @@
 """`pitledger serve`, `demo` and `rebuild`. The web and SQL libraries load only for these."""
 
 import asyncio
-import gc
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -58,8 +57,6 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
     from projections.tree.reading import regrow
     from projections.tree.signer import open_signer
 
-    # As in the server: a batch's events are never cyclic, and the default pace only rescans them.
-    gc.set_threshold(20_000, 20, 20)
     config = config_for(data)
     with (
         closing(Casino.open(config, create=False)) as casino,

@@ -1,8 +1,12 @@
+import asyncio
 from collections.abc import Sequence
+from functools import cache
 from http import HTTPStatus
 
+import msgspec
 from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.routing import Match
 
@@ -39,17 +43,18 @@ from infra.table_watch import TableWatch
 from infra.version import SOFTWARE_VERSION
 from projections.log_watch import LogWatch
 
+# Routes are tried in order, so the busiest come first.
+_ROUTES = [
+    module.route
+    for module in (
+        *(rounds, tables, players, payments, protection, corrections, books, figures),
+        *(alerts, feed, house, log, search, sign_in, health),
+    )
+]
+
 
 def create_app(services: Services, share: Share = ALONE) -> FastAPI:
-    app = FastAPI(
-        title="Pitledger",
-        version=SOFTWARE_VERSION,
-        description=openapi.DESCRIPTION,
-        docs_url=None,
-        redoc_url=None,
-        swagger_ui_oauth2_redirect_url=None,
-        redirect_slashes=False,
-    )
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.services = services
     app.state.guest_door = RateLimit(services.pit.settings.guests_per_minute)
     app.state.table_watch = TableWatch(services.pit.casino)
@@ -59,25 +64,10 @@ def create_app(services: Services, share: Share = ALONE) -> FastAPI:
     app.state.notary = Notary(services.signer)
     app.state.vitals = Vitals(services)
     app.state.who_may = {}
-    # Routes are tried in order, so the busiest come first.
-    for module in (
-        rounds,
-        tables,
-        players,
-        payments,
-        protection,
-        corrections,
-        books,
-        figures,
-        alerts,
-        feed,
-        house,
-        log,
-        search,
-        sign_in,
-        health,
-    ):
-        module.route.add_to(app)
+    for routes in _ROUTES:
+        routes.add_to(app)
+    app.state.describing = asyncio.Lock()
+    app.add_route("/openapi.json", _describe)
     trusted_origins = services.pit.settings.trusted_origins
     add_pages(app, trusted_origins)
     app.add_route("/healthz", lambda _: Response(), ["HEAD"], include_in_schema=False)
@@ -87,8 +77,21 @@ def create_app(services: Services, share: Share = ALONE) -> FastAPI:
     app.state.meters = meters = Meters(app.routes, share)
     services.pit.report_to(meters.commands_waiting, meters.batch)
     app.add_middleware(RequestLog, meters)
-    openapi.complete(app)
     return app
+
+
+async def _describe(request: Request) -> Response:
+    async with request.app.state.describing:
+        return Response(await run_in_threadpool(_description), media_type="application/json")
+
+
+@cache
+def _description() -> bytes:
+    """The answers' schemas take a second to build, so neither a start nor a bet waits for them."""
+    app = FastAPI(title="Pitledger", version=SOFTWARE_VERSION, description=openapi.DESCRIPTION)
+    for routes in _ROUTES:
+        routes.describe_in(app)
+    return msgspec.json.encode(openapi.document(app))
 
 
 def _allow(app: FastAPI, origins: Sequence[str]) -> None:

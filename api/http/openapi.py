@@ -74,25 +74,18 @@ def _problem(status: int, description: str) -> dict[str, Any]:
     return response
 
 
-def complete(app: FastAPI) -> None:
+def document(app: FastAPI) -> dict[str, Any]:
     """Replaces FastAPI's own error schemas, which no route answers with, by `Problem`."""
-    generate = app.openapi
-
-    def document() -> dict[str, Any]:
-        if app.openapi_schema is not None:
-            return app.openapi_schema
-        spec = generate()
-        for operations in spec["paths"].values():
-            for method, described in operations.items():
-                described["responses"]["422"]["content"].pop("application/json", None)
-                if method == "get":
-                    del described["responses"]["413"]
-        schemas = spec["components"]["schemas"]
-        del schemas["HTTPValidationError"], schemas["ValidationError"]
-        problem = TypeAdapter(Problem).json_schema(ref_template=_SCHEMAS + "{model}")
-        schemas |= problem.pop("$defs") | {"Problem": problem}
-        bearer = {"type": "http", "scheme": "bearer", "description": "A staff key or a token."}
-        spec["components"]["securitySchemes"] = {"bearer": bearer}
-        return spec
-
-    app.openapi = document  # type: ignore[method-assign]
+    spec = app.openapi()
+    for operations in spec["paths"].values():
+        for method, described in operations.items():
+            described["responses"]["422"]["content"].pop("application/json", None)
+            if method == "get":
+                del described["responses"]["413"]
+    schemas = spec["components"]["schemas"]
+    del schemas["HTTPValidationError"], schemas["ValidationError"]
+    problem = TypeAdapter(Problem).json_schema(ref_template=_SCHEMAS + "{model}")
+    schemas |= problem.pop("$defs") | {"Problem": problem}
+    bearer = {"type": "http", "scheme": "bearer", "description": "A staff key or a token."}
+    spec["components"]["securitySchemes"] = {"bearer": bearer}
+    return spec

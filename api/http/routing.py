@@ -89,6 +89,15 @@ class Routes:
     def add_to(self, app: FastAPI) -> None:
         for route in self._declared:
             app.state.who_may[route.endpoint.__name__] = route.who
+            app.router.add_api_route(
+                route.path,
+                route.endpoint,
+                methods=[route.method],
+                route_class_override=_guarded(route),
+            )
+
+    def describe_in(self, app: FastAPI) -> None:
+        for route in self._declared:
             responses: dict[int | str, dict[str, Any]] = {}
             if route.repeat or route.streams:
                 description = route.repeat or "The data of each event."
@@ -109,7 +118,6 @@ class Routes:
                 openapi_extra=openapi.operation(
                     route.path, route.who, route.status, route.idempotency_key, route.refusals
                 ),
-                route_class_override=_guarded(route),
             )
 
 

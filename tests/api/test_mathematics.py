@@ -239,7 +239,8 @@ def test_bad_input_is_named(arguments, named, tmp_path):
 
 
 def test_other_commands_start_without_numpy():
-    assert python("import sys, api.cli.main; print('numpy' in sys.modules)").stdout == "False\n"
+    every_command = "import sys, api.cli.main; api.cli.main._app([])"
+    assert python(f"{every_command}; print('numpy' in sys.modules)").stdout == "False\n"
 
 
 def test_plain_rng_runs_the_tests():

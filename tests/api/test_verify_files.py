@@ -223,6 +223,16 @@ def test_the_command_needs_no_data_folder_and_creates_nothing(samples, tmp_path)
     assert (status, verdict["verified"], verdict["signer_confirmed"], said) == (0, True, True, [])
 
 
+def test_the_command_checks_a_file_without_loading_a_store(samples):
+    command, env = [PITLEDGER, "verify", "/dev/stdin"], {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run(
+        command, input=samples.export, env=environment() | env, capture_output=True, check=True
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    assert "projections.verifier.examination" in loaded
+    assert not loaded & {"eventsourcing", "psycopg", "sqlalchemy"}
+
+
 def test_the_command_exits_1_for_a_failure_and_2_for_a_refusal(samples, tmp_path):
     status, verdict, said = verify(tmp_path, samples.export.rsplit(b"\n", 2)[0], "--json")
     assert (status, verdict["verified"], said) == (1, False, [])

@@ -46,7 +46,8 @@ class Client:
 class Staff(Client):
     @classmethod
     def at(cls, url, key):
-        return cls(httpx.Client(base_url=url, trust_env=False, timeout=60), key)
+        # There is no TLS here, and loading the certificates takes longer than most tests.
+        return cls(httpx.Client(base_url=url, trust_env=False, timeout=60, verify=False), key)
 
     def with_role(self, role):
         return Staff(self.http, ok(self.post("/v1/keys", {"role": role, "name": role}))["key"])

@@ -62,7 +62,7 @@ def verdict_lines(verdict: Verdict, since: str | None) -> Iterator[str]:
     for failure in verdict.failures:
         yield f"FAILED {described(failure)}"
     if unshown := verdict.failure_count - len(verdict.failures):
-        yield f"…and {unshown:,} more failures."
+        yield f"…and {_many(unshown, 'more failure')}."
     if verdict.failure_count:
         yield f"NOT VERIFIED: {verdict.failure_count:,} of the checks failed."
         return
@@ -92,18 +92,22 @@ def _signer_lines(verdict: Verdict) -> Iterator[str]:
 
 def _log_lines(found: Examination) -> Iterator[str]:
     yield (
-        f"{found.rounds:,} rounds, of which {found.open_rounds:,} are open and"
-        f" {found.voided_count:,} voided; {found.closed_days:,} closed days"
+        f"{_many(found.rounds, 'round')}, with {found.open_rounds:,} open and"
+        f" {found.voided_count:,} voided; {_many(found.closed_days, 'closed day')}"
     )
     for restore in found.house.restores if found.house else ():
         kept, reason = restore.entries_kept, restore.grounds.reason
         yield f"RESTORED to {kept:,} entries; {loss_in_words(restore)}: {reason}"
     if found.retired_commitments:
-        yield f"{found.retired_commitments:,} unused commitments were retired with their key."
+        yield f"Retired with their key: {_many(found.retired_commitments, 'unused commitment')}."
     for void in found.voided:
         yield from _void_lines(void)
     if unshown := found.voided_count - len(found.voided):
-        yield f"…and {unshown:,} more voided rounds."
+        yield f"…and {_many(unshown, 'more voided round')}."
+
+
+def _many(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def loss_in_words(restore: LogRestored) -> str:

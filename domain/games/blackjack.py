@@ -17,7 +17,7 @@ POINTS = {card: min(RANKS.index(card[0]) + 1, TEN) for card in DECK}
 _HardTotals = Literal["any"] | tuple[Annotated[int, Meta(ge=4, le=20)], ...]
 _SoftTotals = Literal["any"] | tuple[Annotated[int, Meta(ge=12, le=20)], ...]
 
-_BLACKJACKS = ((ACE, TEN), (TEN, ACE))
+_BLACKJACKS = {(a, b) for a in DECK for b in DECK if {POINTS[a], POINTS[b]} == {ACE, TEN}}
 _POINTS_IN_A_DECK = sum(POINTS.values())
 _MOST_IN_A_HAND, _MOST_FOR_THE_DEALER = 30, 26
 
@@ -93,13 +93,7 @@ class _Hand(Struct):
     box: Bet
     cards: list[Card]
     split: bool = False
-
-    def is_blackjack(self) -> bool:
-        return not self.split and _is_blackjack(self.cards)
-
-
-def _is_blackjack(cards: Sequence[Card]) -> bool:
-    return len(cards) == 2 and (POINTS[cards[0]], POINTS[cards[1]]) in _BLACKJACKS
+    is_blackjack: bool = False
 
 
 class _Round:
@@ -109,39 +103,42 @@ class _Round:
         self.hands = [_Hand(bet.spot, bet, dealer.hands[bet.spot]) for bet in bets]
         self.insured: list[str] = []
         self.up = 0
+        self.dealer_has_blackjack = False
 
     def play(self) -> Script:
-        dealer_has_blackjack = self._deal()
+        self._deal()
         if self.up == ACE and self.rules.insurance:
             yield from self._offer_insurance()
 
-        checked = self.rules.checks_under(self.up)
-        if checked and dealer_has_blackjack:
+        known_early = self.up not in (ACE, TEN) or self.rules.checks_under(self.up)
+        if known_early and self.dealer_has_blackjack:
             self.dealer.turn_over()
+            self._settle_what_waits_for_the_second_card()
         else:
-            if checked or self.up not in (ACE, TEN):
-                self._settle_insurance(dealer_has_blackjack=False)
-                self._pay_blackjacks()
+            if known_early:
+                self._settle_what_waits_for_the_second_card()
             # A split puts its new hand next in this list, so the loop comes to it in turn.
             for hand in self.hands:
-                if not hand.is_blackjack():
+                if not hand.is_blackjack:
                     yield from self._play_hand(hand)
-            self._play_dealer()
-        self._settle()
+            self._show_the_second_card()
+            if not known_early:
+                self._settle_what_waits_for_the_second_card()
+        # The dealer draws only against a hand that is still in play.
+        if unsettled := [hand for hand in self.hands if self.dealer.stake_on(hand.name)]:
+            self._settle(unsettled, self._draw_for_the_dealer())
 
-    def _deal(self) -> bool:
-        """Deals round the table, and says whether the dealer's two cards are a blackjack."""
-        dealer = self.dealer
+    def _deal(self) -> None:
+        dealer, hole_card = self.dealer, self.rules.hole_card
         for hand in self.hands:
             dealer.deal(hand.name)
         up_card = dealer.deal(DEALER)
         self.up = POINTS[up_card]
         for hand in self.hands:
-            dealer.deal(hand.name)
-        if self.rules.hole_card == "none":
-            return False
-        deal_second = dealer.deal if self.rules.hole_card == "exposed" else dealer.deal_face_down
-        return _is_blackjack((up_card, deal_second(DEALER)))
+            hand.is_blackjack = (hand.cards[0], dealer.deal(hand.name)) in _BLACKJACKS
+        if hole_card != "none":
+            deal_second = dealer.deal if hole_card == "exposed" else dealer.deal_face_down
+            self.dealer_has_blackjack = (up_card, deal_second(DEALER)) in _BLACKJACKS
 
     def _offer_insurance(self) -> Script:
         for hand in self.hands:
@@ -203,58 +200,47 @@ class _Round:
         new_hand = _Hand(name, box, self.dealer.hands[name], split=True)
         self.hands.insert(self.hands.index(hand) + 1, new_hand)
 
-    def _play_dealer(self) -> None:
+    def _show_the_second_card(self) -> None:
         dealer = self.dealer
-        dealer.turn_over()
         if self.rules.hole_card == "none":
             dealer.deal(DEALER)
-        # An unpaid blackjack waits only for the second card; the dealer never draws against it.
-        dealer_has_blackjack = _is_blackjack(dealer.hands[DEALER])
-        self._settle_insurance(dealer_has_blackjack)
-        if not dealer_has_blackjack:
-            self._pay_blackjacks()
-        if not self._unsettled():
-            return
-        while True:
-            total, soft = count(dealer.hands[DEALER])
-            if total > 17 or (total == 17 and not (soft and self.rules.dealer_hits_soft_17)):
-                return
-            dealer.deal(DEALER)
+            self.dealer_has_blackjack = tuple(dealer.hands[DEALER]) in _BLACKJACKS
+        else:
+            dealer.turn_over()
 
-    def _settle(self) -> None:
-        dealer, rules = self.dealer, self.rules
-        dealer_has_blackjack = _is_blackjack(dealer.hands[DEALER])
-        dealer_total = count(dealer.hands[DEALER])[0]
-        self._settle_insurance(dealer_has_blackjack)
-        if rules.blackjack_always_wins:
-            self._pay_blackjacks()
-        for hand in self._unsettled():
+    def _settle_what_waits_for_the_second_card(self) -> None:
+        """Insurance, and the blackjacks that win."""
+        dealer = self.dealer
+        for wager in self.insured:
+            if self.dealer_has_blackjack:
+                dealer.settle(wager, "win", 3 * dealer.stake_on(wager))
+            else:
+                dealer.settle(wager, "lose", 0)
+        if self.dealer_has_blackjack and not self.rules.blackjack_always_wins:
+            return
+        for hand in self.hands:
+            if hand.is_blackjack:
+                bet = hand.box.amount
+                dealer.settle(hand.name, "blackjack", bet + share(bet, *self.rules.blackjack_pays))
+
+    def _draw_for_the_dealer(self) -> int:
+        while True:
+            total, soft = count(self.dealer.hands[DEALER])
+            if total > 17 or (total == 17 and not (soft and self.rules.dealer_hits_soft_17)):
+                return total
+            self.dealer.deal(DEALER)
+
+    def _settle(self, hands: Sequence[_Hand], dealer_total: int) -> None:
+        dealer = self.dealer
+        for hand in hands:
             stake, total = dealer.stake_on(hand.name), count(hand.cards)[0]
-            if dealer_has_blackjack:
-                wins, ties = False, hand.is_blackjack()
+            if self.dealer_has_blackjack:
+                wins, ties = False, hand.is_blackjack
             else:
                 wins, ties = dealer_total > 21 or total > dealer_total, total == dealer_total
             if wins:
                 dealer.settle(hand.name, "win", 2 * stake)
-            elif ties and not rules.dealer_wins_ties:
+            elif ties and not self.rules.dealer_wins_ties:
                 dealer.settle(hand.name, "push", stake)
             else:
                 dealer.settle(hand.name, "lose", 0)
-
-    def _settle_insurance(self, dealer_has_blackjack: bool) -> None:
-        for wager in self.insured:
-            if dealer_has_blackjack:
-                self.dealer.settle(wager, "win", 3 * self.dealer.stake_on(wager))
-            else:
-                self.dealer.settle(wager, "lose", 0)
-        self.insured.clear()
-
-    def _pay_blackjacks(self) -> None:
-        for hand in self.hands:
-            if hand.is_blackjack() and self.dealer.stake_on(hand.name):
-                bet = hand.box.amount
-                winnings = share(bet, *self.rules.blackjack_pays)
-                self.dealer.settle(hand.name, "blackjack", bet + winnings)
-
-    def _unsettled(self) -> list[_Hand]:
-        return [hand for hand in self.hands if self.dealer.stake_on(hand.name)]

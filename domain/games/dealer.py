@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NoReturn
 
 from domain.cards import Card
 from domain.events import Event
@@ -24,19 +25,18 @@ class Dealer:
         self.events: list[Event] = []
         # Face-up cards only, so that a strategy can be shown the table as it is.
         self.hands: defaultdict[str, list[Card]] = defaultdict(list)
-        self._shoe = shoe
-        self._drawn = 0
+        self._shoe = enumerate(shoe)
         self._face_down: list[tuple[int, str, Card]] = []
         self._stakes: dict[str, tuple[int, int]] = {}
 
     def deal(self, hand: str) -> Card:
-        place, card = self._draw()
+        place, card = next(self._shoe, None) or self._run_out()
         self.hands[hand].append(card)
         self.events.append(CardDrawn(place, hand, card))
         return card
 
     def deal_face_down(self, hand: str) -> Card:
-        place, card = self._draw()
+        place, card = next(self._shoe, None) or self._run_out()
         self._face_down.append((place, hand, card))
         self.events.append(CardDrawn(place, hand, None))
         return card
@@ -72,11 +72,9 @@ class Dealer:
     def close(self) -> None:
         if self._stakes:
             raise RuntimeError(f"the game ended with unsettled wagers: {list(self._stakes)}")
-        self.turn_over()
+        if self._face_down:
+            self.turn_over()
 
-    def _draw(self) -> tuple[int, Card]:
-        card = next(self._shoe, None)
-        if card is None:
-            raise BadInput("cards", f"the round needs more than the {self._drawn} cards given")
-        self._drawn += 1
-        return self._drawn - 1, card
+    def _run_out(self) -> NoReturn:
+        drawn = sum(isinstance(event, CardDrawn) for event in self.events)
+        raise BadInput("cards", f"the round needs more than the {drawn} cards given")

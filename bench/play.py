@@ -10,6 +10,7 @@ from bench.timing import run
 from infra.settings import Config
 
 CONNECTIONS = 64
+TURNS = 3
 
 
 def play_lines(
@@ -43,8 +44,12 @@ def play_lines(
         speed = Figure(busy.rounds / run(played, *command).seconds, "rounds/s")
         yield line(what, speed, rate(busy, "live"), least=2)
 
-    plain = by_the_book(1, seconds / 5)
-    alone = measure_pitledger(new_casino(), "baccarat", 1, seconds / 5)
+    # They take turns, so that a slow spell of the machine falls on both alike.
+    alone, plain = Tally(), textbook and Tally()
+    for _ in range(TURNS):
+        alone.latencies += measure_pitledger(new_casino(), "baccarat", 1, seconds / 10).latencies
+        if plain and (turn := by_the_book(1, seconds / 10)):
+            plain.latencies += turn.latencies
     yield line(
         "one client's median", latency(alone, 50), plain and latency(plain, 50, "textbook"), most=1
     )

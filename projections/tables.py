@@ -21,7 +21,7 @@ from sqlalchemy import (
 from projections.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 4
+VERSION = 5
 
 metadata = MetaData()
 
@@ -191,9 +191,10 @@ def _daily(name: str, *columns: Column[Any] | Index) -> Table:
         f"projected_{name}",
         metadata,
         Column("id", Text, primary_key=True),
-        Column("day", Date, nullable=False, index=True),
+        *_required(Date, "day"),
         *_required(Text, "currency"),
         *columns,
+        Index(f"projected_{name}_by_day", "day", "currency"),
     )
 
 

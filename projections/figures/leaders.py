@@ -1,24 +1,38 @@
 """The players who won and lost the most real money."""
 
-from sqlalchemy import func, select
+from typing import NamedTuple
+
+from sqlalchemy import func, select, union_all
 
 from projections.reports.books import Books
 from projections.rows import Row
 from projections.tables import player_days, players
 
 
-def leaders(books: Books, currency: str, most: int, *, winning: bool) -> list[Row]:
+class Leaders(NamedTuple):
+    winners: list[Row]
+    losers: list[Row]
+
+
+def leaders(books: Books, currency: str, most: int) -> Leaders:
     """A player's `net` is the opposite of the revenue from them, corrections included."""
     c = player_days.c
     net = -func.sum(c.ggr + c.corrections)
-    ranked = (
+    # Both stores work out a common table once, so the players' days are read once for both ends.
+    totals = (
         select(c.player, net.label("net"), func.sum(c.rounds).label("rounds"))
         .where(books.during(c.day), c.currency == currency, c.real)
         .group_by(c.player)
-        .having(net > 0 if winning else net < 0)
-        .order_by(func.abs(net).desc(), c.player)
-        .limit(most)
-        .subquery()
+        .cte()
     )
+    ends = (
+        select(totals).where(side).order_by(furthest, totals.c.player).limit(most).subquery()
+        for side, furthest in (
+            (totals.c.net > 0, totals.c.net.desc()),
+            (totals.c.net < 0, totals.c.net.asc()),
+        )
+    )
+    ranked = union_all(*map(select, ends)).subquery()
     named = select(ranked, players.c.external_id).join(players, players.c.id == ranked.c.player)
-    return list(books.rows(named.order_by(func.abs(ranked.c.net).desc(), ranked.c.player)))
+    rows = list(books.rows(named.order_by(func.abs(ranked.c.net).desc(), ranked.c.player)))
+    return Leaders([row for row in rows if row["net"] > 0], [row for row in rows if row["net"] < 0])

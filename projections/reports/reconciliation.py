@@ -1,7 +1,7 @@
 """Checks that figures which were counted in different ways agree. A variance is named."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -43,10 +43,20 @@ def _sums(books: Books, query: Select[*tuple[Any, ...]]) -> Counter[Any]:
     return Counter({tuple(row[:-1]): int(row[-1]) for row in books.connection.execute(query)})
 
 
+def each_by_day(
+    books: Books, keys: Sequence[Any], amounts: Mapping[str, Any], *where: Any
+) -> dict[str, Counter[Any]]:
+    """Several sums in one pass. The first key is a day of the period, and the second a currency."""
+    query = select(*keys, *map(func.sum, amounts.values())).where(books.during(keys[0]), *where)
+    rows = books.connection.execute(query.group_by(*keys)).all()
+    return {
+        name: Counter({tuple(row[: len(keys)]): int(row[place]) for row in rows})
+        for place, name in enumerate(amounts, len(keys))
+    }
+
+
 def by_day(books: Books, keys: Sequence[Any], amount: Any, *where: Any) -> Counter[Any]:
-    """The first key is a day of the period, and the second a currency."""
-    query = select(*keys, func.sum(amount)).where(books.during(keys[0]), *where)
-    return _sums(books, query.group_by(*keys))
+    return each_by_day(books, keys, {"sum": amount}, *where)["sum"]
 
 
 def compare(subject: str, expected: Counter[Any], found: Counter[Any]) -> Iterator[Comparison]:
@@ -80,29 +90,27 @@ def _revenue(books: Books) -> Iterator[Comparison]:
     game, seat = game_days.c, rounds.c
     each_game = (game.day, game.currency, game.game)
     each_seat = (seat.ended_day, seat.currency, seat.game)
-    for name, amount in (("rounds", seat.endings), ("staked", seat.staked), ("paid", seat.paid)):
-        yield from compare(
-            f"{name}, round by round,",
-            by_day(books, each_game, game[name], game.corrects_day.is_(None)),
-            by_day(books, each_seat, amount, seat.real, seat.settled),
-        )
+    counted = {"rounds": seat.endings, "staked": seat.staked, "paid": seat.paid}
+    summed = {name: game[name] for name in counted}
+    expected = each_by_day(books, each_game, summed, game.corrects_day.is_(None))
+    found = each_by_day(books, each_seat, counted, seat.real, seat.settled)
+    for name in counted:
+        yield from compare(f"{name}, round by round,", expected[name], found[name])
 
 
 def flows(books: Books) -> Iterator[Comparison]:
     player, ledger = player_days.c, ledger_days.c
+    booked = by_day(
+        books, (ledger.day, ledger.currency, ledger.book, ledger.kind), ledger.credit - ledger.debit
+    )
+    amounts = {name: player[name] for name in _LEDGER_SIDE_OF}
+    moved = each_by_day(books, (player.day, player.currency), amounts, player.real)
     for name, (book, sign, *kinds) in _LEDGER_SIDE_OF.items():
-        amount = (ledger.credit - ledger.debit) * sign
-        yield from compare(
-            f"players' {name}",
-            by_day(
-                books,
-                (ledger.day, ledger.currency),
-                amount,
-                ledger.book == book,
-                ledger.kind.in_(kinds),
-            ),
-            by_day(books, (player.day, player.currency), player[name], player.real),
-        )
+        expected = Counter[Any]()
+        for (day, currency, in_book, kind), amount in booked.items():
+            if in_book == book and kind in kinds:
+                expected[day, currency] += sign * amount
+        yield from compare(f"players' {name}", expected, moved[name])
 
 
 def _continuity(books: Books) -> Iterator[Comparison]:

@@ -85,8 +85,8 @@ async def get_top_players(ask: Ask, query: Annotated[LeadersQuery, Query()]) -> 
         first, last = query.read(books, LONGEST_PERIOD_DAYS)
         period = replace(books, first=first, last=last)
         winners, losers = (
-            list(map(views.leader_view, leaders(period, query.currency, query.limit, winning=side)))
-            for side in (True, False)
+            list(map(views.leader_view, side))
+            for side in leaders(period, query.currency, query.limit)
         )
         return _heading(query, first, last) | {"winners": winners, "losers": losers}
 

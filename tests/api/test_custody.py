@@ -46,9 +46,9 @@ def test_the_old_signing_key_vouches_for_the_new_unless_it_was_lost(site, tmp_pa
     first, kept = key_of(site), note_of(site)
     old_receipt = saved_receipt(site, round_id, tmp_path / "old.json")
     second = VerifierKey.read(run(site.config, "keys", "rotate", "signing"))
+    new_receipt = saved_receipt(site, round_id, tmp_path / "new.json")
     assert key_of(site) == second != first
 
-    new_receipt = saved_receipt(site, round_id, tmp_path / "new.json")
     assert reasons(old_receipt, trusted=[first, second]) == []
     assert reasons(new_receipt, trusted=[first]) == reasons(new_receipt, trusted=[second]) == []
     assert reasons(site.config, trusted=[first], since=kept) == []

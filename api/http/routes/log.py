@@ -133,16 +133,19 @@ async def get_receipt(
     """An ended round with its proofs, as a file for `pitledger verify`. It names no other seat."""
     caller, tree = ask.call.caller, ask.services.signer.tree
 
-    async def look(work: Work) -> Round:
-        return await visible_round(work, caller, round_id)
+    async def look(work: Work) -> tuple[Round, House]:
+        return await visible_round(work, caller, round_id), await work.house()
 
-    round_, named = await ask.pit.read(ask.call, look), caller.player or player
+    (round_, house), named = await ask.pit.read(ask.call, look), caller.player or player
     if named and round_.seat_of(named) is None:
         raise NotFound("player at this round")
     if round_.ending is None:
         raise NotNow("round-open", "the round is still open, so its seed is not revealed yet")
     ended_at = await asyncio.to_thread(tree.casino.positions, round_id, round_.step, round_.step)
     signed = await _notary(ask).signed(*ended_at)
+    if signed.keys != house.signing_keys:
+        # The key was just rotated, and a receipt must verify under the one that is published.
+        signed = await _notary(ask).signed()
     response = answer(await _notary(ask).work(lambda: make_receipt(tree, signed, round_, named)))
     response.headers["Content-Disposition"] = f'attachment; filename="receipt_{round_id}.json"'
     return response

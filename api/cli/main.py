@@ -37,7 +37,7 @@ _COMMANDS = {
 }
 
 
-def _app(arguments: list[str]) -> typer.Typer:
+def app_for(arguments: list[str]) -> typer.Typer:
     """Loads only the command that is asked for: it starts sooner, and `verify` loads no store."""
     # Typer's own tracebacks can show local variables, and with them keys and seeds.
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -70,7 +70,7 @@ def main() -> None:
     gc.set_threshold(20_000, 20, 20)
     configure_logging()
     try:
-        _app(sys.argv[1:])(prog_name="pitledger")
+        app_for(sys.argv[1:])(prog_name="pitledger")
     except SystemExit as leaving:
         # Typer ends a closed pipe with 1, which here would say that a check failed.
         if isinstance(leaving.__context__, BrokenPipeError):

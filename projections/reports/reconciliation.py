@@ -20,13 +20,13 @@ MOST_VARIANCES_NAMED = 200
 
 # A figure of the players' days: the book that holds it, its sign there, and its kinds of posting.
 _LEDGER_SIDE_OF = {
-    "deposits": ("cash", -1, "deposit"),
-    "withdrawals": ("cash", 1, "withdrawal"),
-    "staked": ("balances", -1, "stake"),
-    "paid": ("balances", 1, "payout"),
-    "voids": ("balances", 1, "void", "correction"),
-    "adjustments": ("balances", 1, "adjustment"),
-    "reversals": ("balances", 1, "reversal", "debt-collected"),
+    "deposits": ("cash", -1, ["deposit"]),
+    "withdrawals": ("cash", 1, ["withdrawal"]),
+    "staked": ("balances", -1, ["stake"]),
+    "paid": ("balances", 1, ["payout"]),
+    "voids": ("balances", 1, ["void", "correction"]),
+    "adjustments": ("balances", 1, ["adjustment"]),
+    "reversals": ("balances", 1, ["reversal", "debt-collected"]),
 }
 
 
@@ -105,7 +105,7 @@ def flows(books: Books) -> Iterator[Comparison]:
     )
     amounts = {name: player[name] for name in _LEDGER_SIDE_OF}
     moved = each_by_day(books, (player.day, player.currency), amounts, player.real)
-    for name, (book, sign, *kinds) in _LEDGER_SIDE_OF.items():
+    for name, (book, sign, kinds) in _LEDGER_SIDE_OF.items():
         expected = Counter[Any]()
         for (day, currency, in_book, kind), amount in booked.items():
             if in_book == book and kind in kinds:

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from api.cli.main import app
+from api.cli.main import app_for
 from domain.refusals import BadInput
 from infra.casino import Casino
 from infra.errors import SetupError, Unavailable
@@ -26,7 +26,8 @@ KEYS = {"master.key", "signing.key", "signer.json"}
 
 
 def command(*arguments):
-    app(list(map(str, arguments)), standalone_mode=False)
+    words = list(map(str, arguments))
+    app_for(words)(words, standalone_mode=False)
 
 
 def restore(backup, data):

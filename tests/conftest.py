@@ -32,6 +32,11 @@ if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
 NO_POSTGRES = "PostgreSQL's initdb was not found, so nothing was tested on PostgreSQL"
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests often wait for a server or a browser."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_terminal_summary(terminalreporter):
     if find_binaries() is None:
         terminalreporter.write_sep("!", f"SKIPPED: {NO_POSTGRES}", yellow=True)

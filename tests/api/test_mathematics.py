@@ -239,7 +239,7 @@ def test_bad_input_is_named(arguments, named, tmp_path):
 
 
 def test_other_commands_start_without_numpy():
-    every_command = "import sys, api.cli.main; api.cli.main._app([])"
+    every_command = "import sys, api.cli.main; api.cli.main.app_for([])"
     assert python(f"{every_command}; print('numpy' in sys.modules)").stdout == "False\n"
 
 

@@ -87,6 +87,8 @@ def connect(path: Path | str, *, durable: bool) -> sqlite3.Connection:
     connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
     connection.execute("PRAGMA fullfsync = ON")
     connection.execute("PRAGMA temp_store = MEMORY")
+    # Some builds wipe every page of a dropped table, and keep a copy of each in memory meanwhile.
+    connection.execute("PRAGMA secure_delete = FAST")
     connection.execute("PRAGMA journal_size_limit = 33554432")
     return connection
 

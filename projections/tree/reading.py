@@ -48,10 +48,13 @@ def regrow(signer: Signer) -> bool:
     """Makes the stored tree again. Not if the log has changed: the old tree shows where."""
     tree = signer.tree
     tree.prepare()
-    signed = signer.keeper.read().signed
-    if signed and not is_intact(tree.casino, signed):
-        return False
-    tree.mend()
+    signed, fitting = signer.keeper.read().signed, tree.fitting(Frontier())
+    if signed:
+        # A tree that fits the log, and has the signed root, spares hashing the log again.
+        is_proven = fitting.size >= signed.full_sections and signer.extends(signed)
+        if not (is_proven or is_intact(tree.casino, signed)):
+            return False
+    tree.mend(fitting)
     return True
 
 

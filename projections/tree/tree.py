@@ -42,9 +42,9 @@ class Tree:
         with self._database.writing() as connection:
             _cut_back(connection, sections_kept)
 
-    def mend(self) -> None:
+    def mend(self, known_to_fit: Frontier | None = None) -> None:
         """Makes the tree again from the first stored section that does not fit the log."""
-        fitting = self.fitting(Frontier())
+        fitting = known_to_fit or self.fitting(Frontier())
         with self._database.writing() as connection:
             # A server may have added sections meanwhile, and may be reading them.
             _cut_back(connection, self.fitting(fitting).size)
@@ -52,9 +52,8 @@ class Tree:
 
     def fitting(self, frontier: Frontier) -> Frontier:
         """Takes the frontier on through the stored sections, for as long as they fit the log."""
-        head = self.casino.head()
-        with suppress(TreeDamaged):
-            while self._fits(frontier, head):
+        with suppress(TreeDamaged), self.at(self.casino.head()) as view:
+            while frontier.size < view.full_sections and _add_if_it_fits(view, frontier):
                 pass
         return frontier
 
@@ -69,22 +68,6 @@ class Tree:
         except TreeDamaged:
             return False
         return root_of([leaf_hash(leaf) for leaf in section.leaves]) == section.root
-
-    def _fits(self, frontier: Frontier, position: int) -> bool:
-        """Adds the next section to the frontier, if all that is stored for it is right."""
-        with self.at(position) as view:
-            number, end = frontier.size, (frontier.size + 1) * SECTION_SIZE
-            if number >= view.full_sections:
-                return False
-            section = view.section(number)
-            hashes = [leaf_hash(leaf) for leaf in section.leaves]
-            if (root_of(hashes), marks_of(hashes)) != (section.root, section.marks):
-                return False
-            above = enumerate(deepcopy(frontier).add(section.root), start=1)
-            if any(node != view.root(end - (SECTION_SIZE << up), end) for up, node in above):
-                return False
-        frontier.add(section.root)
-        return True
 
     def _may_grow(self, position: int) -> bool:
         with self._database.reading() as connection:
@@ -118,6 +101,19 @@ class Tree:
             connection.execute(nodes.delete().where(nodes.c.last_section >= count))
             connection.execute(nodes.insert(), new_nodes)
         return True
+
+
+def _add_if_it_fits(view: TreeView, frontier: Frontier) -> bool:
+    """Adds the next section to the frontier, if all that is stored for it is right."""
+    section, end = view.section(frontier.size), (frontier.size + 1) * SECTION_SIZE
+    hashes = [leaf_hash(leaf) for leaf in section.leaves]
+    if (root_of(hashes), marks_of(hashes)) != (section.root, section.marks):
+        return False
+    above = enumerate(deepcopy(frontier).add(section.root), start=1)
+    if any(node != view.root(end - (SECTION_SIZE << up), end) for up, node in above):
+        return False
+    frontier.add(section.root)
+    return True
 
 
 def _cut_back(connection: Connection, sections_kept: int) -> None:

@@ -6,7 +6,13 @@ from msgspec import Struct
 
 
 class Event(
-    Struct, frozen=True, array_like=True, forbid_unknown_fields=True, tag=1, tag_field="schema"
+    Struct,
+    frozen=True,
+    array_like=True,
+    forbid_unknown_fields=True,
+    tag=1,
+    tag_field="schema",
+    gc=False,
 ):
     """An immutable fact.
 

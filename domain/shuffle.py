@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from msgspec import Struct
@@ -20,6 +20,7 @@ Shoe = Iterator[Card]
 _CLIENT_SEED = re.compile(CLIENT_SEED_PATTERN)
 _EIGHT_WORDS = struct.Struct(">8I")
 _WORD_RANGE = 2**32
+_IN_A_DECK = len(DECK)
 
 
 class SealedSeed(Struct, frozen=True, array_like=True):
@@ -45,20 +46,21 @@ def random_words(server_seed: bytes, client_seed: str) -> Iterator[int]:
         yield from _EIGHT_WORDS.unpack(hmac.digest(server_seed, message, "sha256"))
 
 
-def uniform(words: Iterator[int], bound: int) -> int:
-    """A number below `bound`. Words past the last whole multiple would favour small results."""
-    ceiling = _WORD_RANGE - _WORD_RANGE % bound
-    while (word := next(words)) >= ceiling:
-        pass
-    return word % bound
-
-
 def shuffled_shoe(server_seed: bytes, client_seed: str, decks: int) -> Shoe:
+    return shuffled_by(random_words(server_seed, client_seed), decks)
+
+
+def shuffled_by(words: Iterable[int], decks: int) -> Shoe:
     """Fisher-Yates, one card at a time: only the places that were swapped are remembered."""
-    words = random_words(server_seed, client_seed)
-    size = decks * len(DECK)
+    place, left = 0, decks * _IN_A_DECK
     swapped: dict[int, int] = {}
-    for place in range(size):
-        other = place + uniform(words, size - place)
-        yield DECK[swapped.get(other, other) % len(DECK)]
+    for word in words:
+        # Words past the last whole multiple would favour small results.
+        if word >= _WORD_RANGE - _WORD_RANGE % left:
+            continue
+        other = place + word % left
+        yield DECK[swapped.get(other, other) % _IN_A_DECK]
         swapped[other] = swapped.get(place, place)
+        place, left = place + 1, left - 1
+        if not left:
+            return

@@ -166,13 +166,14 @@ class _Round:
                 case "double":
                     dealer.take(seat, hand.name, "double", bet)
                     dealer.deal(hand.name)
+                    total, _ = count(hand.cards)
                     break
                 case "split":
                     self._split(hand)
                 case "surrender":
                     dealer.settle(hand.name, "surrender", share(bet, 1, 2))
                     return
-        if count(hand.cards)[0] > 21:
+        if total > 21:
             dealer.settle(hand.name, "bust", 0)
 
     def _offers(self, hand: _Hand, total: int, soft: bool) -> dict[str, int]:

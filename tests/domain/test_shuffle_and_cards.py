@@ -5,7 +5,7 @@ import pytest
 from domain.cards import DECK, check_copies, read_cards
 from domain.money import Currency, share
 from domain.refusals import BadInput
-from domain.shuffle import shuffled_shoe, uniform
+from domain.shuffle import shuffled_by, shuffled_shoe
 
 
 @pytest.mark.parametrize("decks", [1, 4, 8])
@@ -15,8 +15,8 @@ def test_a_whole_shoe_holds_each_card_once_for_each_deck(decks):
 
 def test_a_word_past_the_last_whole_multiple_is_discarded():
     ceiling = 2**32 - 2**32 % 52
-    assert uniform(iter([ceiling, 2**32 - 1, 53]), 52) == 1
-    assert uniform(iter([ceiling - 1]), 52) == 51
+    assert list(shuffled_by([ceiling, 2**32 - 1, 53], decks=1)) == [DECK[1]]
+    assert list(shuffled_by([ceiling - 1], decks=1)) == [DECK[51]]
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ class Bot:
                     return
                 await think()
                 account = await self.take_turn(round_id)
-        if account.available > 80 * self._chip and self._chance.random() < 0.3:
+        if account.available - account.debt > 80 * self._chip and self._chance.random() < 0.3:
             await self._pay_somehow("withdrawal", 40 * self._chip)
 
     async def register(self) -> None:

@@ -1,7 +1,7 @@
 """The pit runs commands and reads against the log.
 
 It decides from cached state, and lets the store be the judge: an append states the version of
-everything that it saw, and a refusal or a read has those versions confirmed before it is given.
+everything that it saw, and a refusal, an error or a read has those versions confirmed first.
 Where the store disagrees, the cache is corrected and the command is decided again.
 """
 
@@ -17,7 +17,7 @@ from msgspec import Struct
 from domain.command import CommandRecorded, Touched
 from domain.events import Recorded
 from domain.house import HOUSE
-from domain.refusals import BadInput, Refusal
+from domain.refusals import BadInput
 from domain.round import Round
 from infra.cache import StreamCache
 from infra.callers import Call, Caller, admit, identify
@@ -150,8 +150,13 @@ class Pit:
                 except Unavailable:
                     self._cache.forget(recorded.stream for recorded in work.events)
                     raise
-                except Refusal:
-                    await self._confirm(work)
+                except (Stale, Reconnected):
+                    raise
+                except Exception:
+                    # A cached stream may lack what a newer one refers to, so damage is as
+                    # uncertain as a refusal. What may have been stored is never decided again.
+                    if not work.submitted:
+                        await self._confirm(work)
                     raise
             except Stale as stale:
                 await self._cache.correct(stale.heads)
@@ -199,6 +204,7 @@ class Pit:
             if stream.version % SNAPSHOT_INTERVAL < added and type(stream.state) in SNAPSHOTS
         ]
         events = [Recorded(record_id, 1, work.now_ms, record), *work.events]
+        work.submitted = True
         await self._writer.commit(Commit(events, work.seen, work.epoch, snapshots))
         for stream, _ in touched:
             if isinstance(stream.state, Round) and stream.state.ending:

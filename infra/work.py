@@ -25,6 +25,8 @@ class Work:
         self.seen: dict[str, int] = {}
         self.streams: dict[str, Stream] = {}
         self.events: list[Recorded] = []
+        # The writer has been given the events, and may have stored them.
+        self.submitted = False
         self._cache = cache
 
     async def find(self, kind: type[S], stream_id: str) -> S | None:

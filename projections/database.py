@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Dialect, Engine, String, TypeDecorator, create_engine
 from sqlalchemy.dialects import postgresql
+from sqlalchemy.event import listen
 from sqlalchemy.exc import DBAPIError, TimeoutError
 from sqlalchemy.pool import QueuePool
 from sqlalchemy.types import TypeEngine
@@ -38,6 +39,7 @@ class Database:
         self._file: Path | None = None
         if config.database_url:
             from infra.stores.postgres import connection_options, lock_key
+            from infra.stores.postgres_connection import PatientConnection
 
             self._engine: Engine = create_engine(
                 "postgresql+psycopg://",
@@ -46,6 +48,11 @@ class Database:
                 pool_size=2,
                 max_overflow=6,
                 pool_timeout=LOCK_TIMEOUT_SECONDS,
+            )
+            listen(
+                self._engine,
+                "do_connect",
+                lambda dialect, record, args, options: PatientConnection.connect(*args, **options),
             )
             # A lost commit costs projections nothing: rows and position are made again together.
             # But a tree that shrank under a signer, in a failover, would look like a changed log.
@@ -99,7 +106,7 @@ class Database:
             return
         check = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
         try:
-            with closing(sqlite3.connect(self._file, LOCK_TIMEOUT_SECONDS)) as connection:
+            with closing(sqlite3.connect(self._file, timeout=LOCK_TIMEOUT_SECONDS)) as connection:
                 if connection.execute(check).fetchone()[0] == "ok":
                     return
         except sqlite3.Error as error:

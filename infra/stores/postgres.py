@@ -210,6 +210,10 @@ class PostgresStore(Store, PostgresFactory):
     def aggregate_recorder(self, purpose: str = "events") -> AggregateRecorder:
         return self._snapshots
 
+    def now_ms(self) -> int:
+        seconds = "extract(epoch FROM pg_catalog.clock_timestamp())"
+        return int(self._select(f"SELECT ({seconds} * 1000)::bigint")[0][0])
+
     def stale(self, expected: Versions) -> Versions:
         try:
             with self.datastore.get_connection() as connection:

@@ -51,6 +51,10 @@ class Store(InfrastructureFactory, ABC):
     # Rises whenever the database behind the store may have been swapped.
     epoch = 0
 
+    def now_ms(self) -> int | None:
+        """The database's clock in Unix milliseconds, or None if it has no clock of its own."""
+        return None
+
     @abstractmethod
     def stale(self, expected: Versions) -> Versions:
         """The true versions of those streams that differ, all read at one instant."""

@@ -1,0 +1,106 @@
+"""Connections to PostgreSQL that give up when it falls silent.
+
+The deadline has to be the client's. A paused database enforces no time-out of its own, and its
+kernel, like a stalled proxy's, goes on answering TCP keepalives.
+"""
+
+import time
+from typing import Any, Self, TypeVar
+
+import psycopg
+import structlog
+from psycopg.abc import PQGen
+from psycopg.rows import tuple_row
+
+from infra.stores.store import LOCK_TIMEOUT_SECONDS
+
+T = TypeVar("T")
+
+SILENCE_SECONDS = 6.0
+CHECK_AFTER_SECONDS = 3.0
+LONGEST_STATEMENT_SECONDS = 3600.0
+
+_IS_WORKING = """
+    SELECT 1 FROM pg_catalog.pg_stat_activity
+    WHERE pid = %s AND wait_event_type IS DISTINCT FROM 'Client'"""
+
+log = structlog.get_logger()
+
+
+class NoAnswer(psycopg.OperationalError):
+    """The connection was closed for its silence. The statement may still be carried out."""
+
+
+class DeadlineConnection(psycopg.Connection[Any]):
+    """For statements that are always quick."""
+
+    def wait(self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
+        """Every exchange with the database passes through this method of psycopg's."""
+        try:
+            return super().wait(self._until_silent(gen), *args, **kwargs)
+        except NoAnswer as error:
+            if not self.closed:
+                log.error("database connection given up", cause=str(error))
+                # Unlike `close`, this leaves it marked as broken, so that a pool replaces it.
+                self.pgconn.finish()
+            raise
+
+    def _may_wait(self, silent_seconds: float) -> bool:
+        return silent_seconds < SILENCE_SECONDS
+
+    def _until_silent(self, exchange: PQGen[T]) -> PQGen[T]:
+        """psycopg resumes this ten times a second, with a false value if the socket is quiet."""
+        try:
+            wanted, heard_at, is_late = next(exchange), time.monotonic(), False
+            while True:
+                if ready := (yield wanted):
+                    heard_at, is_late = time.monotonic(), False
+                elif is_late:
+                    silence = time.monotonic() - heard_at
+                    raise NoAnswer(f"the database gave no answer for {silence:.0f} seconds")
+                else:
+                    # The socket gets one more look, since the answer may come during the check.
+                    is_late = not self._may_wait(time.monotonic() - heard_at)
+                wanted = exchange.send(ready)
+        except StopIteration as finished:
+            result: T = finished.value
+            return result
+
+
+class PatientConnection(DeadlineConnection):
+    """For work that may be long. It waits while a second connection shows the work going on."""
+
+    _options: dict[str, Any]
+    _backend: int | None = None
+    _checked_at = 0.0
+
+    @classmethod
+    def connect(cls, conninfo: str = "", *, autocommit: bool = False, **options: Any) -> Self:
+        connection = super().connect(conninfo, autocommit=True, **options)
+        info = connection.info
+        same_server = {"host": info.host, "hostaddr": info.hostaddr, "port": info.port}
+        connection._options = options | same_server | {"conninfo": conninfo, "connect_timeout": 3}
+        # Behind a connection pooler, the process id that the driver knows is not PostgreSQL's.
+        cursor = connection.cursor(row_factory=tuple_row).execute(
+            f"SELECT pg_catalog.pg_backend_pid(); SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'"
+        )
+        connection._backend = cursor.fetchall()[0][0]
+        connection.autocommit = autocommit
+        return connection
+
+    def _may_wait(self, silent_seconds: float) -> bool:
+        if self._backend is None:
+            return super()._may_wait(silent_seconds)
+        if min(silent_seconds, time.monotonic() - self._checked_at) < CHECK_AFTER_SECONDS:
+            return True
+        is_working = silent_seconds < LONGEST_STATEMENT_SECONDS and self._is_working()
+        self._checked_at = time.monotonic()
+        return is_working
+
+    def _is_working(self) -> bool:
+        try:
+            with DeadlineConnection.connect(autocommit=True, **self._options) as second:
+                return bool(second.execute(_IS_WORKING, [self._backend]).fetchall())
+        except psycopg.Error as error:
+            # A database that is full has answered. The driver gives no code for this refusal.
+            return "too many" in str(error) or "connection slots" in str(error)

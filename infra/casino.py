@@ -5,26 +5,36 @@ Its methods block, and may be called from any thread.
 
 import os
 import sqlite3
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, Self
 
 from eventsourcing.application import Application
-from eventsourcing.persistence import InfrastructureFactory, Mapper, PersistenceError
+from eventsourcing.persistence import (
+    InfrastructureFactory,
+    IntegrityError,
+    Mapper,
+    PersistenceError,
+)
 from eventsourcing.utils import Environment, EnvType
 from msgspec import Struct
 
 from domain.aggregates import State, evolve
 from domain.events import BrokenStream, Recorded
 from domain.leaves import leaf_of
-from infra.codec import SNAPSHOTS, EventMapper, Snapshot, read_event
+from infra.codec import SNAPSHOT_LAYOUT, SNAPSHOTS, EventMapper, Snapshot, read_event
 from infra.errors import SetupError, Unavailable, first_line
+from infra.ids import is_id
 from infra.settings import Config
 from infra.stores.sqlite import EVENTS_FILE, SQLiteStore
 from infra.stores.store import Store, StoredSnapshot, Versions
 
 _PAGE = 1000
 _PAGE_OF_SNAPSHOTS = 100
+# A load that folds more events than this found no recent snapshot of today's shape.
+_LONG_FOLD = 300
+_MOST_OVERDUE = 100
 
 
 class Stream(Struct, frozen=True):
@@ -89,6 +99,7 @@ def _unwritable(config: Config) -> str | None:
 class Casino(Application[str]):
     def __init__(self, store: Store) -> None:
         self.store = store
+        self._overdue: deque[tuple[Stream, int]] = deque(maxlen=_MOST_OVERDUE)
         super().__init__()
 
     @classmethod
@@ -122,12 +133,26 @@ class Casino(Application[str]):
         return EventMapper()
 
     def load(self, stream_id: str, version: int | None = None) -> Stream:
-        def project(_: Any, events: Iterable[Any]) -> Any:
-            return fold(Stream(stream_id), events)
-
+        epoch = self.store.epoch
         with _store_errors():
-            stream: Stream = self.repository.get(stream_id, version=version, projector_func=project)
+            start = self._latest_snapshot(stream_id, version)
+            later: Any = self.events.get(stream_id, gt=start.version or None, lte=version)
+            stream = fold(start, later)
+        was_slow = stream.version - start.version > _LONG_FOLD
+        if was_slow and version is None and type(stream.state) in SNAPSHOTS:
+            self._overdue.append((stream, epoch))
         return stream
+
+    def _latest_snapshot(self, stream_id: str, version: int | None) -> Stream:
+        if self.snapshots is not None and is_id(stream_id):
+            for key in SNAPSHOT_LAYOUT.keys(stream_id):
+                for row in self.snapshots.recorder.select_events(
+                    key, lte=version, desc=True, limit=1
+                ):
+                    if SNAPSHOT_LAYOUT.is_usable(stream_id, key, row.topic):
+                        kept = read_event(stream_id, row.originator_version, row.topic, row.state)
+                        return fold(Stream(stream_id), [kept])
+        return Stream(stream_id)
 
     def catch_up(self, stream: Stream) -> Stream:
         with _store_errors():
@@ -152,14 +177,26 @@ class Casino(Application[str]):
             self.save(batch, expected=expected, epoch=epoch)
 
     def keep_snapshots(self, streams: Sequence[Stream]) -> None:
-        snapshots: Any = [
-            Recorded(stream.id, stream.version, 0, SNAPSHOTS[type(stream.state)](stream.state))
-            for stream in streams
-            if stream.state is not None
-        ]
+        snapshots: Any = []
+        for stream in streams:
+            if stream.state is not None:
+                snapshot = SNAPSHOTS[type(stream.state)](stream.state)
+                key = SNAPSHOT_LAYOUT.key(stream.id, snapshot.topic)
+                snapshots.append(Recorded(key, stream.version, 0, snapshot))
         if self.snapshots is not None:
             with _store_errors():
-                self.snapshots.put(snapshots)
+                try:
+                    self.snapshots.put(snapshots)
+                except IntegrityError:
+                    # Another process has kept one of them already.
+                    for each in snapshots:
+                        with suppress(IntegrityError):
+                            self.snapshots.put([each])
+
+    def take_overdue_snapshots(self) -> list[Stream]:
+        """Streams that were slow to load. The writer keeps them, so that a load never writes."""
+        taken = [self._overdue.popleft() for _ in range(len(self._overdue))]
+        return [stream for stream, epoch in taken if epoch == self.store.epoch]
 
     def read_snapshots(self) -> Iterator[StoredSnapshot]:
         """Every one, as it is stored: stream by stream, and the oldest first."""

@@ -12,9 +12,8 @@ from domain.events import BrokenStream, Event, Recorded
 from domain.house import House
 from domain.session import Session
 from domain.table import Table
+from infra.snapshot_layout import SnapshotLayout
 
-# Snapshots are only a short cut. When a state below changes shape, rename the table: the old
-# one is then ignored, and states are folded from their events again.
 SNAPSHOTS_TABLE = "snapshots_1"
 
 
@@ -22,38 +21,25 @@ class Snapshot(Event, frozen=True):
     state: Any
 
 
-class _AccountSnapshot(Snapshot, frozen=True):
-    topic = "snapshot.account"
-    state: Account
-
-
-class _DaysSnapshot(Snapshot, frozen=True):
-    topic = "snapshot.days"
-    state: Days
-
-
-class _HouseSnapshot(Snapshot, frozen=True):
-    topic = "snapshot.house"
-    state: House
-
-
-class _SessionSnapshot(Snapshot, frozen=True):
-    topic = "snapshot.session"
-    state: Session
-
-
-class _TableSnapshot(Snapshot, frozen=True):
-    topic = "snapshot.table"
-    state: Table
-
-
 # The streams that grow without end.
+_LONG_LIVED: dict[str, type[State]] = {
+    "snapshot.account": Account,
+    "snapshot.days": Days,
+    "snapshot.house": House,
+    "snapshot.session": Session,
+    "snapshot.table": Table,
+}
+SNAPSHOT_LAYOUT = SnapshotLayout(_LONG_LIVED)
+
+
+def _snapshot_class(topic: str, state: type[State]) -> Any:
+    name, fields = f"{state.__name__}Snapshot", [("state", state)]
+    return msgspec.defstruct(name, fields, bases=(Snapshot,), namespace={"topic": topic})
+
+
 SNAPSHOTS: dict[type[State], type[Snapshot]] = {
-    Account: _AccountSnapshot,
-    Days: _DaysSnapshot,
-    House: _HouseSnapshot,
-    Session: _SessionSnapshot,
-    Table: _TableSnapshot,
+    state: _snapshot_class(SNAPSHOT_LAYOUT.topics[topic], state)
+    for topic, state in _LONG_LIVED.items()
 }
 
 _DECODERS = {

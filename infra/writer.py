@@ -127,7 +127,7 @@ class Writer:
 
     def _keep_snapshots(self, streams: list[Stream]) -> None:
         try:
-            if streams:
+            if streams := streams + self._casino.take_overdue_snapshots():
                 self._casino.keep_snapshots(streams)
         except Exception as error:
             # The events are safe already; without the snapshot a load is only slower.

@@ -7,7 +7,7 @@ import msgspec
 
 from domain.events import BrokenStream
 from infra.casino import Casino, Stream, fold
-from infra.codec import SNAPSHOTS_TABLE, Snapshot, read_event
+from infra.codec import SNAPSHOT_LAYOUT, SNAPSHOTS_TABLE, Snapshot, read_event
 from infra.errors import Unavailable
 from infra.ids import is_id
 from infra.stores.store import StoredSnapshot
@@ -20,12 +20,16 @@ _EVENTS_AT_A_TIME = 1000
 def wrong_snapshots(casino: Casino) -> Iterator[tuple[StoredSnapshot, Failure]]:
     stream = Stream("")
     for snapshot in casino.read_snapshots():
+        if SNAPSHOT_LAYOUT.is_of_another_release(snapshot.topic):
+            continue
         stream_id, version = snapshot.stream, snapshot.version
         # SQLite lets a column hold a value of any type.
         if not (isinstance(stream_id, str) and is_id(stream_id) and isinstance(version, int)):
             place = f"{shown(stream_id)} at {shown(version)}"
             yield snapshot, Failure(f"{SNAPSHOTS_TABLE}: the snapshot of {place} is of no stream")
             continue
+        if snapshot.topic in SNAPSHOT_LAYOUT.topics.values():
+            stream_id = SNAPSHOT_LAYOUT.key(stream_id, snapshot.topic)
         stream = _fold_to(casino, stream if stream.id == stream_id else Stream(stream_id), version)
         if fault := _fault(snapshot, stream):
             reason = f"{SNAPSHOTS_TABLE}: the snapshot {fault}"

@@ -10,7 +10,7 @@ from domain.events import Recorded
 from domain.games.engine import Bet
 from domain.games.events import CardDrawn
 from domain.play import BetSlip
-from infra.codec import SNAPSHOTS, SNAPSHOTS_TABLE, EventMapper
+from infra.codec import EventMapper
 from infra.ids import derived_id
 from infra.pit import Command
 
@@ -34,8 +34,3 @@ def test_derived_ids_and_fingerprints_never_change():
     assert derived_id("command", "a", "b") == "86df2265f3bad153af096510f23d6fb6"
     slip = BetSlip("blackjack-open", (Bet("1", 100),), "abc")
     assert Command("round.bet", "", slip).fingerprint() == "afd372dd0828a488"
-
-
-def test_a_change_to_a_snapshots_shape_needs_a_new_table():
-    shapes = derived_id(*(name for state in SNAPSHOTS for name in state.__struct_fields__))
-    assert (SNAPSHOTS_TABLE, shapes) == ("snapshots_1", "dfb0d08bdd186827eba304aed763b883")

@@ -213,6 +213,11 @@ class Casino(Application[str]):
         with _store_errors():
             self.store.discard_snapshot(snapshot.stream, snapshot.version)
 
+    def database_clock_ms(self) -> int | None:
+        """None on SQLite, which has no clock of its own."""
+        with _store_errors():
+            return self.store.now_ms()
+
     def head(self) -> int:
         with _store_errors():
             return self.recorder.max_notification_id() or 0

@@ -77,6 +77,22 @@ class Pit:
     async def close(self) -> None:
         await self._writer.close()
 
+    def is_failing_to_write(self) -> bool:
+        return self._writer.is_failing()
+
+    async def check_ready(self) -> None:
+        """Goes the way of a bet, but appends nothing. Raises Unavailable where a bet would."""
+
+        async def attempt(work: Work) -> None:
+            house = await work.house()
+            await self._confirm(work)
+            self.master_keys.seal_new_seed(house.key_id)
+            await self._writer.commit(Commit([], {}, work.epoch))
+
+        if self.is_failing_to_write():
+            raise Unavailable("store-unavailable", "the log is not taking commands")
+        await self._until_sure(attempt)
+
     async def identify(self, secret: str) -> Caller:
         return await self.glance(lambda work: identify(work, secret))
 
@@ -138,6 +154,10 @@ class Pit:
         await self._queues.enter(command.stream)
         try:
             return await self._until_sure(attempt)
+        except Unavailable as error:
+            if error.code == "store-unavailable":
+                self._queues.note_outage(command.stream)
+            raise
         finally:
             self._queues.leave(command.stream)
 

@@ -7,14 +7,17 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import structlog
-from msgspec import Struct
+from msgspec import Struct, field
 
 from domain.events import Recorded
 from infra.casino import Casino, Stream
 from infra.errors import Unavailable, first_line
-from infra.stores.store import Reconnected, Stale, Versions
+from infra.stores.store import SHARED_FAILURE_SECONDS, Reconnected, Stale, Versions
 
 MOST_EVENTS_IN_A_BATCH = 4096
+STUCK_SECONDS = 2.0
+# How long a failed append counts against the writer, unless a later one succeeds.
+FAILING_SECONDS = 5.0
 
 log = structlog.get_logger()
 
@@ -26,6 +29,16 @@ class Commit(Struct):
     expected: Versions
     epoch: int
     snapshots: Sequence[Stream] = ()
+    made_at: float = field(default_factory=time.monotonic)
+
+
+def _settle(done: asyncio.Future[None], failure: Exception | None) -> None:
+    if done.cancelled():
+        return
+    if failure is None:
+        done.set_result(None)
+    else:
+        done.set_exception(failure)
 
 
 class Writer:
@@ -34,6 +47,8 @@ class Writer:
         self._waiting: deque[tuple[Commit, asyncio.Future[None]]] = deque()
         self._thread = ThreadPoolExecutor(1, "writer")
         self._draining: asyncio.Task[None] | None = None
+        self._appending_since: float | None = None
+        self._failing_until = 0.0
         self.on_batch: Callable[[int, float], None] = lambda commands, seconds: None
 
     def commit(self, commit: Commit) -> asyncio.Future[None]:
@@ -44,6 +59,11 @@ class Writer:
             self._draining = asyncio.create_task(self._drain())
         return done
 
+    def is_failing(self) -> bool:
+        """Whether an append is stuck, or has just failed."""
+        now, since = time.monotonic(), self._appending_since
+        return now < self._failing_until or (since is not None and now - since > STUCK_SECONDS)
+
     async def close(self) -> None:
         if self._draining is not None:
             await self._draining
@@ -53,20 +73,29 @@ class Writer:
         loop = asyncio.get_running_loop()
         while self._waiting:
             batch = self._next_batch()
-            commits, began = [commit for commit, _ in batch], time.perf_counter()
+            commits, began = [commit for commit, _ in batch], time.monotonic()
+            self._appending_since = began
             try:
                 failures = await loop.run_in_executor(self._thread, self._append, commits)
             except Exception as error:
                 # A caller who was never answered would hold their account's queue for ever.
                 failures = [error] * len(commits)
-            self.on_batch(len(commits), time.perf_counter() - began)
+            self._appending_since = None
+            outage = next((each for each in failures if type(each) is Unavailable), None)
+            # An empty commit only checks readiness, and would succeed on a full disk.
+            if commands := sum(1 for commit in commits if commit.events):
+                self.on_batch(commands, time.monotonic() - began)
+                self._failing_until = time.monotonic() + FAILING_SECONDS if outage else 0.0
             for (_, done), failure in zip(batch, failures, strict=True):
-                if done.cancelled():
-                    continue
-                if failure is None:
-                    done.set_result(None)
-                else:
-                    done.set_exception(failure)
+                _settle(done, failure)
+            if outage:
+                self._fail_those_kept_waiting()
+
+    def _fail_those_kept_waiting(self) -> None:
+        made_before = time.monotonic() - SHARED_FAILURE_SECONDS
+        while self._waiting and self._waiting[0][0].made_at < made_before:
+            failure = Unavailable("store-unavailable", "the database failed an earlier command")
+            _settle(self._waiting.popleft()[1], failure)
 
     def _next_batch(self) -> list[tuple[Commit, asyncio.Future[None]]]:
         """Leaves for later any command that saw a stream otherwise than this batch leaves it."""

@@ -19,7 +19,7 @@ FRESH_SECONDS = 1.0
 PATIENCE_SECONDS = 1.0
 
 _MEANINGS = {
-    "store_up": "1 if the log could be read within a second.",
+    "store_up": "1 if the log could be read within a second, and no append is stuck or failing.",
     "projector_lag_events": "Positions of the log that are not projected yet.",
     "projector_lag_seconds": "The age of the oldest of them.",
     "signer_lag_events": "Positions of the log that this server has not signed yet.",
@@ -55,6 +55,8 @@ class Vitals:
         await asyncio.wait([looking], timeout=max(0, PATIENCE_SECONDS - waited))
         found = looking.result() if looking.done() else {}
         self._values = {"store_up": 0, "signer_stopped": is_stopped} | found
+        if self._services.pit.is_failing_to_write():
+            self._values["store_up"] = 0
 
     def collect(self) -> Iterator[Metric]:
         """What is not known is left out."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from infra.codec import SNAPSHOTS_TABLE
 from infra.errors import SetupError, first_line
 from infra.settings import Config
-from infra.stores import sqlite
+from infra.stores import postgres_sql, sqlite
 from infra.stores.store import EVENTS_TABLE, StoredRow
 
 _COLUMNS = "originator_id, originator_version, topic, state"
@@ -66,7 +66,8 @@ def _postgres_holds_a_log(url: str) -> bool:
     from infra.stores.postgres_admin import session
 
     with session(url) as connection:
-        table = connection.execute(f"SELECT to_regclass('{EVENTS_TABLE}')").fetchall()[0][0]
+        found = connection.execute(f"SELECT pg_catalog.to_regclass('{EVENTS_TABLE}')")
+        table = found.fetchall()[0][0]
         return bool(table and connection.execute(_ANY_EVENT).fetchone())
 
 
@@ -74,7 +75,9 @@ def _fill_postgres(url: str, rows: Iterable[StoredRow]) -> bool:
     from infra.stores.postgres_admin import session
 
     with session(url) as connection:
-        connection.execute(f"LOCK TABLE {EVENTS_TABLE} IN EXCLUSIVE MODE")
+        connection.execute(f"SET LOCAL application_name = '{postgres_sql.RESTORING}'")
+        connection.execute(f"LOCK TABLE {EVENTS_TABLE} IN ROW EXCLUSIVE MODE")
+        connection.execute(f"SELECT pg_catalog.pg_advisory_xact_lock({postgres_sql.APPEND_KEY})")
         if connection.execute(_ANY_EVENT).fetchone():
             return False
         connection.execute(_NO_SNAPSHOTS)
@@ -82,8 +85,9 @@ def _fill_postgres(url: str, rows: Iterable[StoredRow]) -> bool:
         with connection.cursor().copy(statement) as copy:
             for row in rows:
                 copy.write_row(row)
-        counter = f"pg_get_serial_sequence('{EVENTS_TABLE}', 'notification_id')"
-        connection.execute(f"SELECT setval({counter}, max(notification_id)) FROM {EVENTS_TABLE}")
+        counter = f"pg_catalog.pg_get_serial_sequence('{EVENTS_TABLE}', 'notification_id')"
+        last = f"(SELECT pg_catalog.max(notification_id) FROM {EVENTS_TABLE})"
+        connection.execute(f"SELECT pg_catalog.setval({counter}::regclass, {last})")
     return True
 
 

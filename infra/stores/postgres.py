@@ -1,5 +1,6 @@
 """The log in PostgreSQL, for several processes or machines."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -24,11 +25,20 @@ from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row, tuple_row
+from psycopg.sql import Identifier
+from psycopg.types.composite import CompositeInfo, register_composite
 from psycopg_pool import PoolTimeout
 
 from infra.codec import SNAPSHOTS_TABLE
 from infra.errors import SetupError, Unavailable, first_line
 from infra.stores import postgres_sql as sql
+from infra.stores.postgres_connection import (
+    DeadlineConnection,
+    NoAnswer,
+    PatientConnection,
+    end_stalled_sessions,
+)
+from infra.stores.postgres_lease import PostgresLease
 from infra.stores.store import (
     EVENTS_TABLE,
     LOCK_TIMEOUT_SECONDS,
@@ -42,6 +52,11 @@ from infra.stores.store import (
 
 _POOL_SIZE = 4
 _CONNECTION_WAIT_SECONDS = 3
+# Under the connection's own deadline, so that a lock is reported as a lock.
+_READ_LOCK_SECONDS = 5
+APPEND_LOCK_SECONDS = 8.0
+# An append that PostgreSQL has waited this long for is ended by the next.
+STALLED_APPEND_SECONDS = 3.0
 
 # Without these, a peer that vanished would hold a connection, and its locks, for hours.
 _DEFAULT_OPTIONS = {
@@ -54,9 +69,7 @@ _DEFAULT_OPTIONS = {
 }
 
 
-def lock_key(name: str) -> str:
-    """SQL for an advisory lock's key. Casinos in different schemas do not share it."""
-    return f"hashtext('pitledger {name} ' || current_schema())"
+lock_key = sql.lock_key
 
 
 def connection_options(url: str) -> dict[str, Any]:
@@ -85,6 +98,7 @@ class _Datastore(PostgresDatastore):
             connect_timeout=_CONNECTION_WAIT_SECONDS,
             lock_timeout=LOCK_TIMEOUT_SECONDS,
         )
+        self.pool.connection_class = DeadlineConnection
         self.pool.kwargs = options | {"row_factory": dict_row}
         # Give up each reconnection soon: its back-off would outlast the database's return.
         self.pool.reconnect_timeout = _CONNECTION_WAIT_SECONDS
@@ -95,23 +109,52 @@ class _Datastore(PostgresDatastore):
         def prepare(connection: psycopg.Connection[Any]) -> None:
             connection.autocommit = True
             connection.adapters.register_loader("uuid", _IdLoader)
-            connection.execute(sql.SESSION)
+            connection.execute(f"{sql.SESSION}; SET lock_timeout = '{_READ_LOCK_SECONDS}s'")
             connections_made[0] += 1
 
         return prepare
 
+    def register_type_adapters(self) -> None:
+        """The library's does not quote the schema, so it fails on a name such as `casino-dk`."""
+        for name in self.db_type_names - set(self.psycopg_type_adapters):
+            with self.get_connection() as connection:
+                if info := CompositeInfo.fetch(connection, Identifier(self.schema, name)):
+                    register_composite(info, connection)
+                    self.psycopg_type_adapters[name] = info
+                    self.psycopg_python_types[name] = info.python_type
+
     @contextmanager
     def get_connection(self) -> Iterator[psycopg.Connection[DictRow]]:
+        """Raises OperationalError, which is tried again, only for a connection that has closed.
+
+        Any other outage has kept the caller waiting long enough, and is Unavailable.
+        """
         try:
             with super().get_connection() as connection:
-                yield connection
+                try:
+                    yield connection
+                except psycopg.Error as error:
+                    self._recover(connection, error)
+                    raise
         except OperationalError as error:
             if isinstance(error.__cause__, PoolTimeout):
-                # Not an error that the library retries: the caller has waited long enough.
                 raise Unavailable("store-unavailable", "the database cannot be reached") from error
-            # One dead connection seldom comes alone.
-            self.pool.check()
             raise
+
+    def close(self) -> None:
+        # The pool's threads may be connecting to a paused database. They need not be waited for.
+        if hasattr(self, "pool"):
+            self.pool.close(timeout=0.5)
+
+    def _recover(self, connection: psycopg.Connection[Any], error: psycopg.Error) -> None:
+        # One dead connection seldom comes alone, and a new one may lead to a writable primary.
+        if connection.broken or isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+            self.pool.drain()
+        has_closed = connection.broken and not isinstance(error, NoAnswer)
+        if has_closed:
+            raise OperationalError(str(error)) from error
+        if isinstance(error, psycopg.OperationalError):
+            raise Unavailable("store-unavailable", "the database failed to answer") from error
 
 
 class _Recorder(PostgresApplicationRecorder):
@@ -119,28 +162,24 @@ class _Recorder(PostgresApplicationRecorder):
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
         """Unlike the library's, this never retries: the first try may have committed."""
-        lost_before_commit = False
+        may_have_committed = False
         try:
             with self.datastore.get_connection() as connection:
                 if kwargs["epoch"] != self.datastore.connections_made[0]:
                     raise Reconnected
-                try:
-                    _append(connection, stored_events, kwargs["expected"])
-                except psycopg.OperationalError:
-                    lost_before_commit = connection.broken
-                    raise
+                _append(connection, stored_events, kwargs["expected"])
+                may_have_committed = True
                 connection.commit()
         except OperationalError:
-            if lost_before_commit:
-                raise Reconnected from None
-            raise
+            if may_have_committed:
+                raise
+            raise Reconnected from None
 
 
 def _append(
     connection: psycopg.Connection[DictRow], events: Sequence[StoredEvent], expected: Versions
 ) -> None:
-    # The lock makes the order of commits the order of the log, so no reader can skip an event.
-    connection.execute(f"BEGIN; LOCK TABLE {EVENTS_TABLE} IN EXCLUSIVE MODE", prepare=False)
+    _begin_append(connection)
     if heads := _stale(connection, expected):
         raise Stale(heads)
     with connection.cursor().copy(sql.COPY) as copy:
@@ -148,6 +187,36 @@ def _append(
             copy.write_row(
                 (event.originator_id, event.originator_version, event.topic, event.state)
             )
+    # The commit of an empty append waits for no standby, so it would not show that one is missing.
+    if not events and connection.execute(sql.LACKS_STANDBY).fetchall():
+        raise Unavailable("store-unavailable", "the database's synchronous standby is away")
+
+
+def _begin_append(connection: psycopg.Connection[DictRow]) -> None:
+    give_up_at = time.monotonic() + APPEND_LOCK_SECONDS
+    while True:
+        try:
+            connection.execute(sql.BEGIN_APPEND, prepare=False)
+            return
+        except psycopg.errors.LockNotAvailable:
+            if time.monotonic() > give_up_at:
+                raise
+        connection.rollback()
+        end_stalled_sessions(connection, sql.holder_of(sql.APPEND_KEY), STALLED_APPEND_SECONDS)
+
+
+def _shares_sessions(connection: psycopg.Connection[Any], options: dict[str, Any]) -> bool:
+    """Whether a pooler hands PostgreSQL's sessions from one client to another."""
+
+    def backend_of(client: psycopg.Connection[Any]) -> Any:
+        return client.execute("SELECT pg_catalog.pg_backend_pid()", prepare=False).fetchall()[0][0]
+
+    own = backend_of(connection)
+    if own == connection.info.backend_pid:
+        return False
+    with DeadlineConnection.connect(autocommit=True, **options) as other, other.transaction():
+        # A pooler that takes sessions back gives this transaction ours, or else gives us another.
+        return own == backend_of(other) or any(backend_of(connection) != own for _ in range(3))
 
 
 def _stale(connection: psycopg.Connection[DictRow], expected: Versions) -> Versions:
@@ -162,11 +231,12 @@ class PostgresStore(Store, PostgresFactory):
         # The library's own constructor would read the environment, and it takes no URL.
         super(BasePostgresFactory, self).__init__({self.IS_SNAPSHOTTING_ENABLED: "y"})
         self._options = connection_options(url)
-        self._lease: psycopg.Connection[Any] | None = None
+        self._lease = PostgresLease(self._options)
+        self._risks: list[str] = []
         try:
-            with psycopg.connect(autocommit=True, **self._options) as connection:
+            with PatientConnection.connect(autocommit=True, **self._options) as connection:
                 self._set_up(connection)
-        except psycopg.Error as error:
+        except (psycopg.Error, Unavailable) as error:
             raise SetupError(f"cannot use the PostgreSQL database: {first_line(error)}") from None
 
     def _set_up(self, connection: psycopg.Connection[Any]) -> None:
@@ -177,27 +247,41 @@ class PostgresStore(Store, PostgresFactory):
         self.description = f"PostgreSQL database {info.dbname} on {info.host}:{info.port}"
         if (encoding := info.parameter_status("server_encoding")) != "UTF8":
             raise SetupError(f"{self.description} is encoded in {encoding}, and must be UTF8")
+        if _shares_sessions(connection, self._options):
+            raise SetupError(
+                f"{self.description} is behind a pooler in transaction mode, which loses the"
+                " settings and locks of a session: connect directly, or set pool_mode = session"
+            )
+        if (setting := ask("SHOW synchronous_commit")) not in ("on", "remote_apply"):
+            self._risks.append(
+                f"PostgreSQL has synchronous_commit = {setting}, which can lose acknowledged"
+                " commits: Pitledger's own commits use `on`, and wait for any synchronous standby"
+            )
         if ask("SHOW fsync") == "off":
             structlog.get_logger().warning("PostgreSQL has fsync off: commits are not durable")
-        schema = ask("SELECT current_schema()")
+        schema = ask("SELECT pg_catalog.current_schema()")
         if schema is None:
             raise SetupError(f"{self.description} has no schema on its search_path")
+        if "%" in schema or schema != schema.strip():
+            raise SetupError(f"the schema {schema!r} needs a name without % or outer spaces")
         self.datastore = _Datastore(self._options, schema)
-        self.datastore.pool.open(wait=True)
+        self.datastore.pool.open(wait=True, timeout=LOCK_TIMEOUT_SECONDS)
         self._snapshots = PostgresAggregateRecorder(
             self.datastore, events_table_name=SNAPSHOTS_TABLE
         )
-        # Held until this connection closes, so that servers starting together take turns.
-        ask(f"SELECT pg_advisory_lock({lock_key('setup')})")
-        if ask(f"SELECT to_regclass('{EVENTS_TABLE}')") is None:
+        # Servers that start together take turns.
+        connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
+        ask(f"SELECT pg_catalog.pg_advisory_xact_lock({lock_key('setup')})")
+        if ask(f"SELECT pg_catalog.to_regclass('{EVENTS_TABLE}')") is None:
             connection.execute(sql.SCHEMA)
         elif not ask(sql.IS_OURS):
             raise SetupError(
                 f"{self.description} has someone else's table named {EVENTS_TABLE}:"
                 " give Pitledger a database or a schema of its own"
             )
-        if ask(f"SELECT to_regclass('{SNAPSHOTS_TABLE}')") is None:
+        if ask(f"SELECT pg_catalog.to_regclass('{SNAPSHOTS_TABLE}')") is None:
             self._snapshots.create_table()
+        connection.commit()
         self.datastore.register_type_adapters()
 
     @property
@@ -209,6 +293,9 @@ class PostgresStore(Store, PostgresFactory):
 
     def aggregate_recorder(self, purpose: str = "events") -> AggregateRecorder:
         return self._snapshots
+
+    def risks(self) -> list[str]:
+        return self._risks
 
     def now_ms(self) -> int:
         seconds = "extract(epoch FROM pg_catalog.clock_timestamp())"
@@ -237,29 +324,13 @@ class PostgresStore(Store, PostgresFactory):
             connection.execute(sql.DISCARD, (stream, version))
 
     def hold_lease(self) -> bool:
-        try:
-            if self._lease is not None:
-                self._lease.execute("SELECT 1")
-                return True
-            self._lease = psycopg.connect(autocommit=True, **self._options)
-            taken = self._lease.execute(f"SELECT pg_try_advisory_lock({lock_key('lease')})")
-            if taken.fetchall()[0][0]:
-                return True
-        except psycopg.Error:
-            pass
-        self._drop_lease()
-        return False
+        return self._lease.hold()
 
     def close(self) -> None:
-        self._drop_lease()
+        self._lease.close()
         super().close()
 
     def _select(self, query: str, *values: object) -> list[Any]:
         with self.datastore.get_connection() as connection:
             cursor = connection.cursor(row_factory=tuple_row, binary=True)
             return cursor.execute(query, values).fetchall()
-
-    def _drop_lease(self) -> None:
-        if self._lease is not None:
-            self._lease.close()
-            self._lease = None

@@ -12,7 +12,8 @@ import structlog
 from psycopg.abc import PQGen
 from psycopg.rows import tuple_row
 
-from infra.stores.store import LOCK_TIMEOUT_SECONDS
+from infra.stores import store
+from infra.stores.postgres_sql import RESTORING
 
 T = TypeVar("T")
 
@@ -20,11 +21,30 @@ SILENCE_SECONDS = 6.0
 CHECK_AFTER_SECONDS = 3.0
 LONGEST_STATEMENT_SECONDS = 3600.0
 
-_IS_WORKING = """
-    SELECT 1 FROM pg_catalog.pg_stat_activity
-    WHERE pid = %s AND wait_event_type IS DISTINCT FROM 'Client'"""
+_WORKING = """
+    SELECT wait_event FROM pg_catalog.pg_stat_activity
+    WHERE pid = %s::integer AND wait_event_type IS DISTINCT FROM 'Client'"""
+_IN_THE_WAY = """
+    SELECT pid FROM pg_catalog.pg_stat_activity
+    WHERE pid = ANY (pg_catalog.pg_blocking_pids({})) AND xact_start IS NOT NULL"""
+_END_STALLED = """
+    SELECT pid, pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_activity
+    WHERE pid IN ({}) AND usename = session_user AND wait_event_type = 'Client'
+        AND application_name != '{}'
+        AND state_change < pg_catalog.clock_timestamp() - interval '{} seconds'"""
 
 log = structlog.get_logger()
+
+
+def end_stalled_sessions(connection: psycopg.Connection[Any], pids: str, seconds: float) -> None:
+    """Ends those of the query's sessions that PostgreSQL has been waiting to hear from.
+
+    That frees the locks of a frozen server or a stalled connection, and undoes its transaction.
+    PostgreSQL's own time-outs do not run while it waits for the rest of a statement or a COPY.
+    """
+    cursor = connection.cursor(row_factory=tuple_row)
+    for pid, _ in cursor.execute(_END_STALLED.format(pids, RESTORING, seconds)):
+        log.warning("ended a stalled database session that held a lock", pid=pid)
 
 
 class NoAnswer(psycopg.OperationalError):
@@ -82,7 +102,8 @@ class PatientConnection(DeadlineConnection):
         connection._options = options | same_server | {"conninfo": conninfo, "connect_timeout": 3}
         # Behind a connection pooler, the process id that the driver knows is not PostgreSQL's.
         cursor = connection.cursor(row_factory=tuple_row).execute(
-            f"SELECT pg_catalog.pg_backend_pid(); SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'"
+            "SELECT pg_catalog.pg_backend_pid();"
+            f" SET lock_timeout = '{store.LOCK_TIMEOUT_SECONDS}s'"
         )
         connection._backend = cursor.fetchall()[0][0]
         connection.autocommit = autocommit
@@ -100,7 +121,11 @@ class PatientConnection(DeadlineConnection):
     def _is_working(self) -> bool:
         try:
             with DeadlineConnection.connect(autocommit=True, **self._options) as second:
-                return bool(second.execute(_IS_WORKING, [self._backend]).fetchall())
+                work = second.execute(_WORKING, [self._backend]).fetchall()
+                if work == [("advisory",)]:
+                    holders = _IN_THE_WAY.format(self._backend)
+                    end_stalled_sessions(second, holders, store.LEASE_SECONDS)
+                return bool(work)
         except psycopg.Error as error:
             # A database that is full has answered. The driver gives no code for this refusal.
             return "too many" in str(error) or "connection slots" in str(error)

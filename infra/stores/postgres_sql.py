@@ -3,12 +3,49 @@
 from infra.codec import SNAPSHOTS_TABLE
 from infra.stores.store import EVENTS_TABLE, LOCK_TIMEOUT_SECONDS
 
+
+def lock_key(name: str) -> str:
+    """SQL for an advisory lock's key. Casinos in different schemas do not share it."""
+    return _hashed(f"'pitledger {name} ', pg_catalog.current_schema()")
+
+
+def holder_of(key: str) -> str:
+    """SQL for the process that holds an advisory lock in this database."""
+    return f"""
+        SELECT pid FROM pg_catalog.pg_locks JOIN pg_catalog.pg_database ON oid = database
+        WHERE locktype = 'advisory' AND granted AND datname = pg_catalog.current_database()
+            AND objsubid = 1 AND (classid::bigint << 32 | objid::bigint) = {key}::bigint"""
+
+
+def _hashed(parts: str) -> str:
+    return f"pg_catalog.hashtext(pg_catalog.concat({parts}))"
+
+
+# Every lesser `synchronous_commit` acknowledges what a standby does not have on disk.
 SESSION = f"""
     SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';
     SET idle_in_transaction_session_timeout = '30s';
     SET default_transaction_isolation = 'read committed';
-    SELECT set_config('synchronous_commit', 'on', false)
-    WHERE current_setting('synchronous_commit') = 'off'"""
+    SELECT pg_catalog.set_config('synchronous_commit', CASE
+        WHEN pg_catalog.current_setting('synchronous_commit') = 'remote_apply' THEN 'remote_apply'
+        ELSE 'on' END, false)"""
+
+# A session of this name holds the append lock for as long as it needs.
+RESTORING = "pitledger restore"
+
+APPEND_KEY = _hashed(f"'pitledger append ', '{EVENTS_TABLE}'::regclass::oid")
+# The advisory lock makes the order of commits the order of the log, so no reader can skip an
+# event, and unlike an exclusive table lock it lets vacuum run. The weak table lock comes first to
+# keep out a format-1 server, which locks the table instead.
+BEGIN_APPEND = f"""
+    BEGIN; SET LOCAL lock_timeout = '1s'; SET LOCAL idle_in_transaction_session_timeout = '10s';
+    LOCK TABLE {EVENTS_TABLE} IN ROW EXCLUSIVE MODE;
+    SELECT pg_catalog.pg_advisory_xact_lock({APPEND_KEY})"""
+
+# Any role sees a row for each standby, though not which of them are synchronous.
+LACKS_STANDBY = """
+    SELECT 1 WHERE pg_catalog.current_setting('synchronous_standby_names') != ''
+        AND NOT EXISTS (SELECT FROM pg_catalog.pg_stat_replication)"""
 
 SCHEMA = f"""
     CREATE TABLE {EVENTS_TABLE} (
@@ -25,8 +62,8 @@ SCHEMA = f"""
     ALTER TABLE {EVENTS_TABLE} ENABLE ALWAYS TRIGGER events_are_immutable"""
 
 IS_OURS = f"""
-    SELECT count(*) FROM pg_attribute
-    WHERE attrelid = '{EVENTS_TABLE}'::regclass AND attname = 'originator_version'"""
+    SELECT pg_catalog.count(*) FROM pg_catalog.pg_attribute
+    WHERE attrelid = '{EVENTS_TABLE}'::regclass::oid AND attname = 'originator_version'"""
 
 STALE = f"""
     SELECT key, coalesce(head, 0) AS head FROM json_each_text(%s::json) LEFT JOIN LATERAL (

@@ -2,6 +2,7 @@
 
 import fcntl
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
@@ -21,6 +22,7 @@ from eventsourcing.sqlite import (
 )
 
 from infra.codec import SNAPSHOTS_TABLE
+from infra.stores.file_lease import FileLease
 from infra.stores.store import (
     EVENTS_TABLE,
     LOCK_TIMEOUT_SECONDS,
@@ -78,12 +80,13 @@ _SCHEMA = [
 
 def connect(path: Path | str, *, durable: bool) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        path, LOCK_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
+        path, timeout=LOCK_TIMEOUT_SECONDS, isolation_level=None, check_same_thread=False
     )
-    # Two processes that both find a new file race to switch it, and SQLite does not wait for that.
-    with Path(f"{path}.lock").open("ab") as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
-        connection.execute("PRAGMA journal_mode = WAL")
+    if connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+        # Two processes that find a new file race to switch it, and SQLite does not wait for that.
+        with Path(f"{path}.lock").open("ab") as turn:
+            _lock(turn)
+            connection.execute("PRAGMA journal_mode = WAL")
     connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
     connection.execute("PRAGMA fullfsync = ON")
     connection.execute("PRAGMA temp_store = MEMORY")
@@ -91,6 +94,22 @@ def connect(path: Path | str, *, durable: bool) -> sqlite3.Connection:
     connection.execute("PRAGMA secure_delete = FAST")
     connection.execute("PRAGMA journal_size_limit = 33554432")
     return connection
+
+
+def _lock(file: BinaryIO) -> None:
+    give_up_at = time.monotonic() + LOCK_TIMEOUT_SECONDS
+    while True:
+        try:
+            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() > give_up_at:
+                raise sqlite3.OperationalError(f"another process holds {file.name}") from None
+            time.sleep(0.01)
+
+
+def _has_wal_reset_bug(version: tuple[int, int, int]) -> bool:
+    """See https://sqlite.org/wal.html#walresetbug. Two older branches were given the fix."""
+    return version < {(3, 44): (3, 44, 6), (3, 50): (3, 50, 7)}.get(version[:2], (3, 51, 3))
 
 
 def is_served(data: Path) -> bool:
@@ -174,8 +193,16 @@ class SQLiteStore(Store, SQLiteFactory):
         self.description = str(path)
         self.datastore = SQLiteDatastore(str(path), originator_id_type="text")
         self.datastore.pool = _DurablePool(db_name=str(path), pool_size=8, max_overflow=32)
-        self._lease_path = data / _LEASE_FILE
-        self._lease: BinaryIO | None = None
+        self._lease = FileLease(data / _LEASE_FILE)
+
+    def risks(self) -> list[str]:
+        if not _has_wal_reset_bug(sqlite3.sqlite_version_info):
+            return []
+        return [
+            f"SQLite {sqlite3.sqlite_version} has the rare WAL-reset bug, which can corrupt a file"
+            " that two processes write: for real money use a Python with SQLite 3.51.3 or later"
+            " (or 3.44.6 or 3.50.7), or PostgreSQL"
+        ]
 
     def application_recorder(self) -> ApplicationRecorder:
         return self._created(_Recorder(self.datastore, EVENTS_TABLE))
@@ -203,16 +230,10 @@ class SQLiteStore(Store, SQLiteFactory):
             cursor.execute(_DISCARD, (stream, version))
 
     def hold_lease(self) -> bool:
-        self._lease = self._lease or self._lease_path.open("ab")
-        try:
-            fcntl.flock(self._lease, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
+        return self._lease.hold()
 
     def close(self) -> None:
-        if self._lease:
-            self._lease.close()
+        self._lease.close()
         super().close()
 
     def _select(self, query: str, *values: object) -> list[Any]:

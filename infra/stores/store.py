@@ -10,6 +10,11 @@ from infra.errors import Unavailable
 
 EVENTS_TABLE = "events"
 LOCK_TIMEOUT_SECONDS = 10
+# A lease that is not renewed for this long goes to another server.
+LEASE_SECONDS = 15.0
+# A command that has waited this long behind one that the store failed is failed with it.
+# Otherwise each in turn would wait out a deadline of its own.
+SHARED_FAILURE_SECONDS = 1.0
 
 Versions = Mapping[str, int]
 # An event as the database holds it: position, stream, version, topic and stored bytes.
@@ -45,6 +50,7 @@ class Store(InfrastructureFactory, ABC):
 
     `expected` has the version of every stream that the commands read or write, and is checked
     under the append's own lock, which also rules out a gap. `epoch` is the one they began in.
+    An append of no events stores nothing, but fails where the log cannot be appended to.
     """
 
     description: str
@@ -54,6 +60,10 @@ class Store(InfrastructureFactory, ABC):
     def now_ms(self) -> int | None:
         """The database's clock in Unix milliseconds, or None if it has no clock of its own."""
         return None
+
+    def risks(self) -> list[str]:
+        """What a starting server should warn of."""
+        return []
 
     @abstractmethod
     def stale(self, expected: Versions) -> Versions:
@@ -76,4 +86,7 @@ class Store(InfrastructureFactory, ABC):
 
     @abstractmethod
     def hold_lease(self) -> bool:
-        """Takes or keeps the one lease on background work. It ends with the process."""
+        """Takes or renews the one lease on background work.
+
+        It ends with the process, or when another has waited `LEASE_SECONDS` for a renewal.
+        """

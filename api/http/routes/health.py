@@ -1,3 +1,4 @@
+import asyncio
 from typing import Literal
 
 from fastapi import Response
@@ -6,7 +7,9 @@ from typing_extensions import TypedDict
 
 from api.http.ask import Ask, answer
 from api.http.routing import PUBLIC, Routes
-from infra.work import Work
+from infra.errors import Unavailable
+
+READY_WITHIN_SECONDS = 4
 
 route = Routes("Health")
 
@@ -23,8 +26,12 @@ async def check_alive() -> Response:
 
 @route("GET", "/readyz", who=PUBLIC, returns=Health)
 async def check_ready(ask: Ask) -> Response:
-    """The log can be reached, so a bet can be taken."""
-    await ask.pit.read(ask.call, Work.house)
+    """A bet can be taken: the log can be appended to, and this server has the master key."""
+    try:
+        async with asyncio.timeout(READY_WITHIN_SECONDS):
+            await ask.pit.check_ready()
+    except TimeoutError:
+        raise Unavailable("store-unavailable", "the log is locked or does not answer") from None
     return answer({"status": "ok"})
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from domain.account import CommitmentIssued
 from domain.command import CommandRecorded
 from domain.events import BrokenStream, Recorded
-from domain.house import HOUSE, RulesPublished
 from domain.leaves import read_leaf
 from domain.round import Round, SeatTaken, VoidExplained
 from domain.table import BetOffered, BettingOpened, RoundDealt
 from infra.casino import Casino
+from infra.round_rules import publication_of
 from infra.signed_notes import to_base64
 from projections.tree.kept import Signed
 from projections.tree.tree import Tree
@@ -37,7 +37,8 @@ def make_receipt(tree: Tree, signed: Signed, round_: Round, player: str | None) 
             _withheld(recorded, round_, player) or proven(position)
             for recorded, position in zip(round_.history, positions, strict=True)
         ]
-        rules, bets = found(_rules(casino, round_)), [found(each) for each in offers]
+        publication, _ = publication_of(casino, round_)
+        rules, bets = found(publication), [found(each) for each in offers]
         return Receipt(
             RECEIPT,
             FORMAT_VERSION,
@@ -58,17 +59,6 @@ def _withheld(recorded: Recorded, round_: Round, player: str | None) -> Withheld
         case SeatTaken() as taken if round_.opening.table and taken.player != player:
             return "round.seat_taken"
     return None
-
-
-def _rules(casino: Casino, round_: Round) -> Recorded:
-    """The first publication, where the same rules came into force more than once."""
-    for recorded in casino.read_stream(HOUSE, 1, casino.load(HOUSE).version):
-        if (
-            isinstance(recorded.event, RulesPublished)
-            and recorded.event.digest == round_.opening.rules
-        ):
-            return recorded
-    raise BrokenStream(f"the log has no rule set {round_.opening.rules}")
 
 
 def _commitment_and_offers(

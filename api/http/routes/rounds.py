@@ -40,6 +40,7 @@ from domain.refusals import NotFound
 from domain.replay import replay
 from domain.round import Round, RoundStatus
 from infra.commands import rounds
+from infra.round_rules import rules_of_round
 from infra.work import Work
 from projections import tables
 from projections.queries import equal, within
@@ -182,8 +183,7 @@ async def replay_round(ask: Ask, round_id: str) -> Response:
 async def get_round_rules(ask: Ask, round_id: str) -> Response:
     """The game as the round was dealt, even if it has since been changed or withdrawn."""
     round_, _, _ = await _read(ask, round_id)
-    house = await ask.pit.glance(Work.house)
-    return answer(game_view(house.rules_named(round_.opening.rules)))
+    return answer(game_view(await _rules_of(ask, round_)))
 
 
 @route("GET", "/v1/rounds/{round_id}/story", who=STAFF_OR_PLAYER, returns=StoryView)
@@ -196,14 +196,20 @@ async def tell_round(
     round_, account, _ = await _read(ask, round_id, player)
     viewer = ask.call.caller.player
 
-    async def look(work: Work) -> tuple[RulesPublished, dict[str, Account]]:
+    async def look(work: Work) -> dict[str, Account]:
         known = [viewer] if viewer else [taken.player for taken in round_.seats()]
-        accounts = {each: await work.get(Account, each) for each in known}
-        return (await work.house()).rules_named(round_.opening.rules), accounts
+        return {each: await work.get(Account, each) for each in known}
 
-    published, accounts = await ask.pit.glance(look)
+    published, accounts = await _rules_of(ask, round_), await ask.pit.glance(look)
     movements = await asyncio.to_thread(list, movements_of(ask.pit.casino, round_, account.id))
     return answer(story_view(round_, published, accounts, account.id, movements, viewer))
+
+
+async def _rules_of(ask: Ask, round_: Round) -> RulesPublished:
+    async def look(work: Work) -> RulesPublished:
+        return await asyncio.to_thread(rules_of_round, ask.pit.casino, await work.house(), round_)
+
+    return await ask.pit.glance(look)
 
 
 async def _read(ask: Ask, round_id: str, player: str | None = None) -> tuple[Round, Account, str]:

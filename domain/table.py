@@ -14,6 +14,10 @@ from domain.shuffle import SealedSeed
 TableKind = Literal["public", "group", "private"]
 TableStatus = Literal["betting", "playing", "closed"]
 
+# Betting that closed this long ago was not dealt because no server ran. Its players have gone.
+BET_EXPIRY_MS = 15 * 60_000
+BET_EXPIRED = "bet-expired"
+
 
 class Clocks(Struct, frozen=True, array_like=True):
     betting_ms: int
@@ -68,7 +72,7 @@ class BetOffered(Event, frozen=True):
 
 
 class BetCleared(Event, frozen=True):
-    """`reason` is `cleared` by the player, or the code of the refusal that met it at the deal."""
+    """`reason` is `cleared` by the player, `bet-expired`, or the code of a refusal at the deal."""
 
     topic = "table.bet_cleared"
     seat: int
@@ -139,6 +143,9 @@ class Table(Struct, frozen=True):
     def running_deadline_ms(self) -> int | None:
         """The end of the turn, or of betting. With no bet on the table, nothing would be dealt."""
         return self.deadline_ms if self.status == "playing" or self.bets() else None
+
+    def bets_have_expired(self, now_ms: int) -> bool:
+        return self.deadline_ms is not None and now_ms >= self.deadline_ms + BET_EXPIRY_MS
 
     def due_at_ms(self) -> int | None:
         """When the house next has something to do here, unless a player acts first."""

@@ -14,7 +14,16 @@ from domain.protection.checks import adopt_house_limits
 from domain.protection.pace import BRIEF_REFUSALS
 from domain.refusals import Refusal
 from domain.round import Round, SeatTaken
-from domain.table import BetCleared, BetOffered, RoundDealt, SeatLeft, Table, TableClosed, TurnTimed
+from domain.table import (
+    BET_EXPIRED,
+    BetCleared,
+    BetOffered,
+    RoundDealt,
+    SeatLeft,
+    Table,
+    TableClosed,
+    TurnTimed,
+)
 from domain.table_seats import check_bet, open_betting, vacate
 
 
@@ -64,6 +73,8 @@ def _run_betting(scene: Scene) -> list[Change]:
             return vacate(table, SeatLeft(number, "idle"))
     if not table.bets() or not (_has_passed(table.deadline_ms, now_ms) or _all_are_ready(scene)):
         return []
+    if table.bets_have_expired(now_ms):
+        return [Change(table.id, [BetCleared(bet.seat, BET_EXPIRED) for bet in table.bets()])]
 
     refused: list[Event] = [
         BetCleared(bet.seat, code)

@@ -31,6 +31,9 @@ async def setting_of(
     """Who sits at the round, the rules that it began under, and its seed."""
     accounts = {taken.seat: await work.get(Account, taken.player) for taken in round_.seats()}
     rule_set = (await work.house()).rules_named(round_.opening.rules).rule_set
+    if ending := round_.ending:
+        # The seed is public by now, and the master key that sealed it may be gone.
+        return accounts, rule_set, bytes.fromhex(ending.server_seed)
     return accounts, rule_set, pit.master_keys.unseal(round_.opening.seed)
 
 

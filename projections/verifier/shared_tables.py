@@ -8,6 +8,7 @@ from domain.account import Seated, Unseated
 from domain.games.engine import Bet
 from domain.round import RoundOpened, SeatTaken
 from domain.table import (
+    BET_EXPIRED,
     BetCleared,
     BetOffered,
     BettingOpened,
@@ -120,6 +121,12 @@ class SharedTables:
             inquiry.fail(entry, "betting is not open")
         elif isinstance(event, BetOffered) and not 0 < watched.seed_index < inquiry.command_index:
             inquiry.fail(entry, "the table's commitment was not issued before this bet")
+        elif (
+            isinstance(event, BetCleared)
+            and event.reason == BET_EXPIRED
+            and not watched.table.bets_have_expired(entry.at_ms)
+        ):
+            inquiry.fail(entry, "a bet is cleared as expired before its time")
 
     def _check_running(self, entry: Entry, watched: _Watched) -> None:
         inquiry, event, table = self._inquiry, entry.event, watched.table

@@ -16,6 +16,7 @@ const WORDS = {
   "illegal-action": "That is no longer possible. This is how the round stands now.",
   "stale-commitment": "The shoe changed before your bet was taken. Please bet again.",
   "rules-changed": "The rules changed before the deal. Please read them and bet again.",
+  "bet-expired": "The table was out of service, so your bet was not taken. Please bet again.",
   "game-disabled": "This game is closed for now.",
   "seated-elsewhere": "You have a seat at another table. Leave that one first.",
   "table-full": "Every seat at that table is taken.",

@@ -67,6 +67,9 @@ class Restraints(Struct, frozen=True):
                 return replace(self, house_limits=limits)
             case ExclusionBegun():
                 running = self.exclusion_at(at_ms)
+                if running and running.terms.indefinite and event.indefinite:
+                    # It only adds a reason, so the exclusion stays that of whoever began it.
+                    return self
                 since_ms = running.since_ms if running else at_ms
                 return replace(self, exclusion=Exclusion(since_ms, event))
             case ExclusionEnded():
@@ -93,13 +96,19 @@ class ExclusionWish(Struct, frozen=True):
 
 
 def set_limit(restraints: Restraints, wish: LimitWish, now_ms: int) -> list[Event]:
-    """It replaces a loosening that is still waiting, unless it asks for the same again."""
+    """It replaces a loosening that is still waiting, unless it asks for the same again.
+
+    The same again changes nothing, but a new reason for it is recorded.
+    """
     kind, period, after, party = wish.kind, wish.period, wish.amount, wish.requested_by
     if after is not None and not 0 <= after <= LARGEST_BALANCE:
         raise BadInput("amount", f"must be from 0 to {LARGEST_BALANCE}")
     last = restraints.limit(kind, period, party)
     if after == (last.after if last else None):
-        return []
+        if wish.reason is None or (last and wish.reason == last.reason):
+            return []
+        if last and last.waits(now_ms):
+            return [replace(last, reason=wish.reason)]
     before = last.in_force(now_ms) if last else None
     loosens = before is not None and (after is None or after > before)
     waits_until_ms = now_ms + LOOSENING_WAIT_MS if loosens else None
@@ -115,9 +124,12 @@ def exclude(
         raise BadInput("days", f"must be from 1 to {LONGEST_EXCLUSION_DAYS}")
     until_ms, before_until_ms = now_ms + days * DAY_MS, None
     if running := restraints.exclusion_at(now_ms):
-        if indefinite and running.terms.indefinite:
-            return []
         before_until_ms = running.terms.until_ms
+        if indefinite and running.terms.indefinite:
+            if wish.reason in (None, running.terms.reason):
+                return []
+            party, reason = wish.requested_by, wish.reason
+            return [ExclusionBegun(party, True, before_until_ms, before_until_ms, reason)]
         if running.terms.indefinite or (not indefinite and until_ms < before_until_ms):
             raise NotNow(
                 "excluded", f"the player is excluded {running.span}, and that cannot be shortened"

@@ -106,8 +106,7 @@ def request(
 
     balance = account.balance
     if terms.direction == "withdrawal":
-        # What the player owes stays behind, to be collected.
-        check_funds(max(0, account.available - account.debt), terms.amount)
+        _check_withdrawable(account, terms.amount)
         balance -= terms.amount
     elif (
         balance + account.pending_deposits + account.pending_withdrawals + terms.amount
@@ -140,6 +139,18 @@ def cancel(payment: Payment, account: Account) -> list[Change]:
         Change(payment.id, [PaymentCancelled()]),
         Change(account.id, [PaymentDropped(payment.id, terms.direction, terms.amount, balance)]),
     ]
+
+
+def _check_withdrawable(account: Account, amount: int) -> None:
+    """What the player owes stays behind, to be collected."""
+    free = max(0, account.available - account.debt)
+    if account.debt and amount > free:
+        raise NotNow(
+            "insufficient-funds",
+            f"this needs {amount}, and {free} is available, since the player has a debt of"
+            f" {account.debt} ({account.currency.format(account.debt)}) to the house",
+        )
+    check_funds(free, amount)
 
 
 def _complete(payment_id: str, terms: PaymentRequested, balance: int) -> list[Change]:

@@ -1,7 +1,8 @@
 """Payments that an anti-money-laundering officer should look at."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import groupby
 
 from sqlalchemy import select
@@ -18,6 +19,7 @@ from projections.reports.books import (
     money,
 )
 from projections.reports.report import Column
+from projections.reports.unplayed import requests_after_little_play
 from projections.rows import Row
 from projections.tables import player_days, players
 
@@ -26,6 +28,9 @@ _NOTES = (
     " window that ends that day reach it together.",
     "A withdrawal is flagged when it is requested if, however long ago, money was deposited of"
     " which less than the set share has been staked since. Voided stakes do not count.",
+    "A little-play row has the figures at the day's last such request: those deposits, what was"
+    " staked after the first of them, and the stakes called for, which earlier withdrawals lessen."
+    " Other rows have the window's deposits and stakes.",
 )
 
 
@@ -41,26 +46,36 @@ def _rows(books: Books) -> Iterator[Row]:
         .order_by(c.player, c.day)
     )
     for _, days in groupby(books.rows(query), key=lambda row: row["player"]):
-        yield from _flags_of_one_player(books, days)
+        yield from _flags_of_one_player(books, list(days))
 
 
-def _flags_of_one_player(books: Books, days: Iterator[Row]) -> Iterator[Row]:
+def _flags_of_one_player(books: Books, days: Sequence[Row]) -> Iterator[Row]:
     recent: deque[Row] = deque(maxlen=LONGEST_AML_DAYS)
-    # The stakes that the player's deposits still call for, times a hundred.
-    still_to_play = 0
+    little_play = _little_play(books, days)
     for today in days:
         recent.append(today)
-        limits = books.policy_on(today["day"]).thresholds_in(today["currency"])
-        share, played = limits.aml_least_play_percent, today["staked"] - today["voided_stakes"]
-        still_to_play = max(0, still_to_play + today["deposits"] * share - played * 100)
         if today["day"] >= books.first:
+            limits = books.policy_on(today["day"]).thresholds_in(today["currency"])
             window = [row for row in recent if (today["day"] - row["day"]).days < limits.aml_days]
-            yield from _flags(today, window, limits, played_too_little=still_to_play > 0)
-        still_to_play = max(0, still_to_play - today["withdrawals"] * share)
+            yield from _flags(today, window, limits, little_play.get(today["day"]))
+
+
+def _little_play(books: Books, days: Sequence[Row]) -> dict[date, Row]:
+    found: dict[date, Row] = {}
+    if any(row["withdrawals_requested"] for row in days if row["day"] >= books.first):
+        for day, amount, unplayed in requests_after_little_play(books, days):
+            found[day] = {
+                "amount": amount + found.get(day, {}).get("amount", 0),
+                "deposits": unplayed.deposits,
+                "staked": unplayed.staked,
+                "stakes_required": -(-unplayed.required // 100),
+                "deposited_at": unplayed.since_ms,
+            }
+    return found
 
 
 def _flags(
-    today: Row, window: list[Row], limits: Thresholds, *, played_too_little: bool
+    today: Row, window: list[Row], limits: Thresholds, little_play: Row | None
 ) -> Iterator[Row]:
     facts = today | {"threshold": limits.aml_amount, "window_days": limits.aml_days}
     for name in ("deposits", "withdrawals", "staked"):
@@ -70,8 +85,8 @@ def _flags(
             yield facts | {"flag": f"large-{name[:-1]}", "amount": today[f"{name}_largest"]}
         elif today[name] and facts[name] >= limits.aml_amount:
             yield facts | {"flag": f"{name}-together", "amount": facts[name]}
-    if (requested := today["withdrawals_requested"]) and played_too_little:
-        yield facts | {"flag": "little-play", "amount": requested, "threshold": None}
+    if little_play:
+        yield facts | little_play | {"flag": "little-play", "threshold": None}
 
 
 AML = Definition(
@@ -80,8 +95,9 @@ AML = Definition(
         *(DAY, PLAYER, EXTERNAL_ID, CURRENCY, Column("flag", "Flag")),
         *money(amount="Amount", threshold="Threshold"),
         Column("window_days", "Window, days", "count"),
-        *money(deposits="Deposits in window", withdrawals="Withdrawals in window"),
-        *money(staked="Staked in window"),
+        *money(deposits="Deposits counted", withdrawals="Withdrawals in window"),
+        *money(staked="Stakes counted", stakes_required="Stakes called for"),
+        Column("deposited_at", "First deposit counted", "time"),
     ],
     lambda books: Findings(_rows(books), _NOTES),
 )

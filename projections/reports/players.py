@@ -1,13 +1,14 @@
 """Money player by player: a row a day, one player's statement, and every posting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import Select, func, select
 
-from domain.account import Adjusted, DebtSettled
-from domain.events import Recorded
-from domain.ledger import Posting, postings
+from domain.account import Adjusted, Paid, RoundUndone
+from domain.events import Event, Recorded
+from domain.ledger import postings
 from domain.money import Currency
 from projections.reports.books import (
     CURRENCY,
@@ -26,6 +27,7 @@ from projections.rows import Row
 from projections.tables import payments, player_days, players, rounds, significant_events
 
 _RESTRAINTS = ("limit", "exclusion", "exclusion-ended")
+_EVENTS_IN_A_BATCH = 1000
 _KIND = Column("kind", "Kind")
 _SUBJECT = Column("subject", "Round or payment")
 _VERSION = Column("version", "Account's event", "count")
@@ -65,17 +67,25 @@ PLAYER_SUMMARY = Definition(
 )
 
 
-def _postings(books: Books) -> Iterator[tuple[Row, Recorded, Posting]]:
-    """Read from the accounts' own events, so each points to the event that made it."""
+def _events(books: Books) -> Iterator[tuple[Row, Recorded]]:
+    """The accounts' own events, each with its player's day."""
     for day in books.rows(_days(books)):
         events = books.casino.read_stream(day["player"], day["first_version"], day["last_version"])
         for recorded in events:
-            event = recorded.event
-            subject = getattr(event, "round", None) or getattr(event, "payment", None)
-            where = day | {"time": recorded.at_ms, "version": recorded.version}
-            where["subject"] = event.corrects if isinstance(event, Adjusted) else subject
-            for posting in postings(event):
-                yield where, recorded, posting
+            yield day, recorded
+
+
+def _place(day: Row, recorded: Recorded) -> Row:
+    event = recorded.event
+    subject = getattr(event, "round", None) or getattr(event, "payment", None)
+    return {
+        "day": day["day"],
+        "time": recorded.at_ms,
+        "player": day["player"],
+        "currency": day["currency"],
+        "version": recorded.version,
+        "subject": event.corrects if isinstance(event, Adjusted) else subject,
+    }
 
 
 JOURNAL = Definition(
@@ -86,30 +96,51 @@ JOURNAL = Definition(
         *(GAME, PLAYER, _VERSION, _SUBJECT),
     ],
     lambda books: Findings(
-        where | posting._asdict() | {"game": posting.game or None}
-        for where, _, posting in _postings(books)
+        _place(day, recorded) | posting._asdict() | {"game": posting.game or None}
+        for day, recorded in _events(books)
+        for posting in postings(recorded.event)
     ),
 )
 
 
 def _statement(books: Books) -> Iterator[Row]:
-    for where, recorded, posting in _postings(books):
-        if amount := posting.credited_to("balances"):
-            line = {"kind": posting.kind, "amount": amount, "details": _details(books, recorded)}
-            yield where | line | {"balance": getattr(recorded.event, "balance", None)}
+    events, debt = _events(books), None
+    while batch := list(islice(events, _EVENTS_IN_A_BATCH)):
+        details = _details(books, [recorded.event for _, recorded in batch])
+        for day, recorded in batch:
+            event, made = recorded.event, postings(recorded.event)
+            amount = sum(posting.credited_to("balances") for posting in made)
+            owed = -sum(posting.credited_to("debts") for posting in made)
+            debt = (day["opening_debt"] if debt is None else debt) + owed
+            if isinstance(event, RoundUndone):
+                # Even one that moves nothing is listed, since its round no longer stands.
+                kind = "void" if event.was_open else "correction"
+            elif amount or owed:
+                kind = made[0].kind
+            else:
+                continue
+            line = _place(day, recorded)
+            yield line | {
+                "kind": kind,
+                # Statements are handed to players, and staff's reasons are not for them.
+                "details": None if isinstance(event, Adjusted) else details.get(line["subject"]),
+                "amount": amount,
+                "balance": getattr(event, "balance", None),
+                "debt_change": owed,
+                "debt": debt,
+            }
 
 
-def _details(books: Books, recorded: Recorded) -> str | None:
-    event = recorded.event
-    if isinstance(event, Adjusted | DebtSettled):
-        # Statements are handed to players, and staff's reasons are not for them.
-        return None
-    if payment := getattr(event, "payment", None):
-        query = select(payments.c.reference).where(payments.c.id == payment)
-    else:
-        query = select(rounds.c.game).where(rounds.c.id == getattr(event, "round", None))
-    details: str | None = books.connection.scalar(query.limit(1))
-    return details
+def _details(books: Books, events: Sequence[Event]) -> dict[str, str]:
+    """By id, each round's game and each payment's reference, in two queries at most."""
+    found = {
+        each.round: each.ending.game for each in events if isinstance(each, Paid) and each.ending
+    }
+    for name, table, column in (("round", rounds, "game"), ("payment", payments, "reference")):
+        if ids := {getattr(each, name) for each in events if hasattr(each, name)} - found.keys():
+            query = select(table.c.id, table.c[column]).where(table.c.id.in_(ids))
+            found.update((row[0], row[1]) for row in books.connection.execute(query))
+    return found
 
 
 def _summary(books: Books, player: Row) -> list[str]:
@@ -138,6 +169,8 @@ def _summary(books: Books, player: Row) -> list[str]:
         "Withdrawals pending, and so out of the balance:"
         f" {held(c.day < books.first, pending)} at opening;"
         f" {held(c.day <= books.last, pending)} at closing.",
+        f"Debt to the house: {held(c.day < books.first, 'closing_debt')} at opening;"
+        f" {held(c.day <= books.last, 'closing_debt')} at closing.",
         "Totals: " + "; ".join(f"{name} {shown(int(total or 0))}" for name, total in totals) + ".",
         *(f"Last set, {subject}: {after}." for subject, after in latest.items()),
         *(
@@ -153,6 +186,7 @@ STATEMENT = Definition(
         *(DAY, TIME, _KIND, Column("details", "Game or reference"), _SUBJECT, CURRENCY),
         *money(amount="Amount", balance="Balance"),
         _VERSION,
+        *money(debt_change="Change in debt", debt="Debt"),
     ],
     lambda books: Findings(_statement(books), _summary(books, books.player or {})),
 )

@@ -18,7 +18,7 @@ class Event(
 
     It is stored as an array: the schema version (`tag`), then the fields in the order declared.
     Stored bytes are never rewritten, so a released event keeps its topic and its fields;
-    a change is a new class with a higher tag.
+    a change is a new class with a higher tag, to which `domain.schemas` lifts the old one.
     """
 
     topic: ClassVar[str]
@@ -47,3 +47,16 @@ class Change(NamedTuple):
 
 class BrokenStream(Exception):
     """Stored events that cannot be read, or that no command could have written."""
+
+
+class LaterFormat(BrokenStream):
+    """A well-formed event that this release does not know. Only a signature shows it honest."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        # The cause may quote the log, and a terminal would obey some of that.
+        cause = "".join(each if each.isprintable() else "?" for each in self.cause[:400])
+        return f"{cause}, so it was written by a later release; use a newer Pitledger"

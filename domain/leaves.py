@@ -6,15 +6,10 @@ stored bytes exactly as they are.
 
 import msgspec
 
-from domain.aggregates import EVENTS
+from domain import schemas
 from domain.events import BrokenStream, Recorded
 
 _ENVELOPE = msgspec.json.Decoder(tuple[str, int, str, msgspec.Raw])
-_STATES = {
-    topic: msgspec.json.Decoder(tuple[int, event])  # type: ignore[valid-type]
-    for topic, event in EVENTS.items()
-}
-_UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
 
 _text = msgspec.json.encode
 
@@ -27,16 +22,11 @@ def open_leaf(leaf: bytes) -> tuple[str, int, str, msgspec.Raw]:
     """The stream, the version, the topic and the stored bytes."""
     try:
         return _ENVELOPE.decode(leaf)
-    except _UNREADABLE as error:
+    except schemas.UNREADABLE as error:
         raise BrokenStream(f"the entry is not an event: {error}") from None
 
 
 def read_leaf(leaf: bytes) -> Recorded:
     stream, version, topic, state = open_leaf(leaf)
-    if topic not in _STATES:
-        raise BrokenStream(f"the topic {topic[:64]!r} is unknown to this release")
-    try:
-        at_ms, event = _STATES[topic].decode(state)
-    except _UNREADABLE as error:
-        raise BrokenStream(f"the event is unreadable: {error}") from None
+    at_ms, event = schemas.READER.read(topic, state)
     return Recorded(stream, version, at_ms, event)

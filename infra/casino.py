@@ -28,7 +28,7 @@ from infra.errors import SetupError, Unavailable, first_line
 from infra.ids import is_id
 from infra.settings import Config
 from infra.stores.sqlite import EVENTS_FILE, SQLiteStore
-from infra.stores.store import Store, StoredSnapshot, Versions
+from infra.stores.store import Store, StoredRow, StoredSnapshot, Versions
 
 _PAGE = 1000
 _PAGE_OF_SNAPSHOTS = 100
@@ -222,9 +222,12 @@ class Casino(Application[str]):
         with _store_errors():
             return self.recorder.max_notification_id() or 0
 
-    def read_log(self, after: int, limit: int) -> list[Entry]:
+    def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
         with _store_errors():
-            rows = self.store.read_rows(after, limit)
+            return self.store.read_rows(after, limit)
+
+    def read_log(self, after: int, limit: int) -> list[Entry]:
+        rows = self.read_rows(after, limit)
         return [
             Entry(position, read_event(stream, version, topic, state))
             for position, stream, version, topic, state in rows
@@ -232,8 +235,7 @@ class Casino(Application[str]):
 
     def read_leaves(self, after: int, limit: int) -> list[tuple[int, bytes]]:
         """Each event's position, and the bytes that the Merkle tree hashes for it."""
-        with _store_errors():
-            rows = self.store.read_rows(after, limit)
+        rows = self.read_rows(after, limit)
         return [
             (position, leaf_of(stream, version, topic, state))
             for position, stream, version, topic, state in rows

@@ -5,10 +5,11 @@ from typing import Any
 import msgspec
 from eventsourcing.persistence import Mapper, StoredEvent, Transcoder
 
+from domain import schemas
 from domain.account import Account
-from domain.aggregates import EVENTS, State
+from domain.aggregates import State
 from domain.days import Days
-from domain.events import BrokenStream, Event, Recorded
+from domain.events import BrokenStream, Event, LaterFormat, Recorded
 from domain.house import House
 from domain.session import Session
 from domain.table import Table
@@ -43,8 +44,8 @@ SNAPSHOTS: dict[type[State], type[Snapshot]] = {
 }
 
 _DECODERS = {
-    event.topic: msgspec.json.Decoder(tuple[int, event])  # type: ignore[valid-type]
-    for event in (*EVENTS.values(), *SNAPSHOTS.values())
+    snapshot.topic: msgspec.json.Decoder(tuple[int, snapshot])  # type: ignore[valid-type]
+    for snapshot in SNAPSHOTS.values()
 }
 
 
@@ -72,9 +73,15 @@ class EventMapper(Mapper[str]):
 
 def read_event(stream: str, version: int, topic: str, state: bytes) -> Recorded:
     try:
-        at_ms, event = _DECODERS[topic].decode(state)
-    except (KeyError, TypeError, ValueError, msgspec.DecodeError) as error:
+        if topic in _DECODERS:
+            at_ms, event = _DECODERS[topic].decode(state)
+        else:
+            at_ms, event = schemas.READER.read(topic, state)
+    except LaterFormat as later:
+        raise LaterFormat(f"in event {version} of stream {stream}, {later.cause}") from None
+    except (BrokenStream, *schemas.UNREADABLE) as error:
+        cause = str(error).removeprefix("the event is unreadable: ")
         raise BrokenStream(
-            f"event {version} of stream {stream} ({topic}) is unreadable: {error}"
+            f"event {version} of stream {stream} ({topic}) is unreadable: {cause}"
         ) from None
     return Recorded(stream, version, at_ms, event)

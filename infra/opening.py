@@ -9,6 +9,7 @@ from infra.casino import Casino
 from infra.commands.house import open_house
 from infra.errors import SetupError
 from infra.ids import Clock, system_clock
+from infra.later_format import refuse_later_format
 from infra.master_keys import MasterKeys, master_key_file
 from infra.pit import Pit
 from infra.settings import Config
@@ -32,6 +33,7 @@ async def open_pit(
                 raise SetupError(_lost_log(config, casino))
             master_key_file(config.data).create()
             SigningKeys(config.data).file.create()
+        await asyncio.to_thread(refuse_later_format, casino)
         pit = Pit(casino, MasterKeys(config.data), config.settings, clock)
         try:
             house = await open_house(pit, SigningKeys(config.data))

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from api.cli.common import print_json
-from domain.events import BrokenStream
+from domain.events import BrokenStream, LaterFormat
 from domain.refusals import Refusal
 from infra.errors import SetupError, first_line
 from infra.logs import configure_logging
@@ -86,6 +86,8 @@ def main() -> None:
         _fail(2, refusal.code, refusal.detail + cause)
     except SetupError as error:
         _fail(2, "setup", str(error))
+    except LaterFormat as later:
+        _fail(2, "later-release", str(later))
     except BrokenStream as error:
         _fail(1, "broken-log", f"the log is damaged: {error}")
 

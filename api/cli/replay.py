@@ -10,6 +10,7 @@ from rich.text import Text
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, console, print_json
 from api.cli.felt import cards_text, felt_table
+from api.cli.later_format import later_only_if_intact
 from api.views.replay import ReplayView, StepView, replay_view
 from domain.account import Account
 from domain.events import BrokenStream
@@ -29,7 +30,8 @@ def replay(
 ) -> None:
     """Deal a round again from its seed, compare every event, and show it step by step."""
     round_id = round_id.strip().lower().replace("-", "")
-    with closing(Casino.open(config_for(data), create=False)) as casino:
+    config = config_for(data)
+    with later_only_if_intact(config), closing(Casino.open(config, create=False)) as casino:
         round_ = casino.load(round_id).state if is_id(round_id) else None
         if not isinstance(round_, Round):
             raise NotFound("round")

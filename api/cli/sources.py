@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from api.cli.common import config_for, print_json
+from api.cli.later_format import later_only_if_intact
 from api.cli.progress import progress_when_needed
 from domain.refusals import BadInput
 from infra.casino import Casino
@@ -50,6 +51,7 @@ class Source:
 
         config = config_for(self.data)
         with (
+            later_only_if_intact(config),
             closing(Casino.open(config, create=False)) as casino,
             closing(Database(config)) as database,
         ):

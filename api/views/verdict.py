@@ -31,6 +31,7 @@ def verdict_view(verdict: Verdict, since: str | None) -> dict[str, Any]:
         "since": Checkpoint.read(since).size if since else None,
         "failure_count": verdict.failure_count,
         "failures": msgspec.to_builtins(verdict.failures),
+        "later_release": msgspec.to_builtins(verdict.later),
     }
     if found := verdict.examination:
         view |= {
@@ -63,6 +64,9 @@ def verdict_lines(verdict: Verdict, since: str | None) -> Iterator[str]:
         yield f"FAILED {described(failure)}"
     if unshown := verdict.failure_count - len(verdict.failures):
         yield f"…and {_many(unshown, 'more failure')}."
+    if verdict.later:
+        yield f"Not checked in full from {described(verdict.later)}."
+        yield "That entry is signed, and was written by a later release."
     if verdict.failure_count:
         yield f"NOT VERIFIED: {verdict.failure_count:,} of the checks failed."
         return

@@ -15,7 +15,7 @@ from infra.checkpoints import Checkpoint
 from infra.settings import SETTINGS_FILE
 from infra.signed_notes import NoteSigner, VerifierKey, says, to_base64
 from projections.verifier.exports import LONGEST_LINE_BYTES, Export, open_export
-from projections.verifier.files import opened, refusal
+from projections.verifier.files import opened, refusal, unknown_version
 
 LOG_MEMBER = "log.jsonl"
 NOTE_MEMBER = "backup.note"
@@ -110,7 +110,7 @@ def _check_version(path: Path, note: bytes) -> None:
     found = re.match(rb"pitledger backup\nversion (\d{1,9})\n", note)
     if found and (version := int(found[1])) != BACKUP_VERSION:
         cause = f"is a backup of version {version}, which this release does not know"
-        raise refusal(path, cause, "use a newer Pitledger")
+        raise unknown_version(path, cause, is_higher=version > BACKUP_VERSION)
 
 
 def _note_text(checkpoint: Checkpoint, settings: bytes) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from domain.events import BrokenStream
+from domain.events import BrokenStream, LaterFormat
 from infra.casino import Casino
 from projections.crosscheck.snapshots import wrong_snapshots
 from projections.crosscheck.tables import wrong_rows
@@ -22,6 +22,8 @@ def check_derived(
     try:
         rows = _first(wrong_rows(casino, database, on_progress))
         return rows + _first(failure for _, failure in wrong_snapshots(casino))
+    except LaterFormat:
+        raise
     except BrokenStream as error:
         return [Failure(f"the log is damaged, so nothing can be derived from it: {error}")]
 

@@ -4,6 +4,7 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
+from domain.events import BrokenStream, LaterFormat
 from infra.casino import Casino
 from infra.settings import Config
 from projections.crosscheck import check_derived
@@ -26,9 +27,25 @@ def verify_store(config: Config, terms: Terms, on_log: Progress, on_derived: Pro
         open_signer(config, casino) as signer,
         closing(Database(config)) as database,
     ):
-        signed, alarm = latest_signed(signer)
+        try:
+            signed, alarm = latest_signed(signer)
+        except LaterFormat:
+            # What was signed before may still hold a real failure.
+            if (last := signer.keeper.read().signed) is None:
+                raise
+            sections = signed_sections(signer.tree, last)
+            verdict = verify_log("store", last.note, last.keys, sections, terms, on_log)
+            if verdict.failure_count:
+                return verdict
+            raise
         sections = signed_sections(signer.tree, signed)
-        verdict = verify_log("store", signed.note, signed.keys, sections, terms, on_log)
+        try:
+            verdict = verify_log("store", signed.note, signed.keys, sections, terms, on_log)
+        except LaterFormat as later:
+            if alarm:
+                cause = f"the signer has stopped: {alarm.reason}; {later.cause}"
+                raise BrokenStream(cause) from None
+            raise
         if verdict.changed_section is not None:
             signer.stop_over(verdict.changed_section)
         more = [Failure(f"the signer has stopped: {alarm.reason}")] if alarm else []

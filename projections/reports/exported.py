@@ -12,6 +12,7 @@ from domain.house import HOUSE, House
 from domain.leaves import open_leaf
 from domain.refusals import BadInput
 from infra.casino import Casino
+from infra.later_format import refuse_later_format
 from infra.settings import Config, Settings
 from infra.signed_notes import VerifierKey
 from infra.stores.sqlite import fill_scratch_log
@@ -75,6 +76,7 @@ def load_export(
         raise NotAsSigned("the log has no house")
     seal.check_against(house)
     insist_on(seal)
+    refuse_later_format(casino, newest=None)
     return seal, house
 
 

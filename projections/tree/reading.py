@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from domain.events import BrokenStream, LaterFormat
+from domain.house import HOUSE
 from domain.merkle import Frontier, leaf_hash
 from infra.casino import Casino
 from infra.errors import SetupError
@@ -13,8 +15,19 @@ from projections.verifier.sections import SECTION_SIZE, Section
 
 
 def latest_signed(signer: Signer) -> tuple[Signed, Alarm | None]:
-    """A new checkpoint, or else the last one, and why the signer has stopped."""
+    """A new checkpoint, or else the last one, and why the signer has stopped.
+
+    Raises LaterFormat if the house, which names the key in use, is beyond this release.
+    """
     signer.tree.prepare()
+    try:
+        signer.tree.casino.load(HOUSE)
+    except LaterFormat as later:
+        if (signed := signer.keeper.read().signed) is None or is_intact(signer.tree.casino, signed):
+            raise
+        return signed, Alarm(f"the log is not as it was signed, and {later.cause}")
+    except BrokenStream:
+        pass  # The signer raises its alarm over this.
     try:
         return signer.sign(), None
     except SignerStopped as stopped:

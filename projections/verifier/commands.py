@@ -4,11 +4,12 @@ import re
 from collections import Counter
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from domain.aggregates import EVENTS
 from domain.command import CommandRecorded
 from domain.days import DAYS
-from domain.events import BrokenStream
+from domain.events import BrokenStream, LaterFormat
 from domain.house import HOUSE
 from domain.leaves import open_leaf, read_leaf
 from domain.logbook import LOGBOOK
@@ -36,6 +37,10 @@ class _Session(Struct, array_like=True):
     ended: bool = False
 
 
+class LaterEntry(Failure, frozen=True):
+    """An entry of a later format. It is a failure only if the log is not as it was signed."""
+
+
 def read_entry(index: int, leaf: bytes) -> Entry | Failure:
     try:
         recorded = read_leaf(leaf)
@@ -43,6 +48,8 @@ def read_entry(index: int, leaf: bytes) -> Entry | Failure:
             raise BrokenStream("the event's time is no possible time")
         if not 0 < recorded.version < _MOST_VERSIONS:
             raise BrokenStream("the event's version is no possible version")
+    except LaterFormat as later:
+        return LaterEntry(*astuple(_unreadable(index, leaf, harmless(later.cause))))
     except BrokenStream as error:
         return _unreadable(index, leaf, harmless(str(error)))
     return Entry(index, leaf, recorded.stream, recorded.version, recorded.at_ms, recorded.event)

@@ -2,6 +2,10 @@
 
 After a failure each check carries on from what the log states, so one forgery shows as one
 failure or a few.
+
+An entry of a later format may have moved money or changed the rules. From its command on, only
+what it cannot have affected is held against the log: unreadable entries, and the dealing of rounds
+that are wholly of known events.
 """
 
 import sqlite3
@@ -14,12 +18,12 @@ from typing import TypeVar
 from msgspec import Struct
 
 from domain.command import CommandRecorded
-from domain.house import House, PolicyPublished
+from domain.house import HOUSE, House, PolicyPublished
 from projections.verifier.accounts import Accounts
-from projections.verifier.commands import Commands, read_entry, split_off_strays
+from projections.verifier.commands import Commands, LaterEntry, read_entry, split_off_strays
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.day_totals import DayBooks
-from projections.verifier.entries import Entry
+from projections.verifier.entries import Entry, Failures
 from projections.verifier.findings import Failure
 from projections.verifier.house_rules import HouseRules
 from projections.verifier.inquiry import Inquiry
@@ -40,7 +44,8 @@ class Examination(Struct, frozen=True):
     """`failures` and `voided` are the earliest of so many as their counts say.
 
     `rounds` counts the open and the voided too. `retired_commitments` were replaced unused,
-    after a new master key or a restore.
+    after a new master key or a restore. `later` is the first entry of a later format, which
+    counts as one failure; `house_is_whole` is false if the house's stream has such an entry.
     """
 
     entries: int
@@ -53,6 +58,8 @@ class Examination(Struct, frozen=True):
     voided_count: int
     retired_commitments: int
     house: House | None
+    later: Failure | None = None
+    house_is_whole: bool = True
 
 
 def examine(batches: Iterable[Sequence[bytes]], jobs: int) -> Examination:
@@ -66,10 +73,19 @@ def examine(batches: Iterable[Sequence[bytes]], jobs: int) -> Examination:
                 raise OSError(f"the examination's temporary file failed: {error}") from error
 
 
+def _is_whole(command: list[Entry]) -> bool:
+    record = command[0].event
+    return isinstance(record, CommandRecorded) and record.event_count < len(command)
+
+
 class _Examiner:
     def __init__(self, inquiry: Inquiry, redealers: Redealers) -> None:
         self._inquiry = inquiry
         self._redealers = redealers
+        self._failures = inquiry.failures
+        self._later: Failure | None = None
+        self._later_streams: set[str | None] = set()
+        self._house_is_whole = True
         self._commands = Commands(inquiry)
         self._rules = HouseRules(inquiry)
         self._books = DayBooks(inquiry)
@@ -91,8 +107,14 @@ class _Examiner:
         command: list[Entry] = []
         for index, leaf in enumerate(leaves):
             entry = read_entry(index, leaf)
+            if isinstance(entry, LaterEntry):
+                if command and (entry.topic == CommandRecorded.topic or _is_whole(command)):
+                    self._examine(command)
+                    command = []
+                self._meet_later(entry)
+                continue
             if isinstance(entry, Failure):
-                inquiry.failures.add([entry])
+                self._failures.add([entry])
                 continue
             begins = isinstance(entry.event, CommandRecorded)
             if command and (begins or len(command) > _MOST_EVENTS_IN_A_COMMAND):
@@ -115,15 +137,33 @@ class _Examiner:
             rounds=self._rounds.count,
             open_rounds=open_rounds,
             closed_days=self._books.closed_days,
-            failures=inquiry.failures.earliest(),
-            failure_count=inquiry.failures.count,
+            failures=self._failures.earliest(),
+            failure_count=self._failures.count,
             voided=self._rounds.voided,
             voided_count=self._rounds.voided_count,
             retired_commitments=inquiry.retired_commitments,
             house=inquiry.house if inquiry.house_is_open else None,
+            later=self._later,
+            house_is_whole=self._house_is_whole,
         )
 
+    def _meet_later(self, entry: LaterEntry) -> None:
+        if self._later is None:
+            self._later = entry
+            self._failures.add([entry])
+            # The other checks go on, to follow the rules and rounds, but are no longer heard.
+            self._inquiry.failures = Failures()
+        self._house_is_whole &= entry.stream != HOUSE
+        self._rounds.abandon(entry.stream or "")
+        if len(self._later_streams) <= _MOST_EVENTS_IN_A_COMMAND:
+            self._later_streams.add(entry.stream)
+
     def _examine(self, entries: list[Entry]) -> None:
+        if later := self._later_streams - {HOUSE}:
+            entries = [entry for entry in entries if entry.stream not in later]
+        self._later_streams.clear()
+        if not entries:
+            return
         inquiry, first = self._inquiry, entries[0]
         entries, strays = split_off_strays(entries)
         self._guarded(first, self._examine_command, entries)

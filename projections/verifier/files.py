@@ -68,7 +68,13 @@ def decode_strictly(path: Path, text: bytes | str, kind: type[T], what: str) -> 
 def check_version(path: Path, labelled: Labelled) -> None:
     if labelled.version != FORMAT_VERSION:
         cause = f"is of version {labelled.version}, which this release does not know"
-        raise refusal(path, cause, "use a newer Pitledger")
+        raise unknown_version(path, cause, is_higher=labelled.version > FORMAT_VERSION)
+
+
+def unknown_version(path: Path, cause: str, *, is_higher: bool) -> BadInput:
+    if is_higher:
+        cause = f"{cause}, so it was written by a later release"
+    return refusal(path, cause, "use a newer Pitledger" if is_higher else FETCH_AGAIN)
 
 
 def check_checkpoint(path: Path, note: str, complaint: str, advice: str = FETCH_AGAIN) -> None:

@@ -18,6 +18,7 @@ from domain.table import BetOffered, BettingOpened
 from domain.text import Grounds
 from infra.checkpoints import Checkpoint
 from infra.signed_notes import Malformed, from_base64
+from projections.verifier.commands import LaterEntry, read_entry
 from projections.verifier.files import MOST_KEYS, Labelled
 from projections.verifier.findings import Failure
 from projections.verifier.sections import failure_at
@@ -59,11 +60,15 @@ def check_receipt(receipt: Receipt) -> Checked:
     """Everything but the checkpoint's signature."""
     checkpoint = Checkpoint.read(receipt.checkpoint)
     shown = [entry for entry in receipt.events if isinstance(entry, Proven)]
+    proven = (receipt.rules, receipt.commitment, *receipt.bets, *shown)
     failures = [
         _failure("its proof does not lead to the signed root", entry)
-        for entry in (receipt.rules, receipt.commitment, *receipt.bets, *shown)
+        for entry in proven
         if not _is_proven(entry, checkpoint)
     ]
+    for entry in proven:
+        if isinstance(later := read_entry(entry.index, entry.leaf.encode()), LaterEntry):
+            return Checked(None, [*failures, later])
     round_ = None
     try:
         round_ = _round_in(receipt)

@@ -89,6 +89,10 @@ class Rounds:
         else:
             self._inquiry.fail_once(first, f"round {first.stream} was never opened")
 
+    def abandon(self, round_id: str) -> None:
+        """An open round with an event that cannot be read here is not dealt again."""
+        self._open.pop(round_id, None)
+
     def end_command(self) -> None:
         for entry, purse in self._awaiting_commitment:
             if purse.seed is None:

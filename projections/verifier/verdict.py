@@ -6,13 +6,16 @@ from typing import BinaryIO, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.custody import SigningKey
+from domain.events import LaterFormat
 from domain.refusals import BadInput
 from domain.round import Round
 from infra.checkpoints import Checkpoint
 from infra.signed_notes import VerifierKey
 from infra.text_files import decode_text
+from projections.verifier.commands import LaterEntry
 from projections.verifier.examination import Examination, examine
 from projections.verifier.exports import EXPORT, Export, open_file
 from projections.verifier.files import (
@@ -24,7 +27,7 @@ from projections.verifier.files import (
     decode_strictly,
     refusal,
 )
-from projections.verifier.findings import Failure
+from projections.verifier.findings import Failure, described
 from projections.verifier.receipts import LARGEST_RECEIPT_BYTES, RECEIPT, Receipt, check_receipt
 from projections.verifier.seal import Seal
 from projections.verifier.sections import Progress, Section, counted
@@ -43,7 +46,11 @@ class Terms(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """`failures` are the first of `failure_count`."""
+    """`failures` are the first of `failure_count`.
+
+    `later` is a signed entry of a later format. Where nothing has failed there is no verdict on
+    such a log, and LaterFormat is raised in its place.
+    """
 
     subject: Literal["store", "export", "receipt"]
     checkpoint: Checkpoint
@@ -53,6 +60,7 @@ class Verdict(Struct, frozen=True):
     examination: Examination | None = None
     round: Round | None = None
     changed_section: int | None = None
+    later: Failure | None = None
 
 
 def verify_file(path: Path, terms: Terms, progress: Progress) -> Verdict:
@@ -79,21 +87,34 @@ def verify_log(
     size = seal.checkpoint.size
     leaves = (section.leaves for section in counted(seal.watch(sections), size, progress))
     found = examine(leaves, terms.jobs)
-    if found.house:
+    if found.house and found.house_is_whole:
         seal.check_against(found.house)
     elif not found.failure_count:
         seal.failures.append(Failure("the log is empty"))
     failures, count = seal.failures + found.failures, len(seal.failures) + found.failure_count
-    return Verdict(
+    verdict = Verdict(
         subject, seal.checkpoint, seal.trust, failures, count, found, None, seal.changed_section
     )
+    return verdict if seal.failures else _excusing(verdict, found.later)
 
 
 def verify_receipt(receipt: Receipt, trusted: Sequence[VerifierKey]) -> Verdict:
     trust = check_signature(receipt.checkpoint, receipt.keys, trusted)
     round_, found = check_receipt(receipt)
     failures, checkpoint = trust.failures + found, Checkpoint.read(receipt.checkpoint)
-    return Verdict("receipt", checkpoint, trust, failures, len(failures), round=round_)
+    verdict = Verdict("receipt", checkpoint, trust, failures, len(failures), round=round_)
+    is_only_later = len(failures) == 1 and isinstance(failures[0], LaterEntry)
+    return _excusing(verdict, failures[0] if is_only_later else None)
+
+
+def _excusing(verdict: Verdict, later: Failure | None) -> Verdict:
+    """For a log that is as it was signed, in which an entry of a later format is no failure."""
+    if later is None:
+        return verdict
+    if verdict.failure_count == 1:
+        raise LaterFormat(f"the {verdict.subject} is as it was signed, but at {described(later)}")
+    failures = [failure for failure in verdict.failures if failure is not later]
+    return replace(verdict, failures=failures, failure_count=verdict.failure_count - 1, later=later)
 
 
 def _is_an_export(first_line: bytes) -> bool:

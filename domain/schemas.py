@@ -1,0 +1,104 @@
+"""The one place where stored bytes become events of today's schemas.
+
+The store, the verifier and receipts all read through `READER`. Lifting happens in memory: the
+stored bytes, which are what the tree hashes, are never touched.
+"""
+
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from domain.aggregates import EVENTS
+from domain.events import BrokenStream, Event, LaterFormat
+from domain.games.rule_set import FAMILIES
+from domain.house import FORMAT_VERSION, HouseOpened, RulesPublished
+from domain.round import RoundOpened
+from domain.shuffle import SHUFFLE_VERSION
+
+Lift = Callable[[Any], Event]
+
+# To change a released event, copy its class to this module, and give the class in use the next
+# `tag`. Then enter the copy here, with a function that makes the next schema's event from it.
+LIFTS: dict[type[Event], Lift] = {}
+
+UNREADABLE = (TypeError, ValueError, RecursionError, msgspec.DecodeError)
+
+
+class _Schema(Struct, array_like=True):
+    """The start of an event of any schema."""
+
+    number: int
+
+
+class _Family(Struct):
+    family: str
+
+
+class _AnyRuleSet(Struct):
+    rules: _Family
+
+
+def schema_of(event: type[Event]) -> int:
+    return int(event.__struct_config__.tag or 0)
+
+
+class EventReader:
+    def __init__(self, current: Iterable[type[Event]], lifts: Mapping[type[Event], Lift]) -> None:
+        by_topic = defaultdict(list)
+        for event in (*current, *lifts):
+            by_topic[event.topic].append(event)
+        self._lifts = lifts
+        self._newest = {topic: max(map(schema_of, all_)) for topic, all_ in by_topic.items()}
+        self._decoders = {
+            topic: msgspec.json.Decoder(tuple[int, reduce(operator.or_, all_)])  # type: ignore[misc]
+            for topic, all_ in by_topic.items()
+        }
+
+    def read(self, topic: str, state: bytes | Raw) -> tuple[int, Event]:
+        """The time and the event. Raises LaterFormat, or else BrokenStream."""
+        try:
+            at_ms, event = self._decoders[topic].decode(state)
+        except (KeyError, *UNREADABLE) as error:
+            raise self._fault(topic, state, error) from None
+        while (kind := type(event)) in self._lifts:
+            event = self._lifts[kind](event)
+        if kind in _NAMING_A_VERSION and (unknown := _unknown_version_in(event)):
+            raise LaterFormat(f"{unknown} is unknown to this release")
+        return at_ms, event
+
+    def _fault(self, topic: str, state: bytes | Raw, error: Exception) -> BrokenStream:
+        try:
+            _, schema = msgspec.json.decode(state, type=tuple[int, _Schema])
+        except UNREADABLE as malformed:
+            return BrokenStream(f"the event is unreadable: {malformed}")
+        if topic not in self._newest:
+            return LaterFormat(f"the topic {str(topic)[:64]!r} is unknown to this release")
+        if schema.number > self._newest[topic]:
+            return LaterFormat(f"schema {schema.number} of {topic} is unknown to this release")
+        return BrokenStream(f"the event is unreadable: {error}")
+
+
+_NAMING_A_VERSION = frozenset({HouseOpened, RoundOpened, RulesPublished})
+
+
+def _unknown_version_in(event: Event) -> str | None:
+    match event:
+        case HouseOpened() if event.format_version > FORMAT_VERSION:
+            return f"the log's format version {event.format_version}"
+        case RoundOpened() if event.shuffle_version > SHUFFLE_VERSION:
+            return f"shuffle version {event.shuffle_version}"
+        case RulesPublished():
+            try:
+                family = msgspec.json.decode(event.text, type=_AnyRuleSet).rules.family
+            except UNREADABLE:
+                return None
+            return None if family in FAMILIES else f"the family of games {family[:64]!r}"
+    return None
+
+
+READER = EventReader(EVENTS.values(), LIFTS)

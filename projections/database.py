@@ -9,8 +9,8 @@ from typing import Any
 from sqlalchemy import Connection, Dialect, Engine, String, TypeDecorator, create_engine
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.event import listen
-from sqlalchemy.exc import DBAPIError, TimeoutError
-from sqlalchemy.pool import QueuePool
+from sqlalchemy.exc import DBAPIError, DisconnectionError, TimeoutError
+from sqlalchemy.pool import ConnectionPoolEntry, QueuePool
 from sqlalchemy.types import TypeEngine
 
 from infra.errors import Unavailable
@@ -66,12 +66,7 @@ class Database:
             )
         else:
             self._file = path = (config.data / f"{name}.db").absolute()
-            self._engine = create_engine(
-                "sqlite://",
-                creator=lambda: sqlite.connect(path, durable=False),
-                poolclass=QueuePool,
-                max_overflow=32,
-            )
+            self._engine = _sqlite_engine(path)
             self._lock = "BEGIN IMMEDIATE"
 
     @contextmanager
@@ -98,6 +93,8 @@ class Database:
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
+                # Before the snapshot begins, since tables swapped in after it would look older.
+                connection.exec_driver_sql("LOCK TABLE projected_progress IN ACCESS SHARE MODE")
             yield connection
 
     def discard_if_damaged(self, *, thorough: bool = False) -> None:
@@ -118,3 +115,24 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _sqlite_engine(path: Path) -> Engine:
+    def connect() -> sqlite3.Connection:
+        try:
+            return sqlite.connect(path, durable=False)
+        except OSError as error:
+            raise sqlite3.OperationalError(str(error)) from error
+
+    def check_file(connection: object, record: ConnectionPoolEntry, proxy: object) -> None:
+        """Another process may have replaced a damaged file since this connection was opened."""
+        try:
+            inode = path.stat().st_ino
+        except OSError as error:
+            raise DisconnectionError from error
+        if record.info.setdefault("inode", inode) != inode:
+            raise DisconnectionError
+
+    engine = create_engine("sqlite://", creator=connect, poolclass=QueuePool, max_overflow=32)
+    listen(engine, "checkout", check_file)
+    return engine

@@ -36,11 +36,14 @@ class Queries:
         query = select(table).where(*conditions).order_by(table.c.position.desc()).limit(limit + 1)
         if before is not None:
             query = query.where(table.c.position < before)
-        build = await self.wait_for_head()
-        rows = await self.fetch(query)
-        if build != (await asyncio.to_thread(self._projector.progress)).build:
-            raise Unavailable("projections-behind", "the projections are being rebuilt")
-        return Page(rows[:limit], rows[limit - 1]["position"] if len(rows) > limit else None)
+        # Tables that were replaced meanwhile may have been empty, so it then looks once more.
+        for _ in range(2):
+            build = await self.wait_for_head()
+            rows = await self.fetch(query)
+            if build == (await asyncio.to_thread(self._projector.progress)).build:
+                more = len(rows) > limit
+                return Page(rows[:limit], rows[limit - 1]["position"] if more else None)
+        raise Unavailable("projections-behind", "the projections are being rebuilt")
 
     async def fetch(self, query: Select[*tuple[Any, ...]]) -> list[Row]:
         def run() -> list[Row]:

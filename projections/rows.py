@@ -10,6 +10,8 @@ from typing import Any
 import msgspec
 from sqlalchemy import ARRAY, Connection, Select, Table, any_, bindparam, cast, select
 
+from projections.staging import for_driver
+
 # Rows go straight to the driver, because SQLAlchemy's work on each value costs more than the write.
 sqlite3.register_adapter(date, date.isoformat)
 
@@ -101,7 +103,7 @@ def insert(connection: Connection, table: Table, rows: list[Row]) -> None:
         return
     # COPY is several times cheaper than psycopg's one statement a row.
     driver: Any = connection.connection.driver_connection
-    with driver.cursor().copy(f"COPY {into} FROM STDIN") as copy:
+    with driver.cursor().copy(for_driver(connection, f"COPY {into} FROM STDIN")) as copy:
         for row in values:
             copy.write_row(row)
 

@@ -54,6 +54,7 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
     from projections.crosscheck.snapshots import discard_wrong_snapshots
     from projections.database import Database
     from projections.projector import Projector
+    from projections.swapping import dependents
     from projections.tree.reading import regrow
     from projections.tree.signer import open_signer
 
@@ -71,9 +72,12 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
                 file=sys.stderr,
             )
         projector = Projector(casino, database)
-        projector.clear()
         with progress_bar("Rebuilding") as report:
-            projector.catch_up(report)
+            projector.rebuild(report)
+        with database.reading() as connection:
+            for table, views in dependents(connection).items():
+                note = f"{table} was refilled in place, to keep {', '.join(views)}"
+                print(f"pitledger: {note}", file=sys.stderr)
         position, is_as_signed = projector.progress().position, regrow(signer)
     if as_json:
         print_json({"log_position": position})

@@ -12,6 +12,7 @@ Kind = Literal[
     "verification-failed",
     "books-differ",
     "projector-lag",
+    "rebuild-blocked",
     "return-out-of-band",
     "log-restored",
     "play-stopped",
@@ -65,3 +66,7 @@ def signer_stopped(reason: str, since_ms: int | None = None) -> Alert:
 def projector_lag(cause: str) -> Alert:
     detail = f"Figures, searches and most alerts must wait: {cause}"
     return Alert("projector-lag", "critical", detail)
+
+
+def rebuild_blocked(cause: str) -> Alert:
+    return Alert("rebuild-blocked", "critical", f"The projections cannot be replaced: {cause}")

@@ -10,6 +10,7 @@ from domain.events import BrokenStream
 from infra.errors import Unavailable, first_line
 from infra.pit import Pit
 from projections.processes.day_closing import close_days_that_are_over
+from projections.processes.rebuilding import Rebuilding
 from projections.processes.retirement import retire_commitments
 from projections.processes.signing import Signing
 from projections.processes.timeouts import time_out
@@ -21,6 +22,8 @@ POLL_SECONDS = 0.025
 TIMER_SECONDS = 0.5
 SIGNING_SECONDS = 0.25
 RETRY_SECONDS = 1.0
+REBUILD_SECONDS = 1.0
+REBUILD_RETRY_SECONDS = 5.0
 
 log = structlog.get_logger()
 
@@ -31,6 +34,7 @@ class Background:
         self._pit = pit
         self._projector = projector
         self._queries = Queries(projector)
+        self._rebuilding = Rebuilding(projector)
         self.has_lease = False
         self._projected: int | None = None
 
@@ -38,6 +42,7 @@ class Background:
         await asyncio.gather(
             repeat(self._keep_time, TIMER_SECONDS, stop),
             repeat(self._project, POLL_SECONDS, stop),
+            repeat(self._rebuild, REBUILD_SECONDS, stop, REBUILD_RETRY_SECONDS),
             repeat(self._signing.keep_up, SIGNING_SECONDS, stop),
             repeat(self._retire, RETRY_SECONDS, stop),
         )
@@ -55,6 +60,9 @@ class Background:
         if self.has_lease:
             await retire_commitments(self._pit, self._projector)
         return False
+
+    async def _rebuild(self) -> bool:
+        return self.has_lease and await asyncio.to_thread(self._rebuilding.take_turn)
 
     async def _project(self) -> bool:
         return self.has_lease and await asyncio.to_thread(self._project_a_batch)

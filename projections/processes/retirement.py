@@ -39,21 +39,22 @@ async def retire_commitments(pit: Pit, projector: Projector) -> None:
     async def for_each(
         table: Table, do: Callable[[Pit, str], Awaitable[None]], *only: Condition
     ) -> None:
-        await asyncio.to_thread(projector.catch_up)
+        await asyncio.to_thread(projector.follow)
         async for ids in _pages(queries, table, *only):
             await asyncio.gather(*(do(pit, each) for each in ids))
 
     async def void_if_older(pit: Pit, round_id: str) -> None:
         await _void_if_older(pit, house, round_id)
 
-    build = (await asyncio.to_thread(projector.progress)).build
-    await for_each(players, retire_players_commitment)
-    await for_each(shared_tables, retire_tables_commitment)
-    if house.retiring == "restore":
-        await for_each(rounds, void_if_older, rounds.c.status == "open")
-    # A rebuild meanwhile would have hidden some of them.
-    if build == (await asyncio.to_thread(projector.progress)).build:
-        await finish_retiring(pit, house.key_id)
+    # Tables that were emptied meanwhile would have hidden some of them, so it then goes again.
+    covered = None
+    while (build := (await asyncio.to_thread(projector.progress)).build) != covered:
+        await for_each(players, retire_players_commitment)
+        await for_each(shared_tables, retire_tables_commitment)
+        if house.retiring == "restore":
+            await for_each(rounds, void_if_older, rounds.c.status == "open")
+        covered = build
+    await finish_retiring(pit, house.key_id)
 
 
 async def _void_if_older(pit: Pit, house: House, round_id: str) -> None:

@@ -143,8 +143,11 @@ def test_a_new_version_of_the_projections_is_rebuilt(config, monkeypatch):
         follower.prepare()
         assert follower.progress().position == site.pit.casino.head()
         monkeypatch.setattr(projector, "VERSION", tables.VERSION + 1)
+        before = follower.progress()
         follower.prepare()
-        assert follower.progress().position == 0
+        assert follower.is_outdated() and follower.progress() == before
+        follower.catch_up()
+        assert not follower.is_outdated() and follower.progress().build != before.build
 
 
 def test_a_search_says_so_when_the_projections_are_behind(config, monkeypatch):

@@ -14,10 +14,11 @@ from domain.house import House
 from domain.logbook import LOGBOOK, Logbook
 from infra.errors import Unavailable
 from infra.work import Work
-from projections.figures.alerts import Alert, alerts_of_the_log, projector_lag
+from projections.figures.alerts import Alert, alerts_of_the_log, projector_lag, rebuild_blocked
 from projections.figures.balancing import balance_books
 from projections.figures.watch import alerts_of_the_books, other_signers
 from projections.reports.books import Books
+from projections.swapping import blocking_views
 
 route = Routes("Dashboards")
 
@@ -34,6 +35,11 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
         signers = [] if alarm else other_signers(books, now_ms)
         return signers + alerts_of_the_books(books, now_ms, timeout_ms)
 
+    def of_the_tables() -> list[Alert]:
+        with ask.services.projector.database.reading() as connection:
+            cause = blocking_views(connection)
+        return [rebuild_blocked(cause)] if cause else []
+
     house, logbook = await ask.pit.read(ask.call, of_the_log)
     alarm = (await asyncio.to_thread(ask.services.signer.keeper.read)).alarm
     alerts = alerts_of_the_log(house, logbook, alarm.reason if alarm else None)
@@ -41,6 +47,8 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
         alerts += await consult(ask, of_the_books)
     except Unavailable as error:
         alerts.append(projector_lag(error.detail))
+    with suppress(Unavailable):
+        alerts += await asyncio.to_thread(of_the_tables)
     listed, more = gravest_first(alerts)
     # Alerts matter most when the projections are down.
     with suppress(Unavailable):

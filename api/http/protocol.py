@@ -1,4 +1,7 @@
-"""Limits on connections, which ASGI gives a route no way to set: how many, how slow, how large."""
+"""Limits on connections, which ASGI gives a route no way to set: how many, how slow, how large.
+
+It builds on uvicorn's internals, so `pyproject.toml` allows only the minor release it is tested on.
+"""
 
 import resource
 import time
@@ -7,6 +10,7 @@ from functools import cache
 from http import HTTPStatus
 from typing import Any
 
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from api.http.ask import LIVE
@@ -21,6 +25,7 @@ PARTING_SECONDS = 1
 
 # Files for the database and for reports, and as many again for connections being turned away.
 _SPARE_FILES = 128
+_NOT_HTTP = "Invalid HTTP request received."
 
 
 @cache
@@ -72,15 +77,43 @@ class Protocol(HttpToolsProtocol):
             return
         self._arriving_since = self._arriving_since or time.monotonic()
         self._head_bytes += len(data)
-        super().data_received(data)
+        self._unset_keepalive_if_required()
+        try:
+            self._parse(memoryview(data))
+        except HttpParserError:
+            self.logger.warning(_NOT_HTTP)
+            self.send_400_response(_NOT_HTTP)
         if self._head_bytes > LARGEST_HEAD_BYTES:
             self._turn_away(431, "too-large", f"headers must be under {LARGEST_HEAD_BYTES} bytes")
+
+    def _parse(self, data: memoryview) -> None:
+        """Ignores an offer to upgrade, as RFC 9110 allows.
+
+        The parser skips the body of such a request. So its head is parsed again without the offer.
+        """
+        while data:
+            try:
+                self.parser.feed_data(data)
+                return
+            except HttpParserUpgrade as offer:
+                data = data[offer.args[0] :]
+            method, version = self.parser.get_method(), self.parser.get_http_version()
+            if method == b"CONNECT":
+                raise HttpParserError("this server is no proxy")
+            opening = b"%b %b HTTP/%b" % (method, self.url, version.encode())
+            headers = [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
+            # The old parser takes nothing more if the request said `Connection: close`.
+            self.parser = HttpRequestParser(self)
+            self.parser.set_dangerous_leniencies(lenient_data_after_close=True)
+            self.parser.feed_data(b"\r\n".join([opening, *headers, b"", b""]))
 
     def on_message_begin(self) -> None:
         super().on_message_begin()
         self._arriving_since = self._arriving_since or time.monotonic()
 
     def on_headers_complete(self) -> None:
+        if self.parser.should_upgrade():
+            return
         self._is_in_body = True
         super().on_headers_complete()
 
@@ -89,6 +122,8 @@ class Protocol(HttpToolsProtocol):
         super().on_body(body)
 
     def on_message_complete(self) -> None:
+        if self.parser.should_upgrade():
+            return
         self._arriving_since, self._head_bytes, self._is_in_body = None, 0, False
         super().on_message_complete()
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 import typer
 
 from api.cli.common import DEFAULT_DATA, Data
+from api.cli.output import check_output, open_output
 from api.cli.sources import At, ExportFile, Source
 from api.cli.verify import Keys
 from domain.refusals import BadInput
@@ -86,6 +87,8 @@ def _deliver(
 ) -> None:
     if binary and out is None and sys.stdout.isatty():
         raise BadInput("--out", "is required, since this format is not text")
+    if out:
+        check_output(out, source.data)
     if (
         out
         and source.export
@@ -102,7 +105,7 @@ def _deliver(
         paper = write(desk, draft)
         draft.seek(0)
         if out:
-            with out.open("wb") as file:
+            with open_output(out, source.data) as file:
                 shutil.copyfileobj(draft, file)
         else:
             shutil.copyfileobj(draft, sys.stdout.buffer)

@@ -1,4 +1,4 @@
-"""Writing a long stream of bytes to a file or to standard output."""
+"""Writing a command's output to a file or to standard output, and never over a casino's file."""
 
 import os
 import secrets
@@ -8,18 +8,31 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from api.cli.common import DEFAULT_DATA
 from domain.refusals import BadInput
+from infra.data_folder import belongs_to_a_casino
 from infra.key_files import sync_folder
 
-_THE_CASINOS_OWN = (".db", ".db-wal", ".db-shm", ".key", ".json", ".toml", ".id", ".lock")
+
+def check_output(out: Path, *data: Path) -> None:
+    usual = Path(os.environ.get("PITLEDGER_DATA") or DEFAULT_DATA).expanduser()
+    if belongs_to_a_casino(out, [*data, usual]):
+        raise BadInput(str(out), "could be one of the casino's own files: choose another name")
+
+
+def open_output(out: Path, *data: Path) -> BinaryIO:
+    check_output(out, *data)
+    if out.is_file() and out.stat().st_nlink > 1:
+        # Its other name could be in a data folder that this command was not told of.
+        out.resolve().unlink()
+    return out.open("wb")
 
 
 def write_stream(chunks: Iterable[bytes], out: Path | None, *, is_text: bool) -> None:
     """A reader that has had enough and closes the pipe is no error."""
-    target = sys.stdout.fileno() if out is None else out
     try:
         # Not through `sys.stdout`, which would meet a closed pipe again as Python exits.
-        with open(target, "wb", closefd=out is not None) as file:
+        with open_output(out) if out else open(sys.stdout.fileno(), "wb", closefd=False) as file:
             if file.isatty() and not is_text:
                 raise BadInput("--out", "raw bytes would garble a terminal: name a file, or pipe")
             file.writelines(chunks)
@@ -40,13 +53,12 @@ def insist_on_json_alone(out: Path) -> None:
 def replacing(out: Path, *, keep_away_from: Path) -> Iterator[BinaryIO]:
     """The file appears only once it is whole and on disk. A pipe or a device is written to."""
     try:
+        check_output(out, keep_away_from)
         if out.exists() and not out.is_file():
             with out.open("wb") as file:
                 yield file
             return
         target = out.resolve()
-        if target.parent == keep_away_from.resolve() and target.suffix in _THE_CASINOS_OWN:
-            raise BadInput(str(out), "could be one of the casino's own files: choose another name")
         draft = target.with_name(f".{secrets.token_hex(8)}.part")
         try:
             with draft.open("xb") as file:

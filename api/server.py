@@ -188,6 +188,7 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
             access_log=False,
             proxy_headers=False,
             server_header=False,
+            timeout_keep_alive=app.state.services.pit.settings.keep_alive_seconds,
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
     )
@@ -200,6 +201,7 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
         app.state.log_watch.close()
 
     await asyncio.gather(server.serve([listener]), stop_when_told())
+    await app.state.failed_sign_ins.close()
 
 
 def _stop_on_signals() -> asyncio.Event:

@@ -13,6 +13,8 @@ Card = str
 RANKS = "A23456789TJQK"
 SUITS = "cdhs"
 DECK: tuple[Card, ...] = tuple(rank + suit for suit in SUITS for rank in RANKS)
+# Room for eight decks, however they are typed. Normalising far more could take minutes.
+LONGEST_TYPED_CARDS = 10_000
 
 # Phones follow a suit symbol with a variation selector, and lists get pasted with their brackets.
 _AS_TYPED = str.maketrans("♣♧♦♢♥♡♠♤", "ccddhhss", "\ufe0e\ufe0f\ufeff\u200b")
@@ -21,6 +23,8 @@ _SEPARATORS = re.compile(r"""[\s,;\[\]"']+""")
 
 def read_cards(typed: str, field: str = "cards") -> list[Card]:
     """Reads cards as people type them: `10h`, `AS`, `A♠`, between spaces or commas."""
+    if len(typed) > LONGEST_TYPED_CARDS:
+        raise BadInput(field, f"must be at most {LONGEST_TYPED_CARDS:,} characters")
     plain = unicodedata.normalize("NFKC", typed).translate(_AS_TYPED)
     return [_read_card(word, field) for word in _SEPARATORS.split(plain) if word]
 

@@ -16,8 +16,10 @@ from domain.policy import Policy
 from domain.refusals import BadInput
 from domain.table import Clocks
 from infra.errors import SetupError
+from infra.pipes import open_file_or_pipe
 from infra.policy import read_policy
 from infra.text_files import read_text
+from infra.toml_files import parse_toml
 from infra.variants import read_section, rule_sets
 
 SETTINGS_FILE = "pitledger.toml"
@@ -51,6 +53,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     currency_thresholds: dict[str, Any] = {}
     jurisdiction: str = Policy().jurisdiction
     protection: dict[str, Any] = {}
+    keep_alive_seconds: Annotated[int, Meta(ge=1, le=24 * 3600)] = 5
 
     def policy(self) -> Policy:
         return read_policy(asdict(self))
@@ -79,9 +82,9 @@ class Config:
 def read_settings(data: Path) -> Settings:
     path = data / SETTINGS_FILE
     try:
-        with path.open("rb") as file:
+        with open_file_or_pipe(path) as file:
             text = read_text(file, largest_bytes=2**20)
-        settings = read_section("", tomllib.loads(text), Settings)
+        settings = read_section("", parse_toml(text), Settings)
         settings.rule_sets()
         settings.policy()
         return settings
@@ -94,7 +97,8 @@ def read_settings(data: Path) -> Settings:
     except OSError as error:
         raise SetupError(f"{path}: {error.strerror}") from None
     except BadInput as mistake:
-        raise SetupError(f"{path}: {mistake.detail}{_hint(mistake)}") from None
+        key = mistake.field if len(mistake.field) <= 200 else f"{mistake.field[:200]}…"
+        raise SetupError(f"{path}: {key}: {mistake.cause}{_hint(mistake)}") from None
     except tomllib.TOMLDecodeError as error:
         raise SetupError(f"{path}: {_with_line(str(error), text)}") from None
     except RecursionError:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,12 +21,15 @@ from domain.games.rule_set import RuleSet, unknown_game
 from domain.games.stacked import deal_stacked, read_amount, read_choice
 from domain.refusals import BadInput, Refusal
 from domain.text import quoted
-from infra.text_files import read_text
+from infra.text_files import read_lines
 
 LARGEST_SCRIPT_BYTES = 64 * 2**20
+LONGEST_SCRIPT_LINE = 2**20
+LONGEST_ACTIONS = 10_000
 
 # A comma parts actions, unless it parts the cards of one: `exchange:As,Kd, raise`.
-_BETWEEN_ACTIONS = re.compile(r"[\s,;]+(?=[A-Za-z-]{3})")
+# A run of separators is tried only from its start, or the time would grow with its square.
+_BETWEEN_ACTIONS = re.compile(r"(?<![\s,;])[\s,;]+(?=[A-Za-z-]{3})")
 
 
 class _ScriptBet(Struct, forbid_unknown_fields=True):
@@ -116,6 +119,8 @@ def _play(
 ) -> dict[str, Any]:
     if game not in games:
         raise unknown_game(game, list(games))
+    if len(actions if isinstance(actions, str) else " ".join(actions)) > LONGEST_ACTIONS:
+        raise BadInput("actions", f"must be at most {LONGEST_ACTIONS:,} characters")
     if isinstance(actions, str):
         actions = [typed for typed in _BETWEEN_ACTIONS.split(actions.strip(" ,;")) if typed]
     shoe = read_cards(cards if isinstance(cards, str) else " ".join(cards))
@@ -127,7 +132,11 @@ def _play(
 def _run_script(games: Mapping[str, RuleSet], script: Path) -> None:
     """A round that is refused is an answer like any other; only a file with no round fails."""
     any_readable = False
-    for number, line in enumerate(_read_script(script).split("\n"), start=1):
+    for number, line in enumerate(_read_script(script), start=1):
+        if line is None:
+            too_long = BadInput("line", f"must be at most {LONGEST_SCRIPT_LINE:,} characters")
+            _print_refusal(too_long, number)
+            continue
         # Files that were joined together can have a byte-order mark on any line.
         if not (line := line.strip().strip("\ufeff\x1a")):
             continue
@@ -137,17 +146,22 @@ def _run_script(games: Mapping[str, RuleSet], script: Path) -> None:
             bets = [Bet(bet.spot, bet.amount) for bet in case.bets]
             print_json(_play(games, case.game, bets, case.cards, case.actions))
         except Refusal as refusal:
-            print_json({"error": refusal.detail, "code": refusal.code, "line": number})
+            _print_refusal(refusal, number)
     if not any_readable:
-        raise BadInput(str(script), "has no round in it: write one JSON object on each line")
+        advice = f"write one JSON object on each line, in up to {LONGEST_SCRIPT_LINE:,} characters"
+        raise BadInput(str(script), f"has no round in it: {advice}")
 
 
-def _read_script(script: Path) -> str:
+def _print_refusal(refusal: Refusal, line: int) -> None:
+    print_json({"error": refusal.detail, "code": refusal.code, "line": line})
+
+
+def _read_script(script: Path) -> Iterator[str | None]:
     try:
         if str(script) == "-":
-            return read_text(sys.stdin.buffer, LARGEST_SCRIPT_BYTES)
+            return read_lines(sys.stdin.buffer, LARGEST_SCRIPT_BYTES, LONGEST_SCRIPT_LINE)
         with script.open("rb") as file:
-            return read_text(file, LARGEST_SCRIPT_BYTES)
+            return read_lines(file, LARGEST_SCRIPT_BYTES, LONGEST_SCRIPT_LINE)
     except OSError as error:
         raise BadInput(str(script), error.strerror or "cannot be read") from None
     except ValueError as error:
@@ -159,6 +173,6 @@ def _read_case(line: str) -> _Case:
         return msgspec.json.decode(line, type=_Case)
     except msgspec.ValidationError as error:
         cause, _, field = str(error).partition(" - at `$.")
-        raise BadInput(field.removesuffix("`") or "line", cause) from None
+        raise BadInput(field.removesuffix("`") or "line", cause[:200]) from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise BadInput("line", f"is not a JSON object: {error}") from None

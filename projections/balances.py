@@ -29,6 +29,7 @@ from infra.casino import Entry
 from projections import significant, tables
 from projections.audit import audit_rows, players_of
 from projections.currencies import note_currencies
+from projections.folding import folded
 from projections.ledger import Ledger
 from projections.rows import Row, Rows, insert
 from projections.transactions import Transaction
@@ -80,6 +81,7 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
         position=entry.position,
         id=entry.recorded.stream,
         external_id=event.external_id,
+        external_id_folded=event.external_id and folded(event.external_id),
         mode=event.mode,
         currency=event.currency,
         exponent=event.exponent,

@@ -21,7 +21,7 @@ from sqlalchemy import (
 from projections.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 5
+VERSION = 6
 
 metadata = MetaData()
 
@@ -54,6 +54,8 @@ players = Table(
     _position(),
     Column("id", Id, nullable=False, unique=True),
     Column("external_id", Text, unique=True),
+    # For searches. Each store, and each locale, would lower the case in its own way.
+    Column("external_id_folded", Text),
     *_required(Text, "mode", "currency"),
     *_required(Boolean, "test"),
     *_required(BigInteger, "exponent", "opened_at_ms", "balance", "reserved", "in_play"),

@@ -25,6 +25,8 @@ COMMANDS = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0, 2
 STATUSES = (200, 201, 204, 304, 400, 401, 403, 404, 405, 409, 413, 422, 429, 500, 503)
 
 _OTHER = "other"
+# These are shown from zero, since `increase()` does not see the first value of a new series.
+_ALERTED_ON = (500, 503)
 _STATUS_AT = {status: at for at, status in enumerate(STATUSES)}
 # A histogram is a count for each bound, a count of what is beyond them, and a sum.
 _WIDTH = len(SECONDS) + 2
@@ -92,7 +94,7 @@ class Meters:
         )
         for number, (route, status) in enumerate(product(self._labels, (*STATUSES, _OTHER))):
             at = _REQUESTS + number * _WIDTH
-            if any(row[at + _WIDTH - 1] for row in self._rows):
+            if status in _ALERTED_ON or any(row[at + _WIDTH - 1] for row in self._rows):
                 requests.add_metric((*route, str(status)), *self._histogram(at, SECONDS))
         yield requests
         for name, meaning, at, bounds in (

@@ -1,5 +1,6 @@
 """The parts of the OpenAPI document that FastAPI cannot see: roles, headers and problems."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from domain.command import Role
 DESCRIPTION = f"""
 Amounts are integers in the currency's minor unit, and times are RFC 3339 in UTC.
 A body is JSON of at most {LARGEST_BODY_BYTES // 1024} KiB, with no unknown fields.
+An unknown query parameter is refused, and so is a filter's unknown game, currency, kind or command.
 
 Errors are RFC 9457 problems with a stable `code`. A refused request changes nothing.
 After a 503 or a lost answer, send the same request again under the same `Idempotency-Key`.
@@ -86,6 +88,16 @@ def document(app: FastAPI) -> dict[str, Any]:
     del schemas["HTTPValidationError"], schemas["ValidationError"]
     problem = TypeAdapter(Problem).json_schema(ref_template=_SCHEMAS + "{model}")
     schemas |= problem.pop("$defs") | {"Problem": problem}
+    _title_uniquely(schemas)
     bearer = {"type": "http", "scheme": "bearer", "description": "A staff key or a token."}
     spec["components"]["securitySchemes"] = {"bearer": bearer}
     return spec
+
+
+def _title_uniquely(schemas: dict[str, Any]) -> None:
+    """Generators name a class by its title, and drop every answer whose class's name is taken."""
+    uses = Counter(schema["title"] for schema in schemas.values())
+    for name, schema in schemas.items():
+        if uses[schema["title"]] > 1:
+            words = name.removeprefix("api__views__").split("_")
+            schema["title"] = "".join(word[:1].upper() + word[1:] for word in words)

@@ -8,6 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
+from pydantic import BaseModel
 
 from api.http import openapi
 from api.http.ask import Ask, EventStream, refuse_repeats
@@ -129,11 +130,13 @@ def _guarded(route: Declaration) -> type[APIRoute]:
     class GuardedRoute(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle, takes_body = super().get_route_handler(), self.body_field is not None
+            parameters = _query_parameters(self)
 
             async def guard(request: Request) -> Response:
                 ask = Ask(request.scope, request.receive)
                 try:
                     await _admit(ask, route, takes_body)
+                    _check_query(ask, route, parameters)
                     return await handle(ask)
                 except Refusal as refusal:
                     problem = problem_for(refusal)
@@ -147,6 +150,26 @@ def _guarded(route: Declaration) -> type[APIRoute]:
     return GuardedRoute
 
 
+def _query_parameters(route: APIRoute) -> set[str]:
+    names = set()
+    for parameter in route.dependant.query_params:
+        model = parameter.field_info.annotation
+        if isinstance(model, type) and issubclass(model, BaseModel):
+            names |= {field.alias or name for name, field in model.model_fields.items()}
+        else:
+            names.add(parameter.alias)
+    return names
+
+
+def _check_query(ask: Ask, route: Declaration, known: set[str]) -> None:
+    """A parameter that was ignored would let the caller believe that it had been obeyed."""
+    # Health checks and metrics lie outside /v1, and monitors add parameters of their own to them.
+    if ask.scope["query_string"] and route.path.startswith("/v1/"):
+        for name in refuse_repeats(ask.query_params.multi_items()):
+            if name not in known:
+                raise BadInput(name, "is not a known field")
+
+
 async def _admit(ask: Ask, route: Declaration, takes_body: bool) -> None:
     ask.note(**{name: value for name, value in ask.path_params.items() if is_id(value)})
     caller = Caller("visitor") if route.who is None else await ask.identify(route.who)
@@ -154,9 +177,7 @@ async def _admit(ask: Ask, route: Declaration, takes_body: bool) -> None:
         required=route.idempotency_key == "required"
     )
     ask.call = Call(caller, ask.scope[LOG_FIELDS]["request_id"], key)
-    if route.method == "GET":
-        refuse_repeats(ask.query_params.multi_items())
-    else:
+    if route.method != "GET":
         await ask.read_body()
         if not takes_body and (unexpected := await ask.json()):
             if isinstance(unexpected, dict):

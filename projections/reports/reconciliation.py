@@ -120,7 +120,8 @@ def _continuity(books: Books) -> Iterator[Comparison]:
         for held in HELD
     ]
     rows = select(player_days, *closed_with).where(c.real, c.day <= books.last).subquery()
-    for row in books.rows(select(rows).where(rows.c.day >= books.first).order_by(rows.c.id)):
+    in_period = select(rows).where(rows.c.day >= books.first)
+    for row in books.rows(in_period.order_by(rows.c.day, rows.c.player)):
         for held in HELD:
             subject = f"opening {held} of player {row['player']}"
             yield Comparison(

@@ -4,6 +4,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, answer
+from api.http.filters import check_game
 from api.http.inputs import Amount, Body, Id, Label, Paging, Reason, Reference
 from api.http.routing import ADMIN, OVERSEERS, Routes
 from api.views.common import Listing
@@ -16,6 +17,7 @@ from domain.money import LARGEST_AMOUNT
 from domain.round import Round
 from domain.text import Grounds
 from infra.commands import corrections, house
+from infra.ids import is_id
 from infra.work import Work
 
 route = Routes("Corrections and switches")
@@ -114,6 +116,8 @@ async def set_switch(ask: Ask, body: SwitchBody) -> Response:
 @route("GET", "/v1/switches", who=OVERSEERS, returns=Listing[SwitchView])
 async def list_switches(ask: Ask, query: Annotated[SwitchSearch, Query()]) -> Response:
     """The switches that are stopping play now."""
+    if query.target and not is_id(query.target):
+        await check_game(ask, query.target, "target")
     stops = (await ask.pit.read(ask.call, Work.house)).stops
     found = [switch for switch in stops.values() if query.target in (None, switch.target)]
     return answer(query.slice([switch_view(switch) for switch in found]))

@@ -67,7 +67,9 @@ async def list_currencies(ask: Ask, query: Annotated[Paging, Query()]) -> Respon
     """Every currency in which an account has been opened, in the order of their codes."""
     await ask.pit.read(ask.call, Work.house)
     await ask.services.queries.wait_for_head()
-    rows = await ask.services.queries.fetch(select(currencies).order_by(currencies.c.id))
+    rows = await ask.services.queries.fetch(select(currencies))
+    # Not in SQL, where the order would depend on the database's locale.
+    rows.sort(key=lambda row: row["id"])
     return answer(query.slice([views.currency_view(row) for row in rows]))
 
 

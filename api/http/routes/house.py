@@ -22,11 +22,13 @@ from api.views.house import (
 )
 from api.views.timeline import SignificantView, significant_view
 from domain.house import StaffRole
-from domain.refusals import NotFound
+from domain.refusals import BadInput, NotFound
+from domain.text import quoted
 from infra.commands import house
 from infra.work import Work
 from projections import tables
 from projections.queries import equal
+from projections.vocabulary import AUDITED_COMMANDS, SIGNIFICANT_KINDS
 
 route = Routes("House")
 
@@ -40,7 +42,7 @@ class AuditSearch(Period):
     player: Id | None = None
     staff_key: Id | None = Field(None, description="The id of the key that acted.")
     subject: Id | None = Field(None, description="A round's, payment's, session's or key's id.")
-    command: Label | None = None
+    command: Label | None = Field(None, description=f"One of {', '.join(AUDITED_COMMANDS)}.")
     request_id: Label | None = None
 
 
@@ -94,6 +96,8 @@ async def search_audit_trail(ask: Ask, query: Annotated[AuditSearch, Query()]) -
         *query.during(table, "at_ms"),
     ]
     found = await query.search(ask, table, conditions, audit_view)
+    if query.command and not (found["items"] or query.command in AUDITED_COMMANDS):
+        raise BadInput("command", f"{quoted(query.command)} is no command: /docs lists them")
     await name_players(ask, found["items"])
     return answer(found)
 
@@ -105,9 +109,12 @@ async def search_significant_events(
     """The rows of the `significant-events` report, newest first and a page at a time."""
     table = tables.significant_events
     conditions = [*equal(table, player=query.player), *query.during(table, "at_ms")]
-    if query.kind:
-        conditions.append(table.c.kind.startswith(query.kind.lower(), autoescape=True))
+    if kind := (query.kind or "").lower():
+        conditions.append(table.c.kind.startswith(kind, autoescape=True))
     found = await query.search(ask, table, conditions, significant_view)
+    if not (found["items"] or any(known.startswith(kind) for known in SIGNIFICANT_KINDS)):
+        kinds = ", ".join(sorted(known for known in SIGNIFICANT_KINDS if " " not in known))
+        raise BadInput("kind", f"no kind begins with {quoted(kind)}: choose from {kinds}")
     await name_players(ask, found["items"])
     return answer(found)
 

@@ -5,6 +5,7 @@ from pydantic import Field
 from sqlalchemy import or_
 
 from api.http.ask import Ask, answer
+from api.http.filters import check_currency
 from api.http.inputs import Body, Label, Paging, Period, Reference
 from api.http.naming import name_players
 from api.http.routing import MANAGERS, PLAYER, STAFF, STAFF_OR_PLAYER, Routes
@@ -25,6 +26,7 @@ from domain.session import Session
 from infra.commands import players
 from infra.ids import is_id
 from projections import tables, timeline
+from projections.folding import folded
 from projections.queries import equal
 
 route = Routes("Players")
@@ -76,10 +78,11 @@ async def register_player(ask: Ask, body: NewPlayerBody) -> Response:
 @route("GET", "/v1/players", who=STAFF, returns=Listing[PlayerView])
 async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> Response:
     """Players with their balances, newest first."""
+    await check_currency(ask, query.currency)
     table = tables.players
     wanted = equal(table, external_id=query.external_id, mode=query.mode, currency=query.currency)
     if text := query.text:
-        in_reference = table.c.external_id.icontains(text, autoescape=True)
+        in_reference = table.c.external_id_folded.contains(folded(text), autoescape=True)
         wanted.append(or_(table.c.id == text, in_reference) if is_id(text) else in_reference)
     return answer(await query.search(ask, table, wanted, player_from_row))
 

@@ -5,6 +5,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, answer
+from api.http.filters import check_currency, check_game
 from api.http.inputs import (
     Amount,
     Body,
@@ -130,6 +131,8 @@ async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
 @route("GET", "/v1/rounds", who=STAFF_OR_PLAYER, returns=Listing[RoundSummary])
 async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Response:
     """Newest first; `from` and `to` apply to when a round opened. A player finds only their own."""
+    await check_game(ask, query.game)
+    await check_currency(ask, query.currency)
     table = tables.rounds
     conditions = [
         *equal(table, player=ask.call.caller.player),

@@ -41,7 +41,8 @@ async def search_anything(ask: Ask, query: Annotated[SearchQuery, Query()]) -> R
     # An id may come in capitals, or with the hyphens that PostgreSQL shows.
     as_id = text.lower().replace("-", "")
     await ask.services.queries.wait_for_head()
-    paid = select(payments.c.id).where(payments.c.reference == text).limit(MOST_PAYMENTS)
+    paid = select(payments.c.id).where(payments.c.reference == text)
+    paid = paid.order_by(payments.c.position.desc()).limit(MOST_PAYMENTS)
     by_reference = [row["id"] for row in await ask.services.queries.fetch(paid)]
 
     async def look(work: Work) -> list[Found]:

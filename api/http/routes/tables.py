@@ -7,6 +7,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, EventStream, answer
+from api.http.filters import check_currency, check_game
 from api.http.inputs import Amount, Body, ClientSeed, Commitment, Label, Paging
 from api.http.routes.rounds import BET_REFUSALS
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
@@ -77,6 +78,8 @@ async def open_table(ask: Ask, body: NewTableBody | None = None) -> Response:
 @route("GET", "/v1/tables", who=STAFF_OR_PLAYER, returns=Listing[TableSummary])
 async def search_tables(ask: Ask, query: Annotated[TableSearch, Query()]) -> Response:
     """Open tables, newest first. A player finds the public ones in their own currency."""
+    await check_game(ask, query.game)
+    await check_currency(ask, query.currency)
     conditions = [
         *equal(shared_tables, game=query.game, currency=query.currency),
         *within(shared_tables.c.free_seats, query.min_free_seats, None),

@@ -1,0 +1,34 @@
+"""Refusing a filter's value that nothing could match, since an empty list would read as "none"."""
+
+from sqlalchemy import select
+
+from api.http.ask import Ask
+from domain.money import PLAY_MONEY
+from domain.refusals import BadInput
+from domain.text import quoted
+from infra.currencies import currency_named
+from infra.work import Work
+from projections.tables import currencies
+
+
+async def check_game(ask: Ask, game: str | None, field: str = "game") -> None:
+    """A game that has been withdrawn still has its rounds."""
+
+    async def look(work: Work) -> None:
+        if game not in (await work.house()).versions:
+            raise BadInput(field, f"{quoted(game or '')} is no game's id: /v1/games lists them")
+
+    if game is not None:
+        await ask.pit.glance(look)
+
+
+async def check_currency(ask: Ask, code: str | None) -> None:
+    """One in which accounts were opened stays valid when ISO 4217 drops it."""
+    if code is None or code == PLAY_MONEY.code:
+        return
+    try:
+        currency_named(code)
+    except BadInput:
+        await ask.services.queries.wait_for_head()
+        if not await ask.services.queries.fetch(select(currencies).where(currencies.c.id == code)):
+            raise

@@ -1,0 +1,45 @@
+"""The values by which significant events and the audit trail can be searched."""
+
+_OF_MONEY = (
+    *("adjustment", "debt-collect", "debt-write-off", "deposit-reversed", "withdrawal-reversed"),
+    *("void", "void-settled"),
+)
+
+SIGNIFICANT_KINDS = (
+    *(f"{kind}{of}" for kind in _OF_MONEY for of in ("", " (test account)", " (play money)")),
+    *("large-deposit", "large-win", "large-withdrawal"),
+    *("exclusion", "exclusion-ended", "limit"),
+    *("policy", "rules", "switch"),
+    *("key-created", "key-revoked", "master-key", "signing-key"),
+    *("sign-in", "sign-in-failed", "sign-out"),
+    *("restore", "signer-stopped", "verification", "verification-failed"),
+    *("start", "stop"),
+)
+
+_VERBS = {
+    "account": ("adjust", "settle_debt"),
+    "commitment": ("retire",),
+    "commitments": ("retired",),
+    "day": ("close", "cut"),
+    "exclusion": ("begin", "end"),
+    "guest": ("admit",),
+    "house": ("open",),
+    "key": ("create", "revoke"),
+    "limit": ("set",),
+    "log": ("alarm", "restore", "verify"),
+    "master_key": ("replace",),
+    "payment": ("cancel", "confirm", "deposit", "reverse", "withdrawal"),
+    "player": ("register",),
+    "policy": ("publish",),
+    "reality_check": ("acknowledge",),
+    "round": ("act", "bet", "time_out", "void"),
+    "rules": ("publish",),
+    "server": ("start", "stop"),
+    "session": ("end", "open", "time_out"),
+    "sign_in": ("count_failures", "end", "open"),
+    "signing_key": ("replace",),
+    "switch": ("set",),
+    "table": ("bet", "clear", "deal", "join", "leave", "open", "time_out"),
+}
+
+AUDITED_COMMANDS = tuple(f"{noun}.{verb}" for noun, verbs in _VERBS.items() for verb in verbs)

@@ -13,6 +13,7 @@ from domain import (
     round,
     server_run,
     session,
+    sign_in,
     table,
 )
 from domain.events import Event, Recorded
@@ -27,6 +28,8 @@ State = (
     | round.Round
     | server_run.ServerRun
     | session.Session
+    | sign_in.SignIn
+    | sign_in.SignInsFailed
     | table.Table
 )
 
@@ -41,6 +44,7 @@ _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "round": round.evolve,
     "server": server_run.evolve,
     "session": session.evolve,
+    "sign_in": sign_in.evolve,
     "table": table.evolve,
 }
 

@@ -2,22 +2,24 @@
 
 from msgspec import Struct, field
 
-from domain import session
+from domain import session, sign_in
 from domain.command import Role
 from domain.events import Change
 from domain.house import StaffKey
 from domain.refusals import Forbidden, Unauthenticated
 from domain.session import Session
+from domain.sign_in import SignIn
 from infra.ids import SESSION_TOKEN_PREFIX, STAFF_KEY_PREFIX, derived_id, hash_of, new_request_id
 from infra.work import Work
 
 
 class Caller(Struct, frozen=True):
-    """`id` is a player's or a staff key's."""
+    """`id` is a player's or a staff key's. `sign_in` is there if staff came with a cookie."""
 
     role: Role
     id: str | None = None
     session: str | None = None
+    sign_in: str | None = None
 
     @property
     def player(self) -> str | None:
@@ -70,6 +72,15 @@ async def admit(work: Work, caller: Caller) -> None:
         if key is None:
             raise _unknown()
         _unrevoked(key)
+        if caller.sign_in:
+            await live_sign_in(work, caller.sign_in)
+
+
+async def live_sign_in(work: Work, sign_in_id: str) -> SignIn:
+    found = await work.find(SignIn, sign_in_id)
+    if found is None or not found.is_live(await work.house(), work.now_ms):
+        raise sign_in.ended()
+    return found
 
 
 def _unrevoked(key: StaffKey) -> StaffKey:

@@ -45,10 +45,13 @@ class MasterKeys:
             raise BrokenStream(f"master key {sealed.key_id} does not open {sealed.commitment}")
         return seed
 
-    def derive(self, purpose: str) -> bytes:
-        """A secret for some other use. Its message is longer than a salt, so it is never a seed."""
-        oldest = next(iter(self._secrets.values()))
-        return hmac.digest(oldest, f"pitledger secret for {purpose}".encode(), "sha256")
+    def derive(self, purpose: str, key_id: str | None = None) -> bytes:
+        """A secret for some other use, by default from the oldest key.
+
+        Its message is longer than a salt, so it is never a seed.
+        """
+        message = f"pitledger secret for {purpose}".encode()
+        return self._seed(key_id or next(iter(self._secrets)), message)
 
     def _seed(self, key_id: str, salt: bytes) -> bytes:
         wanted = master_key_of(key_id)

@@ -6,7 +6,7 @@ from domain.house import KeyCreated, KeyRevoked
 from projections.rows import Row
 from projections.transactions import Transaction
 
-_SUBJECTS = ("round", "payment", "session", "table")
+_SUBJECTS = ("round", "payment", "session", "sign_in", "table")
 
 
 def players_of(transaction: Transaction) -> list[str]:

@@ -29,6 +29,7 @@ from domain.payment import PaymentReversed
 from domain.protection.events import ExclusionBegun, ExclusionEnded, LimitSet
 from domain.round import VoidExplained
 from domain.server_run import ServerStarted, ServerStopped
+from domain.sign_in import SignedIn, SignedOut, SignInsFailed
 from domain.text import Grounds
 from domain.times import rfc3339
 from infra.casino import Entry
@@ -163,6 +164,15 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case LogVerified():
             facts = {"kind": "verification-failed" if event.failures else "verification"}
             facts |= {"subject": f"{event.entries} entries", "reason": event.first_failure}
+        case SignedIn():
+            facts = {"kind": "sign-in", "subject": entry.recorded.stream}
+            facts["after"] = f"signed in until {rfc3339(event.expires_at_ms)}"
+        case SignedOut():
+            facts = {"kind": "sign-out", "subject": entry.recorded.stream, "after": "signed out"}
+        case SignInsFailed():
+            attempts = "1 attempt" if event.attempts == 1 else f"{event.attempts} attempts"
+            facts = {"kind": "sign-in-failed", "subject": attempts}
+            facts["reason"] = f"wrong or revoked keys, since {rfc3339(event.since_ms)}"
         case ServerStarted():
             facts = {"kind": "start", "subject": entry.recorded.stream}
             facts["after"] = f"Pitledger {event.software_version}"

@@ -15,6 +15,7 @@ from api.http import openapi
 from api.http.ask import REPLAYED
 from api.http.clerks import Clerks
 from api.http.downloads import Downloads
+from api.http.failed_sign_ins import FailedSignIns
 from api.http.meters import ALONE, Meters, Share
 from api.http.notary import Notary
 from api.http.problems import ProblemResponse
@@ -57,6 +58,7 @@ def create_app(services: Services, share: Share = ALONE) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.services = services
     app.state.guest_door = RateLimit(services.pit.settings.guests_per_minute)
+    app.state.failed_sign_ins = FailedSignIns(services.pit)
     app.state.table_watch = TableWatch(services.pit.casino)
     app.state.log_watch = LogWatch(services.pit.casino)
     app.state.downloads = Downloads(services)

@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from api.bootstrap import Services
-from api.http.cookies import staff_key_in
+from api.http.cookies import signed_in_caller
 from api.http.problems import BadRequest, TooLarge
 from api.http.request_log import LOG_FIELDS
 from domain.command import Role
@@ -49,16 +49,17 @@ class Ask(Request):
         return secret.strip() if scheme.lower() == "bearer" else None
 
     async def identify(self, roles: Collection[Role]) -> Caller:
-        secret = self.bearer()
-        if secret is None and not self.headers.get("authorization"):
-            secret = staff_key_in(self.pit, self)
-            if secret is None and "visitor" in roles:
+        caller = None
+        if (secret := self.bearer()) is not None:
+            caller = await self.pit.identify(secret)
+        elif not self.headers.get("authorization"):
+            caller = await signed_in_caller(self.pit, self)
+            if caller is None and "visitor" in roles:
                 return Caller("visitor")
-        if secret is None:
+        if caller is None:
             raise Unauthenticated(
                 "unauthenticated", "send `Authorization: Bearer` with a key or token"
             )
-        caller = await self.pit.identify(secret)
         self.note(role=caller.role, **{"player_id" if caller.player else "key_id": caller.id})
         if caller.role not in roles:
             # Someone whose key was revoked on another server is owed a 401 instead.

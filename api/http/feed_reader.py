@@ -8,10 +8,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from api.views.feed import feed_text
-from domain.custody import LogRestored
+from domain.custody import LogRestored, MasterKeyReplaced
 from domain.events import Recorded
 from domain.house import HOUSE, House, KeyRevoked
 from domain.refusals import Refusal
+from domain.sign_in import SignedOut
 from infra.callers import Caller
 from infra.casino import Casino, Entry
 from infra.pit import Pit
@@ -20,6 +21,8 @@ from projections.log_watch import Happening, Line, LogReplaced, LogWatch
 
 HEARTBEAT_SECONDS = 15
 KEY_CHECK_SECONDS = 1
+
+_ENDS_ACCESS = (KeyRevoked, SignedOut, MasterKeyReplaced, LogRestored)
 
 
 class Mark(NamedTuple):
@@ -99,7 +102,7 @@ class FeedReader:
             await asyncio.to_thread(self.begin, None)
             return self._reset()
         revokes = any(
-            isinstance(each.entries[-1].recorded.event, KeyRevoked) for each in happenings
+            isinstance(each.entries[-1].recorded.event, _ENDS_ACCESS) for each in happenings
         )
         if revokes or time.monotonic() >= self._key_checked_at + KEY_CHECK_SECONDS:
             await self._pit.observe(self._caller, Work.house)

@@ -1,3 +1,4 @@
+import re
 from typing import Annotated
 
 from fastapi import Response
@@ -9,11 +10,15 @@ from api.http.ask import Ask, answer
 from api.http.inputs import Body
 from api.http.routing import PUBLIC, STAFF_OR_PLAYER, Routes
 from domain.command import Role
-from domain.refusals import Unauthenticated
+from domain.refusals import BadInput, Unauthenticated
+from infra.callers import Call, Caller
+from infra.commands.sign_ins import end_sign_in, open_sign_in
 from infra.ids import STAFF_KEY_PREFIX
 from infra.work import Work
 
 route = Routes("Signing in")
+
+_KEY_PATTERN = f"^{STAFF_KEY_PREFIX}[0-9a-f]{{64}}$"
 
 
 class CallerView(TypedDict):
@@ -27,7 +32,8 @@ class CallerView(TypedDict):
 
 
 class SignInBody(Body):
-    key: str = Field(pattern=f"^{STAFF_KEY_PREFIX}[0-9a-f]{{64}}$")
+    # The route checks the pattern, so that it can count a mistyped key as a failed sign-in.
+    key: str = Field(json_schema_extra={"pattern": _KEY_PATTERN})
 
 
 class SignInView(TypedDict):
@@ -65,20 +71,33 @@ async def check_sign_in(ask: Ask) -> Response:
 
 @route("POST", "/v1/sign-in", who=PUBLIC, returns=SignInView)
 async def sign_in(ask: Ask, body: SignInBody) -> Response:
-    """Gives a browser an HttpOnly cookie that stands in for a staff key. It records nothing."""
+    """Gives a browser an HttpOnly cookie that stands in for a staff key. The log records it."""
     cookies.check_same_origin(ask)
-    caller = await ask.pit.identify(body.key)
-    await ask.pit.observe(caller, Work.house)
+    try:
+        caller = await _holder_of(ask, body.key)
+        house = await ask.pit.observe(caller, Work.house)
+    except (BadInput, Unauthenticated):
+        ask.app.state.failed_sign_ins.count_one()
+        raise
     ask.note(role=caller.role, key_id=caller.id)
     response = answer({"signed_in": True})
-    cookies.sign_in(ask.pit, ask, response, body.key)
+    sign_in_id = cookies.sign_in(ask.pit, ask, response, body.key, house.key_id)
+    await open_sign_in(ask.pit, Call(caller, ask.call.request_id), sign_in_id, house.key_id)
     return response
+
+
+async def _holder_of(ask: Ask, key: str) -> Caller:
+    if not re.fullmatch(_KEY_PATTERN, key):
+        raise BadInput("key", f"must match pattern '{_KEY_PATTERN}'")
+    return await ask.pit.identify(key)
 
 
 @route("DELETE", "/v1/sign-in", who=PUBLIC, returns=SignInView)
 async def sign_out(ask: Ask) -> Response:
-    """Removes the cookie from this browser. To end every sign-in of a key, revoke it."""
+    """Ends this cookie's sign-in on every server. To end every sign-in of a key, revoke it."""
     cookies.check_same_origin(ask)
+    if sign_in_id := cookies.sign_in_id(ask):
+        await end_sign_in(ask.pit, ask.call.request_id, sign_in_id)
     response = answer({"signed_in": False})
     cookies.sign_out(response)
     return response

@@ -20,6 +20,7 @@ const KINDS = [
   ["restore", "Restores"],
   ["rules", "Rules"],
   ["start", "Server starts"],
+  ["sign-in", "Sign-ins"],
   ["key", "Staff keys"],
   ["switch", "Switches"],
   ["verification", "Verifications"],

@@ -31,6 +31,9 @@ export const COMMANDS = {
   "session.end": "Signed out",
   "session.open": "Signed in",
   "session.time_out": "Session timed out",
+  "sign_in.count_failures": "Failed sign-ins counted",
+  "sign_in.end": "Staff signed out",
+  "sign_in.open": "Staff signed in",
   "switch.set": "Play stopped or resumed",
 };
 

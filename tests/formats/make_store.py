@@ -16,15 +16,16 @@ from domain.aggregates import EVENTS
 from domain.logbook import AlarmRaised, LogVerified
 from domain.protection.restraints import ExclusionWish
 from domain.protection.safeguards import Limit, Safeguards
+from domain.sign_in import SignInsFailed
 from domain.text import Grounds
 from infra.callers import THE_CONSOLE, Call
-from infra.commands import custody, house, protection
+from infra.commands import custody, house, protection, sign_ins
 from infra.settings import Config, read_settings
 from infra.work import Work
 from projections.processes.restoring import restore
 from projections.reports.catalogue import REPORTS
 from tests.support.busy_day import Floor, busy_day
-from tests.support.client import ok
+from tests.support.client import fresh, ok
 from tests.support.processes import pitledger
 from tests.support.proof import key_of, note_of, play, verdict_on
 from tests.support.site import Site
@@ -56,6 +57,9 @@ def live(site, folder):
     (folder / "receipt.json").write_bytes(shared.content)
 
     protect(site)
+    ok(site.admin.http.post("/v1/sign-in", json={"key": site.admin.secret}))
+    ok(site.admin.http.delete("/v1/sign-in"))
+    site.run(sign_ins.record_failures(pit, fresh(), SignInsFailed(3, site.clock())))
     site.run(custody.enter_in_logbook(pit, AlarmRaised("a drill")))
     site.run(custody.replace_signing_key(pit, call, services.signer.keys, lost=False))
     site.run(custody.replace_master_key(pit, call))

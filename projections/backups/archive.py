@@ -2,14 +2,13 @@
 
 import hashlib
 import io
-import lzma
 import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from infra.checkpoints import Checkpoint
 from infra.settings import SETTINGS_FILE
@@ -23,7 +22,7 @@ LARGEST_SETTINGS_BYTES = 2**20
 BACKUP_VERSION = 1
 
 _GIVE_A_BACKUP = "give a file that `pitledger backup` or `pitledger export` wrote"
-_DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError)
+_DAMAGE = (BadZipFile, zlib.error, EOFError)
 # Hashes are most of what is left at this level, and higher ones take far longer.
 _COMPRESSION_LEVEL = 3
 
@@ -60,6 +59,11 @@ def open_backup(path: Path) -> Iterator[Backup]:
     with ExitStack() as held:
         try:
             archive = held.enter_context(ZipFile(path))
+            # `zipfile` unpacks the other methods with no bound, so 1 KB could fill the memory.
+            if any(
+                each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for each in archive.infolist()
+            ):
+                raise refusal(path, "was packed again by another method", "zip it with deflate")
             note = _small_member(path, archive, NOTE_MEMBER)
             _check_version(path, note)
             settings = _small_member(path, archive, SETTINGS_FILE)

@@ -1,6 +1,7 @@
 """Reading the files that a stranger hands over. Whatever is wrong with one is said in a line."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,9 +56,9 @@ def decode_strictly(path: Path, text: bytes | str, kind: type[T], what: str) -> 
     """Of two members with one name, some programs show the first and others the last."""
 
     def check_names(members: list[tuple[str, object]]) -> None:
-        names = [name for name, _ in members]
-        if len(set(names)) < len(names):
-            twice = max(set(names), key=names.count)
+        names = Counter(name for name, _ in members)
+        if len(names) < len(members):
+            twice = names.most_common(1)[0][0]
             raise refusal(path, f"is not {what}: an object has `{twice}` twice")
 
     decoded = decode(path, text, kind, what)

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import resource
+import zipfile
 
 import pytest
 
@@ -79,3 +80,10 @@ def test_lines_are_cut_at_the_limit_and_a_bad_byte_is_placed():
     assert list(lines) == ["abc\n", None, None, "\n", "abc"]
     with pytest.raises(ValueError, match="at line 500001"):
         read_lines(io.BytesIO("ø\n".encode() * 500_000 + b"\xff\n"), 2**22, 3)
+
+
+def test_a_backup_packed_by_a_method_that_unpacks_without_bound(tmp_path):
+    with zipfile.ZipFile(tmp_path / "backup.zip", "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("backup.note", bytes(2**21))
+    done = pitledger("restore", "backup.zip", "--rehearse", cwd=tmp_path)
+    assert done.returncode == 2 and "zip it with deflate" in done.stderr

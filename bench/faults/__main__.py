@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from bench.faults.audit import audit
+from bench.faults.kinds import WHOLE_PACK
 from bench.faults.rig import SETUPS, Rig
 from bench.faults.trial import Trial, plan, run_trial
 from tests.support.postgres import find_binaries
@@ -22,7 +23,7 @@ MOST_VIOLATIONS_SHOWN = 20
 def main() -> int:
     parser = argparse.ArgumentParser("bench.faults", description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--faults", type=int, default=40, help="40 has each kind on each setup")
+    parser.add_argument("--faults", type=int, default=WHOLE_PACK, help="default: each kind")
     parser.add_argument("--setups", nargs="+", choices=SETUPS, default=SETUPS)
     parser.add_argument("--no-mount", action="store_true", help="fill no tmpfs, even as root")
     parser.add_argument("--logs", type=Path, help="a new folder, to keep the servers' logs in")

@@ -6,40 +6,17 @@ import secrets
 import signal
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from random import Random
 from typing import NamedTuple
 
 from bench.faults.books import Violation
-from bench.faults.clients import Player
-from bench.faults.node import Node
-from bench.faults.rig import SETUPS, Rig
-from bench.faults.traffic import PATIENCE_SECONDS, Traffic, until
+from bench.faults.outages import freeze_server, pause_database, stall_connection, vacuum
+from bench.faults.rig import SETUPS
+from bench.faults.scene import Scene
+from bench.faults.traffic import PATIENCE_SECONDS, until
 from infra.master_keys import MASTER_KEY_FILE
 
 DAY_SECONDS = 86_400
-
-
-@dataclass
-class Scene:
-    """`node` is the server that the fault is to strike."""
-
-    rig: Rig
-    traffic: Traffic
-    node: Node
-    random: Random
-
-    async def rush(self) -> None:
-        """Returns at a random moment of full load. It counts commands, as a machine may be slow."""
-        acknowledged = self.traffic.books.acknowledged
-        enough = len(acknowledged) + self.random.randint(5, 25)
-        self.traffic.rush.set()
-        if not await until(lambda: len(acknowledged) >= enough):
-            raise Violation("play has stopped")
-
-    async def new_player(self) -> Player:
-        return await Player.register(self.traffic, self.random.getrandbits(64))
 
 
 async def kill_server(scene: Scene) -> None:
@@ -198,7 +175,13 @@ KINDS = {
     "clock-into-yesterday": Kind(step_clock_into_yesterday),
     "postgres-restart": Kind(restart_postgres, ("postgres", "cluster"), weight=2),
     "failover": Kind(fail_over, ("cluster",), weight=2),
+    "stalled-connection": Kind(stall_connection, ("postgres",), weight=2),
+    "paused-database": Kind(pause_database, ("postgres", "cluster")),
+    "frozen-server": Kind(freeze_server, ("cluster",)),
+    "vacuum": Kind(vacuum, ("postgres", "cluster")),
     "exclusion": Kind(exclude_player, ("cluster",)),
     "revoked-key": Kind(revoke_key, ("cluster",)),
     "wrong-master-key": Kind(start_with_wrong_key, ("cluster",)),
 }
+# A plan of this many faults has each kind on each setup.
+WHOLE_PACK = sum(kind.weight * len(kind.setups) for kind in KINDS.values())

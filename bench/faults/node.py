@@ -4,7 +4,8 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -53,6 +54,14 @@ class Node(Server):
     def background(self, instead_of: int = 0) -> int:
         """The id of the process behind the server, once that is at work."""
         return wait_until(lambda: (child := self._working_child()) != instead_of and child)
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        os.killpg(self.process.pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.killpg(self.process.pid, signal.SIGCONT)
 
     def kill_all(self) -> None:
         with suppress(ProcessLookupError):

@@ -1,12 +1,15 @@
-"""Stands between a server and its PostgreSQL, to lose the acknowledgement of a commit."""
+"""Stands between a server and its PostgreSQL, to lose a commit's answer or stall an append."""
 
 import socket
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Self
 
 _APPEND = b"LOCK TABLE events"
 _COMMIT = b"COMMIT\0"
+# What is the first to be held back. At all but the first and last, the append lock is held.
+STALLS = ("begin", "check", "rows", "commit", "answer")
 
 
 class Proxy:
@@ -16,6 +19,8 @@ class Proxy:
         self.port: int = self._listener.getsockname()[1]
         self._to_lose = threading.Semaphore(0)
         self.lost = 0
+        self._to_stall: dict[str, threading.Event] = {}
+        self.stalled = 0
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._accept, daemon=True).start()
@@ -29,6 +34,16 @@ class Proxy:
         """The next append to the log gets its COMMIT through, and never hears of it again."""
         self._to_lose.release()
 
+    @contextmanager
+    def stalling_an_append(self, stage: str) -> Iterator[None]:
+        """The next append's connection carries nothing, not even its closing, until this ends."""
+        self._to_stall[stage] = over = threading.Event()
+        try:
+            yield
+        finally:
+            self._to_stall.clear()
+            over.set()
+
     def _accept(self) -> None:
         with suppress(OSError):
             while True:
@@ -39,16 +54,19 @@ class Proxy:
         with near, suppress(OSError), socket.create_connection(self._upstream) as far:
             for end in (near, far):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            answers = threading.Thread(target=_copy, args=[far, near], daemon=True)
+            flowing = threading.Event()
+            flowing.set()
+            answers = threading.Thread(target=_copy, args=[far, near, flowing], daemon=True)
             answers.start()
             try:
-                self._forward(near, far)
+                self._forward(near, far, flowing)
             finally:
+                flowing.set()
                 # Only for writing, so that PostgreSQL still reads all that it was sent.
                 _hang_up(far, socket.SHUT_WR)
                 answers.join()
 
-    def _forward(self, near: socket.socket, far: socket.socket) -> None:
+    def _forward(self, near: socket.socket, far: socket.socket, flowing: threading.Event) -> None:
         is_appending = False
         while sent := near.recv(65536):
             if b"BEGIN" in sent:
@@ -58,13 +76,36 @@ class Proxy:
                 far.sendall(sent)
                 self.lost += 1
                 return
+            if is_appending and _COMMIT in sent and (over := self._to_stall.pop("answer", None)):
+                flowing.clear()
+                far.sendall(sent)
+                self._stall(over, flowing)
+                continue
+            if is_appending and (over := self._to_stall.pop(_stage_of(sent), None)):
+                self._stall(over, flowing)
             far.sendall(sent)
+            is_appending &= _COMMIT not in sent and b"ROLLBACK" not in sent
+
+    def _stall(self, over: threading.Event, flowing: threading.Event) -> None:
+        flowing.clear()
+        self.stalled += 1
+        over.wait()
+        flowing.set()
 
 
-def _copy(source: socket.socket, sink: socket.socket) -> None:
+def _stage_of(sent: bytes) -> str:
+    if b"BEGIN" in sent:
+        return "begin"
+    # The protocol marks COPY's data with a `d`.
+    return "commit" if _COMMIT in sent else "rows" if sent.startswith(b"d") else "check"
+
+
+def _copy(source: socket.socket, sink: socket.socket, flowing: threading.Event) -> None:
     with suppress(OSError):
         while received := source.recv(65536):
+            flowing.wait()
             sink.sendall(received)
+    flowing.wait()
     _hang_up(sink)
 
 

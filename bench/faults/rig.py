@@ -39,7 +39,10 @@ class Rig:
             list(pool.map(Node.start, self.nodes))
 
     def new_node(self, name: str, keys_of: Node | None = None) -> Node:
-        config = Config(self.disk.path / f"server-{name}", Settings(), self._url)
+        url = (
+            f"{self._url}&application_name=server-{name}" if self.setup == "cluster" else self._url
+        )
+        config = Config(self.disk.path / f"server-{name}", Settings(), url)
         node = Node(config, self._logs / f"{self.setup}-{name}.log")
         for key in keys_of.config.data.glob("*.key") if keys_of else ():
             shutil.copy(key, config.data)

@@ -35,6 +35,9 @@ class Traffic:
         self.acknowledged_by: Counter[int] = Counter()
         self.commands_put_off = 0
         self.answers_to_lose = 0
+        # When each request that is under way was sent, by its description and number.
+        self.unanswered: dict[tuple[str, int], float] = {}
+        self._numbers = count()
         self.is_closing = False
         # Clients dawdle between faults, to spare the machine, and rush while one strikes.
         self.rush = asyncio.Event()
@@ -73,7 +76,9 @@ class Traffic:
         deadline, lost, answer = time.monotonic() + PATIENCE_SECONDS, None, None
         while time.monotonic() < deadline:
             chosen = port or self._random.choice(self.ports)
+            self.unanswered[sent := (f"{method} {path}", next(self._numbers))] = time.monotonic()
             answer = await _exchange(chosen, _request(method, path, body, secret, key))
+            del self.unanswered[sent]
             if answer is None or answer.status in (429, 503):
                 self.commands_put_off += bool(key)
             elif answer.status >= 500:
@@ -91,6 +96,10 @@ class Traffic:
             self.books.retries += bool(key)
             await asyncio.sleep(self._random.uniform(0, 2 * RETRY_SECONDS))
         raise Violation(f"{method} {path} had no definite answer in {PATIENCE_SECONDS} s: {answer}")
+
+    async def readiness(self, port: int) -> int | None:
+        answer = await _exchange(port, _request("GET", "/readyz", None, "", ""))
+        return answer.status if answer else None
 
     async def play_goes_on(self) -> None:
         before = self.acknowledged_by.copy()

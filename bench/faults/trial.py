@@ -9,8 +9,9 @@ from random import Random
 
 from bench.faults.books import Books
 from bench.faults.clients import Party, Player, keep_checkpoints, look_on
-from bench.faults.kinds import KINDS, Scene
+from bench.faults.kinds import KINDS
 from bench.faults.rig import Rig
+from bench.faults.scene import Scene
 from bench.faults.traffic import Traffic, until
 
 PLAYERS_ALONE = 4

@@ -8,8 +8,9 @@ from copy import deepcopy
 
 import pytest
 
+from bench.faults import outages
 from bench.faults.audit import audit, check_books, check_store
-from bench.faults.kinds import KINDS
+from bench.faults.kinds import KINDS, WHOLE_PACK
 from bench.faults.rig import SETUPS, Rig
 from bench.faults.trial import plan, run_trial
 from infra.checkpoints import Checkpoint
@@ -20,13 +21,32 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the harness nee
 
 ONCE = {
     "sqlite": ["lost-answer", "full-disk", "kill-both", "clock-into-yesterday"],
-    "postgres": ["lost-commit", "kill-background", "postgres-restart", "kill-server"],
-    "cluster": ["exclusion", "revoked-key", "clock-back", "failover", "wrong-master-key"],
+    "postgres": [
+        "lost-commit",
+        "kill-background",
+        "postgres-restart",
+        "kill-server",
+        "stalled-connection",
+        "paused-database",
+        "vacuum",
+    ],
+    "cluster": [
+        "exclusion",
+        "revoked-key",
+        "clock-back",
+        "failover",
+        "frozen-server",
+        "wrong-master-key",
+    ],
 }
 
 
 @pytest.fixture
-def break_things(tmp_path):
+def break_things(tmp_path, monkeypatch):
+    # `make faults` holds servers to the promised times. Here other tests share the machine.
+    monkeypatch.setattr(outages, "ANSWER_SECONDS", 45)
+    monkeypatch.setattr(outages, "TAKEOVER_SECONDS", 90)
+
     def run(setup):
         rig = Rig(setup, tmp_path, stack, may_mount=False)
         trial = asyncio.run(run_trial(rig, ONCE[setup], seed=1))
@@ -41,8 +61,8 @@ def break_things(tmp_path):
 
 def test_the_short_form_and_the_default_plan_have_every_kind_of_fault():
     assert sorted(kind for kinds in ONCE.values() for kind in kinds) == sorted(KINDS)
-    planned = plan(7, 40, list(SETUPS))
-    assert planned == plan(7, 40, list(SETUPS)) != plan(8, 40, list(SETUPS))
+    planned = plan(7, WHOLE_PACK, list(SETUPS))
+    assert planned == plan(7, WHOLE_PACK, list(SETUPS)) != plan(8, WHOLE_PACK, list(SETUPS))
     for name, kind in KINDS.items():
         assert {setup for setup in SETUPS if name in planned[setup]} == set(kind.setups)
 
@@ -78,7 +98,7 @@ def test_nothing_is_lost_on_sqlite_and_the_audit_would_see_it(break_things):
 @pytest.mark.usefixtures("postgres_binaries")
 def test_nothing_is_lost_on_postgres(break_things):
     rig, _ = break_things("postgres")
-    assert rig.proxy.lost == 1
+    assert (rig.proxy.lost, rig.proxy.stalled) == (1, 1)
 
 
 @pytest.mark.usefixtures("postgres_binaries")

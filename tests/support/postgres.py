@@ -3,9 +3,11 @@
 import os
 import pwd
 import shutil
+import signal
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -67,6 +69,26 @@ class Postgres:
     def stop(self):
         """As a power cut would: the next start must recover."""
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")
+
+    @contextmanager
+    def paused(self):
+        """SIGSTOP for each of its processes. They are not in one process group."""
+
+        def send(number, pids):
+            for pid in pids:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, number)
+
+        first = int((self._home / "data/postmaster.pid").read_text().split()[0])
+        send(signal.SIGSTOP, pids := [first])
+        try:
+            listed = subprocess.check_output(["ps", "-A", "-o", "pid=", "-o", "ppid="], text=True)
+            pairs = (map(int, line.split()) for line in listed.splitlines())
+            pids += [pid for pid, parent in pairs if parent == first]
+            send(signal.SIGSTOP, pids)
+            yield
+        finally:
+            send(signal.SIGCONT, pids)
 
     def is_running(self):
         return (self._home / "data/postmaster.pid").exists()

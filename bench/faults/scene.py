@@ -1,0 +1,31 @@
+"""What a fault is given to strike."""
+
+from dataclasses import dataclass
+from random import Random
+
+from bench.faults.books import Violation
+from bench.faults.clients import Player
+from bench.faults.node import Node
+from bench.faults.rig import Rig
+from bench.faults.traffic import Traffic, until
+
+
+@dataclass
+class Scene:
+    """`node` is the server that the fault is to strike."""
+
+    rig: Rig
+    traffic: Traffic
+    node: Node
+    random: Random
+
+    async def rush(self) -> None:
+        """Returns at a random moment of full load. It counts commands, as a machine may be slow."""
+        acknowledged = self.traffic.books.acknowledged
+        enough = len(acknowledged) + self.random.randint(5, 25)
+        self.traffic.rush.set()
+        if not await until(lambda: len(acknowledged) >= enough):
+            raise Violation("play has stopped")
+
+    async def new_player(self) -> Player:
+        return await Player.register(self.traffic, self.random.getrandbits(64))

@@ -10,7 +10,7 @@ RUN python -m venv /opt/pitledger && /opt/pitledger/bin/pip install --no-cache-d
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin pitledger \
-    && install -d -o pitledger -g pitledger -m 700 /data
+    && install -d -o pitledger -g pitledger -m 700 /data /backups
 COPY --from=build /opt/pitledger /opt/pitledger
 ENV PATH=/opt/pitledger/bin:$PATH PITLEDGER_DATA=/data
 USER 10001:10001

@@ -25,8 +25,9 @@ services:
       - database:/var/lib/postgresql/data
       - ./roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro
     healthcheck:
-      # By TCP, which is not served until roles.sql has run.
-      test: [CMD, pg_isready, --host, 127.0.0.1]
+      # By TCP, which is not served until roles.sql has run. Without a role that exists,
+      # each check would leave a FATAL in PostgreSQL's log.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, postgres]
       interval: 2s
       retries: 60
 
@@ -48,15 +49,19 @@ services:
       PGPASSWORD: ${PITLEDGER_SERVER_PASSWORD}
     # Only for a proxy on this machine, which adds TLS.
     ports: ["127.0.0.1:8000:8000"]
+    # The image's own folders are read-only, so a command's `--out` lands here.
+    working_dir: /backups
     ulimits:
       nofile: 16384
     volumes:
       - data:/data
+      - backups:/backups
       # On disk, since verification's temporary files grow with the log.
       - /tmp
     depends_on:
       tables: {condition: service_completed_successfully}
 
 volumes:
+  backups:
   data:
   database:

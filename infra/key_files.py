@@ -1,6 +1,6 @@
 """Secrets in the data folder. A key file has one key to a line, oldest first, and only grows."""
 
-import fcntl
+import math
 import os
 import secrets
 import tempfile
@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from infra.errors import SetupError
+from infra.errors import SetupError, Unavailable
+from infra.file_locks import lock_within
 from infra.pipes import open_file_or_pipe
 from infra.text_files import read_text
 
@@ -59,11 +60,12 @@ class KeyFile:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, longest_wait_seconds: float = math.inf) -> Iterator[None]:
     """Keeps out every other thread and process that locks the same file or folder."""
     handle = os.open(path, os.O_RDONLY)
     try:
-        fcntl.flock(handle, fcntl.LOCK_EX)
+        if not lock_within(handle, longest_wait_seconds):
+            raise Unavailable("store-unavailable", "another process has locked the data folder")
         yield
     finally:
         os.close(handle)

@@ -2,12 +2,11 @@
 
 import fcntl
 import sqlite3
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from eventsourcing.persistence import AggregateRecorder, ApplicationRecorder, StoredEvent
@@ -22,6 +21,7 @@ from eventsourcing.sqlite import (
 )
 
 from infra.codec import SNAPSHOTS_TABLE
+from infra.file_locks import lock_within
 from infra.stores.file_lease import FileLease
 from infra.stores.store import (
     EVENTS_TABLE,
@@ -85,7 +85,8 @@ def connect(path: Path | str, *, durable: bool) -> sqlite3.Connection:
     if connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
         # Two processes that find a new file race to switch it, and SQLite does not wait for that.
         with Path(f"{path}.lock").open("ab") as turn:
-            _lock(turn)
+            if not lock_within(turn.fileno(), LOCK_TIMEOUT_SECONDS):
+                raise sqlite3.OperationalError(f"another process holds {turn.name}")
             connection.execute("PRAGMA journal_mode = WAL")
     connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
     connection.execute("PRAGMA fullfsync = ON")
@@ -94,17 +95,6 @@ def connect(path: Path | str, *, durable: bool) -> sqlite3.Connection:
     connection.execute("PRAGMA secure_delete = FAST")
     connection.execute("PRAGMA journal_size_limit = 33554432")
     return connection
-
-
-def _lock(file: BinaryIO) -> None:
-    give_up_at = time.monotonic() + LOCK_TIMEOUT_SECONDS
-    while True:
-        try:
-            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if time.monotonic() > give_up_at:
-                raise sqlite3.OperationalError(f"another process holds {file.name}") from None
-            time.sleep(0.01)
 
 
 def _has_wal_reset_bug(version: tuple[int, int, int]) -> bool:

@@ -46,8 +46,9 @@ class Declaration:
 
 
 class Routes:
-    def __init__(self, tag: str) -> None:
+    def __init__(self, tag: str, *, answers_head: bool = False) -> None:
         self._tag = tag
+        self._other_methods = ["HEAD"] if answers_head else []
         self._declared: list[Declaration] = []
 
     def __call__(
@@ -93,7 +94,7 @@ class Routes:
             app.router.add_api_route(
                 route.path,
                 route.endpoint,
-                methods=[route.method],
+                methods=[route.method, *self._other_methods],
                 route_class_override=_guarded(route),
             )
 

@@ -11,7 +11,7 @@ from infra.errors import Unavailable
 
 READY_WITHIN_SECONDS = 4
 
-route = Routes("Health")
+route = Routes("Health", answers_head=True)
 
 
 class Health(TypedDict):

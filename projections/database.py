@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+import structlog
 from sqlalchemy import Connection, Dialect, Engine, String, TypeDecorator, create_engine
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.event import listen
@@ -17,6 +18,8 @@ from infra.errors import Unavailable
 from infra.settings import Config
 from infra.stores import sqlite
 from infra.stores.store import LOCK_TIMEOUT_SECONDS
+
+log = structlog.get_logger()
 
 
 class Id(TypeDecorator[str]):
@@ -37,9 +40,11 @@ class Database:
         """Each name has a file or a lock of its own, so that their writers never wait."""
         self._name = name
         self._file: Path | None = None
+        self._has_met_damage = False
         if config.database_url:
             from infra.stores.postgres import connection_options, lock_key
             from infra.stores.postgres_connection import PatientConnection
+            from infra.stores.postgres_schemas import use_projections_schema
 
             self._engine: Engine = create_engine(
                 "postgresql+psycopg://",
@@ -52,7 +57,9 @@ class Database:
             listen(
                 self._engine,
                 "do_connect",
-                lambda dialect, record, args, options: PatientConnection.connect(*args, **options),
+                lambda dialect, record, args, options: use_projections_schema(
+                    PatientConnection.connect(*args, **options)
+                ),
             )
             # A lost commit costs projections nothing: rows and position are made again together.
             # But a tree that shrank under a signer, in a failover, would look like a changed log.
@@ -76,6 +83,7 @@ class Database:
                 yield connection
         # The driver's own errors come from COPY, which goes round SQLAlchemy.
         except (DBAPIError, TimeoutError, self._engine.dialect.loaded_dbapi.Error) as error:
+            self._has_met_damage |= _is_damage(getattr(error, "orig", error))
             raise Unavailable("store-unavailable", f"the {self._name} cannot be read") from error
 
     @contextmanager
@@ -101,20 +109,28 @@ class Database:
         """A SQLite file that cannot be read holds nothing that the log does not."""
         if self._file is None:
             return
+        thorough, self._has_met_damage = thorough or self._has_met_damage, False
         check = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
         try:
             with closing(sqlite3.connect(self._file, timeout=LOCK_TIMEOUT_SECONDS)) as connection:
                 if connection.execute(check).fetchone()[0] == "ok":
                     return
         except sqlite3.Error as error:
-            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            if not _is_damage(error):
                 return
+        log.warning("discarding a damaged file, with any views in it", file=str(self._file))
         self._engine.dispose()
         for suffix in ("", "-wal", "-shm"):
             Path(f"{self._file}{suffix}").unlink(missing_ok=True)
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _is_damage(error: object) -> bool:
+    # The low byte of an extended result code is the primary one.
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def _sqlite_engine(path: Path) -> Engine:

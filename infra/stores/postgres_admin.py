@@ -5,29 +5,32 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 import psycopg
+import structlog
 
 from infra.codec import SNAPSHOTS_TABLE
 from infra.errors import SetupError, first_line
 from infra.stores import postgres_sql
 from infra.stores.postgres import PostgresStore, connection_options
+from infra.stores.postgres_schemas import separate_schemas
 from infra.stores.store import EVENTS_TABLE
 
-# The roles are those of infra/deploy/roles.sql. PostgreSQL asks for UPDATE before it lets a role
-# lock the table; the trigger, which only the owner can drop, still refuses every update.
-# The server makes the projections itself, so that it can rebuild them.
+# The roles are those of infra/deploy/roles.sql. A restore sets the sequence, and format 1 granted
+# what is revoked here.
 _GRANTS = f"""
-    GRANT SELECT, INSERT, UPDATE ON {EVENTS_TABLE} TO pitledger_server;
+    REVOKE UPDATE ON {EVENTS_TABLE} FROM pitledger_server;
+    GRANT SELECT, INSERT ON {EVENTS_TABLE} TO pitledger_server;
     GRANT USAGE, UPDATE ON SEQUENCE {EVENTS_TABLE}_notification_id_seq TO pitledger_server;
     GRANT SELECT, INSERT, DELETE ON {SNAPSHOTS_TABLE} TO pitledger_server;
-    GRANT CREATE ON SCHEMA pitledger TO pitledger_server;
     GRANT SELECT ON {EVENTS_TABLE}, {SNAPSHOTS_TABLE} TO pitledger_auditor"""
 
 
 @contextmanager
-def session(url: str) -> Iterator[psycopg.Connection[Any]]:
+def session(url: str, *, catalog_only: bool = False) -> Iterator[psycopg.Connection[Any]]:
     """One transaction, which is committed if the block ends well."""
     try:
         with psycopg.connect(**connection_options(url)) as connection:
+            if catalog_only:
+                connection.execute("SET search_path = pg_catalog")
             connection.execute(postgres_sql.SESSION)
             yield connection
     except psycopg.Error as error:
@@ -36,12 +39,16 @@ def session(url: str) -> Iterator[psycopg.Connection[Any]]:
 
 def make_tables(url: str) -> str:
     """It may be repeated. Returns the database's description."""
-    with session(url) as connection:
+    # Until the schemas are apart, the owner's path may lead to a function of the server's.
+    with session(url, catalog_only=True) as connection:
         # A mere warning is all that PostgreSQL gives a role that has nothing to grant.
         if connection.execute("SELECT current_user").fetchall() != [("pitledger_owner",)]:
             raise SetupError(
                 "PITLEDGER_DATABASE_URL must name the role pitledger_owner, which roles.sql makes"
             )
+        warnings = separate_schemas(connection)
+    for warning in warnings:
+        structlog.get_logger().warning(warning)
     with closing(PostgresStore(url)) as store, session(url) as connection:
         connection.execute(_GRANTS)
         return store.description

@@ -13,6 +13,7 @@ from projections.processes.day_closing import close_days_that_are_over
 from projections.processes.rebuilding import Rebuilding
 from projections.processes.retirement import retire_commitments
 from projections.processes.signing import Signing
+from projections.processes.spare_clocks import SpareClocks
 from projections.processes.timeouts import time_out
 from projections.projector import Projector
 from projections.queries import Queries
@@ -24,6 +25,7 @@ SIGNING_SECONDS = 0.25
 RETRY_SECONDS = 1.0
 REBUILD_SECONDS = 1.0
 REBUILD_RETRY_SECONDS = 5.0
+MEND_SECONDS = 3.0
 
 log = structlog.get_logger()
 
@@ -35,25 +37,53 @@ class Background:
         self._projector = projector
         self._queries = Queries(projector)
         self._rebuilding = Rebuilding(projector)
+        self._spare_clocks = SpareClocks(pit)
+        self._tree = signer.tree
         self.has_lease = False
         self._projected: int | None = None
 
     async def run(self, stop: asyncio.Event) -> None:
+        retiring = asyncio.create_task(repeat(self._retire, RETRY_SECONDS, stop))
         await asyncio.gather(
+            repeat(self._hold_lease, TIMER_SECONDS, stop),
             repeat(self._keep_time, TIMER_SECONDS, stop),
+            repeat(self._keep_time_without_projections, TIMER_SECONDS, stop),
+            repeat(self._mend_projections, MEND_SECONDS, stop, MEND_SECONDS),
+            repeat(self._mend_tree, MEND_SECONDS, stop, MEND_SECONDS),
             repeat(self._project, POLL_SECONDS, stop),
             repeat(self._rebuild, REBUILD_SECONDS, stop, REBUILD_RETRY_SECONDS),
             repeat(self._signing.keep_up, SIGNING_SECONDS, stop),
-            repeat(self._retire, RETRY_SECONDS, stop),
         )
+        # It may have minutes of work left, which the next lease holder takes up.
+        retiring.cancel()
+        await asyncio.wait([retiring])
+
+    async def _hold_lease(self) -> bool:
+        self.has_lease = await asyncio.to_thread(self._pit.casino.store.hold_lease)
+        return False
 
     async def _keep_time(self) -> bool:
-        self.has_lease = await asyncio.to_thread(self._pit.casino.store.hold_lease)
         if self.has_lease:
             # A rebuild may have emptied the tables while the log stood still.
             self._projected = None
             await time_out(self._pit, self._queries)
+            self._spare_clocks.note_timed()
             await close_days_that_are_over(self._pit, self._projector.database)
+        return False
+
+    async def _keep_time_without_projections(self) -> bool:
+        if self.has_lease:
+            await self._spare_clocks.run_if_needed()
+        return False
+
+    async def _mend_projections(self) -> bool:
+        """Makes again what is missing or damaged, or could not be made when the server started."""
+        if self.has_lease:
+            await asyncio.to_thread(self._projector.prepare)
+        return False
+
+    async def _mend_tree(self) -> bool:
+        await asyncio.to_thread(self._tree.prepare)
         return False
 
     async def _retire(self) -> bool:
@@ -69,10 +99,12 @@ class Background:
 
     def _project_a_batch(self) -> bool:
         head = self._pit.casino.head()
-        if head == self._projected:
-            return False
-        self._projected = reached = self._projector.step()
-        return reached < head
+        if head != self._projected:
+            self._projected = reached = self._projector.step()
+            if reached < head:
+                return True
+        self._spare_clocks.note_projected()
+        return False
 
 
 async def repeat(

@@ -1,0 +1,66 @@
+"""What a server does about its derived tables before it listens. None of it can stop the start."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import structlog
+
+from infra.callers import THE_HOUSE, Call
+from infra.errors import first_line
+from infra.pit import Pit
+from infra.settings import Config, Settings
+from infra.work import Work
+from projections.database import Database
+from projections.processes.retirement import retire_commitments
+from projections.projector import Projector
+from projections.tree.signer import Signer
+
+LONGEST_WAIT_SECONDS = 4.0
+
+log = structlog.get_logger()
+
+
+async def prepare_tables(projector: Projector, signer: Signer) -> None:
+    """What fails or takes long here is left to the background work, which keeps trying."""
+
+    def prepare_tree() -> None:
+        signer.tree.prepare()
+        signer.patrol()
+
+    def attempt(what: str, prepare: Callable[[], None]) -> asyncio.Future[None]:
+        def run() -> None:
+            try:
+                prepare()
+            except Exception as error:
+                cause = first_line(error.__cause__ or error)
+                log.error(f"the {what} cannot be prepared; play goes on", cause=cause)
+
+        return asyncio.get_running_loop().run_in_executor(None, run)
+
+    attempts = [attempt("projections", projector.prepare), attempt("tree", prepare_tree)]
+    await asyncio.wait(attempts, timeout=LONGEST_WAIT_SECONDS)
+
+
+async def finish_restore(pit: Pit, projector: Projector) -> None:
+    """Players may have seen the seeds from before a restore, so they are retired before any play.
+
+    The seeds from before a new master key are still secret, and are retired in the background.
+    """
+    if (await pit.read(Call(THE_HOUSE), Work.house)).retiring != "restore":
+        return
+    try:
+        await asyncio.to_thread(projector.prepare)
+        await retire_commitments(pit, projector)
+    except Exception as error:
+        cause = first_line(error.__cause__ or error)
+        log.error("finishing the restore with temporary projections", cause=cause)
+        with (
+            TemporaryDirectory(prefix="pitledger-") as folder,
+            closing(Database(Config(Path(folder), Settings()))) as scratch,
+        ):
+            spare = Projector(pit.casino, scratch)
+            await asyncio.to_thread(spare.prepare)
+            await retire_commitments(pit, spare)

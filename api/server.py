@@ -27,9 +27,10 @@ from api.http.app import create_app
 from api.http.meters import ALONE, Share
 from api.http.protocol import Protocol
 from domain.server_run import ServerStarted, ServerStopped
+from infra.clock_watch import WATCH_SECONDS, ClockWatch
 from infra.commands.house import record_run
 from infra.errors import SetupError, Unavailable
-from infra.ids import new_id
+from infra.ids import Clock, new_id
 from infra.logs import configure_logging
 from infra.pit import Pit
 from infra.settings import Config
@@ -82,9 +83,10 @@ async def _lead(
         app = create_app(services, Share(rows=workers))
         _collect_garbage_less_often()
         http_done = asyncio.Event()
-        background = asyncio.create_task(_supervise(partial(_help, config, None), http_done))
+        helper = partial(_help, config, services.pit.clock)
+        background = asyncio.create_task(_supervise(partial(helper, None), http_done))
         other_workers = [
-            asyncio.create_task(_supervise(partial(_help, config, listener, share), stop))
+            asyncio.create_task(_supervise(partial(helper, listener, share), stop))
             for share in map(app.state.meters.share_for, range(1, workers))
         ]
         beside = [asyncio.create_task(companion(services.pit, stop)) for companion in companions]
@@ -103,7 +105,9 @@ async def _lead(
             await asyncio.to_thread(services.signer.sign)
 
 
-def _help(config: Config, listener: socket.socket | None, share: Share = ALONE) -> None:
+def _help(
+    config: Config, clock: Clock, listener: socket.socket | None, share: Share = ALONE
+) -> None:
     """A child process: an HTTP worker if it is given the socket, else the background work."""
 
     async def run() -> None:
@@ -111,7 +115,7 @@ def _help(config: Config, listener: socket.socket | None, share: Share = ALONE) 
         if parent := multiprocessing.parent_process():
             # If the parent is killed outright, nobody else would stop this process.
             asyncio.get_running_loop().add_reader(parent.sentinel, stop.set)
-        async with open_services(config) as services:
+        async with open_services(config, clock) as services:
             _collect_garbage_less_often()
             if listener:
                 await answer_http(create_app(services, share), listener, stop)
@@ -135,7 +139,9 @@ async def _work_behind(services: Services, config: Config, stop: asyncio.Event) 
         return False
 
     await asyncio.gather(
-        background.run(stop), repeat(verify_daily, DUE_SECONDS, stop, VERIFY_AGAIN_SECONDS)
+        background.run(stop),
+        repeat(verify_daily, DUE_SECONDS, stop, VERIFY_AGAIN_SECONDS),
+        repeat(ClockWatch(services.pit).look, WATCH_SECONDS, stop),
     )
 
 
@@ -200,7 +206,8 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
         app.state.table_watch.close()
         app.state.log_watch.close()
 
-    await asyncio.gather(server.serve([listener]), stop_when_told())
+    watch_clock = repeat(app.state.clock_watch.look, WATCH_SECONDS, stop)
+    await asyncio.gather(server.serve([listener]), stop_when_told(), watch_clock)
     await app.state.failed_sign_ins.close()
 
 

@@ -1,12 +1,18 @@
 """Gaming days. A day is named by its date, and runs from a cut-off hour in a time zone."""
 
+from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec import Struct
 
 ONE_DAY = timedelta(days=1)
+# Every zone's offset from UTC is a whole number of these, and so is every bound of a day.
+QUARTER_HOUR_MS = 15 * 60_000
+
+_HOUR_MS = 3_600_000
+_DAY_MS = 24 * _HOUR_MS
 
 
 class Era(Struct, frozen=True, array_like=True):
@@ -19,19 +25,30 @@ class Era(Struct, frozen=True, array_like=True):
 
 
 class Calendar(Struct, frozen=True):
-    """The first era also covers all that came before it."""
+    """The first era also covers all that came before it.
+
+    Governments change zone rules, so this machine's rules decide only the days that have no entry
+    in `ends`, which holds the moment at which the log says that each day ended.
+    """
 
     eras: tuple[Era, ...] = (Era(date.min, 0, "UTC", 0),)
+    ends: dict[date, int] = {}
 
     def era_of(self, day: date) -> Era:
         return next((era for era in reversed(self.eras) if era.first_day <= day), self.eras[0])
 
     def starts_at_ms(self, day: date) -> int:
+        if (stated_ms := self.ends.get(day - ONE_DAY)) is not None:
+            return stated_ms
         era = self.era_of(day)
+        if day == era.first_day:
+            return era.starts_at_ms
+        known_day, known_ms = self._last_stated_start(era, day)
         start_ms = _cutoff_ms(day, era.zone, era.cutoff_hour)
-        if era is self.eras[0]:
-            return start_ms
-        return era.starts_at_ms if day == era.first_day else max(start_ms, era.starts_at_ms)
+        if start_ms is None:
+            # This machine does not know the zone, so days go on at 24 hours each.
+            start_ms = known_ms + (day - known_day).days * _DAY_MS
+        return start_ms if day < known_day else max(start_ms, known_ms)
 
     def ends_at_ms(self, day: date) -> int:
         return self.starts_at_ms(day + ONE_DAY)
@@ -46,15 +63,38 @@ class Calendar(Struct, frozen=True):
 
     def with_era(self, era: Era) -> "Calendar":
         """It replaces any era that has not begun by its first day."""
-        return Calendar((*(each for each in self.eras if each.first_day < era.first_day), era))
+        earlier = (each for each in self.eras if each.first_day < era.first_day)
+        return Calendar((*earlier, era), self.ends)
+
+    def with_ends(self, ends: Mapping[date, int]) -> "Calendar":
+        return Calendar(self.eras, {**self.ends, **ends})
+
+    def _last_stated_start(self, era: Era, before: date) -> tuple[date, int]:
+        ended = max((day for day in self.ends if era.first_day <= day < before), default=None)
+        return (ended + ONE_DAY, self.ends[ended]) if ended else (era.first_day, era.starts_at_ms)
 
 
 def first_era(now_ms: int, zone: str, cutoff_hour: int) -> Era:
-    today = Calendar((Era(date.min, 0, zone, cutoff_hour),)).day_of(now_ms)
-    return Era(today, _cutoff_ms(today, zone, cutoff_hour), zone, cutoff_hour)
+    calendar = Calendar((Era(date.min, 0, zone, cutoff_hour),))
+    # Raises if there is no such zone: with no earlier day, there is nothing else to go by.
+    ZoneInfo(zone)
+    today = calendar.day_of(now_ms)
+    return Era(today, calendar.starts_at_ms(today), zone, cutoff_hour)
+
+
+def could_start_at(day: date, era: Era, at_ms: int) -> bool:
+    """Whether any version of the zone's rules, past or future, could start the day then."""
+    if era.zone == "UTC" or era.zone.startswith("Etc/"):
+        return at_ms == _cutoff_ms(day, era.zone, era.cutoff_hour)
+    in_utc_ms = int(datetime.combine(day, time(era.cutoff_hour), UTC).timestamp()) * 1000
+    offset_ms = in_utc_ms - at_ms
+    return offset_ms % QUARTER_HOUR_MS == 0 and -12 * _HOUR_MS <= offset_ms <= 14 * _HOUR_MS
 
 
 @lru_cache(maxsize=4096)
-def _cutoff_ms(day: date, zone: str, hour: int) -> int:
+def _cutoff_ms(day: date, zone: str, hour: int) -> int | None:
     """An hour that the clocks repeat counts the first time; one that they skip, as it ends."""
-    return int(datetime.combine(day, time(hour), ZoneInfo(zone)).timestamp()) * 1000
+    try:
+        return int(datetime.combine(day, time(hour), ZoneInfo(zone)).timestamp()) * 1000
+    except ZoneInfoNotFoundError:
+        return None

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.calendar import ONE_DAY, Calendar, Era, first_era
+from domain.clock import ClockEvent, EraMoved, ServerClocks
 from domain.custody import (
     CommitmentsRetired,
     LogRestored,
@@ -125,6 +126,7 @@ class House(Struct, frozen=True):
     restores: tuple[LogRestored, ...] = ()
     # Why commitments under an earlier `key_id` are still to be retired.
     retiring: Literal["rotation", "restore"] | None = None
+    clocks: ServerClocks = ServerClocks()
 
     @property
     def origin(self) -> str:
@@ -207,6 +209,10 @@ def evolve(house: House | None, recorded: Recorded) -> House:
             return replace(house, key_id=event.key_id, restores=restores, retiring="restore")
         case CommitmentsRetired():
             return replace(house, retiring=None)
+        case ClockEvent():
+            return replace(house, clocks=house.clocks.after(event))
+        case EraMoved(era):
+            return replace(house, calendar=house.calendar.with_era(era))
     raise BrokenStream(f"the house cannot have {event.topic}")
 
 

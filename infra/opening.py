@@ -14,6 +14,7 @@ from infra.master_keys import MasterKeys, master_key_file
 from infra.pit import Pit
 from infra.settings import Config
 from infra.signing_keys import SigningKeys
+from infra.steady_clock import SteadyClock
 
 # A forgotten URL or a lost file must not quietly become a second, empty casino.
 USED_MARK = "log.id"
@@ -23,6 +24,7 @@ USED_MARK = "log.id"
 async def open_pit(
     config: Config, clock: Clock = system_clock, *, create: bool = True
 ) -> AsyncIterator[Pit]:
+    """The machine's own clock is guarded against steps. Any other is taken at its word."""
     with closing(await asyncio.to_thread(Casino.open, config, create=create)) as casino:
         # Read first: whoever else is starting writes it only after the log has begun.
         was_used = (config.data / USED_MARK).exists()
@@ -34,6 +36,8 @@ async def open_pit(
             master_key_file(config.data).create()
             SigningKeys(config.data).file.create()
         await asyncio.to_thread(refuse_later_format, casino)
+        if clock is system_clock:
+            clock = await asyncio.to_thread(SteadyClock.open, config.data, casino)
         pit = Pit(casino, MasterKeys(config.data), config.settings, clock)
         try:
             house = await open_house(pit, SigningKeys(config.data))

@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from domain.command import CommandRecorded, Touched
 from domain.events import Recorded
-from domain.house import HOUSE
+from domain.house import HOUSE, House
 from domain.refusals import BadInput
 from domain.round import Round
 from infra.cache import StreamCache
@@ -28,6 +28,7 @@ from infra.ids import Clock, derived_id, new_id
 from infra.master_keys import MasterKeys
 from infra.queues import StreamQueues
 from infra.settings import Settings
+from infra.steady_clock import SteadyClock
 from infra.stores.store import Reconnected, Stale
 from infra.work import Outcome, Work
 from infra.writer import Commit, Writer
@@ -166,6 +167,7 @@ class Pit:
             work = Work(self._cache, self.clock())
             try:
                 try:
+                    await self._follow_accepted_time(work)
                     return await attempt(work)
                 except Unavailable:
                     self._cache.forget(recorded.stream for recorded in work.events)
@@ -186,6 +188,12 @@ class Pit:
                 # Other servers want the same stream; chance keeps them from colliding for ever.
                 await asyncio.sleep(random.uniform(0, 0.002 * tries))
         raise Unavailable("contended", "other commands kept changing the same account")
+
+    async def _follow_accepted_time(self, work: Work) -> None:
+        """The work depends on the house, so nothing is committed by a time that was given up."""
+        if isinstance(self.clock, SteadyClock) and (house := await work.find(House, HOUSE)):
+            self.clock.follow(house.clocks)
+            work.now_ms = self.clock()
 
     async def _confirm(self, work: Work) -> None:
         if work.seen and (heads := await asyncio.to_thread(self.casino.stale, work.seen)):

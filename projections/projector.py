@@ -18,6 +18,7 @@ from domain.events import BrokenStream
 from infra.casino import Casino, Entry
 from projections import balances, booking, payments, rounds, sessions, shared_tables, staging
 from projections.database import Database
+from projections.hindsight import Hindsight
 from projections.outdated import is_outdated, mark_outdated
 from projections.swapping import swap
 from projections.tables import VERSION, metadata, progress
@@ -31,9 +32,8 @@ EVENTS_IN_A_STAGED_BATCH = 5_000
 SWAP_PATIENCE_SECONDS = 10.0
 SWAP_PAUSE_SECONDS = 0.7
 
-# In this order: each may read what the earlier ones wrote.
+# In this order, after `booking`: each may read what the earlier ones wrote.
 _PROJECTIONS = (
-    booking.project,
     balances.project,
     payments.project,
     rounds.project,
@@ -64,6 +64,7 @@ class Projector:
     def __init__(self, casino: Casino, database: Database) -> None:
         self.casino = casino
         self.database = database
+        self._hindsight = Hindsight(casino)
         self._first_try_to_swap: dict[str, float] = {}
 
     def prepare(self) -> None:
@@ -158,7 +159,7 @@ class Projector:
 
     def _step_from(self, connection: Connection, position: int, until: int | None = None) -> int:
         batch = read_transactions(self.casino, position, EVENTS_IN_A_BATCH, until)
-        return self._project(connection, *batch) if batch else position
+        return self._project(connection, *batch, until) if batch else position
 
     def _finish_rebuild(self, on_step: OnStep) -> None:
         while self.step_rebuild():
@@ -169,6 +170,8 @@ class Projector:
         try:
             # Read before the lock is taken, which gives the live tables their turn.
             batch = read_transactions(self.casino, staged.position, EVENTS_IN_A_STAGED_BATCH)
+            if batch:
+                self._hindsight_until(None).read_ahead(batch[0])
             with self.database.writing() as connection:
                 if _staged_state(connection) != staged:
                     return
@@ -195,14 +198,25 @@ class Projector:
         return swap(connection, insist=time.monotonic() - since >= SWAP_PATIENCE_SECONDS)
 
     def _project(
-        self, connection: Connection, transactions: Sequence[Transaction], last: Entry
+        self,
+        connection: Connection,
+        transactions: Sequence[Transaction],
+        last: Entry,
+        until: int | None = None,
     ) -> int:
+        booking.project(connection, transactions, self._hindsight_until(until))
         for project in _PROJECTIONS:
             project(connection, transactions)
         connection.execute(
             progress.update().values(position=last.position, landmark=_landmark(last))
         )
         return last.position
+
+    def _hindsight_until(self, until: int | None) -> Hindsight:
+        if (hindsight := self._hindsight).until != until:
+            hindsight = self._hindsight = Hindsight(self.casino, until)
+        hindsight.refresh()
+        return hindsight
 
     def _follows_this_log(self, state: _State) -> bool:
         if not state.position:

@@ -14,7 +14,9 @@ from domain.account import (
     PaymentUndone,
     RoundUndone,
 )
+from domain.clock import ClockAccepted, ClockReturned, ClockStepped, EraMoved, in_words
 from domain.custody import LogRestored, MasterKeyReplaced, SigningKeyReplaced
+from domain.days import ClockCorrected
 from domain.house import (
     GameWithdrawn,
     KeyCreated,
@@ -159,6 +161,22 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
                 "subject": f"at least {event.entries_lost} entries lost",
                 "after": event.origin,
             }
+        case ClockStepped(server, reading):
+            facts = {"kind": "clock-step", "subject": server, "after": in_words(reading)}
+        case ClockReturned(server):
+            facts = {"kind": "clock-returned", "subject": server, "after": "the clocks agree"}
+        case ClockAccepted(server, reading, grounds):
+            facts = {"kind": "clock-accepted", "subject": server, "reason": _told(grounds)}
+            facts |= {"before": rfc3339(reading.kept_ms), "after": rfc3339(reading.wall_ms)}
+        case ClockCorrected(first_day, _, last_annulled, grounds):
+            facts = {"kind": "clock-corrected", "reason": _told(grounds)}
+            facts["subject"] = f"the commands from {first_day} on"
+            if last_annulled:
+                facts |= {"before": f"{first_day} to {last_annulled} closed", "after": "reopened"}
+        case EraMoved(era):
+            facts = {"kind": "clock-corrected", "subject": f"gaming days in {era.zone}"}
+            facts["before"] = f"from {house.calendar.eras[-1].first_day}"
+            facts["after"] = f"from {era.first_day}"
         case AlarmRaised():
             facts = {"kind": "signer-stopped", "reason": event.reason}
         case LogVerified():

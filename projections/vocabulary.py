@@ -13,11 +13,13 @@ SIGNIFICANT_KINDS = (
     *("key-created", "key-revoked", "master-key", "signing-key"),
     *("sign-in", "sign-in-failed", "sign-out"),
     *("restore", "signer-stopped", "verification", "verification-failed"),
+    *("clock-accepted", "clock-corrected", "clock-returned", "clock-step"),
     *("start", "stop"),
 )
 
 _VERBS = {
     "account": ("adjust", "settle_debt"),
+    "clock": ("accept", "correct", "redate", "watch"),
     "commitment": ("retire",),
     "commitments": ("retired",),
     "day": ("close", "cut"),

@@ -33,6 +33,7 @@ _COMMANDS = {
     "restore": "restore",
     "init-database": "database",
     "keys": "keys",
+    "clock": "clock",
     "rng": "rng",
 }
 

@@ -24,6 +24,7 @@ from api.http.request_log import RequestLog
 from api.http.routes import (
     alerts,
     books,
+    clock,
     corrections,
     feed,
     figures,
@@ -40,6 +41,7 @@ from api.http.routes import (
 )
 from api.http.vitals import Vitals
 from api.web.pages import add_pages
+from infra.clock_watch import ClockWatch
 from infra.table_watch import TableWatch
 from infra.version import SOFTWARE_VERSION
 from projections.log_watch import LogWatch
@@ -49,7 +51,7 @@ _ROUTES = [
     module.route
     for module in (
         *(rounds, tables, players, payments, protection, corrections, books, figures),
-        *(alerts, feed, house, log, search, sign_in, health),
+        *(alerts, feed, house, log, search, sign_in, clock, health),
     )
 ]
 
@@ -64,6 +66,7 @@ def create_app(services: Services, share: Share = ALONE) -> FastAPI:
     app.state.downloads = Downloads(services)
     app.state.clerks = Clerks(services)
     app.state.notary = Notary(services.signer)
+    app.state.clock_watch = ClockWatch(services.pit)
     app.state.vitals = Vitals(services)
     app.state.who_may = {}
     for routes in _ROUTES:

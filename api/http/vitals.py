@@ -28,6 +28,7 @@ _MEANINGS = {
     "verification_failed": "1 if the last daily verification failed.",
     "verification_age_seconds": "Since the last daily verification, or else since the log began.",
     "restores": "How many the log declares.",
+    "clock_steps": "Servers whose clock has stepped, and has neither returned nor been accepted.",
 }
 
 
@@ -86,6 +87,7 @@ class Vitals:
             failed, age = logbook.verification.failures > 0, self._age(logbook.verified_at_ms)
         return {
             "restores": len(house.restores) if isinstance(house, House) else 0,
+            "clock_steps": len(house.clocks.steps) if isinstance(house, House) else 0,
             "verification_failed": failed,
             "verification_age_seconds": age,
         }

@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from api.views.log import restore_view
 from domain.custody import LogRestored
 from domain.games.events import CardDrawn
 from domain.round import Round, RoundEnded
+from domain.text import LONGEST_REASON
 from domain.times import rfc3339
 from infra.checkpoints import Checkpoint
 from infra.signed_notes import to_base64
+from projections.verifier.day_totals import ListedCorrection
+from projections.verifier.entries import harmless
 from projections.verifier.examination import Examination
 from projections.verifier.findings import described
 from projections.verifier.verdict import Verdict
@@ -42,6 +46,8 @@ def verdict_view(verdict: Verdict, since: str | None) -> dict[str, Any]:
             "restores": [restore_view(each) for each in found.house.restores]
             if found.house
             else [],
+            "clock_corrections": [_correction_view(each) for each in found.corrections],
+            "notes": found.notes,
             "voided_count": found.voided_count,
             "voided": [_voided_view(each) for each in found.voided],
         }
@@ -102,6 +108,10 @@ def _log_lines(found: Examination) -> Iterator[str]:
     for restore in found.house.restores if found.house else ():
         kept, reason = restore.entries_kept, restore.grounds.reason
         yield f"RESTORED to {kept:,} entries; {loss_in_words(restore)}: {reason}"
+    for correction in found.corrections:
+        yield from _correction_lines(correction)
+    for note in found.notes:
+        yield f"Note: {note}"
     if found.retired_commitments:
         yield f"Retired with their key: {_many(found.retired_commitments, 'unused commitment')}."
     for void in found.voided:
@@ -120,6 +130,33 @@ def loss_in_words(restore: LogRestored) -> str:
         return "no earlier checkpoint was at hand, so the loss is unknown"
     lost = f"at least {restore.entries_lost:,}" if restore.entries_lost else "none"
     return f"of the {cited[1]} entries in the last checkpoint at hand, it lost {lost}"
+
+
+def _correction_lines(correction: ListedCorrection) -> Iterator[str]:
+    event = correction.event
+    reopened = f"{event.first_day} to {event.last_annulled}" if event.last_annulled else "no day"
+    yield (
+        f"CLOCK CORRECTED at {rfc3339(correction.at_ms)} by {correction.by}, which reopened"
+        f" {reopened} and booked the commands from {event.first_day} on again:"
+        f" {harmless(event.grounds.reason, LONGEST_REASON)}"
+    )
+
+
+def _correction_view(correction: ListedCorrection) -> dict[str, Any]:
+    event = correction.event
+    return {
+        "entry": correction.index,
+        "at": rfc3339(correction.at_ms),
+        "by": correction.by,
+        "reason": event.grounds.reason,
+        "approval_reference": event.grounds.approval_reference,
+        "first_day": event.first_day.isoformat(),
+        "last_annulled": event.last_annulled and event.last_annulled.isoformat(),
+        "annulled": [
+            {"day": closed.day.isoformat(), "totals": [asdict(each) for each in closed.totals]}
+            for closed in correction.annulled
+        ],
+    }
 
 
 def _void_lines(void: VoidedRound) -> Iterator[str]:

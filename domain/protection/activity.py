@@ -6,7 +6,13 @@ It is kept for every account, so that a limit set later counts what went before 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain.protection.events import ActivityEvent, RealityChecked, RoundUncounted, VisitBegun
+from domain.protection.events import (
+    ActivityEvent,
+    ActivityRedated,
+    RealityChecked,
+    RoundUncounted,
+    VisitBegun,
+)
 from domain.protection.safeguards import HOUR_MS, PERIODS_MS
 
 _REMEMBERED_MS = max(PERIODS_MS.values())
@@ -81,7 +87,22 @@ class Activity(Struct, frozen=True):
                 return replace(self, visit=replace(self.visit, checked_at_ms=at_ms))
             case RoundUncounted(_, ended_at_ms, staked, paid):
                 return self._without(ended_at_ms, staked, paid)
+            case ActivityRedated(tallies):
+                return self._redated([Tally(*sums) for sums in tallies], at_ms)
         return self
+
+    def _redated(self, tallies: list[Tally], now_ms: int) -> "Activity":
+        visit, round_began_at_ms = self.visit, self.round_began_at_ms
+        return replace(
+            self,
+            hours={tally.last_at_ms // HOUR_MS: tally for tally in tallies},
+            round_began_at_ms=round_began_at_ms and min(round_began_at_ms, now_ms),
+            visit=replace(
+                visit,
+                began_at_ms=min(visit.began_at_ms, now_ms),
+                checked_at_ms=min(visit.checked_at_ms, now_ms),
+            ),
+        )
 
     def _without(self, ended_at_ms: int, staked: int, paid: int) -> "Activity":
         visit, hours = self.visit, self.hours

@@ -88,3 +88,13 @@ class RoundUncounted(ActivityEvent, frozen=True):
     ended_at_ms: int
     staked: int
     paid: int
+
+
+class ActivityRedated(ActivityEvent, frozen=True):
+    """A clock ran ahead, and these sums take the place of those that it dated wrongly.
+
+    Each is one clock hour's: the time of its last entry, and what was deposited, staked and paid.
+    """
+
+    topic = "account.activity_redated"
+    tallies: tuple[tuple[int, int, int, int], ...]

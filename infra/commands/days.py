@@ -20,8 +20,12 @@ async def cut_days(pit: Pit) -> None:
     await pit.execute(Call(THE_HOUSE), Command("day.cut", DAYS), decide)
 
 
-async def close_days(pit: Pit, closings: list[DayClosed]) -> None:
+async def close_days(pit: Pit, closings: list[DayClosed], corrections: int | None = None) -> None:
+    """With `corrections`, totals that were added up before a later clock correction are dropped."""
+
     async def decide(work: Work) -> None:
-        work.record(Change(DAYS, days.close(await work.get(Days, DAYS), closings)))
+        known = await work.get(Days, DAYS)
+        if corrections in (None, known.corrections):
+            work.record(Change(DAYS, days.close(known, closings)))
 
     await pit.execute(Call(THE_HOUSE), Command("day.close", DAYS), decide)

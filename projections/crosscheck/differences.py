@@ -1,12 +1,15 @@
 """Where a copy of a live table differs from the rebuilt one. SQLite does the comparing."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection, Select, Table, and_, exists, func, or_, select
 
 from infra.ids import is_id
 from projections import tables
+from projections.booking import without_assumptions
 from projections.crosscheck.copies import raw
 from projections.rows import Row
 from projections.verifier.findings import Failure
@@ -33,7 +36,7 @@ def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Fa
     for pair in rows(select(*given, *stored).where(same_row, edited)):
         right, found = named(pair), named(pair[len(given) :])
         for name in compared:
-            if found[name] != right[name]:
+            if found[name] != right[name] and not _only_assumed(rebuilt, name, found, right):
                 yield _failure(rebuilt, right, f"has {contrast(name, found[name], right[name])}")
     for row in rows(select(*given).where(~exists().where(same_row).correlate(rebuilt))):
         yield _failure(rebuilt, named(row), "is missing")
@@ -41,6 +44,14 @@ def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Fa
         yield _failure(rebuilt, named(row), "does not come from the log")
     for row in rows(select(*stored).group_by(*copy.c[*keys]).having(func.count() > 1)):
         yield _failure(rebuilt, named(row), "is there more than once")
+
+
+def _only_assumed(table: Table, name: str, found: Row, right: Row) -> bool:
+    """When an open day will end is taken from local zone rules, which differ between machines."""
+    with suppress(TypeError, msgspec.DecodeError):
+        if table.c[name] is tables.booking.c.house:
+            return without_assumptions(found[name]) == without_assumptions(right[name])
+    return False
 
 
 def contrast(name: str, found: object, right: object) -> str:

@@ -4,22 +4,38 @@ import asyncio
 
 from sqlalchemy import select
 
-from domain.days import DayClosed
+from domain.days import DAYS, DayClosed, Days
+from infra.casino import Casino
 from infra.commands.days import MOST_DAYS_AT_ONCE, close_days, cut_days
 from infra.pit import Pit
+from infra.work import Work
 from projections.daily import daily_totals
 from projections.database import Database
-from projections.tables import days
+from projections.outdated import is_outdated
+from projections.tables import days, progress
 
 
 async def close_days_that_are_over(pit: Pit, database: Database) -> None:
     await cut_days(pit)
-    if closings := await asyncio.to_thread(_closings, database):
-        await close_days(pit, closings)
+
+    async def look(work: Work) -> tuple[Days, int]:
+        return await work.find(Days, DAYS) or Days(), work.seen[DAYS]
+
+    known, version = await pit.glance(look)
+    if known.last_closed != known.last_cut and (
+        closings := await asyncio.to_thread(_closings, pit.casino, database, version)
+    ):
+        await close_days(pit, closings, known.corrections)
 
 
-def _closings(database: Database) -> list[DayClosed]:
+def _closings(casino: Casino, database: Database, version: int) -> list[DayClosed]:
+    """None until the projections have booked all that the days' stream held at this version."""
+    needed = max(casino.positions(DAYS, version, version), default=0)
     with database.snapshot() as connection:
+        if (connection.scalar(select(progress.c.position)) or 0) < needed or is_outdated(
+            connection
+        ):
+            return []
         waiting = select(days.c.day).where(days.c.totals.is_(None)).order_by(days.c.day)
         cut = connection.scalars(waiting.limit(MOST_DAYS_AT_ONCE)).all()
         totals = daily_totals(connection, cut[0], cut[-1]) if cut else {}

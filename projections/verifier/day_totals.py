@@ -1,80 +1,125 @@
 """Gaming days, added up again from the accounts' events, with none of the ledger's code."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from datetime import date
+from typing import NamedTuple
 
-from domain.calendar import ONE_DAY
-from domain.days import DayClosed, DayCut, Days, DayTotals, cut_what_is_over
-from projections.verifier.entries import Entry, differences, mismatch
+from msgspec import Struct
+
+from domain.calendar import ONE_DAY, could_start_at
+from domain.days import ClockCorrected, DayClosed, DayCut, Days, DayTotals, cut_what_is_over
+from projections.verifier.entries import Entry, differences, harmless, mismatch
 from projections.verifier.inquiry import Inquiry
+from projections.verifier.running_totals import RunningTotals
 
 # These are carried from day to day. The other figures of `DayTotals` start each day at nothing.
 _HELD = ("balances", "in_play", "pending_withdrawals", "debts")
 
-_ByCurrency = defaultdict[str, Counter[str]]
+
+class ListedCorrection(Struct, frozen=True):
+    """`annulled` are the closings that it took back, with the totals that they had stated."""
+
+    index: int
+    at_ms: int
+    by: str
+    event: ClockCorrected
+    annulled: list[DayClosed]
+
+
+class _Cut(NamedTuple):
+    entry: int
+    starts_at_ms: int
+    ends_at_ms: int
 
 
 class DayBooks:
-    """A command is booked on its own day, or on the day that the log has reached if later."""
+    """A command is booked on its own day, or on the day that the log has reached if later.
+
+    The bounds of a day are those that its cut states, whatever this machine's zone rules say.
+    """
 
     def __init__(self, inquiry: Inquiry) -> None:
-        self.closed_days = 0
         self.last_cut: date | None = None
+        self.corrections: list[ListedCorrection] = []
         self._inquiry = inquiry
-        self._last_closed: date | None = None
-        self._day = date.min
-        self._day_ends_at_ms = 0
-        self._unclosed: defaultdict[date, _ByCurrency] = defaultdict(lambda: defaultdict(Counter))
-        self._held: _ByCurrency = defaultdict(Counter)
+        self._totals = RunningTotals(inquiry.scratch)
+        self._cuts: dict[date, _Cut] = {}
+        self._closings: list[DayClosed] = []
+
+    @property
+    def closed_days(self) -> int:
+        return len(self._closings)
 
     def begin_command(self, at_ms: int) -> None:
-        if at_ms >= self._day_ends_at_ms:
-            calendar = self._inquiry.house.calendar
-            self._day = max(self._day, calendar.day_of(at_ms))
-            self._day_ends_at_ms = calendar.ends_at_ms(self._day)
+        self._totals.begin_command(self._inquiry.command_index, at_ms)
 
     def note_policy(self) -> None:
-        house, self._day_ends_at_ms = self._inquiry.house, 0
+        """The first policy begins the first day, even if a key was made at a later time."""
+        house = self._inquiry.house
         if house.policy_version == 1:
-            self._day = house.calendar.eras[0].first_day
+            self._totals.book_again(house.calendar.eras[0].starts_at_ms)
 
     def figures(self, currency: str) -> Counter[str]:
-        """Today's, to be added to, under the names of `DayTotals`."""
-        return self._unclosed[self._day][currency]
+        """The running sums, to be added to, under the names of `DayTotals`."""
+        return self._totals.sums[currency]
 
     def follow(self, entry: Entry) -> None:
-        if isinstance(entry.event, DayCut):
+        if not self._inquiry.house.policy_version:
+            self._inquiry.fail_once(entry, "a day is cut before any policy has said what a day is")
+        elif isinstance(entry.event, DayCut):
             self._cut(entry, entry.event)
         elif isinstance(entry.event, DayClosed):
             self._close(entry, entry.event)
+        elif isinstance(entry.event, ClockCorrected):
+            self._correct(entry, entry.event)
 
     def _cut(self, entry: Entry, cut: DayCut) -> None:
-        calendar = self._inquiry.house.calendar
-        if not self._inquiry.house.policy_version:
-            self._inquiry.fail_once(entry, "a day is cut before any policy has said what a day is")
-            return
-        due = cut_what_is_over(Days(self.last_cut), calendar, entry.at_ms, most=1)
-        if not due:
-            self._inquiry.fail(entry, "the next day to be cut is not over yet")
+        inquiry, calendar = self._inquiry, self._inquiry.house.calendar
+        last = self._cuts[self.last_cut] if self.last_cut else None
+        known = Days(self.last_cut, cut_at_ms=last.ends_at_ms if last else None)
+        due = cut_what_is_over(known, calendar, entry.at_ms, most=1)
+        starts_at_ms, ends_at_ms = cut.starts_at_ms, cut.ends_at_ms
+        if due != [cut] and self._may_be_cut(entry, cut):
+            inquiry.note_other_rules(cut.zone, cut.day)
         elif due != [cut]:
-            self._inquiry.fail(entry, f"the day is cut wrongly: {mismatch(cut, due[0])}")
-        if calendar.eras[0].first_day <= cut.day < calendar.day_of(entry.at_ms):
-            self.last_cut = cut.day
-            self._day, self._day_ends_at_ms = max(self._day, cut.day + ONE_DAY), 0
+            wrong = f"the day is cut wrongly: {mismatch(cut, due[0])}" if due else None
+            inquiry.fail(entry, wrong or "the next day to be cut is not over yet")
+            if not calendar.eras[0].first_day <= cut.day < calendar.day_of(entry.at_ms):
+                return
+            starts_at_ms, ends_at_ms = calendar.starts_at_ms(cut.day), calendar.ends_at_ms(cut.day)
+        # No command falls between two days, even if the rules changed between their cuts.
+        earlier = self._cuts.get(cut.day - ONE_DAY)
+        starts_at_ms = earlier.ends_at_ms if earlier else starts_at_ms
+        self.last_cut, self._cuts[cut.day] = cut.day, _Cut(entry.index, starts_at_ms, ends_at_ms)
+
+    def _may_be_cut(self, entry: Entry, cut: DayCut) -> bool:
+        """Whether the cut is the one that was due under some other version of the zone rules."""
+        calendar = self._inquiry.house.calendar
+        day = self.last_cut + ONE_DAY if self.last_cut else calendar.eras[0].first_day
+        era = calendar.era_of(day)
+        stated = {each.starts_at_ms for each in calendar.eras}
+        last_end_ms = self._cuts[self.last_cut].ends_at_ms if self.last_cut else era.starts_at_ms
+        return (
+            (cut.day, cut.zone) == (day, era.zone)
+            and max(last_end_ms, cut.starts_at_ms) <= cut.ends_at_ms <= entry.at_ms
+            and (cut.starts_at_ms == last_end_ms or could_start_at(day, era, cut.starts_at_ms))
+            and (
+                cut.ends_at_ms == calendar.ends_at_ms(day)
+                if calendar.era_of(day + ONE_DAY) is not era
+                else cut.ends_at_ms in stated or could_start_at(day + ONE_DAY, era, cut.ends_at_ms)
+            )
+        )
 
     def _close(self, entry: Entry, closed: DayClosed) -> None:
         fail, day = self._inquiry.fail, closed.day
         if self.last_cut is None or day > self.last_cut:
             return fail(entry, f"{day} is closed before it was cut")
         first = self._inquiry.house.calendar.eras[0].first_day
-        due = self._last_closed + ONE_DAY if self._last_closed else first
+        due = self._closings[-1].day + ONE_DAY if self._closings else first
         if day != due:
             fail(entry, f"{day} is closed when {due} is due")
             if day < due:
                 return None
-        self._last_closed = day
-        self.closed_days += 1
-
         stated = {totals.currency: totals for totals in closed.totals}
         if len(stated) < len(closed.totals):
             fail(entry, f"{day} has two sets of totals in one currency")
@@ -83,16 +128,62 @@ class DayBooks:
             nothing = DayTotals(currency)
             if wrong := differences(stated.get(currency, nothing), true.get(currency, nothing)):
                 fail(entry, f"the {currency} totals of {day} are not those of its events: {wrong}")
-        # The next day starts from what was stated, so that one fault does not fail every day.
-        self._held.clear()
-        for currency, totals in stated.items():
-            self._held[currency].update({name: getattr(totals, name) for name in _HELD})
+        self._closings.append(closed)
         return None
 
     def _totals_of(self, day: date) -> dict[str, DayTotals]:
-        sums = self._held
-        for booked in [booked for booked in self._unclosed if booked <= day]:
-            for currency, figures in self._unclosed.pop(booked).items():
-                names = figures if booked == day else _HELD
-                sums[currency].update({name: figures[name] for name in names})
-        return {currency: DayTotals(currency, **figures) for currency, figures in sums.items()}
+        """What is held goes on from the last closing, so that one fault does not fail every day."""
+        last = self._closings[-1] if self._closings else None
+        held = {totals.currency: totals for totals in last.totals} if last else {}
+        starts_at_ms, ends_at_ms = self._bounds_of(day)
+        at_last = self._totals.before(self._bounds_of(last.day)[1]) if last else {}
+        at_start, at_end = self._totals.before(starts_at_ms), self._totals.before(ends_at_ms)
+        true = {}
+        for currency in at_end.keys() | held.keys():
+            figures = Counter(at_end.get(currency, {}))
+            for name in figures:
+                figures[name] -= (
+                    (at_last if name in _HELD else at_start).get(currency, {}).get(name, 0)
+                )
+            for name in _HELD if currency in held else ():
+                figures[name] += getattr(held[currency], name)
+            true[currency] = DayTotals(currency, **figures)
+        return true
+
+    def _bounds_of(self, day: date) -> tuple[int, int]:
+        calendar = self._inquiry.house.calendar
+        cut = self._cuts.get(day)
+        return cut[1:] if cut else (calendar.starts_at_ms(day), calendar.ends_at_ms(day))
+
+    def _correct(self, entry: Entry, event: ClockCorrected) -> None:
+        inquiry, first_day = self._inquiry, event.first_day
+        inquiry.require_admin(entry)
+        if wrong := self._fault_in(event):
+            inquiry.fail(entry, f"the clock is corrected wrongly: {wrong}")
+            return
+        inquiry.corrected_at = inquiry.command_index
+        annulled = [closed for closed in self._closings if closed.day >= first_day]
+        self._closings = [closed for closed in self._closings if closed.day < first_day]
+        self._cuts = {day: cut for day, cut in self._cuts.items() if day < first_day}
+        self.last_cut = max(self._cuts, default=None)
+        self._totals.book_again(event.starts_at_ms or 0)
+        command = inquiry.command
+        by = f"{command.role} {command.actor or ''}".strip() if command else "nobody"
+        self.corrections.append(
+            ListedCorrection(entry.index, entry.at_ms, harmless(by), event, annulled)
+        )
+
+    def _fault_in(self, event: ClockCorrected) -> str | None:
+        annulled = [day for day in self._cuts if day >= event.first_day]
+        standing = max((day for day in self._cuts if day < event.first_day), default=None)
+        if event.last_annulled != max(annulled, default=None):
+            return "it does not name the days that it annuls"
+        if event.starts_at_ms != (self._cuts[standing].ends_at_ms if standing else None) or (
+            standing and standing + ONE_DAY != event.first_day
+        ):
+            return "it does not begin where the last day that stands ended"
+        if annulled:
+            cut = self._cuts[min(annulled)]
+            if self._totals.earliest_from(cut.entry) >= cut.ends_at_ms:
+                return f"nothing in the log shows that {min(annulled)} was cut before it ended"
+        return None

@@ -22,7 +22,7 @@ from domain.house import HOUSE, House, PolicyPublished
 from projections.verifier.accounts import Accounts
 from projections.verifier.commands import Commands, LaterEntry, read_entry, split_off_strays
 from projections.verifier.counterparts import Counterparts
-from projections.verifier.day_totals import DayBooks
+from projections.verifier.day_totals import DayBooks, ListedCorrection
 from projections.verifier.entries import Entry, Failures
 from projections.verifier.findings import Failure
 from projections.verifier.house_rules import HouseRules
@@ -60,6 +60,8 @@ class Examination(Struct, frozen=True):
     house: House | None
     later: Failure | None = None
     house_is_whole: bool = True
+    corrections: list[ListedCorrection] = []
+    notes: list[str] = []
 
 
 def examine(batches: Iterable[Sequence[bytes]], jobs: int) -> Examination:
@@ -145,6 +147,8 @@ class _Examiner:
             house=inquiry.house if inquiry.house_is_open else None,
             later=self._later,
             house_is_whole=self._house_is_whole,
+            corrections=self._books.corrections,
+            notes=inquiry.notes,
         )
 
     def _meet_later(self, entry: LaterEntry) -> None:

@@ -1,17 +1,22 @@
 """The house's stream: rule sets are what their digests say, and gaming days change in order."""
 
+from contextlib import suppress
 from datetime import date
+from zoneinfo import ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
 from domain import house as houses
-from domain.calendar import ONE_DAY, first_era
+from domain.calendar import ONE_DAY, Era, could_start_at
+from domain.clock import ClockAccepted, ClockEvent, EraMoved
 from domain.events import Event
 from domain.games.rule_set import digest_of
 from domain.house import House, HouseOpened, KeyCreated, PolicyPublished, RulesPublished
 from domain.round import RoundOpened
 from projections.verifier.entries import Entry, mismatch
 from projections.verifier.inquiry import Inquiry
+
+_LONGEST_DAY_MS = 27 * 3_600_000
 
 
 class HouseRules:
@@ -32,6 +37,11 @@ class HouseRules:
         elif isinstance(event, PolicyPublished):
             # A calendar is never built on a forged era, in which finding a day could take for ever.
             entry = replace(entry, event=self._policy_due(entry, event, last_cut))
+        elif isinstance(event, ClockEvent):
+            self._check_clock(entry, event)
+        elif isinstance(event, EraMoved) and not self._is_moved_rightly(entry, event.era):
+            inquiry.fail(entry, "no clock correction could have moved the gaming day so")
+            return
         elif isinstance(event, KeyCreated) and event.key_id in inquiry.house.keys:
             inquiry.fail(entry, "this key was created before")
         inquiry.house = houses.evolve(inquiry.house, entry.recorded())
@@ -60,14 +70,62 @@ class HouseRules:
             self._unsound.add(event.digest)
 
     def _policy_due(self, entry: Entry, event: PolicyPublished, last_cut: date | None) -> Event:
-        house = self._inquiry.house
+        house, policy, era = self._inquiry.house, event.policy, event.era
+        zone, hour = policy.time_zone, policy.cutoff_hour
         today = house.calendar.day_of(entry.at_ms)
         if last_cut:
             today = max(today, last_cut + ONE_DAY)
-        # Raises here, and not at every later command, if there is no such zone or hour.
-        first_era(entry.at_ms, event.policy.time_zone, event.policy.cutoff_hour)
-        published = houses.publish_policy(house, event.policy, today, entry.at_ms)
-        due = published[0] if published else PolicyPublished(event.policy, None)
-        if due != event:
-            self._inquiry.fail(entry, f"the gaming day changes wrongly: {mismatch(event, due)}")
-        return due
+        due: Event | None = None
+        with suppress(ZoneInfoNotFoundError):
+            published = houses.publish_policy(house, policy, today, entry.at_ms)
+            due = published[0] if published else PolicyPublished(policy, None)
+        if due == event:
+            return event
+        if (
+            era
+            and (era.zone, era.cutoff_hour) == (zone, hour)
+            and self._may_begin(entry, era, today)
+        ):
+            self._inquiry.note_other_rules(zone, era.first_day)
+            return event
+        wrong = mismatch(event, due) if due else f"{zone} has no such day"
+        self._inquiry.fail(entry, f"the gaming day changes wrongly: {wrong}")
+        return due or PolicyPublished(policy, None)
+
+    def _may_begin(self, entry: Entry, era: Era, today: date) -> bool:
+        """Whether the era is the one that was due under some other version of the zone rules."""
+        house = self._inquiry.house
+        if not house.policy_version:
+            is_today = 0 <= entry.at_ms - era.starts_at_ms < _LONGEST_DAY_MS
+            return is_today and could_start_at(era.first_day, era, era.starts_at_ms)
+        ending = house.calendar.era_of(era.first_day - ONE_DAY)
+        return (
+            (era.zone, era.cutoff_hour) != (house.policy.time_zone, house.policy.cutoff_hour)
+            and today <= era.first_day <= today + 2 * ONE_DAY
+            and entry.at_ms < era.starts_at_ms
+            and could_start_at(era.first_day, ending, era.starts_at_ms)
+        )
+
+    def _check_clock(self, entry: Entry, event: ClockEvent) -> None:
+        inquiry = self._inquiry
+        step = inquiry.house.clocks.steps.get(event.server)
+        if not isinstance(event, ClockAccepted):
+            if not inquiry.is_by_house():
+                inquiry.fail(entry, "only a server itself reports on its clock")
+        else:
+            inquiry.require_admin(entry)
+            if event.reading != step:
+                inquiry.fail(entry, "no server had reported the step that is accepted")
+
+    def _is_moved_rightly(self, entry: Entry, era: Era) -> bool:
+        inquiry, calendar = self._inquiry, self._inquiry.house.calendar
+        last = calendar.eras[-1]
+        is_first = era.first_day <= calendar.eras[0].first_day
+        ending = era if is_first else calendar.era_of(era.first_day - ONE_DAY)
+        return (
+            inquiry.corrected_at == inquiry.command_index
+            and (era.zone, era.cutoff_hour) == (last.zone, last.cutoff_hour)
+            and era.first_day <= last.first_day
+            and is_first == (era.starts_at_ms <= entry.at_ms)
+            and could_start_at(era.first_day, ending, era.starts_at_ms)
+        )

@@ -1,12 +1,15 @@
 """What all the checks share: the command in hand, the house as it stands, and the failures."""
 
+from datetime import date
+
 from domain.command import CommandRecorded
 from domain.house import House
 from domain.shuffle import SealedSeed
-from projections.verifier.entries import Entry, Failures
+from projections.verifier.entries import Entry, Failures, harmless
 from projections.verifier.scratch import Scratch
 
 _UNOPENED = House("", "")
+_MOST_NOTES = 20
 
 
 class Inquiry:
@@ -19,6 +22,9 @@ class Inquiry:
         self.command: CommandRecorded | None = None
         self.command_index = 0
         self.retired_commitments = 0
+        # The index of the last command that corrected the clock.
+        self.corrected_at: int | None = None
+        self._notes: dict[str, str] = {}
 
     @property
     def house_is_open(self) -> bool:
@@ -32,6 +38,19 @@ class Inquiry:
         if self.scratch.is_new("failure", reason):
             self.fail(entry, reason)
 
+    @property
+    def notes(self) -> list[str]:
+        return list(self._notes.values())
+
+    def note_other_rules(self, zone: str, day: date) -> None:
+        """Zone rules change, so bounds that differ from this machine's are no failure."""
+        if len(self._notes) < _MOST_NOTES:
+            self._notes.setdefault(
+                zone,
+                f"This machine's rules for {harmless(zone, 64)} are missing or do not give the"
+                f" bounds that the log states, first for {day}. The log's bounds were used.",
+            )
+
     def is_by_player(self, player: str) -> bool:
         command = self.command
         return command is None or (command.role == "player" and command.actor == player)
@@ -41,6 +60,10 @@ class Inquiry:
 
     def require_staff(self, entry: Entry) -> None:
         if self.command and self.command.role in ("player", "visitor", "auditor", "support"):
+            self.fail(entry, f"this is not for the role {self.command.role} to do")
+
+    def require_admin(self, entry: Entry) -> None:
+        if self.command and self.command.role not in ("admin", "console"):
             self.fail(entry, f"this is not for the role {self.command.role} to do")
 
     def check_commitment(self, entry: Entry, seed: SealedSeed, unused: SealedSeed | None) -> None:

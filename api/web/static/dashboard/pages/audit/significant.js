@@ -11,6 +11,7 @@ const KINDS = [
   ["", "Any"],
   ["adjustment", "Adjustments"],
   ["deposit-reversed", "Chargebacks"],
+  ["clock", "Clocks"],
   ["debt", "Debts settled"],
   ["exclusion", "Exclusions"],
   ["withdrawal-reversed", "Failed payouts"],
@@ -28,7 +29,7 @@ const KINDS = [
 ];
 
 const TONES = [
-  [/failed|signer-stopped|restore/, "bad"],
+  [/failed|signer-stopped|restore|clock-(step|corrected)/, "bad"],
   [/^(void|adjustment|debt|switch|exclusion)|reversed/, "warn"],
   [/^(large|limit)/, "info"],
   [/^verification/, "good"],

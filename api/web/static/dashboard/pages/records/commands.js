@@ -4,6 +4,10 @@ import { words } from "../../../lib/format.js";
 export const COMMANDS = {
   "account.adjust": "Balance adjusted",
   "account.settle_debt": "Debt settled",
+  "clock.accept": "Clock step accepted",
+  "clock.correct": "Clock corrected",
+  "clock.redate": "Times put right after a wrong clock",
+  "clock.watch": "Clock stepped or returned",
   "day.close": "Day closed",
   "day.cut": "Day cut",
   "exclusion.begin": "Excluded",

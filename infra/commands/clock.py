@@ -1,0 +1,64 @@
+"""An admin's word on the clock: accepting a step, and correcting what a wrong clock left behind."""
+
+import asyncio
+from collections.abc import Callable
+
+from domain import clock, redating
+from domain.account import Account
+from domain.clock import ServerClocks
+from domain.events import Change, Event
+from domain.house import HOUSE
+from domain.session import Session
+from domain.table import Table
+from domain.text import Grounds
+from infra.callers import THE_HOUSE, Call
+from infra.casino import Casino, Stream
+from infra.pit import Command, Pit
+from infra.work import Outcome, Work
+
+
+async def accept_step(pit: Pit, call: Call, grounds: Grounds) -> Outcome:
+    return await _accept(pit, call, grounds, clock.accept)
+
+
+async def accept_steps_back(pit: Pit, call: Call, grounds: Grounds) -> Outcome:
+    return await _accept(pit, call, grounds, clock.accept_steps_back)
+
+
+async def _accept(
+    pit: Pit, call: Call, grounds: Grounds, decision: Callable[[ServerClocks, Grounds], list[Event]]
+) -> Outcome:
+    grounds.check()
+
+    async def decide(work: Work) -> None:
+        work.record(Change(HOUSE, decision((await work.house()).clocks, grounds)))
+
+    return await pit.execute(call, Command("clock.accept", HOUSE, grounds), decide)
+
+
+async def redate(pit: Pit, stream_id: str, first_wrong: int) -> None:
+    """`first_wrong` is the version of the stream's first event that bears a time yet to come."""
+
+    async def decide(work: Work) -> None:
+        events: list[Event] = []
+        if account := await work.find(Account, stream_id):
+            stream = work.streams[stream_id]
+            events = await asyncio.to_thread(
+                _redate_account, pit.casino, account, stream, first_wrong, work.now_ms
+            )
+        elif session := await work.find(Session, stream_id):
+            events = redating.redate_session(session, work.now_ms)
+        elif table := await work.find(Table, stream_id):
+            events = redating.redate_table(table, work.now_ms)
+        work.record(Change(stream_id, events))
+
+    await pit.execute(Call(THE_HOUSE), Command("clock.redate", stream_id), decide)
+
+
+def _redate_account(
+    casino: Casino, account: Account, stream: Stream, first_wrong: int, now_ms: int
+) -> list[Event]:
+    before = casino.load(stream.id, first_wrong - 1).state
+    since = list(casino.read_stream(stream.id, first_wrong, stream.version))
+    earlier = before if isinstance(before, Account) else None
+    return redating.redate_account(account, earlier, since, now_ms)

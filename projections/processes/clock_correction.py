@@ -1,0 +1,179 @@
+"""The way back after a clock ran ahead unseen: reopen the days, and book their commands again.
+
+Each step can be repeated, so a correction that was cut short is ended by running it again.
+"""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+
+from sqlalchemy import Connection, func, select
+
+from domain import redating
+from domain.calendar import ONE_DAY, Calendar
+from domain.clock import TOLERANCE_MS
+from domain.days import DAYS, ClockCorrected, Days
+from domain.events import Change
+from domain.house import HOUSE
+from domain.refusals import NotNow, Refusal
+from domain.text import Grounds
+from infra.callers import Call
+from infra.casino import Casino
+from infra.commands.clock import accept_steps_back, redate
+from infra.pit import Command, Pit
+from infra.steady_clock import SteadyClock
+from infra.work import Work
+from projections.hindsight import Hindsight, StandingCut
+from projections.projector import Projector
+from projections.tables import audit
+
+_STREAMS_AT_ONCE = 100
+_PAGE = 5000
+_REDATED_KINDS = ("account.", "session.", "table.")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`reopened` are the days whose cuts are annulled, and `calendar` has the other days' ends.
+
+    `first_ahead` is the position of the first command that bears a time yet to come.
+    """
+
+    reopened: list[date]
+    commands_ahead: int
+    first_ahead: int | None
+    earliest_ms: int
+    calendar: Calendar
+
+
+async def plan_correction(pit: Pit, projector: Projector, since: date | None = None) -> Plan:
+    """What a correction would do, going by this machine's clock. It changes nothing."""
+    clock = pit.clock
+    now_ms = clock.read().wall_ms if isinstance(clock, SteadyClock) else clock()
+    return await asyncio.to_thread(_plan, projector, now_ms, since)
+
+
+async def correct_clock(
+    pit: Pit, call: Call, projector: Projector, grounds: Grounds, since: date | None = None
+) -> ClockCorrected:
+    """`since` names the first day to reopen, where the wrong times are no longer in the future."""
+    grounds.check()
+    plan: Plan | Refusal
+    try:
+        await plan_correction(pit, projector, since)
+        await accept_steps_back(pit, Call(call.caller, call.request_id), grounds)
+        # Until that moment a server may have gone on by its wrong time.
+        plan = await plan_correction(pit, projector, since)
+        await _redate_streams(pit, plan)
+    except NotNow as refusal:
+        # It is raised below, unless this is the repeat of a correction that was made.
+        plan = refusal
+
+    async def decide(work: Work) -> None:
+        if isinstance(plan, Refusal):
+            raise plan
+        days = await work.find(Days, DAYS) or Days()
+        await work.house()
+        work.record(*_changes(plan, days, grounds, work.now_ms))
+
+    outcome = await pit.execute(call, Command("clock.correct", DAYS, (grounds, since)), decide)
+    number = outcome.the(Days).corrections
+    await asyncio.to_thread(projector.catch_up)
+    hindsight = Hindsight(pit.casino)
+    await asyncio.to_thread(hindsight.refresh)
+    return hindsight.corrections[number - 1].event
+
+
+def _changes(plan: Plan, days: Days, grounds: Grounds, now_ms: int) -> list[Change]:
+    standing = max(plan.calendar.ends, default=None)
+    if days.last_cut != (plan.reopened[-1] if plan.reopened else standing):
+        raise NotNow("days-changed", "a day was cut or reopened meanwhile: try again")
+    moved = redating.redate_calendar(plan.calendar, plan.earliest_ms, now_ms)
+    calendar = plan.calendar.with_era(moved[0].era) if moved else plan.calendar
+    correction = ClockCorrected(
+        first_day=standing + ONE_DAY if standing else calendar.eras[0].first_day,
+        starts_at_ms=calendar.ends[standing] if standing else None,
+        last_annulled=days.last_cut if plan.reopened else None,
+        grounds=grounds,
+    )
+    return [Change(DAYS, [correction]), Change(HOUSE, [*moved])]
+
+
+def _plan(projector: Projector, now_ms: int, since: date | None) -> Plan:
+    projector.prepare()
+    hindsight = Hindsight(projector.casino)
+    hindsight.refresh()
+    projector.catch_up()
+    corrected = hindsight.corrections[-1].position if hindsight.corrections else 0
+    with projector.database.snapshot() as connection:
+        is_ahead = (audit.c.position > corrected, audit.c.at_ms > now_ms + TOLERANCE_MS)
+        count, first_ahead = connection.execute(
+            select(func.count(), func.min(audit.c.position)).where(*is_ahead)
+        ).one()
+        early = _cut_early(connection, list(hindsight.cuts.values()), now_ms)
+        first_policy = select(func.min(audit.c.position)).where(audit.c.command == "policy.publish")
+        earliest_ms = _earliest_ms(connection, connection.scalar(first_policy) or 0, None, now_ms)
+    if since and since not in (each.cut.day for each in early):
+        raise NotNow(
+            "day-had-ended", f"nothing in the log shows that {since} closed before it ended"
+        )
+    certain = (each.cut.day for each in early if each.at_ms > now_ms + TOLERANCE_MS)
+    first_day = since or min(certain, default=date.max)
+    if not count and first_day == date.max:
+        raise NotNow("clock-not-ahead", _nothing_ahead([each.cut.day for each in early]))
+    ends = {day: end for day, end in hindsight.calendar.ends.items() if day < first_day}
+    reopened = [day for day in hindsight.cuts if day >= first_day]
+    return Plan(reopened, count, first_ahead, earliest_ms, Calendar(hindsight.calendar.eras, ends))
+
+
+def _cut_early(connection: Connection, cuts: list[StandingCut], now_ms: int) -> list[StandingCut]:
+    """The cuts after which a command, or the clock now, bears a time before the day's end."""
+    early, earliest_ms, until = [], now_ms, None
+    for each in reversed(cuts):
+        earliest_ms, until = (
+            _earliest_ms(connection, each.position, until, earliest_ms),
+            each.position,
+        )
+        if earliest_ms < each.cut.ends_at_ms - TOLERANCE_MS:
+            early.append(each)
+    return early[::-1]
+
+
+def _earliest_ms(connection: Connection, first: int, until: int | None, at_most_ms: int) -> int:
+    query = select(func.min(audit.c.at_ms)).where(audit.c.position >= first)
+    found = connection.scalar(query if until is None else query.where(audit.c.position < until))
+    return at_most_ms if found is None else min(found, at_most_ms)
+
+
+def _nothing_ahead(suspects: list[date]) -> str:
+    said = "nothing in the log bears a time yet to come"
+    runs = [day for day in suspects if day - ONE_DAY not in suspects]
+    if not runs:
+        return f"{said}, so there is nothing to correct"
+    return (
+        f"{said}. The log's time runs backwards after the close of {runs[-1]}: if a clock was"
+        " ahead then, rather than behind afterwards, name that day as `from`"
+    )
+
+
+async def _redate_streams(pit: Pit, plan: Plan) -> None:
+    if plan.first_ahead is None:
+        return
+    ahead = await asyncio.to_thread(_streams_ahead, pit.casino, plan.first_ahead, pit.clock())
+    streams = iter(ahead.items())
+    while some := list(islice(streams, _STREAMS_AT_ONCE)):
+        await asyncio.gather(*(redate(pit, stream, version) for stream, version in some))
+
+
+def _streams_ahead(casino: Casino, first: int, now_ms: int) -> dict[str, int]:
+    """Each with the version of its first event that bears a time yet to come."""
+    found: dict[str, int] = {}
+    reached, head = first - 1, casino.head()
+    while reached < head and (page := casino.read_log(reached, _PAGE)):
+        for _, recorded in page:
+            is_ahead = recorded.at_ms > now_ms + TOLERANCE_MS
+            if is_ahead and recorded.event.topic.startswith(_REDATED_KINDS):
+                found.setdefault(recorded.stream, recorded.version)
+        reached = page[-1].position
+    return found

@@ -1,0 +1,70 @@
+"""The money that has moved since the log began, and what it came to as each quarter-hour began.
+
+A day's bounds are known only once it is cut, and a clock correction can move them over commands
+long past. Every day is one stretch of the log, so its totals are the difference of two marks.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from operator import attrgetter
+from typing import NamedTuple
+
+from domain.calendar import QUARTER_HOUR_MS
+from projections.verifier.scratch import Scratch
+
+Sums = dict[str, dict[str, int]]
+
+
+class _Mark(NamedTuple):
+    """The commands from the entry at `first` on are booked in this quarter-hour or later."""
+
+    quarter: int
+    first: int
+
+
+class RunningTotals:
+    def __init__(self, scratch: Scratch) -> None:
+        self.sums: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._sums_before = scratch.shelf(Sums)
+        # By the latest time so far, which is how commands are booked.
+        self._booked: list[_Mark] = []
+        # By the earliest time yet to come, which is how a correction books them again.
+        self._earliest: list[_Mark] = []
+
+    def begin_command(self, index: int, at_ms: int) -> None:
+        quarter, booked, earliest = at_ms // QUARTER_HOUR_MS, self._booked, self._earliest
+        if earliest and earliest[-1].quarter == quarter:
+            return
+        self._sums_before.put(str(index), self.now())
+        if not booked or booked[-1].quarter < quarter:
+            booked.append(_Mark(quarter, index))
+        first = index
+        while earliest and earliest[-1].quarter >= quarter:
+            first = earliest.pop().first
+        earliest.append(_Mark(quarter, first))
+
+    def now(self) -> Sums:
+        return {currency: dict(figures) for currency, figures in self.sums.items()}
+
+    def before(self, at_ms: int) -> Sums:
+        """The sums of the commands that are booked before a bound."""
+        later = self._booked[self._first_from(at_ms) :][:1]
+        return (self._sums_before.get(str(later[0].first)) or {}) if later else self.now()
+
+    def earliest_from(self, index: int) -> int:
+        """The start of the earliest quarter-hour of any command from this entry on."""
+        at = bisect_right(self._earliest, index, key=attrgetter("first")) - 1
+        return self._earliest[at].quarter * QUARTER_HOUR_MS
+
+    def book_again(self, floor_ms: int) -> None:
+        """Whatever is booked from `floor_ms` on goes to the earliest time yet to come."""
+        at, floor = self._first_from(floor_ms), floor_ms // QUARTER_HOUR_MS
+        if at == len(self._booked):
+            return
+        first = self._booked[at].first
+        quarter = max(floor, self.earliest_from(first) // QUARTER_HOUR_MS)
+        later = [mark for mark in self._earliest if mark.first > first and mark.quarter > quarter]
+        self._booked[at:] = [_Mark(quarter, first), *later]
+
+    def _first_from(self, at_ms: int) -> int:
+        return bisect_left(self._booked, at_ms // QUARTER_HOUR_MS, key=attrgetter("quarter"))

@@ -120,10 +120,13 @@ def test_an_earlier_releases_tables_serve_until_the_server_has_replaced_them(con
         config,
         f"UPDATE projected_progress SET version = {tables.VERSION - 1}",
         "ALTER TABLE projected_game_days DROP COLUMN largest_bet",
+        "ALTER TABLE projected_players DROP COLUMN external_id_folded",
         "DROP TABLE projected_play_hours",
     )
     with Site(config, site.clock, background=False) as site:
         assert len(site.admin.items("/v1/rounds")) == 4
+        oldest = site.admin.items("/v1/players")[-1]
+        assert site.admin.items("/v1/players", search=oldest["external_id"].upper()) == [oldest]
         site.admin.new_player()
         assert len(site.admin.items("/v1/players")) == 4
         assert site.services.projector.is_outdated()

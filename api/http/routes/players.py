@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 from pydantic import Field
-from sqlalchemy import or_
+from sqlalchemy import func, or_
 
 from api.http.ask import Ask, answer
 from api.http.filters import check_currency
@@ -82,7 +82,9 @@ async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> R
     table = tables.players
     wanted = equal(table, external_id=query.external_id, mode=query.mode, currency=query.currency)
     if text := query.text:
-        in_reference = table.c.external_id_folded.contains(folded(text), autoescape=True)
+        # An earlier release's rows have no folded form until they have been rebuilt.
+        reference = func.coalesce(table.c.external_id_folded, func.lower(table.c.external_id))
+        in_reference = reference.contains(folded(text), autoescape=True)
         wanted.append(or_(table.c.id == text, in_reference) if is_id(text) else in_reference)
     return answer(await query.search(ask, table, wanted, player_from_row))
 

@@ -11,6 +11,7 @@ from infra.codec import SNAPSHOTS_TABLE
 from infra.errors import SetupError, first_line
 from infra.stores import postgres_sql
 from infra.stores.postgres import PostgresStore, connection_options
+from infra.stores.postgres_connection import PatientConnection
 from infra.stores.postgres_schemas import separate_schemas
 from infra.stores.store import EVENTS_TABLE
 
@@ -28,7 +29,7 @@ _GRANTS = f"""
 def session(url: str, *, catalog_only: bool = False) -> Iterator[psycopg.Connection[Any]]:
     """One transaction, which is committed if the block ends well."""
     try:
-        with psycopg.connect(**connection_options(url)) as connection:
+        with PatientConnection.connect(**connection_options(url)) as connection:
             if catalog_only:
                 connection.execute("SET search_path = pg_catalog")
             connection.execute(postgres_sql.SESSION)

@@ -12,14 +12,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from domain import clock
 from domain.aggregates import EVENTS
+from domain.clock import Reading
+from domain.events import Change
+from domain.house import HOUSE
 from domain.logbook import AlarmRaised, LogVerified
 from domain.protection.restraints import ExclusionWish
 from domain.protection.safeguards import Limit, Safeguards
 from domain.sign_in import SignInsFailed
 from domain.text import Grounds
-from infra.callers import THE_CONSOLE, Call
+from infra.callers import THE_CONSOLE, THE_HOUSE, Call
 from infra.commands import custody, house, protection, sign_ins
+from infra.pit import Command
 from infra.settings import Config, read_settings
 from infra.work import Work
 from projections.processes.restoring import restore
@@ -48,6 +53,28 @@ def protect(site):
     floor.staff(protection.end_exclusion, player.id, Grounds("asked in writing"))
 
 
+def keep_time_badly(site):
+    def report(step_ms):
+        reading = Reading(site.clock(), site.clock() + step_ms, 0, None, None)
+
+        async def decide(work):
+            work.record(Change(HOUSE, clock.report((await work.house()).clocks, "a", reading)))
+
+        site.run(site.pit.execute(Call(THE_HOUSE), Command("clock.watch", HOUSE), decide))
+
+    for step_ms in (60_000, 0, 60_000):
+        report(step_ms)
+    ok(site.admin.post("/v1/clock/accept", {"reason": "a drill"}))
+
+    policy = site.run(site.pit.glance(Work.house)).policy
+    site.clock.advance(hours=72)
+    site.admin.new_player()
+    site.run_timers()
+    site.run(house.publish_policy(site.pit, replace(policy, cutoff_hour=1)))
+    site.clock.advance(hours=-72)
+    ok(site.admin.post("/v1/clock/correct", {"reason": "a drill"}))
+
+
 def live(site, folder):
     """Gives what the casino's users would have kept."""
     pit, services, call = site.pit, site.services, Call(THE_CONSOLE)
@@ -57,6 +84,7 @@ def live(site, folder):
     (folder / "receipt.json").write_bytes(shared.content)
 
     protect(site)
+    keep_time_badly(site)
     ok(site.admin.http.post("/v1/sign-in", json={"key": site.admin.secret}))
     ok(site.admin.http.delete("/v1/sign-in"))
     site.run(sign_ins.record_failures(pit, fresh(), SignInsFailed(3, site.clock())))

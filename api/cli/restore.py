@@ -11,6 +11,7 @@ import typer
 
 from api.cli.backup import checking, printable
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
+from api.cli.later_format import later_only_if_intact
 from api.cli.progress import progress_when_needed
 from api.cli.verify import Keys
 from domain.custody import LogRestored
@@ -72,7 +73,8 @@ def restore(
         if backup:
             declared, settings = asyncio.run(_restore(config, backup, grounds, last))
         else:
-            declared, settings = asyncio.run(_declare(config, grounds, last)), None
+            with later_only_if_intact(config):
+                declared, settings = asyncio.run(_declare(config, grounds, last)), None
     _report(declared, as_json)
     if settings in _ABOUT_SETTINGS:
         print(_ABOUT_SETTINGS[settings], file=sys.stderr)

@@ -9,8 +9,10 @@ from typing import Annotated
 import typer
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, Host, Port, config_for, print_json
+from api.cli.later_format import later_only_if_intact
 from api.cli.progress import progress_bar
 from infra.casino import Casino
+from infra.later_format import refuse_later_format
 
 
 def serve(
@@ -23,7 +25,7 @@ def serve(
     from api import server
 
     config = config_for(data)
-    with server.listen(host, port) as listener:
+    with later_only_if_intact(config), server.listen(host, port) as listener:
         server.serve(config, listener, workers)
 
 
@@ -60,10 +62,12 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
 
     config = config_for(data)
     with (
+        later_only_if_intact(config),
         closing(Casino.open(config, create=False)) as casino,
         open_signer(config, casino) as signer,
         closing(Database(config)) as database,
     ):
+        refuse_later_format(casino)
         # First, since a poisoned account may have written events that stop the projector.
         if discarded := discard_wrong_snapshots(casino):
             print(

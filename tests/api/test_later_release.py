@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -161,7 +162,11 @@ def test_every_command_on_a_later_store_says_so_and_writes_no_event(config, tmp_
     assert pitledger("backup", "--out", tmp_path / "b.zip", config=config).returncode == 0
     for command in (["verify"], ["serve", "--port", 0], ["replay", rounds[0]], ["rebuild"]):
         assert says_later(pitledger(*command, config=config)), command
-    assert says_later(pitledger("restore", "--rehearse", tmp_path / "b.zip"))
+    (empty := tmp_path / "empty").mkdir()
+    for key in config.data.glob("*.key"):
+        shutil.copy(key, empty)
+    assert says_later(pitledger("restore", tmp_path / "b.zip", "--reason", "x", "--data", empty))
+    assert not (empty / "events.db").exists()
     assert b"round.disputed" in leaves_in(export(config, tmp_path / "after.jsonl"))[-1]
 
 
@@ -177,6 +182,6 @@ def test_a_later_event_of_the_house_raises_no_alarm(tmp_path):
 def test_a_topic_changed_in_the_store_is_damage(tmp_path, topic):
     rounds, _ = played(config := Config(tmp_path / "data", Settings()))
     tamper(config, f"UPDATE events SET topic = topic || '_2' WHERE topic = '{topic}'")
-    for command in (["verify"], ["replay", rounds[0]]):
+    for command in (["verify"], ["replay", rounds[0]], ["rebuild"], ["serve", "--port", 0]):
         done = pitledger(*command, config=config)
         assert done.returncode == 1 and LATER not in done.stdout + done.stderr, command

@@ -83,7 +83,7 @@ class EventReader:
         return BrokenStream(f"the event is unreadable: {error}")
 
 
-_NAMING_A_VERSION = frozenset({HouseOpened, RoundOpened, RulesPublished})
+_NAMING_A_VERSION = frozenset({HouseOpened, RoundOpened})
 
 
 def _unknown_version_in(event: Event) -> str | None:
@@ -92,13 +92,17 @@ def _unknown_version_in(event: Event) -> str | None:
             return f"the log's format version {event.format_version}"
         case RoundOpened() if event.shuffle_version > SHUFFLE_VERSION:
             return f"shuffle version {event.shuffle_version}"
-        case RulesPublished():
-            try:
-                family = msgspec.json.decode(event.text, type=_AnyRuleSet).rules.family
-            except UNREADABLE:
-                return None
-            return None if family in FAMILIES else f"the family of games {family[:64]!r}"
     return None
+
+
+def insist_on_known_family(published: RulesPublished) -> None:
+    """For a verifier only: a store can be used without dealing every game that it has offered."""
+    try:
+        family = msgspec.json.decode(published.text, type=_AnyRuleSet).rules.family
+    except UNREADABLE:
+        return
+    if family not in FAMILIES:
+        raise LaterFormat(f"the family of games {family[:64]!r} is unknown to this release")
 
 
 READER = EventReader(EVENTS.values(), LIFTS)

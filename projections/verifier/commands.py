@@ -10,9 +10,10 @@ from domain.aggregates import EVENTS
 from domain.command import CommandRecorded
 from domain.days import DAYS
 from domain.events import BrokenStream, LaterFormat
-from domain.house import HOUSE
+from domain.house import HOUSE, RulesPublished
 from domain.leaves import open_leaf, read_leaf
 from domain.logbook import LOGBOOK
+from domain.schemas import insist_on_known_family
 from domain.session import SessionEnded, SessionOpened
 from projections.verifier.entries import Entry, harmless
 from projections.verifier.findings import Failure
@@ -48,6 +49,8 @@ def read_entry(index: int, leaf: bytes) -> Entry | Failure:
             raise BrokenStream("the event's time is no possible time")
         if not 0 < recorded.version < _MOST_VERSIONS:
             raise BrokenStream("the event's version is no possible version")
+        if type(recorded.event) is RulesPublished:
+            insist_on_known_family(recorded.event)
     except LaterFormat as later:
         return LaterEntry(*astuple(_unreadable(index, leaf, harmless(later.cause))))
     except BrokenStream as error:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from infra.commands.house import publish_policy, publish_rules
 from infra.ids import Clock, system_clock
@@ -25,6 +25,8 @@ class Services:
     projector: Projector
     queries: Queries
     signer: Signer
+    # For other processes to open the store by. Without it, reports are made in this one.
+    config: Config | None = None
 
     def background(self) -> Background:
         return Background(self.pit, self.projector, self.signer)
@@ -37,7 +39,8 @@ async def open_services(
     async with open_pit(config, clock, create=create) as pit:
         with closing(Database(config)) as database, open_signer(config, pit.casino) as signer:
             projector = Projector(pit.casino, database)
-            yield Services(pit, projector, Queries(projector), signer)
+            anywhere = replace(config, data=config.data.absolute())
+            yield Services(pit, projector, Queries(projector), signer, anywhere)
 
 
 async def prepare(services: Services) -> None:

@@ -1,6 +1,8 @@
 """Writing a report or a filing to a file, for the route and the command alike. These block."""
 
 import zipfile
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
@@ -10,6 +12,10 @@ from api.formats import FORMATS
 from api.periods import read_day, read_period
 from domain.refusals import NotFound
 from domain.text import quoted
+from infra.casino import Casino
+from infra.errors import SetupError, Unavailable
+from infra.settings import Config
+from projections.database import Database
 from projections.filings import FILINGS
 from projections.filings.day import filing_day
 from projections.projector import Projector
@@ -53,7 +59,8 @@ class Desk:
         file_name = f"{name}_{report.first_day}_{report.last_day}.{chosen.extension}"
         return Paper(file_name, chosen.media_type, report.failed)
 
-    def write_filing(self, file: BinaryIO, country: str, day: str) -> Paper:
+    def write_filing(self, file: BinaryIO, country: str, day: str, *, first: bool = False) -> Paper:
+        """`first` says that the day has not been delivered before, so that nothing is replaced."""
         if country not in FILINGS:
             raise NotFound(f"filing as {quoted(country)}: choose from {', '.join(FILINGS)}")
 
@@ -61,12 +68,24 @@ class Desk:
             return (read_day("day", day, today),) * 2
 
         with open_books(self.projector, days, self.now_ms, self.head) as (books, filed, _, _):
-            records = FILINGS[country](filing_day(books, filed))
+            records = FILINGS[country](replace(filing_day(books, filed), is_first=first))
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
                 for name, content in records:
                     with archive.open(name, "w") as member:
                         member.writelines(content)
         return Paper(f"{country}_{filed}.zip", "application/zip")
+
+
+def write_from_store(
+    config: Config, now_ms: int, head: int, write: Callable[[Desk, BinaryIO], Paper], file: BinaryIO
+) -> Paper:
+    """A worker process's job. It holds the store open no longer than it takes."""
+    try:
+        casino = Casino.open(config, create=False)
+    except SetupError as error:
+        raise Unavailable("store-unavailable", "the database failed to answer") from error
+    with closing(casino), closing(Database(config)) as database:
+        return write(Desk(Projector(casino, database), now_ms, head), file)
 
 
 def _beginning(report: Report, most_rows: int) -> Report:

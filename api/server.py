@@ -205,6 +205,8 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
         # Live streams never end by themselves, and the drain would wait for them.
         app.state.table_watch.close()
         app.state.log_watch.close()
+        app.state.downloads.queue.close()
+        app.state.clerks.queue.close()
 
     watch_clock = repeat(app.state.clock_watch.look, WATCH_SECONDS, stop)
     await asyncio.gather(server.serve([listener]), stop_when_told(), watch_clock)

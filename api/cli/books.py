@@ -76,10 +76,18 @@ def filing(
     keys: Keys = None,
     at: At = None,
     data: Data = DEFAULT_DATA,
+    first: Annotated[
+        bool, typer.Option("--first", help="No earlier filing of the day was delivered.")
+    ] = False,
 ) -> None:
     """Write a closed day in a regulator's own format, as a zip."""
     source = Source(data, export, keys or [], at)
-    _deliver(source, out, lambda desk, file: desk.write_filing(file, country, day), binary=True)
+    _deliver(
+        source,
+        out,
+        lambda desk, file: desk.write_filing(file, country, day, first=first),
+        binary=True,
+    )
 
 
 def _deliver(

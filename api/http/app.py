@@ -18,6 +18,7 @@ from api.http.downloads import Downloads
 from api.http.failed_sign_ins import FailedSignIns
 from api.http.meters import ALONE, Meters, Share
 from api.http.notary import Notary
+from api.http.odds_queue import OddsQueue
 from api.http.problems import ProblemResponse
 from api.http.rate_limit import RateLimit
 from api.http.request_log import RequestLog
@@ -63,8 +64,9 @@ def create_app(services: Services, share: Share = ALONE) -> FastAPI:
     app.state.failed_sign_ins = FailedSignIns(services.pit)
     app.state.table_watch = TableWatch(services.pit.casino)
     app.state.log_watch = LogWatch(services.pit.casino)
-    app.state.downloads = Downloads(services)
-    app.state.clerks = Clerks(services)
+    odds = OddsQueue(services.config)
+    app.state.downloads = Downloads(services, odds)
+    app.state.clerks = Clerks(services, odds)
     app.state.notary = Notary(services.signer)
     app.state.clock_watch = ClockWatch(services.pit)
     app.state.vitals = Vitals(services)

@@ -2,12 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
+from functools import partial
 from typing import TypeVar
 
 from api.bootstrap import Services
 from api.http.ask import Ask
-from infra.errors import TooManyRequests
+from api.http.fair_queue import FairQueue
+from api.http.odds_queue import OddsQueue
+from infra.callers import THE_CONSOLE, Caller
+from infra.edges import EdgesUnknown
 from infra.work import Work
 from projections.reports.books import Books
 from projections.reports.catalogue import open_books
@@ -16,26 +21,42 @@ T = TypeVar("T")
 
 MOST_AT_ONCE = 2
 MOST_WAITING = 128
+MOST_FOR_A_KEY = 64
 
 
 class Clerks:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, odds: OddsQueue | None = None) -> None:
         self._services = services
-        self._desks = asyncio.Semaphore(MOST_AT_ONCE)
-        self._waiting = 0
+        self._odds = odds or OddsQueue(services.config)
+        self.queue = FairQueue(
+            "figures",
+            at_once=MOST_AT_ONCE,
+            in_all=MOST_WAITING,
+            per_key=MOST_FOR_A_KEY,
+            per_player=0,
+        )
 
-    async def read(self, look: Callable[[Books], T]) -> T:
+    async def read(self, look: Callable[[Books], T], ask: Ask | None = None) -> T:
         """`look` gets the books from their first day to today, with all that is acknowledged."""
-        if self._waiting >= MOST_WAITING:
-            raise TooManyRequests("too many figures are being asked for")
-        self._waiting += 1
-        try:
-            head = await asyncio.to_thread(self._services.pit.casino.head)
-            await self._services.queries.wait_for_head()
-            async with self._desks:
-                return await asyncio.to_thread(self._look, look, head)
-        finally:
-            self._waiting -= 1
+        caller = ask.call.caller if ask else THE_CONSOLE
+        return await self.queue.attend(
+            caller, ask.receive if ask else None, self._read(look, caller)
+        )
+
+    async def _read(self, look: Callable[[Books], T], caller: Caller) -> T:
+        head = await asyncio.to_thread(self._services.pit.casino.head)
+        await self._services.queries.wait_for_head()
+        while True:
+            try:
+                async with self.queue.turn(caller):
+                    edges = self._odds.known()
+                    found: T = await _to_the_end(partial(edges.use, self._look, look, head))
+            except EdgesUnknown as unknown:
+                await self._odds.wait_for(unknown.rule_set)
+                continue
+            # Any that are missing now are odds that `look` could do without.
+            if not await self._odds.wait_briefly_for(edges.missing):
+                return found
 
     def _look(self, look: Callable[[Books], T], head: int) -> T:
         def all_days(today: date, began: date) -> tuple[date, date]:
@@ -46,7 +67,18 @@ class Clerks:
             return look(books)
 
 
+async def _to_the_end(work: Callable[[], T]) -> T:
+    """A thread cannot be stopped, so its turn must last until it is done."""
+    running = asyncio.create_task(asyncio.to_thread(work))
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        with suppress(Exception):
+            await running
+        raise
+
+
 async def consult(ask: Ask, look: Callable[[Books], T]) -> T:
     await ask.pit.read(ask.call, Work.house)
     clerks: Clerks = ask.app.state.clerks
-    return await clerks.read(look)
+    return await clerks.read(look, ask)

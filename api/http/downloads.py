@@ -4,45 +4,73 @@ import asyncio
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import BinaryIO
 
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from api.bootstrap import Services
-from api.papers import Desk, Paper
-from infra.errors import TooManyRequests
+from api.http.ask import Ask
+from api.http.fair_queue import FairQueue
+from api.http.odds_queue import OddsQueue
+from api.papers import Desk, Paper, write_from_store
+from infra.callers import THE_CONSOLE, Caller
+from infra.edges import EdgesUnknown
+from infra.worker_pool import WORKERS
 
 MOST_AT_ONCE = 2
 MOST_WAITING = 32
+MOST_FOR_A_KEY = 16
+MOST_FOR_A_PLAYER = 4
+
+Write = Callable[[Desk, BinaryIO], Paper]
 
 
 class Downloads:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, odds: OddsQueue | None = None) -> None:
         self._services = services
-        self._desks = asyncio.Semaphore(MOST_AT_ONCE)
-        self._waiting = 0
+        self._odds = odds or OddsQueue(services.config)
+        self.queue = FairQueue(
+            "reports",
+            at_once=MOST_AT_ONCE,
+            in_all=MOST_WAITING,
+            per_key=MOST_FOR_A_KEY,
+            per_player=MOST_FOR_A_PLAYER,
+            retry=5,
+        )
 
-    async def send(self, write: Callable[[Desk, BinaryIO], Paper]) -> Response:
-        """Through a file, so memory stays bounded and a slow reader holds no snapshot open."""
-        if self._waiting >= MOST_WAITING:
-            raise TooManyRequests("too many reports are being made", retry_after_seconds=5)
-        pit, projector = self._services.pit, self._services.projector
+    async def send(self, write: Write, ask: Ask | None = None) -> Response:
+        """Through a file, so memory stays bounded and a slow reader holds no snapshot open.
+
+        For a request, `write` runs in another process, and so must be picklable.
+        """
+        caller = ask.call.caller if ask else THE_CONSOLE
         with ExitStack() as unless_sent:
             file = unless_sent.enter_context(tempfile.TemporaryFile())
-            self._waiting += 1
-            try:
-                async with self._desks:
-                    desk = Desk(projector, pit.clock(), await asyncio.to_thread(pit.casino.head))
-                    await self._services.queries.wait_for_head()
-                    paper = await asyncio.to_thread(write, desk, file)
-            finally:
-                self._waiting -= 1
+            making = self._make(write, file, caller, elsewhere=ask is not None)
+            paper = await self.queue.attend(caller, ask.receive if ask else None, making)
             unless_sent.pop_all()
         headers = {"Content-Length": str(file.seek(0, 2))}
         if paper.media_type != "application/json":
             headers["Content-Disposition"] = f'attachment; filename="{paper.file_name}"'
         return StreamingResponse(_chunks(file), media_type=paper.media_type, headers=headers)
+
+    async def _make(self, write: Write, file: BinaryIO, caller: Caller, elsewhere: bool) -> Paper:
+        services, pit = self._services, self._services.pit
+        while True:
+            try:
+                async with self.queue.turn(caller):
+                    now_ms, head = pit.clock(), await asyncio.to_thread(pit.casino.head)
+                    await services.queries.wait_for_head()
+                    if elsewhere and services.config:
+                        job = partial(write_from_store, services.config, now_ms, head, write)
+                        return await WORKERS.run(partial(self._odds.known().use, job), file)
+                    desk = Desk(services.projector, now_ms, head)
+                    return await asyncio.to_thread(self._odds.known().use, write, desk, file)
+            except EdgesUnknown as unknown:
+                # Out of its turn, so that other reports go on meanwhile.
+                await self._odds.wait_for(unknown.rule_set)
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:

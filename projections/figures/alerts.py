@@ -22,6 +22,7 @@ Kind = Literal[
     "round-long-open",
     "void",
     "large-win",
+    "odds-pending",
 ]
 
 

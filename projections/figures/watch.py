@@ -7,11 +7,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, literal_column, select
 
+from domain.odds.monitoring import FEWEST_ROUNDS
+from infra.edges import EdgesUnknown
 from projections.booking import HOUR_MS
 from projections.figures.alerts import Alert, signer_stopped
 from projections.figures.balancing import balance_books
 from projections.reports.books import Books
-from projections.reports.games import GAME_PERFORMANCE
+from projections.reports.games import performance_row, played_in
 from projections.rows import Row
 from projections.tables import payments, players, rounds, significant_events
 
@@ -53,11 +55,17 @@ def _variances(books: Books) -> Iterator[Alert]:
 
 def _returns(books: Books) -> Iterator[Alert]:
     """A long period finds a small fault, and a short one a new fault."""
-    told = set()
+    told, pending = set(), set()
     for days in BAND_PERIODS_DAYS:
         period = replace(books, first=books.last - timedelta(days - 1))
-        for row in map(dict[str, Any], GAME_PERFORMANCE.find(period).rows):
-            game, code = row["game"], row["currency"]
+        for (game, version, code), played in sorted(played_in(period).items()):
+            if played.sums["dealt"] < FEWEST_ROUNDS:
+                continue
+            try:
+                row = performance_row(period, game, version, code, played)
+            except EdgesUnknown:
+                pending.add(game)
+                continue
             if row.get("verdict") in ("overpaying", "underpaying") and (game, code) not in told:
                 told.add((game, code))
                 detail = (
@@ -66,6 +74,9 @@ def _returns(books: Books) -> Iterator[Alert]:
                     f" {row['low_percent']}% to {row['high_percent']}%"
                 )
                 yield Alert("return-out-of-band", "critical", detail, game=game, currency=code)
+    for game in sorted(pending):
+        detail = f"The return of {game} is not checked until its odds have been worked out"
+        yield Alert("odds-pending", "notice", detail, game=game)
 
 
 def _incidents(books: Books, now_ms: int) -> Iterator[Alert]:

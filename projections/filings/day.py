@@ -1,6 +1,7 @@
 """One closed day, in the neutral records that every country's filing is made from."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from itertools import groupby
 
@@ -13,6 +14,7 @@ from domain.refusals import NotNow
 from domain.round import Round
 from domain.session import Session
 from infra.ids import derived_id
+from projections.filings.editions import editions_of
 from projections.filings.records import FilingDay, Sitting
 from projections.reports.books import Books
 from projections.rows import Row
@@ -32,15 +34,9 @@ def filing_day(books: Books, day: date) -> FilingDay:
     currencies = {code: Currency(code, exponents[code]) for code in connection.scalars(in_use)}
 
     def sittings() -> Iterator[Sitting]:
-        c = rounds.c
         for run in _runs(books, day):
-            yield _sitting(books, run, currencies, _id_of(run), None)
-        reversed_today = select(rounds).where(c.real, c.settled, c.voided_day == day)
-        for row in books.rows(reversed_today.order_by(c.position)):
-            own = (c.player == row["player"], c.game == row["game"])
-            runs = list(_runs(books, row["ended_day"], *own))
-            corrected = next(run for run in runs if row["id"] in (each["id"] for each in run))
-            yield _sitting(books, [row], currencies, _id_of(corrected), row["voided_at_ms"])
+            yield _sitting(books, run, currencies, _id_of(run))
+        yield from _corrections(books, day, currencies)
 
     # Who files is asked today, so that a licence number entered late still counts.
     policy = books.house.policy
@@ -52,6 +48,7 @@ def filing_day(books: Books, day: date) -> FilingDay:
         policy.website,
         sorted(currencies.values()),
         sittings,
+        editions_of(books, day),
     )
 
 
@@ -80,16 +77,35 @@ def _runs(books: Books, day: date, *only: ColumnElement[bool]) -> Iterator[list[
         yield from running.values()
 
 
-def _id_of(run: list[Row]) -> str:
-    return derived_id("sitting", run[0]["id"], run[0]["player"])
+def _corrections(books: Books, day: date, currencies: dict[str, Currency]) -> Iterator[Sitting]:
+    """For each sitting that the day's voids touched: its cancellation, and what is left of it."""
+    c = rounds.c
+    keys = (c.player, c.ended_day)
+    touched = select(*keys).where(c.real, c.settled, c.voided_day == day).distinct()
+    for player, played_on in map(dict.values, books.rows(touched.order_by(*keys))):
+        for run in list(_runs(books, played_on, c.player == player)):
+            voided = [row for row in run if row["voided_day"] == day]
+            if not voided:
+                continue
+            earlier = [row["voided_day"] for row in run if (row["voided_day"] or date.max) < day]
+            filed = [row for row in run if (row["voided_day"] or date.max) >= day]
+            yield replace(
+                _sitting(books, filed, currencies, _id_of(run, max(earlier, default=None))),
+                cancelled_at_ms=max(row["voided_at_ms"] for row in voided),
+                of_earlier_day=played_on < day,
+            )
+            if left := [row for row in filed if row["voided_day"] != day]:
+                remainder = _sitting(books, left, currencies, _id_of(run, day))
+                yield replace(remainder, of_earlier_day=played_on < day)
+
+
+def _id_of(run: list[Row], corrected_on: date | None = None) -> str:
+    correction = [corrected_on.isoformat()] if corrected_on else []
+    return derived_id("sitting", run[0]["id"], run[0]["player"], *correction)
 
 
 def _sitting(
-    books: Books,
-    run: list[Row],
-    currencies: dict[str, Currency],
-    sitting_id: str,
-    cancelled_at_ms: int | None,
+    books: Books, run: list[Row], currencies: dict[str, Currency], sitting_id: str
 ) -> Sitting:
     first = run[0]
     rule_set = books.house.rules_version(first["game"], first["rules_version"]).rule_set
@@ -115,5 +131,4 @@ def _sitting(
         paid=sum(row["paid"] for row in run),
         channel=session.channel if isinstance(session, Session) else None,
         software_version=opened.opening.software_version if isinstance(opened, Round) else "",
-        cancelled_at_ms=cancelled_at_ms,
     )

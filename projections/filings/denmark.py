@@ -1,16 +1,18 @@
 """Denmark's standard records, version 2: KasinospilPrSession and EndOfDayRapport."""
 
+import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from itertools import count, islice
+from itertools import count, groupby, islice
 from uuid import NAMESPACE_URL, uuid5
 
 from domain.money import Currency
-from domain.refusals import NotNow
+from domain.refusals import BadInput, NotNow
 from domain.text import check_text
 from projections.filings.markup import document, field, group, long_group, shortened
-from projections.filings.records import File, FilingDay, Sitting, Totals
+from projections.filings.records import Edition, File, FilingDay, Sitting, Totals
 
 NAMESPACE = "http://skat.dk/begrebsmodel/2009/01/15/"
 SITTINGS_IN_A_FILE = 5000
@@ -26,8 +28,7 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 def files_for(day: FilingDay) -> Iterator[File]:
     """Any refusal comes from this call, so that no filing stops halfway."""
-    check_text("licence", day.licence, _LONGEST_NAME)
-    check_text("website", day.website, _LONGEST_WEBSITE)
+    _check_holder(day)
     totals = {currency: Totals() for currency in day.currencies}
     for sitting in day.sittings():
         _check_fits(sitting.currency, sitting.staked, sitting.paid)
@@ -35,6 +36,11 @@ def files_for(day: FilingDay) -> Iterator[File]:
     for currency, total in totals.items():
         _check_fits(currency, total.staked, total.paid)
     return _files(day, totals)
+
+
+def _check_holder(holder: FilingDay | Edition) -> None:
+    check_text("licence", holder.licence, _LONGEST_NAME)
+    check_text("website", holder.website, _LONGEST_WEBSITE)
 
 
 def _check_fits(currency: Currency, *amounts: int) -> None:
@@ -58,8 +64,12 @@ def _files(day: FilingDay, totals: dict[Currency, Totals]) -> Iterator[File]:
 
 
 def _sessions(day: FilingDay, name: str, sittings: Sequence[Sitting]) -> Iterator[bytes]:
+    editions = [(each.licence, each.website, each.closing) for each in _editions(day)]
+    is_corrected = any(sitting.cancelled_at_ms is not None for sitting in sittings)
+    ids = _file_ids(day, name, [(*each, is_corrected) for each in editions])
     heading = (
-        _file_information(day, name),
+        # This record's schema has no field for the file that it replaces.
+        _file_information(ids[-1]),
         group("TilladelsesindehaverOgSpil", _licence(day), _CATEGORY),
     )
     sessions = (_session(sitting, day.website) for sitting in sittings)
@@ -115,24 +125,59 @@ def _end_of_day(day: FilingDay, name: str, currency: Currency, totals: Totals) -
     summary = group(
         "SpilOpgørelse",
         _CATEGORY,
-        field("EndOfDayRapportAntalSpil", totals.rounds),
+        field("EndOfDayRapportAntalSpil", max(0, totals.played)),
         field("EndOfDayRapportIndskudSpil", _major_units(totals.staked, currency)),
         field("EndOfDayRapportIndskudJackpot", 0),
         field("EndOfDayRapportGevinster", _major_units(totals.paid, currency)),
         field("EndOfDayRapportKommissionRake", 0),
     )
-    parts = (_file_information(day, name), holder, group("SpilOpgørelseListe", summary))
+    editions = [
+        (each.licence, each.closing, bool(total.corrections))
+        for each in _editions(day)
+        for total in each.totals
+        if total.currency == currency.code
+    ]
+    *earlier, file_id = _file_ids(day, name, editions or [(day.licence, 1, False)])
+    information = _file_information(file_id, earlier[-1] if earlier and not day.is_first else None)
+    parts = (information, holder, group("SpilOpgørelseListe", summary))
     # The schema gives the root and its only child the same name.
     root = "EndOfDayRapportStruktur"
     return document(root, NAMESPACE, long_group(root, parts))
 
 
-def _file_information(day: FilingDay, name: str) -> str:
-    file_id = uuid5(NAMESPACE_URL, f"pitledger:{day.log_id}/dk/{name}")
+def _editions(day: FilingDay) -> list[Edition]:
+    """Those that would have been refused were never filed."""
+    possible = []
+    for edition in day.editions:
+        with suppress(BadInput):
+            _check_holder(edition)
+            possible.append(edition)
+    return possible or [Edition(day.licence, day.website)]
+
+
+def _file_ids(day: FilingDay, name: str, editions: Sequence[tuple[str | int, ...]]) -> list[str]:
+    """An id for each run of editions that are alike in all that shapes this file.
+
+    The last of those things is whether it has corrections. Release 0.1.0 wrote them otherwise, so
+    only a first edition without any keeps the id that it had then.
+    """
+    first = f"pitledger:{day.log_id}/dk/{name}"
+    return [
+        str(
+            uuid5(
+                NAMESPACE_URL, json.dumps([first, number, *shape]) if number or shape[-1] else first
+            )
+        )
+        for number, (shape, _) in enumerate(groupby(editions))
+    ]
+
+
+def _file_information(file_id: str, replaces: str | None = None) -> str:
     return group(
         "FilInformation",
         field("SpilFilVersion", "v2"),
-        field("SpilFilIdentifikation", str(file_id)),
+        field("SpilFilIdentifikation", file_id),
+        field("SpilFilErstatningIdentifikation", replaces) if replaces else "",
     )
 
 

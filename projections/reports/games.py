@@ -37,7 +37,8 @@ class Played:
             self.turnover[spot] = Turnover(so_far.amount + amount, so_far.weight + weight)
 
 
-def _performance(books: Books) -> Findings:
+def played_in(books: Books) -> dict[tuple[str, int, str], Played]:
+    """By game, version and currency."""
     c = game_days.c
     keys = (c.game, c.rules_version, c.currency)
     played: defaultdict[tuple[str, int, str], Played] = defaultdict(Played)
@@ -47,7 +48,11 @@ def _performance(books: Books) -> Findings:
     for game, version, currency, amount in books.connection.execute(in_play):
         if amount and books.first <= books.last:
             played[game, version, currency].sums["in_open_rounds"] = int(amount)
+    return played
 
+
+def _performance(books: Books) -> Findings:
+    played = played_in(books)
     rows = [performance_row(books, *key, played[key]) for key in sorted(played)]
     alarms = [
         f"ALARM: {row['game']} version {row['version']} is {row['verdict']} in {row['currency']}."

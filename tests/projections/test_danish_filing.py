@@ -39,7 +39,7 @@ BUSY = [
     replace(SITTING, id="2" * 32, family="blackjack", channel="Mobile", staked=1, paid=0),
     replace(SITTING, id="3" * 32, family="poker", currency=JPY, channel="desktop"),
     CORRECTION,
-    replace(CORRECTION, id="4" * 32, family="dice", currency=KWD),
+    replace(CORRECTION, id="4" * 32, family="dice", currency=KWD, of_earlier_day=True),
 ]
 AWKWARD_TITLES = {
     "</SpilProduktNavn><x>&amp; ]]>": "</SpilProduktNavn><x>&amp; ]]>",
@@ -106,7 +106,7 @@ def test_each_currency_totals_its_play_less_its_corrections_in_major_units():
     assert end_of_day(filed(BUSY)) == {
         "DKK": ("5", "299.01", "193.10"),
         "JPY": ("3", "30000", "19505"),
-        "KWD": ("-1", "-0.100", "-0.195"),
+        "KWD": ("0", "-0.100", "-0.195"),
     }
 
 

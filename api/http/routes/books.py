@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
@@ -8,6 +9,7 @@ from api.http.ask import Ask, answer
 from api.http.downloads import Downloads
 from api.http.inputs import Label, Paging, Reference
 from api.http.routing import OVERSEERS, STAFF_OR_PLAYER, Routes
+from api.papers import Desk
 from api.periods import read_day
 from api.views.books import DayView, ReportName, ReportView, day_view
 from api.views.common import Listing
@@ -68,13 +70,18 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
         raise Forbidden(f"only a statement is open to the role {caller.role}")
     if caller.player and player not in (None, caller.player):
         raise NotFound("player")
-    days = {"since": query.since, "until": query.until, "period": query.period}
-    downloads: Downloads = ask.app.state.downloads
-    return await downloads.send(
-        lambda desk, file: desk.write_report(
-            file, name, query.format, query.limit, player=caller.player or player, **days
-        ),
+    write = partial(
+        Desk.write_report,
+        name=name,
+        form=query.format,
+        most_rows=query.limit,
+        since=query.since,
+        until=query.until,
+        period=query.period,
+        player=caller.player or player,
     )
+    downloads: Downloads = ask.app.state.downloads
+    return await downloads.send(write, ask)
 
 
 @route(
@@ -86,12 +93,19 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
     refusals=["day-not-closed", "books-differ", "too-large-to-file"],
 )
 async def get_filing(
-    ask: Ask, country: str, day: Annotated[Label, Query()] = "yesterday"
+    ask: Ask,
+    country: str,
+    day: Annotated[Label, Query()] = "yesterday",
+    first: Annotated[
+        bool, Query(description="No earlier filing of the day was delivered.")
+    ] = False,
 ) -> Response:
     """A closed day in a regulator's own format, as a zip. `dk` is Denmark."""
     await ask.pit.read(ask.call, Work.house)
     downloads: Downloads = ask.app.state.downloads
-    return await downloads.send(lambda desk, file: desk.write_filing(file, country, day))
+    return await downloads.send(
+        partial(Desk.write_filing, country=country, day=day, first=first), ask
+    )
 
 
 @route("GET", "/v1/days", who=OVERSEERS, returns=Listing[DayView])

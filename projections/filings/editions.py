@@ -1,0 +1,39 @@
+"""Each way in which a day could have been filed so far. The log does not say which were."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from sqlalchemy import select
+
+from domain.days import DAYS, DayClosed
+from domain.house import HOUSE, PolicyPublished
+from domain.policy import Policy
+from infra.casino import Entry
+from projections.filings.records import Edition
+from projections.reports.books import Books
+from projections.tables import progress
+
+
+def editions_of(books: Books, day: date) -> list[Edition]:
+    """Oldest first: one for each closing of the day, and for each policy while it stood closed."""
+    reached = books.connection.scalar(select(progress.c.position)) or 0
+    entries = [*_entries(books, HOUSE), *_entries(books, DAYS)]
+    editions, policy, closing, closings = [], Policy(), None, 0
+    for position, recorded in sorted(entries, key=lambda entry: entry.position):
+        if position > reached:
+            break
+        if isinstance(event := recorded.event, PolicyPublished):
+            policy = event.policy
+        elif isinstance(event, DayClosed) and event.day == day:
+            closing, closings = event, closings + 1
+        else:
+            continue
+        if closing:
+            editions.append(Edition(policy.licence, policy.website, closings, closing.totals))
+    return editions
+
+
+def _entries(books: Books, stream: str) -> Iterator[Entry]:
+    casino = books.casino
+    last = casino.load(stream).version
+    return map(Entry, casino.positions(stream, 1, last), casino.read_stream(stream, 1, last))

@@ -1,20 +1,29 @@
 """Stored bytes are kept for years. A failure here means that old logs may no longer open."""
 
+import json
 import re
 from pathlib import Path
 
 from eventsourcing.persistence import StoredEvent
+from msgspec import defstruct
+from msgspec.structs import fields as fields_of
 
+from domain.account import Account
 from domain.aggregates import EVENTS
 from domain.events import Recorded
 from domain.games.engine import Bet
 from domain.games.events import CardDrawn
 from domain.play import BetSlip
+from domain.protection.activity import Activity
+from domain.schemas import LIFTS
 from infra.codec import EventMapper
 from infra.ids import derived_id
 from infra.pit import Command
+from infra.shapes import shape_of
+from infra.snapshot_layout import SnapshotLayout
 
 EVENTS_PAGE = Path(__file__).parents[2] / "docs" / "events.md"
+RELEASED_SHAPES = Path(__file__).parents[1] / "formats" / "events-1.json"
 
 
 def test_every_event_has_the_fields_that_the_manual_lists_in_that_order():
@@ -34,3 +43,19 @@ def test_derived_ids_and_fingerprints_never_change():
     assert derived_id("command", "a", "b") == "86df2265f3bad153af096510f23d6fb6"
     slip = BetSlip("blackjack-open", (Bet("1", 100),), "abc")
     assert Command("round.bet", "", slip).fingerprint() == "afd372dd0828a488"
+
+
+def test_a_released_event_keeps_its_fields_and_types_to_any_depth():
+    known = {(event.topic, shape_of(event)) for event in (*EVENTS.values(), *LIFTS)}
+    changed = dict(json.loads(RELEASED_SHAPES.read_text()).items() - known)
+    assert not changed, "give the new shape the next schema, and lift the old in domain/schemas.py"
+
+
+def test_a_change_deep_inside_a_state_moves_its_snapshots_with_no_manual_step():
+    def topic_with(**types):
+        fields = [(each.name, types.get(each.name, each.type)) for each in fields_of(Account)]
+        layout = SnapshotLayout({"snapshot.account": defstruct("Account", fields)})
+        return layout.topics["snapshot.account"]
+
+    grown = defstruct("Activity", [("added", int, 0)], bases=(Activity,), frozen=True)
+    assert topic_with(activity=grown) != topic_with()

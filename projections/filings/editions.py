@@ -5,7 +5,7 @@ from datetime import date
 
 from sqlalchemy import select
 
-from domain.days import DAYS, DayClosed
+from domain.days import DAYS, ClockCorrected, DayClosed
 from domain.house import HOUSE, PolicyPublished
 from domain.policy import Policy
 from infra.casino import Entry
@@ -26,6 +26,8 @@ def editions_of(books: Books, day: date) -> list[Edition]:
             policy = event.policy
         elif isinstance(event, DayClosed) and event.day == day:
             closing, closings = event, closings + 1
+        elif isinstance(event, ClockCorrected) and event.first_day <= day:
+            closing = None
         else:
             continue
         if closing:

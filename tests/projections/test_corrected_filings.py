@@ -108,3 +108,26 @@ def test_a_replacement_has_a_new_id_and_names_the_old(config):
     assert (b_replaces, c_replaces, len({a, b, c})) == (a, b, 3)
     assert moved[REPORT] == second[REPORT]
     assert ids(never_delivered, REPORT) == (b,)
+
+
+def test_a_day_that_is_closed_a_second_time_replaces_its_first_filing(config):
+    with casino(config, **HOLDER) as site:
+        player = site.admin.new_player(currency="DKK")
+        player.finish(site.deal(player, WINS))
+        close_the_day(site)
+        early = filing(site)
+        site.clock.advance(hours=-24, minutes=1)
+        ok(site.admin.post("/v1/clock/correct", {"reason": "the clock ran ahead"}))
+        # The day is open meanwhile, so nothing can be filed under this licence from that closing.
+        site.run(publish_policy(site.pit, Settings(**HOLDER | {"licence": "54321"}).policy()))
+        player = site.admin.sign_in(player.id)
+        player.finish(site.deal(player, LOSES))
+        close_the_day(site)
+        again = filing(site)
+        site.services.projector.clear()
+        assert filing(site) == again
+
+    assert [end_of_day(each)["DKK"][0] for each in (early, again)] == ["1", "2"]
+    assert ids(early, SESSIONS) != ids(again, SESSIONS)
+    (old,), (new, replaces) = ids(early, REPORT), ids(again, REPORT)
+    assert replaces == old != new

@@ -1,6 +1,5 @@
 """The one place where the parts are wired together."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from infra.settings import Config
 from infra.work import Work
 from projections.database import Database
 from projections.processes.background import Background
-from projections.processes.retirement import retire_commitments
+from projections.processes.starting import finish_restore, prepare_tables
 from projections.projector import Projector
 from projections.queries import Queries
 from projections.tree.signer import Signer, open_signer
@@ -51,7 +50,5 @@ async def prepare(services: Services) -> None:
     signer.keeper.read()
     await publish_policy(pit, pit.settings.policy())
     await publish_rules(pit, pit.settings.rule_sets())
-    await asyncio.to_thread(services.projector.prepare)
-    await asyncio.to_thread(signer.tree.prepare)
-    await asyncio.to_thread(signer.patrol)
-    await retire_commitments(pit, services.projector)
+    await prepare_tables(services.projector, signer)
+    await finish_restore(pit, services.projector)

@@ -131,7 +131,7 @@ class Projector:
         with self.database.writing() as connection:
             staging.create_staged(connection, VERSION)
         self._finish_rebuild(on_step)
-        self.catch_up()
+        self.catch_up(on_step)
 
     def staged_progress(self) -> Progress | None:
         """How far a rebuild has come, if one is under way."""

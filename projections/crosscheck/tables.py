@@ -50,9 +50,6 @@ def _copy(database: Database, scratch: Database) -> tuple[int, dict[Table, Table
         if not inspect(live).has_table(progress.name):
             return 0, {}
     with database.snapshot() as live, scratch.writing() as connection:
-        if live.dialect.name == "postgresql":
-            # Tables that a rebuild made after the snapshot began would look empty in it.
-            live.exec_driver_sql(f"LOCK TABLE {progress.name} IN ACCESS SHARE MODE")
         if (position := _position(live)) is None:
             return 0, {}
         for table in metadata.sorted_tables:

@@ -1,14 +1,17 @@
 """The one place where the parts are wired together."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, replace
 
 from infra.commands.house import publish_policy, publish_rules
+from infra.commands.names import index_earlier_names
 from infra.ids import Clock, system_clock
 from infra.opening import open_pit
 from infra.pit import Pit
 from infra.settings import Config
+from infra.settings_check import policy_and_rules
 from infra.work import Work
 from projections.database import Database
 from projections.processes.background import Background
@@ -48,7 +51,11 @@ async def prepare(services: Services) -> None:
     # Without its key or its memory, a server would play on and sign nothing.
     signer.keys.in_use(await pit.glance(Work.house))
     signer.keeper.read()
-    await publish_policy(pit, pit.settings.policy())
-    await publish_rules(pit, pit.settings.rule_sets())
+    policy, rule_sets = await asyncio.to_thread(
+        policy_and_rules, pit.settings, pit.casino, signer.keeper.data
+    )
+    await publish_policy(pit, policy)
+    await publish_rules(pit, rule_sets)
+    await index_earlier_names(pit)
     await prepare_tables(services.projector, signer)
     await finish_restore(pit, services.projector)

@@ -6,9 +6,11 @@ from typing import Any
 from domain import (
     account,
     command,
+    currencies,
     days,
     house,
     logbook,
+    names,
     payment,
     round,
     server_run,
@@ -21,9 +23,11 @@ from domain.events import Event, Recorded
 State = (
     account.Account
     | command.CommandRecorded
+    | currencies.Currencies
     | days.Days
     | house.House
     | logbook.Logbook
+    | names.NameClaimed
     | payment.Payment
     | round.Round
     | server_run.ServerRun
@@ -37,9 +41,11 @@ State = (
 _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "account": account.evolve,
     "command": command.evolve,
+    "currency": currencies.evolve,
     "day": days.evolve,
     "house": house.evolve,
     "log": logbook.evolve,
+    "name": names.evolve,
     "payment": payment.evolve,
     "round": round.evolve,
     "server": server_run.evolve,

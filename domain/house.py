@@ -154,9 +154,10 @@ class House(Struct, frozen=True):
         return self.games[game]
 
     def rules_version(self, game: str, version: int) -> RulesPublished:
-        return self.rules_named(self.versions[game][version - 1])
+        return replace(self.rules_named(self.versions[game][version - 1]), version=version)
 
     def rules_named(self, digest: str) -> RulesPublished:
+        """The latest version with this digest. A round may have had an earlier one."""
         if digest not in self.rules_by_digest:
             raise BrokenStream(f"the log has no rule set {digest}")
         return self.rules_by_digest[digest]
@@ -244,7 +245,8 @@ def set_switch(house: House, switch: SwitchSet) -> list[Event]:
         raise BadInput("target", "is required for a game or a player, and only for those")
     if switch.scope == "game" and switch.target not in house.versions:
         raise BadInput("target", "must be a game's id")
-    return [switch] if (switch.name in house.stops) == switch.enabled else []
+    # A switch that is set as it was is recorded too, for the sake of its reason.
+    return [] if house.stops.get(switch.name) == switch else [switch]
 
 
 def create_key(key_id: str, key_hash: str, role: StaffRole, name: str) -> list[Event]:

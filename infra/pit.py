@@ -169,8 +169,11 @@ class Pit:
                 try:
                     await self._follow_accepted_time(work)
                     return await attempt(work)
-                except Unavailable:
+                except Unavailable as error:
                     self._cache.forget(recorded.stream for recorded in work.events)
+                    if error.code == "master-key-missing":
+                        # Another server may have ended the round, or retired the commitment.
+                        await self._confirm(work)
                     raise
                 except (Stale, Reconnected):
                     raise

@@ -7,22 +7,25 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from domain.policy import Policy, Thresholds
 from domain.refusals import BadInput
 from domain.text import LONGEST_REFERENCE, check_text, quoted
-from infra.currencies import currency_named
+from infra.currencies import check_currency
+from infra.precedents import NO_PRECEDENTS, Precedents, Unlisted
 from infra.safeguards import read_safeguards
 from infra.variants import read_section
 
 
-def read_policy(settings: Mapping[str, Any]) -> Policy:
+def read_policy(settings: Mapping[str, Any], precedents: Precedents = NO_PRECEDENTS) -> Policy:
     """Raises BadInput, whose field is the key in the settings file."""
     by_currency = {}
     read_section("thresholds", settings["thresholds"], Thresholds)
     for code, own in sorted(settings["currency_thresholds"].items()):
         key = f"currency_thresholds.{code}"
-        currency_named(code, key)
+        check_currency(code, key, precedents)
         inherited = settings["thresholds"] | read_section(key, own, dict[str, Any])
         by_currency[code] = read_section(key, inherited, Thresholds)
     given = {name: settings[name] for name in Policy.__struct_fields__}
-    given["protection"] = read_safeguards(settings["jurisdiction"], settings["protection"])
+    given["protection"] = read_safeguards(
+        settings["jurisdiction"], settings["protection"], precedents
+    )
     policy = read_section("", given | {"currency_thresholds": by_currency}, Policy)
 
     for name in ("operator", "licence", "website"):
@@ -30,10 +33,11 @@ def read_policy(settings: Mapping[str, Any]) -> Policy:
             check_text(name, text, LONGEST_REFERENCE)
     for index, rate in enumerate(policy.duty):
         if rate.currency is not None:
-            currency_named(rate.currency, f"duty[{index}].currency")
+            check_currency(rate.currency, f"duty[{index}].currency", precedents)
         if any((r.since, r.currency) == (rate.since, rate.currency) for r in policy.duty[:index]):
             raise BadInput(f"duty[{index}].from", "another rate begins on the same day")
-    _check_zone(policy.time_zone)
+    if not precedents.has_zone(policy.time_zone):
+        _check_zone(policy.time_zone)
     return policy
 
 
@@ -45,4 +49,4 @@ def _check_zone(zone: str) -> None:
             return
     except (ZoneInfoNotFoundError, ValueError, OSError):
         pass
-    raise BadInput("time_zone", f"{quoted(zone)} is not an IANA zone such as Europe/Copenhagen")
+    raise Unlisted("time_zone", f"{quoted(zone)} is not an IANA zone such as Europe/Copenhagen")

@@ -9,26 +9,31 @@ from domain.money import LARGEST_BALANCE, PLAY_MONEY
 from domain.protection.safeguards import JURISDICTIONS, KINDS, PERIODS_MS, Limit, Safeguards
 from domain.refusals import BadInput
 from domain.text import quoted
-from infra.currencies import currency_named
+from infra.currencies import check_currency
+from infra.precedents import NO_PRECEDENTS, Precedents
 from infra.variants import read_section
 
 _Amount: Any = Annotated[int, Meta(ge=0, le=LARGEST_BALANCE)]
 
 
-def read_safeguards(jurisdiction: str, section: dict[str, Any]) -> Safeguards:
+def read_safeguards(
+    jurisdiction: str, section: dict[str, Any], precedents: Precedents = NO_PRECEDENTS
+) -> Safeguards:
     if jurisdiction not in JURISDICTIONS:
         known = ", ".join(JURISDICTIONS)
         raise BadInput("jurisdiction", f"{quoted(jurisdiction)} is not one of {known}")
     by_currency = read_section("protection.limits", section.get("limits", {}), dict[str, Any])
-    limits = {code: _read_limits(code, given) for code, given in sorted(by_currency.items())}
+    limits = {
+        code: _read_limits(code, given, precedents) for code, given in sorted(by_currency.items())
+    }
     preset = asdict(JURISDICTIONS[jurisdiction])
     return read_section("protection", preset | section | {"limits": limits}, Safeguards)
 
 
-def _read_limits(currency: str, section: Any) -> tuple[Limit, ...]:
+def _read_limits(currency: str, section: Any, precedents: Precedents) -> tuple[Limit, ...]:
     key = f"protection.limits.{currency}"
     if currency != PLAY_MONEY.code:
-        currency_named(currency, key)
+        check_currency(currency, key, precedents)
     limits = []
     for kind, by_period in _entries(key, section, KINDS):
         for period, amount in _entries(f"{key}.{kind}", by_period, tuple(PERIODS_MS)):

@@ -1,11 +1,12 @@
 """`pitledger.toml`, and where a casino keeps its things."""
 
+import os
 import re
 import tomllib
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -18,6 +19,7 @@ from domain.table import Clocks
 from infra.errors import SetupError
 from infra.pipes import open_file_or_pipe
 from infra.policy import read_policy
+from infra.precedents import NO_PRECEDENTS, UNREAD_LOG, Precedents, Unlisted
 from infra.text_files import read_text
 from infra.toml_files import parse_toml
 from infra.variants import read_section, rule_sets
@@ -55,11 +57,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     protection: dict[str, Any] = {}
     keep_alive_seconds: Annotated[int, Meta(ge=1, le=24 * 3600)] = 5
 
-    def policy(self) -> Policy:
-        return read_policy(asdict(self))
+    precedents: ClassVar[Precedents] = NO_PRECEDENTS
 
-    def rule_sets(self) -> dict[str, RuleSet]:
-        return rule_sets(self.games, self.limits, self.currency_limits)
+    def policy(self, precedents: Precedents | None = None) -> Policy:
+        return read_policy(asdict(self), precedents or self.precedents)
+
+    def rule_sets(self, precedents: Precedents | None = None) -> dict[str, RuleSet]:
+        known = precedents or self.precedents
+        return rule_sets(self.games, self.limits, self.currency_limits, known)
 
     def table_clocks(self) -> Clocks:
         return Clocks(
@@ -68,6 +73,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             turn_ms=self.table_turn_seconds * 1000,
             idle_seat_ms=self.table_idle_seat_seconds * 1000,
         )
+
+
+class _SettingsWithUnlistedNames(Settings, frozen=True):
+    """Only the log can say whether they are valid. A server asks it before it publishes them."""
+
+    precedents: ClassVar[Precedents] = UNREAD_LOG
 
 
 @dataclass(frozen=True)
@@ -85,9 +96,12 @@ def read_settings(data: Path) -> Settings:
         with open_file_or_pipe(path) as file:
             text = read_text(file, largest_bytes=2**20)
         settings = read_section("", parse_toml(text), Settings)
-        settings.rule_sets()
-        settings.policy()
-        return settings
+        try:
+            return _checked(settings)
+        except Unlisted:
+            if not _may_have_a_log(data):
+                raise
+        return _checked(_SettingsWithUnlistedNames(**asdict(settings)))
     except FileNotFoundError:
         return Settings()
     except NotADirectoryError:
@@ -105,6 +119,17 @@ def read_settings(data: Path) -> Settings:
         raise SetupError(f"{path}: is nested too deeply") from None
     except ValueError as error:
         raise SetupError(f"{path}: {error}") from None
+
+
+def _checked(settings: Settings) -> Settings:
+    settings.rule_sets()
+    settings.policy()
+    return settings
+
+
+def _may_have_a_log(data: Path) -> bool:
+    in_use = any((data / name).exists() for name in ("master.key", "log.id", "events.db"))
+    return in_use or bool(os.environ.get("PITLEDGER_DATABASE_URL"))
 
 
 def _hint(mistake: BadInput) -> str:

@@ -11,7 +11,8 @@ from domain.games.rule_set import Limits, RuleSet
 from domain.money import PLAY_MONEY
 from domain.refusals import BadInput
 from domain.text import LONGEST_LABEL, check_text, quoted
-from infra.currencies import currency_named
+from infra.currencies import check_currency
+from infra.precedents import NO_PRECEDENTS, Precedents
 
 T = TypeVar("T")
 Section = Mapping[str, Any]
@@ -21,15 +22,21 @@ _ODDS = re.compile(r"([0-9]{1,9}) ?: ?([0-9]{1,9})")
 
 
 def rule_sets(
-    games: Mapping[str, Any], limits: Section, currency_limits: Section
+    games: Mapping[str, Any],
+    limits: Section,
+    currency_limits: Section,
+    precedents: Precedents = NO_PRECEDENTS,
 ) -> dict[str, RuleSet]:
     """Raises BadInput, whose field is the key in the settings file."""
     everywhere = {"limits": limits, "currency_limits": currency_limits}
-    _limits("", everywhere)
-    return {game: _rule_set(game, games.get(game, {}), everywhere) for game in (*CATALOGUE, *games)}
+    _limits("", everywhere, precedents)
+    return {
+        game: _rule_set(game, games.get(game, {}), everywhere, precedents)
+        for game in (*CATALOGUE, *games)
+    }
 
 
-def _rule_set(game: str, section: Any, everywhere: Section) -> RuleSet:
+def _rule_set(game: str, section: Any, everywhere: Section, precedents: Precedents) -> RuleSet:
     key = f"games.{game}"
     if not _GAME_ID.fullmatch(game):
         raise BadInput(key, "a game's id is up to 64 of a-z, 0-9 and -")
@@ -44,19 +51,19 @@ def _rule_set(game: str, section: Any, everywhere: Section) -> RuleSet:
     base |= {"game": game, "title": base["title"] if game == based_on else game}
     merged = _over(_over(base, everywhere), own)
     _read_odds(f"{key}.rules", base["rules"], merged["rules"])
-    rule_set = read_section(key, merged | _limits(f"{key}.", merged), RuleSet)
+    rule_set = read_section(key, merged | _limits(f"{key}.", merged, precedents), RuleSet)
     check_text(f"{key}.title", rule_set.title, LONGEST_LABEL)
     return rule_set
 
 
-def _limits(prefix: str, section: Section) -> dict[str, Any]:
+def _limits(prefix: str, section: Section, precedents: Precedents) -> dict[str, Any]:
     """A currency's limits take what they leave out from the general ones."""
     general = read_section(f"{prefix}limits", section["limits"], Limits)
     key = f"{prefix}currency_limits"
     by_currency = {}
     for code, own in sorted(read_section(key, section["currency_limits"], dict[str, Any]).items()):
         if code != PLAY_MONEY.code:
-            currency_named(code, f"{key}.{code}")
+            check_currency(code, f"{key}.{code}", precedents)
         inherited = _over(msgspec.to_builtins(general), own)
         by_currency[code] = read_section(f"{key}.{code}", inherited, Limits)
     return {"limits": general, "currency_limits": by_currency}

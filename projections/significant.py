@@ -25,7 +25,7 @@ from domain.house import (
     RulesPublished,
     SwitchSet,
 )
-from domain.logbook import AlarmRaised, LogVerified
+from domain.logbook import AlarmCleared, AlarmRaised, LogVerified
 from domain.money import Currency
 from domain.payment import PaymentReversed
 from domain.protection.events import ExclusionBegun, ExclusionEnded, LimitSet
@@ -140,7 +140,8 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
             facts = _differences(earlier_policy, msgspec.to_builtins(event.policy))
             facts["kind"] = "policy"
         case SwitchSet():
-            before, after = ("off", "on") if event.enabled else ("on", "off")
+            before = "off" if event.name in house.stops else "on"
+            after = "on" if event.enabled else "off"
             facts = {"kind": "switch", "subject": event.name, "reason": event.reason}
             facts |= {"before": before, "after": after}
         case KeyCreated():
@@ -179,6 +180,10 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
             facts["after"] = f"from {era.first_day}"
         case AlarmRaised():
             facts = {"kind": "signer-stopped", "reason": event.reason}
+        case AlarmCleared(grounds=Grounds() as grounds):
+            facts = {"kind": "alarm-dismissed", "subject": event.signer, "reason": _told(grounds)}
+        case AlarmCleared():
+            facts = {"kind": "signer-resumed", "subject": event.signer}
         case LogVerified():
             facts = {"kind": "verification-failed" if event.failures else "verification"}
             facts |= {"subject": f"{event.entries} entries", "reason": event.first_failure}

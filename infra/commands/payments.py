@@ -6,23 +6,30 @@ from domain import corrections, payment
 from domain.account import Account
 from domain.events import Change
 from domain.payment import Payment, PaymentOrder
+from domain.refusals import NotNow
 from domain.text import check_reason
 from infra.callers import Call
-from infra.ids import derived_id
+from infra.commands.names import claim, index_earlier_names, look_alike_of, payment_name
 from infra.pit import Command, Pit
 from infra.work import Outcome, Work
 
 
 async def request_payment(pit: Pit, call: Call, order: PaymentOrder) -> Outcome:
     order.check()
-    player = order.player
+    await index_earlier_names(pit)
+    player, name = order.player, payment_name(order.player, order.direction, order.reference)
 
     async def decide(work: Work) -> None:
         account = await work.get(Account, player)
-        payment_id = derived_id("payment", player, order.direction, order.reference)
-        existing = await work.find(Payment, payment_id)
+        existing = await work.find(Payment, name.stream)
+        if existing is None and (other := await look_alike_of(work, name)):
+            raise NotNow("reference-used", f"this reference looks like that of payment {other}")
         safeguards = (await work.house()).policy.protection
-        work.record(*payment.request(payment_id, existing, account, order, safeguards, work.now_ms))
+        work.record(
+            *payment.request(name.stream, existing, account, order, safeguards, work.now_ms)
+        )
+        if existing is None:
+            work.record(claim(name))
 
     command = Command(f"payment.{order.direction}", player, order, player)
     return await pit.execute(call, command, decide)

@@ -2,22 +2,24 @@
 
 from domain import account, session
 from domain.account import Account
+from domain.currencies import CURRENCIES, Currencies, adopt
 from domain.events import Change
 from domain.house import House
 from domain.protection import pace
-from domain.refusals import NotFound
+from domain.refusals import NotFound, NotNow
 from domain.session import Session, SessionEnded, SessionOpened
 from domain.text import LONGEST_LABEL, check_external_id, check_text
 from infra.callers import THE_HOUSE, Call, Caller, session_id_of
 from infra.commands.dealing import new_seed
-from infra.currencies import currency_named
-from infra.ids import SESSION_TOKEN_PREFIX, derived_id, new_id, new_secret
+from infra.commands.names import claim, index_earlier_names, look_alike_of, player_name
+from infra.currencies import currency_for_account
+from infra.ids import SESSION_TOKEN_PREFIX, new_id, new_secret
 from infra.pit import Command, Pit
 from infra.work import Outcome, Work
 
 
 def player_id_of(house: House, external_id: str) -> str:
-    return derived_id("player", house.id_salt, external_id)
+    return player_name(house, external_id).stream
 
 
 async def visible_account(work: Work, caller: Caller, player: str) -> Account:
@@ -30,12 +32,19 @@ async def register(
     pit: Pit, call: Call, external_id: str, currency_code: str, *, test: bool = False
 ) -> Outcome:
     check_external_id(external_id)
-    currency = currency_named(currency_code)
-    player = player_id_of(await pit.glance(Work.house), external_id)
+    await index_earlier_names(pit)
+    name = player_name(await pit.glance(Work.house), external_id)
+    player = name.stream
 
     async def decide(work: Work) -> None:
         existing, seed = await work.find(Account, player), await new_seed(pit, work)
+        known = await work.find(Currencies, CURRENCIES) or Currencies()
+        currency = currency_for_account(currency_code, known.exponents)
+        if existing is None and (other := await look_alike_of(work, name)):
+            raise NotNow("player-exists", f"this external_id looks like that of player {other}")
         work.record(Change(player, account.register(existing, external_id, currency, test, seed)))
+        if existing is None:
+            work.record(claim(name), adopt(known, [currency]))
 
     terms = (external_id, currency_code, test)
     return await pit.execute(call, Command("player.register", player, terms, player), decide)

@@ -10,6 +10,7 @@ from domain.house import House
 from infra.casino import Casino
 from infra.errors import SetupError
 from infra.settings import SETTINGS_FILE, Config, Settings, read_settings
+from infra.settings_check import policy_and_rules
 from infra.signed_notes import VerifierKey
 from infra.stores.store import StoredRow
 from projections.backups.archive import NOTE_MEMBER, open_backup
@@ -40,7 +41,7 @@ class Staged(NamedTuple):
         path = self.config.data / SETTINGS_FILE
         path.write_bytes(self.settings or b"")
         try:
-            read_settings(self.config.data)
+            policy_and_rules(read_settings(self.config.data), self.casino, self.config.data)
         except SetupError as error:
             cause = str(error).removeprefix(f"{path}: ")
             raise SetupError(

@@ -51,6 +51,7 @@ class Kept(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Keeper:
     def __init__(self, data: Path) -> None:
+        self.data = data
         self._path = data / SIGNER_FILE
 
     def turn(self) -> AbstractContextManager[None]:
@@ -72,6 +73,13 @@ class Keeper:
             raise SetupError(
                 f"{self._path} is damaged: copy it from another server or your backup"
             ) from None
+
+    def alarm(self) -> Alarm | None:
+        """A signer that cannot read its memory is stopped too."""
+        try:
+            return self.read().alarm
+        except SetupError as error:
+            return Alarm(str(error))
 
     def write(self, kept: Kept) -> None:
         write_durably(self._path, msgspec.json.format(msgspec.json.encode(kept)) + b"\n")

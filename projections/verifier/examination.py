@@ -20,12 +20,14 @@ from msgspec import Struct
 from domain.command import CommandRecorded
 from domain.house import HOUSE, House, PolicyPublished
 from projections.verifier.accounts import Accounts
+from projections.verifier.alarms import Alarms
 from projections.verifier.commands import Commands, LaterEntry, read_entry, split_off_strays
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.day_totals import DayBooks, ListedCorrection
 from projections.verifier.entries import Entry, Failures
 from projections.verifier.findings import Failure
 from projections.verifier.house_rules import HouseRules
+from projections.verifier.indexes import Indexes
 from projections.verifier.inquiry import Inquiry
 from projections.verifier.payments import Payments
 from projections.verifier.redealers import Redealers
@@ -95,11 +97,16 @@ class _Examiner:
         self._accounts = accounts = Accounts(inquiry, self._books)
         self._tables = tables = SharedTables(inquiry, counterparts)
         self._rounds = Rounds(inquiry, self._rules, accounts, tables, counterparts, redealers)
+        payments = Payments(inquiry, accounts, counterparts)
+        self._indexes = Indexes(inquiry, accounts, payments)
         self._followers: dict[str, Callable[[Entry], None]] = {
             "account": self._follow_account,
+            "currency": self._indexes.follow,
             "day": self._books.follow,
             "house": self._follow_house,
-            "payment": Payments(inquiry, accounts, counterparts).follow,
+            "log": Alarms(inquiry).follow,
+            "name": self._indexes.follow,
+            "payment": payments.follow,
             "session": self._commands.follow_session,
             "table": tables.follow,
         }
@@ -213,6 +220,7 @@ class _Examiner:
     def _follow_account(self, entry: Entry) -> None:
         self._counterparts.meet(entry)
         self._accounts.follow(entry)
+        self._indexes.follow(entry)
 
     def _follow_house(self, entry: Entry) -> None:
         self._rules.follow(entry, self._books.last_cut)

@@ -26,6 +26,9 @@ class Payments:
         self._counterparts = counterparts
         self._payments = inquiry.scratch.shelf(_Payment)
 
+    def has(self, payment_id: str) -> bool:
+        return self._payments.get(payment_id) is not None
+
     def follow(self, entry: Entry) -> None:
         event, payment = entry.event, self._payments.get(entry.stream)
         self._inquiry.require_staff(entry)

@@ -21,6 +21,7 @@ WHO_MAY = {
     "GET /v1/rounds/{}/rules": STAFF | {"player"},
     "GET /v1/search": STAFF,
     "GET /v1/log": STAFF,
+    "POST /v1/log/alarms/dismiss": {"admin"},
     "GET /v1/log/key": EVERYONE,
     "GET /v1/log/checkpoint": EVERYONE,
     "GET /v1/log/entries": {"admin", "auditor"},

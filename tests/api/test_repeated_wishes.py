@@ -1,6 +1,7 @@
 """Asking for what already holds changes nothing, but the reason given for it is kept."""
 
-from tests.support.client import ok
+from tests.support.client import GAME, ok
+from tests.support.proof import reasons
 
 
 def told(site, kind, **query):
@@ -33,3 +34,17 @@ def test_an_exclusion_that_is_made_indefinite_again(shared_site):
     assert ok(site.admin.post(path, {"indefinite": True, "reason": "a match"})) == first
     assert ok(site.admin.post(path, {"indefinite": True})) == first
     assert [row[0] for row in told(site, "exclusion", player=player.id)] == [None, "a match"]
+
+
+def test_a_switch_that_is_set_again(shared_site):
+    wishes = [(True, "open"), (False, "a fault"), (False, "a case"), (False, "a case")]
+    for enabled, reason in wishes:
+        body = {"scope": "game", "target": GAME, "enabled": enabled, "reason": reason}
+        ok(shared_site.admin.send("PUT", "/v1/switches", json=body))
+    assert shared_site.admin.items("/v1/switches") == [body]
+    assert told(shared_site, "switch") == [
+        ("open", "on", "on"),
+        ("a fault", "on", "off"),
+        ("a case", "off", "off"),
+    ]
+    assert reasons(shared_site.config) == []

@@ -23,7 +23,7 @@ from domain.protection.safeguards import Limit, Safeguards
 from domain.sign_in import SignInsFailed
 from domain.text import Grounds
 from infra.callers import THE_CONSOLE, THE_HOUSE, Call
-from infra.commands import custody, house, protection, sign_ins
+from infra.commands import alarms, custody, house, protection, sign_ins
 from infra.pit import Command
 from infra.settings import Config, read_settings
 from infra.work import Work
@@ -89,6 +89,9 @@ def live(site, folder):
     ok(site.admin.http.delete("/v1/sign-in"))
     site.run(sign_ins.record_failures(pit, fresh(), SignInsFailed(3, site.clock())))
     site.run(custody.enter_in_logbook(pit, AlarmRaised("a drill")))
+    site.run(alarms.raise_alarm(pit, signer := fresh(), "a drill"))
+    site.run(alarms.clear_alarms(pit, [signer]))
+    ok(site.admin.post("/v1/players", {"external_id": "ｗｉｄｅ", "currency": "EUR"}))
     site.run(custody.replace_signing_key(pit, call, services.signer.keys, lost=False))
     site.run(custody.replace_master_key(pit, call))
     site.run(restore(pit, call, services.signer, services.projector, Grounds("a drill")))

@@ -5,7 +5,10 @@ from msgspec.structs import replace
 
 from domain.events import BrokenStream
 from domain.games.catalogue import CATALOGUE
+from infra.callers import THE_CONSOLE, Call
+from infra.commands.custody import replace_master_key
 from infra.commands.house import publish_rules
+from infra.settings import Config, Settings
 from tests.support.client import GAME, Player, ok
 from tests.support.site import Site
 
@@ -35,3 +38,16 @@ def test_what_the_store_lacks_too_is_damage(shared_site):
 
     with pytest.raises(BrokenStream, match="no rule set"):
         shared_site.run(shared_site.pit.glance(look))
+
+
+def test_a_round_that_ended_elsewhere_needs_no_key_here(tmp_path):
+    with Site(config := Config(tmp_path, Settings()), background=False) as site:
+        opened = site.deal(player := site.admin.new_player())
+        site.run(replace_master_key(site.pit, Call(THE_CONSOLE)))
+        keys = tmp_path / "master.key"
+        keys.write_text(keys.read_text().splitlines()[-1] + "\n")
+        with Site(config, site.clock, background=False) as other:
+            path = f"/v1/rounds/{opened['id']}"
+            assert ok(other.admin.get(path))["status"] == "open"
+            player.finish(opened)
+            assert ok(other.admin.post(f"{path}/void", {"reason": "r"}))["status"] == "voided"

@@ -16,7 +16,8 @@ from infra.errors import Unavailable
 from infra.work import Work
 from projections.figures.alerts import Alert, alerts_of_the_log, projector_lag, rebuild_blocked
 from projections.figures.balancing import balance_books
-from projections.figures.watch import alerts_of_the_books, other_signers
+from projections.figures.signers import stopped_signers
+from projections.figures.watch import alerts_of_the_books
 from projections.reports.books import Books
 from projections.swapping import blocking_views
 
@@ -32,8 +33,7 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
 
     def of_the_books(books: Books) -> list[Alert]:
         now_ms, timeout_ms = ask.pit.clock(), ask.pit.settings.round_timeout_seconds * 1000
-        signers = [] if alarm else other_signers(books, now_ms)
-        return signers + alerts_of_the_books(books, now_ms, timeout_ms)
+        return alerts_of_the_books(books, now_ms, timeout_ms)
 
     def of_the_tables() -> list[Alert]:
         with ask.services.projector.database.reading() as connection:
@@ -41,8 +41,10 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
         return [rebuild_blocked(cause)] if cause else []
 
     house, logbook = await ask.pit.read(ask.call, of_the_log)
-    alarm = (await asyncio.to_thread(ask.services.signer.keeper.read)).alarm
-    alerts = alerts_of_the_log(house, logbook, alarm.reason if alarm else None)
+    alarm = await asyncio.to_thread(ask.services.signer.keeper.alarm)
+    own_reason = alarm.reason if alarm else None
+    alerts = alerts_of_the_log(house, logbook, own_reason)
+    alerts += stopped_signers(logbook, ask.pit.clock(), own_reason)
     try:
         alerts += await consult(ask, of_the_books)
     except Unavailable as error:

@@ -5,10 +5,12 @@ from typing import Annotated
 from fastapi import Query, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
 
 from api.http.ask import Ask, answer
 from api.http.inputs import Id, Paging
 from api.http.notary import Notary
+from api.http.routes.corrections import GroundsBody
 from api.http.routing import ADMIN, PUBLIC, STAFF, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.log import (
@@ -25,6 +27,7 @@ from domain.logbook import LOGBOOK, Logbook
 from domain.refusals import BadInput, NotFound, NotNow
 from domain.round import Round
 from infra.checkpoints import LARGEST_SIZE
+from infra.commands.alarms import dismiss_alarms
 from infra.commands.rounds import visible_round
 from infra.signed_notes import to_base64
 from infra.work import Work
@@ -48,6 +51,10 @@ class InclusionQuery(_Sized):
 
 class ConsistencyQuery(_Sized):
     old_size: int = Field(ge=1, le=LARGEST_SIZE)
+
+
+class DismissalView(TypedDict):
+    dismissed: bool
 
 
 @route("GET", "/v1/log", who=STAFF, returns=LogView)
@@ -149,6 +156,20 @@ async def get_receipt(
     response = answer(await _notary(ask).work(lambda: make_receipt(tree, signed, round_, named)))
     response.headers["Content-Disposition"] = f'attachment; filename="receipt_{round_id}.json"'
     return response
+
+
+@route(
+    "POST",
+    "/v1/log/alarms/dismiss",
+    who=ADMIN,
+    returns=DismissalView,
+    idempotency_key="optional",
+    refusals=["no-alarm"],
+)
+async def dismiss_signer_alarms(ask: Ask, body: GroundsBody) -> Response:
+    """Ends the alarms of servers that are gone. A signer that is still stopped says so again."""
+    outcome = await dismiss_alarms(ask.pit, ask.call, body.grounds())
+    return answer({"dismissed": True}, 200, outcome)
 
 
 def _notary(ask: Ask) -> Notary:

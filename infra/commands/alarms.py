@@ -1,0 +1,37 @@
+"""Tells every server, through the log, that a signer has stopped or is signing again."""
+
+from collections.abc import Callable, Collection
+
+from domain import logbook
+from domain.events import Change, Event
+from domain.logbook import LOGBOOK, Logbook
+from domain.text import Grounds
+from infra.callers import THE_HOUSE, Call
+from infra.pit import Command, Pit
+from infra.work import Outcome, Work
+
+
+async def raise_alarm(pit: Pit, signer: str, reason: str) -> None:
+    command = Command("log.alarm", LOGBOOK)
+    await _enter(pit, Call(THE_HOUSE), command, lambda book: logbook.stop(book, signer, reason))
+
+
+async def clear_alarms(pit: Pit, signers: Collection[str]) -> None:
+    command = Command("log.clear_alarm", LOGBOOK)
+    await _enter(pit, Call(THE_HOUSE), command, lambda book: logbook.resume(book, signers))
+
+
+async def dismiss_alarms(pit: Pit, call: Call, grounds: Grounds) -> Outcome:
+    """For a server that is gone for good. A signer that is still stopped says so again."""
+    grounds.check()
+    command = Command("log.dismiss_alarms", LOGBOOK, grounds)
+    return await _enter(pit, call, command, lambda book: logbook.dismiss(book, grounds))
+
+
+async def _enter(
+    pit: Pit, call: Call, command: Command, decision: Callable[[Logbook], list[Event]]
+) -> Outcome:
+    async def decide(work: Work) -> None:
+        work.record(Change(LOGBOOK, decision(await work.find(Logbook, LOGBOOK) or Logbook())))
+
+    return await pit.execute(call, command, decide)

@@ -1,0 +1,103 @@
+"""Keeps a new account or payment from taking a name that looks like an earlier one's.
+
+A stream's id is always derived from the name exactly as it was given. So whatever is stored is
+found by its own name, even if Unicode's tables change.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from domain.account import Account, AccountOpened, Direction
+from domain.currencies import CURRENCIES, Currencies, adopt
+from domain.events import Change
+from domain.house import House
+from domain.money import Currency
+from domain.names import NameClaimed
+from domain.payment import Payment
+from infra.callers import THE_HOUSE, Call
+from infra.ids import derived_id
+from infra.look_alikes import plain_form
+from infra.pit import Command, Pit
+from infra.survey import Opening, currencies_in, openings
+from infra.work import Work
+
+_MOST_CLAIMS_AT_ONCE = 200
+
+
+class Name(NamedTuple):
+    """It is unique within its scope."""
+
+    scope: tuple[str, ...]
+    text: str
+
+    @property
+    def stream(self) -> str:
+        return derived_id(*self.scope, self.text)
+
+    def plain(self) -> "Name":
+        return Name(self.scope, plain_form(self.text))
+
+    def claim_stream(self) -> str:
+        return derived_id("name", self.plain().stream)
+
+
+def player_name(house: House, external_id: str) -> Name:
+    return Name(("player", house.id_salt), external_id)
+
+
+def payment_name(player: str, direction: Direction, reference: str) -> Name:
+    return Name(("payment", player, direction), reference)
+
+
+async def look_alike_of(work: Work, name: Name) -> str | None:
+    """For a name that is not stored itself: the account or payment whose name looks the same."""
+    plain = name.plain().stream
+    if await work.find(Account, plain) or await work.find(Payment, plain):
+        return plain
+    claimed = await work.find(NameClaimed, name.claim_stream())
+    return claimed.holder if claimed else None
+
+
+def claim(name: Name) -> Change:
+    """A plain name needs none: its own stream shows that it is taken."""
+    return Change(name.claim_stream(), [] if name == name.plain() else [NameClaimed(name.stream)])
+
+
+async def index_earlier_names(pit: Pit) -> None:
+    """Records the claims and currencies of what format 1 stored. It may be cut short and repeated.
+
+    The currencies go in last, so a log that has any has been indexed.
+    """
+    if await pit.glance(lambda work: work.find(Currencies, CURRENCIES)):
+        return
+    house, pages = await pit.glance(Work.house), openings(pit.casino)
+    used: dict[str, Currency] = {}
+    while (page := await asyncio.to_thread(next, pages, None)) is not None:
+        used |= currencies_in(page)
+        names = (_name_in(house, opening) for opening in page)
+        unclaimed = [name for name in names if name and name != name.plain()]
+        for start in range(0, len(unclaimed), _MOST_CLAIMS_AT_ONCE):
+            await _claim_all(pit, unclaimed[start : start + _MOST_CLAIMS_AT_ONCE])
+
+    async def decide(work: Work) -> None:
+        work.record(adopt(await work.find(Currencies, CURRENCIES) or Currencies(), used.values()))
+
+    if used:
+        await pit.execute(Call(THE_HOUSE), Command("currencies.index", CURRENCIES), decide)
+
+
+async def _claim_all(pit: Pit, names: Sequence[Name]) -> None:
+    async def decide(work: Work) -> None:
+        for name in names:
+            if await work.find(NameClaimed, name.claim_stream()) is None:
+                work.record(claim(name))
+
+    await pit.execute(Call(THE_HOUSE), Command("names.index", CURRENCIES), decide)
+
+
+def _name_in(house: House, opening: Opening) -> Name | None:
+    event = opening.event
+    if isinstance(event, AccountOpened):
+        return player_name(house, event.external_id) if event.external_id else None
+    return payment_name(event.player, event.direction, event.reference)

@@ -1,0 +1,40 @@
+"""Reads a log of format 1 for what it did not index: its currencies, and its look-alike names."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from domain.account import AccountOpened
+from domain.money import Currency
+from domain.payment import PaymentRequested
+from infra.casino import Casino
+from infra.codec import read_event
+
+_PAGE = 5000
+_TOPICS = frozenset((AccountOpened.topic, PaymentRequested.topic))
+
+
+class Opening(NamedTuple):
+    stream: str
+    event: AccountOpened | PaymentRequested
+
+
+def openings(casino: Casino) -> Iterator[list[Opening]]:
+    """How each account and payment began, for one page of the log at a time."""
+    after = 0
+    while rows := casino.read_rows(after, _PAGE):
+        after = rows[-1][0]
+        events = (read_event(*row[1:]) for row in rows if row[3] in _TOPICS)
+        yield [
+            Opening(recorded.stream, recorded.event)
+            for recorded in events
+            if isinstance(recorded.event, AccountOpened | PaymentRequested)
+        ]
+
+
+def currencies_in(page: list[Opening]) -> dict[str, Currency]:
+    """Where a currency's exponent changed, the newest account's, as in the reports."""
+    return {
+        event.currency: Currency(event.currency, event.exponent)
+        for _, event in page
+        if isinstance(event, AccountOpened)
+    }

@@ -1,0 +1,16 @@
+"""The alerts for stopped signers. They need no projection, so every server has the same."""
+
+from domain.logbook import Logbook
+from projections.figures.alerts import Alert, signer_stopped
+
+# An alarm of format 1 names no signer, so nothing clears it. One that stands is raised anew.
+UNASSIGNED_ALARM_MS = 3 * 60_000
+
+
+def stopped_signers(logbook: Logbook, now_ms: int, own_alarm: str | None) -> list[Alert]:
+    """One for each reason, other than that of this server's own signer."""
+    alarms = list(logbook.stopped.values())
+    if (last := logbook.unassigned) and now_ms < last.since_ms + UNASSIGNED_ALARM_MS:
+        alarms.append(last)
+    since_ms = {alarm.reason: alarm.since_ms for alarm in reversed(alarms)}
+    return [signer_stopped(reason, ms) for reason, ms in since_ms.items() if reason != own_alarm]

@@ -1,0 +1,42 @@
+"""The id under which a server's signer raises an alarm, and by which it later clears it."""
+
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from infra.ids import derived_id, is_id
+from infra.key_files import write_durably
+
+ALARM_FILE = "alarm.id"
+
+
+class SignerIdentity:
+    """It is derived from the machine and the data folder, so a full disk cannot lose it.
+
+    While an alarm stands it is also kept in the folder, which may be mended under another
+    host name or path, as when a container is replaced.
+    """
+
+    def __init__(self, data: Path, salt: str) -> None:
+        self._path = data / ALARM_FILE
+        self._derived = derived_id("signer", salt, socket.gethostname(), str(data.resolve()))
+
+    def all(self) -> set[str]:
+        return {self._derived, self._kept() or self._derived}
+
+    def keep(self) -> str:
+        if kept := self._kept():
+            return kept
+        with suppress(OSError):
+            write_durably(self._path, f"{self._derived}\n".encode())
+        return self._derived
+
+    def forget(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
+
+    def _kept(self) -> str | None:
+        with suppress(OSError, ValueError), self._path.open() as file:
+            if is_id(text := file.read(64).strip()):
+                return text
+        return None

@@ -40,6 +40,7 @@ from projections.processes.background import repeat
 from projections.processes.daily_check import verify_if_due
 
 DRAIN_SECONDS = 15
+SIGNER_WAIT_SECONDS = 8
 RESTART_SECONDS = 1
 DUE_SECONDS = 2
 VERIFY_AGAIN_SECONDS = 600
@@ -77,6 +78,7 @@ async def _lead(
 ) -> None:
     stop = _stop_on_signals()
     async with open_services(config) as services:
+        services.signer.keeper.longest_wait_seconds = SIGNER_WAIT_SECONDS
         await prepare(services)
         run_id = new_id(services.pit.clock())
         await record_run(services.pit, run_id, ServerStarted(SOFTWARE_VERSION))
@@ -91,6 +93,8 @@ async def _lead(
         ]
         beside = [asyncio.create_task(companion(services.pit, stop)) for companion in companions]
         store = services.pit.casino.store.description
+        for risk in services.pit.casino.store.risks():
+            log.warning(risk)
         log.info("serving", url=address_of(listener), store=store, workers=workers)
         try:
             await answer_http(app, listener, stop)
@@ -116,6 +120,7 @@ def _help(
             # If the parent is killed outright, nobody else would stop this process.
             asyncio.get_running_loop().add_reader(parent.sentinel, stop.set)
         async with open_services(config, clock) as services:
+            services.signer.keeper.longest_wait_seconds = SIGNER_WAIT_SECONDS
             _collect_garbage_less_often()
             if listener:
                 await answer_http(create_app(services, share), listener, stop)

@@ -1,5 +1,6 @@
 """The signer's memory. It is a file, so that whoever can change the database cannot change it."""
 
+import math
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -53,10 +54,12 @@ class Keeper:
     def __init__(self, data: Path) -> None:
         self.data = data
         self._path = data / SIGNER_FILE
+        # A command waits for a signer that is catching up on a long log. A server sets a limit.
+        self.longest_wait_seconds = math.inf
 
     def turn(self) -> AbstractContextManager[None]:
         """All the processes that share a data folder sign one at a time."""
-        return locked(self._path.parent)
+        return locked(self._path.parent, self.longest_wait_seconds)
 
     def read(self) -> Kept:
         try:

@@ -94,8 +94,11 @@ class Meters:
         )
         for number, (route, status) in enumerate(product(self._labels, (*STATUSES, _OTHER))):
             at = _REQUESTS + number * _WIDTH
-            if status in _ALERTED_ON or any(row[at + _WIDTH - 1] for row in self._rows):
+            if any(row[at + _WIDTH - 1] for row in self._rows):
                 requests.add_metric((*route, str(status)), *self._histogram(at, SECONDS))
+            elif status in _ALERTED_ON:
+                # Without the other buckets, which would make the page several times as large.
+                requests.add_metric((*route, str(status)), [("+Inf", 0)], 0)
         yield requests
         for name, meaning, at, bounds in (
             ("commit_batch_size", "Commands in one commit.", _BATCH_SIZES, COMMANDS),

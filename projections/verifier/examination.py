@@ -34,6 +34,7 @@ from projections.verifier.redealers import Redealers
 from projections.verifier.rounds import Rounds
 from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
+from projections.verifier.sign_ins import SignIns
 from projections.verifier.voids import VoidedRound
 
 T = TypeVar("T")
@@ -91,6 +92,7 @@ class _Examiner:
         self._later_streams: set[str | None] = set()
         self._house_is_whole = True
         self._commands = Commands(inquiry)
+        self._sign_ins = SignIns(inquiry)
         self._rules = HouseRules(inquiry)
         self._books = DayBooks(inquiry)
         self._counterparts = counterparts = Counterparts(inquiry)
@@ -108,6 +110,7 @@ class _Examiner:
             "name": self._indexes.follow,
             "payment": payments.follow,
             "session": self._commands.follow_session,
+            "sign_in": self._sign_ins.follow,
             "table": tables.follow,
         }
 
@@ -195,6 +198,7 @@ class _Examiner:
         if command:
             commands.place([first])
             commands.check_caller(first, command)
+            self._sign_ins.check_caller(first, command)
         else:
             inquiry.fail(first, "the event belongs to no command")
         self._guarded(first, self._books.begin_command, first.at_ms)

@@ -2,6 +2,8 @@
 
 from contextlib import contextmanager
 
+import pytest
+
 from api.http import failed_sign_ins, feed_reader
 from domain.sign_in import SignInsFailed
 from infra.callers import THE_CONSOLE, Call
@@ -9,7 +11,7 @@ from infra.commands.custody import replace_master_key
 from infra.errors import Unavailable
 from infra.settings import Config, Settings
 from tests.support.client import fresh, ok, refused
-from tests.support.forged_log import examined, leaves_of
+from tests.support.forged_log import ForgedLog, examined, leaves_of
 from tests.support.processes import pitledger, wait_until
 from tests.support.site import Site, tamper
 
@@ -145,3 +147,20 @@ def test_a_count_whose_outcome_is_unknown_is_recorded_once(tmp_path, monkeypatch
         fail(site)
         wait_until(lambda: len(calls) == 3)
         assert counts(site) == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("topic", "change", "reason"),
+    [
+        ("sign_in.opened", {"key_id": "f" * 32}, "not for the staff key"),
+        ("sign_in.opened", {"expires_at_ms": 0}, "not a live sign-in"),
+        ("sign_in.failed", {"attempts": 0}, "no count of failed sign-ins"),
+    ],
+)
+def test_verify_finds_a_forged_sign_in(shared_site, topic, change, reason):
+    ok(register(shared_site, sign_in(shared_site)))
+    fail(shared_site)
+    wait_until(lambda: counts(shared_site))
+    log = ForgedLog(leaves_of(shared_site.pit.casino))
+    log.change(max(n for n, each in enumerate(log.entries) if each.event.topic == topic), **change)
+    assert any(reason in failure.reason for failure in examined(log.leaves()).failures)

@@ -4,19 +4,16 @@ import asyncio
 import os
 import secrets
 import signal
-import time
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from bench.faults.books import Violation
+from bench.faults.clocks import step_clock_back, step_clock_forward, step_clock_into_yesterday
 from bench.faults.outages import freeze_server, pause_database, stall_connection, vacuum
 from bench.faults.rig import SETUPS
 from bench.faults.scene import Scene
-from bench.faults.traffic import PATIENCE_SECONDS, until
+from bench.faults.traffic import until
 from infra.master_keys import MASTER_KEY_FILE
-
-DAY_SECONDS = 86_400
 
 
 async def kill_server(scene: Scene) -> None:
@@ -70,34 +67,6 @@ async def fill_disk(scene: Scene) -> None:
         await asyncio.sleep(scene.random.uniform(0.2, 0.8))
     if rig.setup != "sqlite":
         await asyncio.to_thread(rig.revive_postgres)
-
-
-async def step_clock_back(scene: Scene) -> None:
-    await _play_behind_time(scene, scene.random.choice([0.05, 2, 90, 3600]))
-
-
-async def step_clock_into_yesterday(scene: Scene) -> None:
-    """Every clock moves on to midnight. Once the day is closed, one goes back into it."""
-    rig, traffic = scene.rig, scene.traffic
-    now = time.time() + rig.clock_ahead_seconds
-    rig.clock_ahead_seconds += DAY_SECONDS - now % DAY_SECONDS
-    for node in rig.nodes:
-        node.set_clock(rig.clock_ahead_seconds)
-    day = datetime.fromtimestamp(now, UTC).date().isoformat()
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (await traffic.get(f"/v1/days/{day}", traffic.admin_key, may=[404])).ok:
-        if time.monotonic() > deadline:
-            raise Violation(f"the gaming day {day} was never closed")
-        await asyncio.sleep(0.2)
-    await _play_behind_time(scene, 600)
-
-
-async def _play_behind_time(scene: Scene, seconds: float) -> None:
-    await scene.rush()
-    scene.node.set_clock(scene.rig.clock_ahead_seconds - seconds)
-    await asyncio.sleep(0.3)
-    await scene.traffic.play_goes_on()
-    scene.node.set_clock(scene.rig.clock_ahead_seconds)
 
 
 async def restart_postgres(scene: Scene) -> None:
@@ -172,6 +141,7 @@ KINDS = {
     "lost-answer": Kind(lose_answer, weight=2),
     "full-disk": Kind(fill_disk, ("sqlite", "postgres"), weight=2),
     "clock-back": Kind(step_clock_back, weight=2),
+    "clock-forward": Kind(step_clock_forward),
     "clock-into-yesterday": Kind(step_clock_into_yesterday),
     "postgres-restart": Kind(restart_postgres, ("postgres", "cluster"), weight=2),
     "failover": Kind(fail_over, ("cluster",), weight=2),

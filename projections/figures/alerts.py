@@ -9,6 +9,8 @@ from domain.logbook import Logbook
 Severity = Literal["critical", "warning", "notice"]
 Kind = Literal[
     "signer-stopped",
+    "clock-step",
+    "clock-behind-log",
     "verification-failed",
     "books-differ",
     "projector-lag",

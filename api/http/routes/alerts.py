@@ -16,6 +16,7 @@ from infra.errors import Unavailable
 from infra.work import Work
 from projections.figures.alerts import Alert, alerts_of_the_log, projector_lag, rebuild_blocked
 from projections.figures.balancing import balance_books
+from projections.figures.clock_alerts import clock_steps, log_ahead_of_clock
 from projections.figures.signers import stopped_signers
 from projections.figures.watch import alerts_of_the_books
 from projections.reports.books import Books
@@ -33,7 +34,7 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
 
     def of_the_books(books: Books) -> list[Alert]:
         now_ms, timeout_ms = ask.pit.clock(), ask.pit.settings.round_timeout_seconds * 1000
-        return alerts_of_the_books(books, now_ms, timeout_ms)
+        return log_ahead_of_clock(books, now_ms) + alerts_of_the_books(books, now_ms, timeout_ms)
 
     def of_the_tables() -> list[Alert]:
         with ask.services.projector.database.reading() as connection:
@@ -41,10 +42,14 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
         return [rebuild_blocked(cause)] if cause else []
 
     house, logbook = await ask.pit.read(ask.call, of_the_log)
+    # A step that has only just happened is recorded now, rather than at the watch's next turn.
+    with suppress(Unavailable):
+        await ask.app.state.clock_watch.look()
     alarm = await asyncio.to_thread(ask.services.signer.keeper.alarm)
     own_reason = alarm.reason if alarm else None
     alerts = alerts_of_the_log(house, logbook, own_reason)
     alerts += stopped_signers(logbook, ask.pit.clock(), own_reason)
+    alerts += clock_steps((await ask.pit.glance(Work.house)).clocks)
     try:
         alerts += await consult(ask, of_the_books)
     except Unavailable as error:

@@ -89,13 +89,14 @@ class Routes:
         return declare
 
     def add_to(self, app: FastAPI) -> None:
+        app.state.query_parameters = getattr(app.state, "query_parameters", set())
         for route in self._declared:
             app.state.who_may[route.endpoint.__name__] = route.who
             app.router.add_api_route(
                 route.path,
                 route.endpoint,
                 methods=[route.method, *self._other_methods],
-                route_class_override=_guarded(route),
+                route_class_override=_guarded(route, app.state.query_parameters),
             )
 
     def describe_in(self, app: FastAPI) -> None:
@@ -127,17 +128,18 @@ def _response_class(route: Declaration) -> type[Response]:
     return EventStream if route.streams else JSONResponse if route.returns else Response
 
 
-def _guarded(route: Declaration) -> type[APIRoute]:
+def _guarded(route: Declaration, all_parameters: set[str]) -> type[APIRoute]:
     class GuardedRoute(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle, takes_body = super().get_route_handler(), self.body_field is not None
             parameters = _query_parameters(self)
+            all_parameters.update(parameters)
 
             async def guard(request: Request) -> Response:
                 ask = Ask(request.scope, request.receive)
                 try:
                     await _admit(ask, route, takes_body)
-                    _check_query(ask, route, parameters)
+                    _check_query(ask, parameters)
                     return await handle(ask)
                 except Refusal as refusal:
                     problem = problem_for(refusal)
@@ -162,13 +164,16 @@ def _query_parameters(route: APIRoute) -> set[str]:
     return names
 
 
-def _check_query(ask: Ask, route: Declaration, known: set[str]) -> None:
-    """A parameter that was ignored would let the caller believe that it had been obeyed."""
-    # Health checks and metrics lie outside /v1, and monitors add parameters of their own to them.
-    if ask.scope["query_string"] and route.path.startswith("/v1/"):
-        for name in refuse_repeats(ask.query_params.multi_items()):
-            if name not in known:
-                raise BadInput(name, "is not a known field")
+def _check_query(ask: Ask, own: set[str]) -> None:
+    """Refuses a parameter that other routes obey, since the caller would think that this one had.
+
+    Any other is ignored, because clients and monitors add their own to get past a cache.
+    """
+    if ask.scope["query_string"]:
+        for name, value in ask.query_params.items():
+            is_of_another_route = name not in own and name in ask.app.state.query_parameters
+            if is_of_another_route and (name, value) != ("format", "json"):
+                raise BadInput(name, "is not a parameter of this route")
 
 
 async def _admit(ask: Ask, route: Declaration, takes_body: bool) -> None:
@@ -178,7 +183,9 @@ async def _admit(ask: Ask, route: Declaration, takes_body: bool) -> None:
         required=route.idempotency_key == "required"
     )
     ask.call = Call(caller, ask.scope[LOG_FIELDS]["request_id"], key)
-    if route.method != "GET":
+    if route.method == "GET":
+        refuse_repeats(ask.query_params.multi_items())
+    else:
         await ask.read_body()
         if not takes_body and (unexpected := await ask.json()):
             if isinstance(unexpected, dict):

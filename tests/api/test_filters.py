@@ -14,15 +14,19 @@ from tests.support.metrics import scrape
 ROOT = Path(__file__).parents[2]
 
 
-def test_every_route_refuses_a_parameter_that_it_does_not_know(shared_site):
+def test_every_route_refuses_a_format_that_it_does_not_have(shared_site):
     admin, player = shared_site.admin, shared_site.admin.new_player()
     for path, operations in ok(admin.get("/openapi.json"))["paths"].items():
         for method, described in operations.items() if path.startswith("/v1/") else ():
             caller = admin if "admin" in described.get("x-roles", ["admin"]) else player
-            url = re.sub(r"{\w+}", fresh(), path) + "?colour=red"
+            url = re.sub(r"{\w+}", fresh(), path) + "?format=docx"
             answer = caller.send(method, url, {"Idempotency-Key": fresh()})
-            assert refused(answer, 422)["errors"][0]["field"] == "colour", (method, path)
-    assert admin.get("/healthz", probe="1").status_code == 200
+            assert refused(answer, 422)["errors"][0]["field"] == "format", (method, path)
+
+
+def test_a_parameter_that_means_nothing_anywhere_is_still_ignored(shared_site):
+    for path in ("/healthz", "/v1/me", "/v1/games/baccarat"):
+        ok(shared_site.admin.get(path, _="1700000000", format="json"))
 
 
 @pytest.mark.parametrize(

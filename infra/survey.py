@@ -1,13 +1,16 @@
 """Reads a log of format 1 for what it did not index: its currencies, and its look-alike names."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from domain.account import AccountOpened
+from domain.events import BrokenStream
 from domain.money import Currency
 from domain.payment import PaymentRequested
 from infra.casino import Casino
 from infra.codec import read_event
+from infra.stores.store import StoredRow
 
 _PAGE = 5000
 _TOPICS = frozenset((AccountOpened.topic, PaymentRequested.topic))
@@ -23,12 +26,16 @@ def openings(casino: Casino) -> Iterator[list[Opening]]:
     after = 0
     while rows := casino.read_rows(after, _PAGE):
         after = rows[-1][0]
-        events = (read_event(*row[1:]) for row in rows if row[3] in _TOPICS)
-        yield [
-            Opening(recorded.stream, recorded.event)
-            for recorded in events
-            if isinstance(recorded.event, AccountOpened | PaymentRequested)
-        ]
+        yield [opening for row in rows if row[3] in _TOPICS and (opening := _read(row))]
+
+
+def _read(row: StoredRow) -> Opening | None:
+    """A damaged event is for `verify` to report. It must not stop everyone else's play."""
+    with suppress(BrokenStream):
+        recorded = read_event(*row[1:])
+        if isinstance(recorded.event, AccountOpened | PaymentRequested):
+            return Opening(recorded.stream, recorded.event)
+    return None
 
 
 def currencies_in(page: list[Opening]) -> dict[str, Currency]:

@@ -13,7 +13,7 @@ from infra.settings import Config, Settings
 from tests.support.client import fresh, ok, refused
 from tests.support.format_1 import store_account
 from tests.support.proof import reasons
-from tests.support.site import Site
+from tests.support.site import Site, forge
 
 ORDERS = [("cust", "cust\u200b"), ("cust\u200b", "cust"), ("\u0441ust", "ｃust")]
 
@@ -72,6 +72,14 @@ def test_names_of_format_1_keep_working_and_admit_no_new_look_alike(config, monk
         later = {entry.recorded.event.topic for entry in site.pit.casino.read_log(indexed, 1000)}
         assert not later & {"name.claimed", "currency.adopted"}
     assert reasons(config) == []
+
+
+def test_a_damaged_account_of_format_1_does_not_stop_the_others(tmp_path):
+    damaged = store_account(config := Config(tmp_path, Settings()), "damaged")
+    store_account(config, "sound\u200b")
+    forge(config, damaged, 1, lambda was: was[:-5])
+    with Site(config, background=False) as site:
+        refused(register(site, "sound"), 409, "player-exists")
 
 
 def test_a_claim_with_no_holder_does_not_verify(tmp_path):

@@ -11,9 +11,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from bench.faults.audit import audit
-from bench.faults.kinds import WHOLE_PACK
+from bench.faults.kinds import KINDS
 from bench.faults.rig import SETUPS, Rig
-from bench.faults.trial import Trial, plan, run_trial
+from bench.faults.trial import Trial, pack_of, plan, run_trial
 from tests.support.postgres import find_binaries
 
 _COLUMNS = ("faults", "acknowledged", "refused", "retries", "replays")
@@ -23,12 +23,16 @@ MOST_VIOLATIONS_SHOWN = 20
 def main() -> int:
     parser = argparse.ArgumentParser("bench.faults", description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--faults", type=int, default=WHOLE_PACK, help="default: each kind")
+    parser.add_argument("--faults", type=int, help="default: each kind on each setup")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS, metavar="KIND")
     parser.add_argument("--setups", nargs="+", choices=SETUPS, default=SETUPS)
     parser.add_argument("--no-mount", action="store_true", help="fill no tmpfs, even as root")
     parser.add_argument("--logs", type=Path, help="a new folder, to keep the servers' logs in")
     options = parser.parse_args()
-    if options.faults < 1:
+    pack = pack_of(options.setups, options.kinds)
+    if not pack:
+        parser.error("none of those kinds suits those setups")
+    if options.faults is not None and options.faults < 1:
         parser.error("--faults must be at least 1")
     if set(options.setups) != {"sqlite"} and not find_binaries():
         parser.error("PostgreSQL is not installed: only --setups sqlite can run")
@@ -56,8 +60,8 @@ def main() -> int:
         return trial
 
     async def side_by_side(logs: Path) -> dict[str, Trial]:
-        planned = plan(options.seed, options.faults, list(dict.fromkeys(options.setups)))
-        running = {setup: try_out(setup, kinds, logs) for setup, kinds in planned.items() if kinds}
+        planned = plan(options.seed, options.faults or len(pack), pack)
+        running = {setup: try_out(setup, kinds, logs) for setup, kinds in planned.items()}
         return dict(zip(running, await asyncio.gather(*running.values()), strict=True))
 
     methods: set[str] = set()
@@ -66,6 +70,7 @@ def main() -> int:
         logs.mkdir(parents=True, exist_ok=True)
         trials = asyncio.run(side_by_side(logs))
     _print_counts(trials)
+    _print_waits(trials)
     seconds = time.monotonic() - began
     print(f"\nSeed {options.seed}, {seconds:.0f} s. A full disk was {' or '.join(methods)}.")
     for setup, trial in trials.items():
@@ -87,6 +92,13 @@ def _print_counts(trials: dict[str, Trial]) -> None:
         whole = books.counts() + Counter(faults=sum(c["faults"] for c in trial.counts.values()))
         audited = len(books.checkpoints), len(books.violations)
         row(f"**{setup}**", "whole run", *(whole[name] for name in _COLUMNS), *audited)
+
+
+def _print_waits(trials: dict[str, Trial]) -> None:
+    print("\n| setup | wait | times | shortest | longest |\n|---|---|--:|--:|--:|")
+    for setup, trial in trials.items():
+        for what, waits in sorted(trial.books.waits.items()):
+            print(f"| {setup} | {what} | {len(waits)} | {min(waits):.1f} s | {max(waits):.1f} s |")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What the clients know, from the answers that they were given and nothing else."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 
@@ -15,6 +15,8 @@ class Books:
     rounds: Counter[str] = field(default_factory=Counter)
     alarms: set[str] = field(default_factory=set)
     violations: list[str] = field(default_factory=list)
+    # The seconds that clients waited in each outage, by what they waited for.
+    waits: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     retries: int = 0
     replays: int = 0
 

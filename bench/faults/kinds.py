@@ -153,5 +153,3 @@ KINDS = {
     "revoked-key": Kind(revoke_key, ("cluster",)),
     "wrong-master-key": Kind(start_with_wrong_key, ("cluster",)),
 }
-# A plan of this many faults has each kind on each setup.
-WHOLE_PACK = sum(kind.weight * len(kind.setups) for kind in KINDS.values())

@@ -28,7 +28,7 @@ async def stall_connection(scene: Scene) -> None:
     with proxy.stalling_an_append(scene.random.choice(STALLS)):
         if not await until(lambda: proxy.stalled > before):
             raise Violation("no append came through the proxy")
-        await _all_are_answered(traffic)
+        await _all_are_answered(traffic, "the last answer, with a stalled connection")
         await traffic.play_goes_on()
 
 
@@ -37,7 +37,7 @@ async def pause_database(scene: Scene) -> None:
     traffic = scene.traffic
     with scene.rig.primary.paused():
         await asyncio.sleep(0.5)
-        await _all_are_answered(traffic)
+        await _all_are_answered(traffic, "the last answer, with a paused database")
         for answer in await asyncio.gather(*map(traffic.readiness, traffic.ports)):
             if answer != 503:
                 raise Violation(f"/readyz was answered {answer} while the database was paused")
@@ -51,11 +51,13 @@ async def freeze_server(scene: Scene) -> None:
     other = scene.random.choice([node for node in rig.nodes if node is not frozen])
     await scene.rush()
     with frozen.frozen():
+        began = time.monotonic()
         try:
             async with asyncio.timeout(TAKEOVER_SECONDS):
                 round_id = await _dealt_by_the_clock(traffic, player, other.port)
         except TimeoutError:
             raise Violation(f"no table's clock fired within {TAKEOVER_SECONDS} s") from None
+        traffic.books.waits["a table's clock, with a frozen server"] += [time.monotonic() - began]
     path = f"/v1/rounds/{round_id}"
     while (round_ := await traffic.get(path, player.token)).body["status"] == "open":  # noqa: ASYNC110
         await asyncio.sleep(0.2)
@@ -86,12 +88,15 @@ def _vacuum(rig: Rig, milliseconds: int) -> None:
         connection.execute("VACUUM (FREEZE, ANALYZE, DISABLE_PAGE_SKIPPING) events")
 
 
-async def _all_are_answered(traffic: Traffic) -> None:
-    waiting = dict(traffic.unanswered)
-    for request, sent_at in sorted(waiting.items(), key=lambda each: each[1]):
-        left = sent_at + ANSWER_SECONDS - time.monotonic()
-        if not await until(lambda: request not in traffic.unanswered, left):  # noqa: B023
-            raise Violation(f"{request[0]} had no answer within {ANSWER_SECONDS} s")
+async def _all_are_answered(traffic: Traffic, what: str) -> None:
+    waiting, longest = dict(traffic.unanswered), 0.0
+    while waiting := {each: at for each, at in waiting.items() if each in traffic.unanswered}:
+        oldest = min(waiting, key=waiting.__getitem__)
+        longest = max(longest, time.monotonic() - waiting[oldest])
+        if longest > ANSWER_SECONDS:
+            raise Violation(f"{oldest[0]} had no answer within {ANSWER_SECONDS} s")
+        await asyncio.sleep(0.02)
+    traffic.books.waits[what].append(longest)
 
 
 def _lease_holder(rig: Rig) -> Node | None:

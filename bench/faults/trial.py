@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
 from random import Random
@@ -10,7 +10,7 @@ from random import Random
 from bench.faults.books import Books
 from bench.faults.clients import Party, Player, keep_checkpoints, look_on
 from bench.faults.kinds import KINDS
-from bench.faults.rig import Rig
+from bench.faults.rig import SETUPS, Rig
 from bench.faults.scene import Scene
 from bench.faults.traffic import Traffic, until
 
@@ -26,18 +26,23 @@ class Trial:
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
 
-def plan(seed: int, faults: int, setups: list[str]) -> dict[str, list[str]]:
-    """Deals from a pack of every kind on every setup, which is shuffled whenever it runs out."""
-    random = Random(seed)
-    pack = [
+def pack_of(setups: Collection[str], kinds: Collection[str]) -> list[tuple[str, str]]:
+    """Each kind on each setup that it suits, as many times as it weighs."""
+    return [
         (setup, name)
         for name, kind in KINDS.items()
-        for setup in setups * kind.weight
-        if setup in kind.setups
+        for setup in kind.setups * kind.weight
+        if setup in setups and name in kinds
     ]
+
+
+def plan(seed: int, faults: int, pack: list[tuple[str, str]]) -> dict[str, list[str]]:
+    """Deals each setup its faults from the pack, which is shuffled whenever it runs out."""
+    random = Random(seed)
     dealt = list(
         islice(chain.from_iterable(random.sample(pack, len(pack)) for _ in count()), faults)
     )
+    setups = sorted({setup for setup, _ in dealt}, key=SETUPS.index)
     return {setup: [kind for where, kind in dealt if where == setup] for setup in setups}
 
 

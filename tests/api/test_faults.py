@@ -10,9 +10,9 @@ import pytest
 
 from bench.faults import outages
 from bench.faults.audit import audit, check_books, check_store
-from bench.faults.kinds import KINDS, WHOLE_PACK
+from bench.faults.kinds import KINDS
 from bench.faults.rig import SETUPS, Rig
-from bench.faults.trial import plan, run_trial
+from bench.faults.trial import pack_of, plan, run_trial
 from infra.checkpoints import Checkpoint
 from infra.signed_notes import to_base64
 from tests.support.site import tamper
@@ -20,7 +20,7 @@ from tests.support.site import tamper
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the harness needs Linux's /proc")
 
 ONCE = {
-    "sqlite": ["lost-answer", "full-disk", "kill-both", "clock-into-yesterday"],
+    "sqlite": ["lost-answer", "full-disk", "kill-both", "clock-forward", "clock-into-yesterday"],
     "postgres": [
         "lost-commit",
         "kill-background",
@@ -61,8 +61,9 @@ def break_things(tmp_path, monkeypatch):
 
 def test_the_short_form_and_the_default_plan_have_every_kind_of_fault():
     assert sorted(kind for kinds in ONCE.values() for kind in kinds) == sorted(KINDS)
-    planned = plan(7, WHOLE_PACK, list(SETUPS))
-    assert planned == plan(7, WHOLE_PACK, list(SETUPS)) != plan(8, WHOLE_PACK, list(SETUPS))
+    pack = pack_of(SETUPS, KINDS)
+    planned = plan(7, len(pack), pack)
+    assert planned == plan(7, len(pack), pack) != plan(8, len(pack), pack)
     for name, kind in KINDS.items():
         assert {setup for setup in SETUPS if name in planned[setup]} == set(kind.setups)
 

@@ -9,7 +9,6 @@ import pytest
 from infra import currencies
 from projections.vocabulary import AUDITED_COMMANDS, SIGNIFICANT_KINDS
 from tests.support.client import fresh, ok, refused
-from tests.support.metrics import scrape
 
 ROOT = Path(__file__).parents[2]
 
@@ -90,10 +89,3 @@ def test_a_reference_that_many_payments_share_finds_the_newest(site):
 def test_no_two_schemas_share_a_title_from_which_a_generator_would_name_a_class(shared_site):
     schemas = ok(shared_site.admin.get("/openapi.json"))["components"]["schemas"]
     assert max(Counter(schema["title"] for schema in schemas.values()).values()) == 1
-
-
-def test_a_routes_errors_are_counted_from_zero_so_that_the_first_is_an_increase(shared_site):
-    found = scrape(shared_site.admin.http)
-    for status in ("500", "503"):
-        assert found["request_seconds_count", "POST", "/v1/rounds", status] == 0
-        assert found["request_seconds_count", "other", "other", status] == 0

@@ -10,7 +10,7 @@ from infra.commands.custody import enter_in_logbook
 from infra.settings import Config, Settings
 from projections.tree.signer import SignerStopped
 from tests.api.test_server import children, staff_of
-from tests.support.client import Player
+from tests.support.client import Player, refused
 from tests.support.metrics import scrape
 from tests.support.postgres import Postgres
 from tests.support.processes import Server, pitledger, wait_until
@@ -45,6 +45,20 @@ def test_any_worker_counts_for_all_even_after_one_is_killed(tmp_path):
             found = scrape(http)
         assert found[bets] == 7 and found["commit_batch_size_sum",] >= commands + 7
         assert found["commit_seconds_sum",] > 0 and found["queue_depth", "commands"] == 0
+
+
+def test_a_routes_errors_are_counted_from_zero_so_that_the_first_is_an_increase(tmp_path):
+    def fail(*_):
+        raise ZeroDivisionError
+
+    with Site(Config(tmp_path, Settings()), background=False) as site:
+        player, found = site.admin.new_player(), scrape(site.admin.http)
+        for status in ("500", "503"):
+            assert found["request_seconds_count", "POST", "/v1/rounds", status] == 0
+            assert found["request_seconds_count", "other", "other", status] == 0
+        site.pit.casino.append = fail
+        refused(player.bet(), 500, "internal-error")
+        assert scrape(site.admin.http)["request_seconds_count", "POST", "/v1/rounds", "500"] == 1
 
 
 def test_labels_are_bounded_and_name_nobody(shared_site):

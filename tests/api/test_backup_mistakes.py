@@ -181,9 +181,9 @@ def test_no_room_for_temporary_files_is_not_blamed_on_the_backup(old):
 
 def test_a_folder_that_cannot_be_written_to_is_named_with_the_remedy(old, tmp_path, monkeypatch):
     data = shutil.copytree(old.config.data, tmp_path / "data")
-    # Permissions would not stop root, so the lock is made unusable in another way.
-    (data / "events.db.lock").unlink()
-    (data / "events.db.lock").mkdir()
+    # Permissions would not stop root, so SQLite is kept from making its journal in another way.
+    (data / "events.db-wal").unlink(missing_ok=True)
+    (data / "events.db-wal").mkdir()
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
     with pytest.raises(SetupError, match=f"cannot write to {data}, .* the data folder's owner"):
         command("replay", "0" * 32, "--data", data)

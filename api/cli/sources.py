@@ -14,7 +14,7 @@ from api.cli.later_format import later_only_if_intact
 from api.cli.progress import progress_when_needed
 from domain.refusals import BadInput
 from infra.casino import Casino
-from infra.ids import system_clock
+from infra.steady_clock import SteadyClock
 
 if TYPE_CHECKING:
     from api.papers import Desk
@@ -58,7 +58,7 @@ class Source:
             projector, head = Projector(casino, database), casino.head()
             projector.prepare()
             projector.catch_up()
-            yield Desk(projector, system_clock(), head)
+            yield Desk(projector, SteadyClock.open(config.data, casino)(), head)
 
     @contextmanager
     def _of_export(self, path: Path) -> Iterator["Desk"]:

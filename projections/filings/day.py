@@ -16,6 +16,7 @@ from domain.session import Session
 from infra.ids import derived_id
 from projections.filings.editions import editions_of
 from projections.filings.records import FilingDay, Sitting
+from projections.filings.times import BookedTimes
 from projections.reports.books import Books
 from projections.rows import Row
 from projections.tables import audit, days, ledger_days, rounds
@@ -32,11 +33,12 @@ def filing_day(books: Books, day: date) -> FilingDay:
     in_use = select(ledger_days.c.currency).where(ledger_days.c.day <= day).distinct()
     exponents = books.exponents()
     currencies = {code: Currency(code, exponents[code]) for code in connection.scalars(in_use)}
+    times = BookedTimes(books)
 
     def sittings() -> Iterator[Sitting]:
-        for run in _runs(books, day):
+        for run in _runs(books, times, day):
             yield _sitting(books, run, currencies, _id_of(run))
-        yield from _corrections(books, day, currencies)
+        yield from _corrections(books, times, day, currencies)
 
     # Who files is asked today, so that a licence number entered late still counts.
     policy = books.house.policy
@@ -63,12 +65,14 @@ def _check_against(closed: list[DayTotals], books: Books, day: date) -> None:
         raise NotNow("books-differ", f"the rounds of {day} differ from its totals: reconcile it")
 
 
-def _runs(books: Books, day: date, *only: ColumnElement[bool]) -> Iterator[list[Row]]:
+def _runs(
+    books: Books, times: BookedTimes, day: date, *only: ColumnElement[bool]
+) -> Iterator[list[Row]]:
     c = rounds.c
     query = select(rounds).where(c.real, c.settled, c.ended_day == day, *only)
     for _, own in groupby(books.rows(query.order_by(c.player, c.position)), lambda r: r["player"]):
         running: dict[str, list[Row]] = {}
-        for row in own:
+        for row in map(times.put_into, own):
             run = running.setdefault(row["game"], [])
             if run and row["opened_at_ms"] - run[-1]["played_at_ms"] > LONGEST_PAUSE_MS:
                 yield run
@@ -77,13 +81,15 @@ def _runs(books: Books, day: date, *only: ColumnElement[bool]) -> Iterator[list[
         yield from running.values()
 
 
-def _corrections(books: Books, day: date, currencies: dict[str, Currency]) -> Iterator[Sitting]:
+def _corrections(
+    books: Books, times: BookedTimes, day: date, currencies: dict[str, Currency]
+) -> Iterator[Sitting]:
     """For each sitting that the day's voids touched: its cancellation, and what is left of it."""
     c = rounds.c
     keys = (c.player, c.ended_day)
     touched = select(*keys).where(c.real, c.settled, c.voided_day == day).distinct()
     for player, played_on in map(dict.values, books.rows(touched.order_by(*keys))):
-        for run in list(_runs(books, played_on, c.player == player)):
+        for run in list(_runs(books, times, played_on, c.player == player)):
             voided = [row for row in run if row["voided_day"] == day]
             if not voided:
                 continue
@@ -124,7 +130,8 @@ def _sitting(
         title=rule_set.title,
         family=rule_set.rules.family,
         currency=currencies[first["currency"]],
-        began_at_ms=first["opened_at_ms"],
+        # A clock may have gone back meanwhile.
+        began_at_ms=min(first["opened_at_ms"], run[-1]["played_at_ms"]),
         ended_at_ms=run[-1]["played_at_ms"],
         rounds=len(run),
         staked=sum(row["staked"] for row in run),

@@ -63,6 +63,7 @@ def test_a_step_closes_no_day_frees_no_limit_and_ends_no_exclusion_even_over_a_r
     nothing_has_changed()
     # A command at the console goes by the server's time too.
     assert days_ahead(json.loads(node.run("clock", "show", "--json").stdout)["now"]) == 0
+    assert days_ahead(json.loads(node.run("report", "revenue", "--json").stdout)["made_at"]) == 0
 
     node.set_clock(0)
     wait_until(lambda: not clock_alerts(admin))

@@ -131,3 +131,29 @@ def test_a_day_that_is_closed_a_second_time_replaces_its_first_filing(config):
     assert ids(early, SESSIONS) != ids(again, SESSIONS)
     (old,), (new, replaces) = ids(early, REPORT), ids(again, REPORT)
     assert replaces == old != new
+
+
+def test_a_reopened_day_is_filed_with_the_times_by_which_it_was_booked(config):
+    with casino(config, **HOLDER) as site:
+        player = site.admin.new_player(currency="DKK")
+
+        def at(moment):
+            site.clock.set(f"2026-{moment}Z")
+            site.run_timers()
+            return site.admin.sign_in(player.id)
+
+        player.finish(site.deal(player))
+        player = at("02-25T12:00")
+        wrong = player.finish(site.deal(player))
+        ok(site.admin.post(f"/v1/rounds/{wrong['id']}/void", {"reason": "r"}))
+        left_open = site.deal(player)
+        player = at("01-01T15:05")
+        player.finish(left_open)
+        ok(site.admin.post("/v1/clock/correct", {"reason": "the time server was wrong"}))
+        close_the_day(site)
+        files = {SESSIONS: filing(site)[SESSIONS]}
+
+    first, rest = "2026-01-01T12:00:00", "2026-01-01T15:05:00"
+    for field in ("SpilKøbDatoTid", "SpilFaktiskSlutDatoTid"):
+        assert [time[:19] for time in texts(files, field)] == [first, rest, rest, rest]
+    assert b"2026-02-25" not in files[SESSIONS]

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 
 from infra.commands.house import publish_policy, publish_rules
 from infra.commands.names import index_earlier_names
-from infra.ids import Clock, system_clock
-from infra.opening import open_pit
-from infra.pit import Pit
-from infra.settings import Config
-from infra.settings_check import policy_and_rules
-from infra.work import Work
-from projections.database import Database
+from infra.commands.opening import open_pit
+from infra.commands.settings_check import policy_and_rules
+from infra.config.settings import Config
+from infra.runner.pit import Pit
+from infra.runner.work import Work
+from infra.system.ids import Clock, system_clock
+from projections.models.projector import Projector
 from projections.processes.background import Background
 from projections.processes.starting import finish_restore, prepare_tables
-from projections.projector import Projector
-from projections.queries import Queries
+from projections.reading.queries import Queries
+from projections.storage.database import Database
 from projections.tree.signer import Signer, open_signer
 
 
@@ -49,10 +49,10 @@ async def prepare(services: Services) -> None:
     """Once for each start of a server, however many processes it has."""
     pit, signer = services.pit, services.signer
     # Without its key or its memory, a server would play on and sign nothing.
-    signer.keys.in_use(await pit.glance(Work.house))
-    signer.keeper.read()
+    signer.keys.in_use(await pit.read_unconfirmed(Work.house))
+    signer.state_file.read()
     policy, rule_sets = await asyncio.to_thread(
-        policy_and_rules, pit.settings, pit.casino, signer.keeper.data
+        policy_and_rules, pit.settings, pit.casino, signer.state_file.data
     )
     await publish_policy(pit, policy)
     await publish_rules(pit, rule_sets)

@@ -24,18 +24,18 @@ from fastapi import FastAPI
 
 from api.bootstrap import Services, open_services, prepare
 from api.http.app import create_app
-from api.http.meters import ALONE, Share
 from api.http.protocol import Protocol
-from domain.server_run import ServerStarted, ServerStopped
-from infra.clock_watch import WATCH_SECONDS, ClockWatch
+from api.http.request_metrics import ALONE, WorkerSlot
+from domain.house.server_run import ServerStarted, ServerStopped
 from infra.commands.house import record_run
-from infra.errors import SetupError, Unavailable
-from infra.ids import Clock, new_id
-from infra.logs import configure_logging
-from infra.pit import Pit
-from infra.settings import Config
-from infra.threads import BoundedThreads
-from infra.version import SOFTWARE_VERSION
+from infra.config.settings import Config
+from infra.runner.clock_watch import WATCH_SECONDS, ClockWatch
+from infra.runner.pit import Pit
+from infra.system.errors import SetupError, Unavailable
+from infra.system.ids import Clock, new_id
+from infra.system.logs import configure_logging
+from infra.system.threads import BoundedThreads
+from infra.system.version import SOFTWARE_VERSION
 from projections.processes.background import repeat
 from projections.processes.daily_check import verify_if_due
 
@@ -78,11 +78,11 @@ async def _lead(
 ) -> None:
     stop = _stop_on_signals()
     async with open_services(config) as services:
-        services.signer.keeper.longest_wait_seconds = SIGNER_WAIT_SECONDS
+        services.signer.state_file.longest_wait_seconds = SIGNER_WAIT_SECONDS
         await prepare(services)
         run_id = new_id(services.pit.clock())
         await record_run(services.pit, run_id, ServerStarted(SOFTWARE_VERSION))
-        app = create_app(services, Share(rows=workers))
+        app = create_app(services, WorkerSlot(rows=workers))
         _collect_garbage_less_often()
         http_done = asyncio.Event()
         helper = partial(_help, config, services.pit.clock)
@@ -110,7 +110,7 @@ async def _lead(
 
 
 def _help(
-    config: Config, clock: Clock, listener: socket.socket | None, share: Share = ALONE
+    config: Config, clock: Clock, listener: socket.socket | None, share: WorkerSlot = ALONE
 ) -> None:
     """A child process: an HTTP worker if it is given the socket, else the background work."""
 
@@ -120,7 +120,7 @@ def _help(
             # If the parent is killed outright, nobody else would stop this process.
             asyncio.get_running_loop().add_reader(parent.sentinel, stop.set)
         async with open_services(config, clock) as services:
-            services.signer.keeper.longest_wait_seconds = SIGNER_WAIT_SECONDS
+            services.signer.state_file.longest_wait_seconds = SIGNER_WAIT_SECONDS
             _collect_garbage_less_often()
             if listener:
                 await answer_http(create_app(services, share), listener, stop)
@@ -211,7 +211,7 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
         app.state.table_watch.close()
         app.state.log_watch.close()
         app.state.downloads.queue.close()
-        app.state.clerks.queue.close()
+        app.state.figures_reader.queue.close()
 
     watch_clock = repeat(app.state.clock_watch.look, WATCH_SECONDS, stop)
     await asyncio.gather(server.serve([listener]), stop_when_told(), watch_clock)

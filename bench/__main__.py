@@ -11,7 +11,7 @@ from bench.lines import HEADING, Lines
 from bench.play import play_lines
 from bench.scale import aged_account_lines, scale_lines
 from bench.simulating import simulation_lines
-from infra.settings import Config, Settings
+from infra.config.settings import Config, Settings
 from tests.support.postgres import Postgres, find_binaries
 
 PARTS = ("SQLite", "PostgreSQL", "simulate", "scale", "aged")

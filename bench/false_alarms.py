@@ -18,8 +18,8 @@ from domain.odds.monitoring import Assessment, Turnover, assess
 from domain.odds.registry import strategy_for
 from domain.strategies.strategy import Strategy
 from domain.trials.seeds import shoe_for
-from infra.edges import edges_for
-from infra.par_sheets import par_sheet_for
+from infra.odds.house_edges import house_edges_for
+from infra.odds.par_sheets import par_sheet_for
 
 POOL = 30_000
 BET = 100
@@ -72,7 +72,7 @@ def deal_pool(case: Case) -> Numbers:
     pool = np.array(nets) / BET
     if case.careful:
         # Or the pool's own sampling error would recur in every period, as a bias.
-        pool -= pool.mean() + sum(edges_for(rule_set)[spot] for spot in case.spots) / 100
+        pool -= pool.mean() + sum(house_edges_for(rule_set)[spot] for spot in case.spots) / 100
     return pool
 
 
@@ -87,7 +87,7 @@ def assess_each(case: Case, stakes: Numbers, nets: list[float]) -> list[Assessme
     rule_set, spots = CATALOGUE[case.game], len(case.spots)
     bets = Turnover(int(stakes.sum()), spots * float(stakes @ stakes))
     turnover, largest = dict.fromkeys(case.spots, bets), spots * int(stakes.max())
-    edges = edges_for(rule_set)
+    edges = house_edges_for(rule_set)
     return [assess(rule_set.rules, edges, turnover, len(stakes), largest, round(n)) for n in nets]
 
 
@@ -106,7 +106,7 @@ def rounds_to_catch(case: Case, points: float) -> int:
     rounds = 100
     while True:
         turnover = dict.fromkeys(case.spots, Turnover(rounds, spots * rounds))
-        limits = assess(rule_set.rules, edges_for(rule_set), turnover, rounds, spots, 0)
+        limits = assess(rule_set.rules, house_edges_for(rule_set), turnover, rounds, spots, 0)
         if limits.high_percent < limits.theoretical_percent + points:
             return rounds
         rounds += 10 ** (len(str(rounds)) - 2)

@@ -7,18 +7,18 @@ from dataclasses import replace
 from itertools import count
 
 from api.bootstrap import open_services, prepare
-from domain.account import Account
+from domain.accounts.account import Account
+from domain.accounts.payment import PaymentOrder
 from domain.games.engine import Bet
-from domain.logbook import LogVerified
-from domain.payment import PaymentOrder
-from domain.play import BetSlip
-from infra.callers import THE_CONSOLE, Call, Caller
+from domain.house.logbook import LogVerified
+from domain.rounds.play import BetSlip
 from infra.commands import payments, players, rounds
 from infra.commands.custody import enter_in_logbook
 from infra.commands.days import cut_days
-from infra.ids import system_clock
-from infra.pit import Pit
-from infra.settings import Config, Settings
+from infra.config.settings import Config, Settings
+from infra.runner.callers import THE_CONSOLE, Call, Caller
+from infra.runner.pit import Pit
+from infra.system.ids import system_clock
 from projections.processes.day_closing import close_days_that_are_over
 
 DAYS = 30
@@ -62,7 +62,7 @@ async def fill(config: Config, round_count: int, player_count: int) -> None:
 
 async def _register(pit: Pit, number: int) -> str:
     call = Call(THE_CONSOLE)
-    player = (await players.register(pit, call, external_id(number), "EUR")).the(Account).id
+    player = (await players.register(pit, call, external_id(number), "EUR")).state_of(Account).id
     await payments.request_payment(pit, call, PaymentOrder(player, "deposit", 10**9, "first"))
     return player
 

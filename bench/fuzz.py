@@ -11,7 +11,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["domain", "infra", "projections"]):
-    from infra.settings import Config, Settings
+    from infra.config.settings import Config, Settings
     from tests.support.signed_samples import TRIALS, Trials, take_samples
     from tests.support.site import Site
 

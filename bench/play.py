@@ -7,7 +7,7 @@ from bench.lines import Figure, Line, Lines
 from bench.load import Tally
 from bench.subjects import measure_pitledger, measure_textbook
 from bench.timing import run
-from infra.settings import Config
+from infra.config.settings import Config
 
 CONNECTIONS = 64
 TURNS = 3

@@ -12,7 +12,7 @@ import uvloop
 from bench.filling import external_id, fill, settle
 from bench.lines import Figure, Line, Lines
 from bench.timing import medians_ms, megabytes_of, run
-from infra.settings import Config, Settings
+from infra.config.settings import Config, Settings
 from tests.support.client import Player, Staff, ok
 from tests.support.processes import Server, pitledger
 

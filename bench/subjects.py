@@ -11,7 +11,7 @@ import psycopg
 import uvloop
 
 from bench.load import PlayRound, Post, Tally, drive
-from infra.settings import Config
+from infra.config.settings import Config
 from tests.support.client import Staff
 from tests.support.processes import Server, pitledger
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from infra.settings import Config
+from infra.config.settings import Config
 from tests.support.processes import PITLEDGER, environment
 
 

@@ -3,22 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from domain import (
-    account,
-    command,
-    currencies,
-    days,
-    house,
-    logbook,
-    names,
-    payment,
-    round,
-    server_run,
-    session,
-    sign_in,
-    table,
-)
+from domain import command
+from domain.accounts import account, name_claims, payment, session
 from domain.events import Event, Recorded
+from domain.house import currencies, days, house, logbook, server_run, sign_in
+from domain.rounds import round
+from domain.tables import table
 
 State = (
     account.Account
@@ -27,7 +17,7 @@ State = (
     | days.Days
     | house.House
     | logbook.Logbook
-    | names.NameClaimed
+    | name_claims.NameClaimed
     | payment.Payment
     | round.Round
     | server_run.ServerRun
@@ -45,7 +35,7 @@ _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "day": days.evolve,
     "house": house.evolve,
     "log": logbook.evolve,
-    "name": names.evolve,
+    "name": name_claims.evolve,
     "payment": payment.evolve,
     "round": round.evolve,
     "server": server_run.evolve,

@@ -7,7 +7,7 @@ key, so the store itself refuses a second copy.
 from typing import Literal, NamedTuple
 
 from domain.events import BrokenStream, Event, Recorded
-from domain.house import StaffRole
+from domain.house.house import StaffRole
 
 # `house` is Pitledger's own timers and start-up, `console` someone at the command line, and
 # `visitor` whoever asks for a guest account where that is open to all.

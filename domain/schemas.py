@@ -16,9 +16,9 @@ from msgspec import Raw, Struct
 from domain.aggregates import EVENTS
 from domain.events import BrokenStream, Event, LaterFormat
 from domain.games.rule_set import FAMILIES
-from domain.house import FORMAT_VERSION, HouseOpened, RulesPublished
-from domain.round import RoundOpened
-from domain.shuffle import SHUFFLE_VERSION
+from domain.games.shuffle import SHUFFLE_VERSION
+from domain.house.house import FORMAT_VERSION, HouseOpened, RulesPublished
+from domain.rounds.round import RoundOpened
 
 Lift = Callable[[Any], Event]
 
@@ -95,7 +95,7 @@ def _unknown_version_in(event: Event) -> str | None:
     return None
 
 
-def insist_on_known_family(published: RulesPublished) -> None:
+def require_known_family(published: RulesPublished) -> None:
     """For a verifier only: a store can be used without dealing every game that it has offered."""
     try:
         family = msgspec.json.decode(published.text, type=_AnyRuleSet).rules.family

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
 
-from infra.settings import Config, Settings  # noqa: E402
+from infra.config.settings import Config, Settings  # noqa: E402
 from tests.support.postgres import Postgres, find_binaries  # noqa: E402
 from tests.support.site import Site  # noqa: E402
 

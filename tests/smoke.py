@@ -4,7 +4,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from infra.settings import Config, Settings
+from infra.config.settings import Config, Settings
 from tests.support.client import Staff, ok
 from tests.support.processes import Server, pitledger
 

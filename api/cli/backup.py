@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
-from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json, tidy_when_stopped
-from api.cli.output import insist_on_json_alone, replacing
+from api.cli.common import DEFAULT_DATA, AsJson, Data, clean_up_on_signal, config_for, print_json
+from api.cli.output import refuse_standard_output, replacing
 from api.cli.progress import progress_when_needed
-from infra.signed_notes import to_base64
+from infra.keys.signed_notes import to_base64
 
 
 def backup(
@@ -22,13 +22,13 @@ def backup(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Write the signed log and the settings, compressed, for `restore`. It holds no key."""
-    from projections.backups.taking import take_backup
+    from projections.backups.create import take_backup
 
     if as_json:
-        insist_on_json_alone(out)
+        refuse_standard_output(out)
     config = config_for(data)
     with (
-        checking("the log is not as signed, so no backup was written", as_json),
+        exit_if_not_as_signed("the log is not as signed, so no backup was written", as_json),
         replacing(out, keep_away_from=data) as file,
         progress_when_needed() as bar,
     ):
@@ -42,12 +42,12 @@ def backup(
 
 
 @contextmanager
-def checking(consequence: str, as_json: bool) -> Iterator[None]:
+def exit_if_not_as_signed(consequence: str, as_json: bool) -> Iterator[None]:
     """A log that is not as it was signed exits 1."""
     from projections.reports.exported import NotAsSigned
 
     try:
-        with tidy_when_stopped():
+        with clean_up_on_signal():
             yield
     except NotAsSigned as error:
         message = printable(f"{consequence}: {error}")

@@ -17,7 +17,7 @@ from domain.refusals import BadInput
 from domain.text import LONGEST_REFERENCE, check_text
 
 if TYPE_CHECKING:
-    from api.papers import Desk, Paper
+    from api.report_files import ReportFile, ReportWriter
 
 Form = Literal["table", "json", "csv", "xlsx", "pdf"]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Else standard output.")]
@@ -61,7 +61,7 @@ def report(
     _deliver(
         Source(data, export, keys or [], at, as_json=chosen == "json"),
         out,
-        lambda desk, file: desk.write_report(
+        lambda writer, file: writer.write_report(
             file, name, chosen, since=since, until=until, period=period, player=player
         ),
         binary=chosen in ("xlsx", "pdf"),
@@ -85,13 +85,17 @@ def filing(
     _deliver(
         source,
         out,
-        lambda desk, file: desk.write_filing(file, country, day, first=first),
+        lambda writer, file: writer.write_filing(file, country, day, first=first),
         binary=True,
     )
 
 
 def _deliver(
-    source: Source, out: Path | None, write: Callable[["Desk", BinaryIO], "Paper"], *, binary: bool
+    source: Source,
+    out: Path | None,
+    write: Callable[["ReportWriter", BinaryIO], "ReportFile"],
+    *,
+    binary: bool,
 ) -> None:
     if binary and out is None and sys.stdout.isatty():
         raise BadInput("--out", "is required, since this format is not text")
@@ -106,18 +110,18 @@ def _deliver(
     ):
         raise BadInput("--out", "would overwrite the export")
     with (
-        source.open_desk() as desk,
+        source.open_report_writer() as writer,
         # A refusal halfway must not leave half a report under the name that was asked for.
         tempfile.TemporaryFile() as draft,
     ):
-        paper = write(desk, draft)
+        report_file = write(writer, draft)
         draft.seek(0)
         if out:
             with open_output(out, source.data) as file:
                 shutil.copyfileobj(draft, file)
         else:
             shutil.copyfileobj(draft, sys.stdout.buffer)
-    if paper.failed:
+    if report_file.failed:
         print(
             "pitledger: the books do not reconcile; the report names each variance", file=sys.stderr
         )

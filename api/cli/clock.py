@@ -17,10 +17,10 @@ from api.views.clock import (
     reopening_view,
 )
 from domain.text import Grounds
-from infra.callers import THE_CONSOLE, Call
-from infra.clock_watch import ClockWatch
 from infra.commands.clock import accept_step
-from infra.work import Work
+from infra.runner.callers import THE_CONSOLE, Call
+from infra.runner.clock_watch import ClockWatch
+from infra.runner.work import Work
 
 if TYPE_CHECKING:
     from api.bootstrap import Services

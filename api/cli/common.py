@@ -11,7 +11,7 @@ import typer
 from rich.console import Console
 
 from domain.refusals import BadInput
-from infra.settings import Config, read_settings
+from infra.config.settings import Config, read_settings
 
 DEFAULT_DATA = Path("pitledger-data")
 
@@ -50,7 +50,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 @contextmanager
-def tidy_when_stopped() -> Iterator[None]:
+def clean_up_on_signal() -> Iterator[None]:
     """SIGTERM, or a terminal that hangs up, leaves no temporary file behind."""
     # Under nohup one of them is ignored, and must stay so.
     fatal = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]

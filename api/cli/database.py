@@ -3,7 +3,7 @@
 import os
 
 from api.cli.common import DEFAULT_DATA, Data
-from infra.errors import SetupError
+from infra.system.errors import SetupError
 
 
 def init_database(data: Data = DEFAULT_DATA) -> None:

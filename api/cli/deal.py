@@ -14,14 +14,14 @@ from api.cli.common import DEFAULT_DATA, AsJson, Data, console, print_json
 from api.cli.felt import felt_table
 from api.cli.games import games_for
 from api.views.felt import felt_view
-from domain.cards import read_cards
+from domain.games.cards import read_cards
 from domain.games.engine import Bet
-from domain.games.layout import Layout
 from domain.games.rule_set import RuleSet, unknown_game
 from domain.games.stacked import deal_stacked, read_amount, read_choice
 from domain.refusals import BadInput, Refusal
+from domain.rounds.layout import Layout
 from domain.text import quoted
-from infra.text_files import read_lines
+from infra.system.text_files import read_lines
 
 LARGEST_SCRIPT_BYTES = 64 * 2**20
 LONGEST_SCRIPT_LINE = 2**20

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json, tidy_when_stopped
-from api.cli.output import insist_on_json_alone, replacing
+from api.cli.common import DEFAULT_DATA, AsJson, Data, clean_up_on_signal, config_for, print_json
+from api.cli.output import refuse_standard_output, replacing
 from api.cli.progress import progress_bar
-from infra.casino import Casino
-from infra.signed_notes import to_base64
+from infra.keys.signed_notes import to_base64
+from infra.stores.casino import Casino
 
 
 def export(
@@ -23,22 +23,22 @@ def export(
     from projections.tree.reading import latest_signed, signed_sections
     from projections.tree.signer import open_signer
     from projections.verifier.exports import export_lines
-    from projections.verifier.seal import Seal
-    from projections.verifier.sections import counted
+    from projections.verifier.sections import with_progress
+    from projections.verifier.signed_tree import SignedTreeCheck
 
     if as_json:
-        insist_on_json_alone(out)
+        refuse_standard_output(out)
     config = config_for(data)
     with (
-        tidy_when_stopped(),
+        clean_up_on_signal(),
         closing(Casino.open(config, create=False)) as casino,
         open_signer(config, casino) as signer,
     ):
         signed, alarm = latest_signed(signer)
-        seal = Seal(signed.note, signed.keys)
+        seal = SignedTreeCheck(signed.note, signed.keys)
         origin, size, root = seal.checkpoint
         with replacing(out, keep_away_from=data) as file, progress_bar("Exporting") as report:
-            sections = counted(seal.watch(signed_sections(signer.tree, signed)), size, report)
+            sections = with_progress(seal.watch(signed_sections(signer.tree, signed)), size, report)
             file.writelines(export_lines(signed.note, signed.keys, sections))
     trouble = alarm.reason if alarm else seal.failures[0].reason if seal.failures else None
     if as_json:

@@ -9,7 +9,7 @@ import typer
 
 from api.cli.common import DEFAULT_DATA
 from domain.games.rule_set import RuleSet, unknown_game
-from infra.settings import read_settings
+from infra.config.settings import read_settings
 
 GameId = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, such as baccarat.")]
 

@@ -12,15 +12,15 @@ from rich.table import Table
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, console, print_json
 from api.cli.rotate import rotate
 from api.views.house import key_view
-from domain.house import StaffKey, StaffRole
+from domain.house.house import StaffKey, StaffRole
 from domain.refusals import BadInput
 from domain.text import LONGEST_LABEL, check_text
-from infra.callers import THE_CONSOLE, Call
 from infra.commands import house
-from infra.ids import hash_of
-from infra.opening import open_pit
-from infra.pit import Pit
-from infra.work import Work
+from infra.commands.opening import open_pit
+from infra.runner.callers import THE_CONSOLE, Call
+from infra.runner.pit import Pit
+from infra.runner.work import Work
+from infra.system.ids import hash_of
 
 T = TypeVar("T")
 

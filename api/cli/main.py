@@ -12,9 +12,9 @@ import typer
 from api.cli.common import print_json
 from domain.events import BrokenStream, LaterFormat
 from domain.refusals import Refusal
-from infra.errors import SetupError, first_line
-from infra.logs import configure_logging
-from infra.version import SOFTWARE_VERSION
+from infra.system.errors import SetupError, first_line
+from infra.system.logs import configure_logging
+from infra.system.version import SOFTWARE_VERSION
 
 # Each command's module in this package.
 _COMMANDS = {

@@ -12,7 +12,7 @@ from api.cli.common import DEFAULT_DATA, AsJson, Data, console, print_json
 from api.cli.games import GameId, game_named
 from domain.games.rule_set import RuleSet, digest_of
 from domain.odds.par_sheet import Chart, ParSheet
-from infra.version import SOFTWARE_VERSION
+from infra.system.version import SOFTWARE_VERSION
 
 
 def odds(
@@ -36,7 +36,7 @@ def wait_for_sheet(rule_set: RuleSet, *, recompute: bool = False) -> ParSheet:
     # The analysers bring numpy, which other commands should not wait for. Their matrices are
     # small, and on a busy machine its threads would spend most of the time waiting for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from infra.par_sheets import par_sheet_for
+    from infra.odds.par_sheets import par_sheet_for
 
     with console(stderr=True).status("Working out the par sheet. It is cached for next time."):
         return par_sheet_for(rule_set, recompute=recompute)

@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from api.cli.common import DEFAULT_DATA
 from domain.refusals import BadInput
-from infra.data_folder import belongs_to_a_casino
-from infra.key_files import sync_folder
+from infra.config.data_folder import belongs_to_a_casino
+from infra.keys.key_files import sync_folder
 
 
 def check_output(out: Path, *data: Path) -> None:
@@ -43,7 +43,7 @@ def write_stream(chunks: Iterable[bytes], out: Path | None, *, is_text: bool) ->
         raise BadInput(where, error.strerror or "cannot be written") from None
 
 
-def insist_on_json_alone(out: Path) -> None:
+def refuse_standard_output(out: Path) -> None:
     with suppress(OSError):
         if os.path.samestat(out.stat(), os.fstat(sys.stdout.fileno())):
             raise BadInput("--json", "cannot go with an --out that is standard output")

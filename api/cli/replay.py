@@ -12,15 +12,15 @@ from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, console, prin
 from api.cli.felt import cards_text, felt_table
 from api.cli.later_format import later_only_if_intact
 from api.views.replay import ReplayView, StepView, replay_view
-from domain.account import Account
+from domain.accounts.account import Account
 from domain.events import BrokenStream
-from domain.house import HOUSE, House
+from domain.house.house import HOUSE, House
 from domain.money import Currency
 from domain.refusals import NotFound
-from domain.replay import replay as deal_again
-from domain.round import Round
-from infra.casino import Casino
-from infra.ids import is_id
+from domain.rounds.replay import replay as deal_again
+from domain.rounds.round import Round
+from infra.stores.casino import Casino
+from infra.system.ids import is_id
 
 
 def replay(

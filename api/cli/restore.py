@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.cli.backup import checking, printable
+from api.cli.backup import exit_if_not_as_signed, printable
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
 from api.cli.later_format import later_only_if_intact
 from api.cli.progress import progress_when_needed
 from api.cli.verify import Keys
-from domain.custody import LogRestored
+from domain.house.custody import LogRestored
 from domain.refusals import BadInput
 from domain.text import Grounds
-from infra.callers import THE_CONSOLE, Call
-from infra.checkpoints import Checkpoint
-from infra.ids import system_clock
-from infra.settings import Config
+from infra.config.settings import Config
+from infra.keys.checkpoints import Checkpoint
+from infra.runner.callers import THE_CONSOLE, Call
+from infra.system.ids import system_clock
 
 if TYPE_CHECKING:
-    from projections.backups.putting_back import PutBack
+    from projections.backups.restore import RestoredBackup
 
 _ABOUT_SETTINGS = {
     "own": "The data folder's own pitledger.toml was kept, and the backup's was not used.",
@@ -58,7 +58,7 @@ def restore(
             raise BadInput("--rehearse", "needs a backup")
         if last_checkpoint:
             raise BadInput("--last-checkpoint", "cannot go with --rehearse, which counts no loss")
-        with checking("the backup does not verify", as_json):
+        with exit_if_not_as_signed("the backup does not verify", as_json):
             _rehearse(backup, keys or (), as_json)
         return
     if keys:
@@ -69,7 +69,7 @@ def restore(
     grounds.check()
     last = read_checkpoint_file(last_checkpoint) if last_checkpoint else None
     config = config_for(data)
-    with checking("the backup does not verify, so nothing was restored", as_json):
+    with exit_if_not_as_signed("the backup does not verify, so nothing was restored", as_json):
         if backup:
             declared, settings = asyncio.run(_restore(config, backup, grounds, last))
         else:
@@ -80,19 +80,21 @@ def restore(
         print(_ABOUT_SETTINGS[settings], file=sys.stderr)
 
 
-async def _restore(config: Config, backup: Path, grounds: Grounds, last: str | None) -> "PutBack":
+async def _restore(
+    config: Config, backup: Path, grounds: Grounds, last: str | None
+) -> "RestoredBackup":
     from api.bootstrap import open_services
-    from projections.backups.putting_back import put_back
-    from projections.processes.restoring import carry_out, renew_snapshots
+    from projections.backups.restore import restore_backup
+    from projections.processes.restoring import complete_restore, renew_snapshots
 
     call = Call(THE_CONSOLE)
     with progress_when_needed() as bar:
-        done = await put_back(config, backup, call, grounds, last, system_clock, bar)
+        done = await restore_backup(config, backup, call, grounds, last, system_clock, bar)
         # The settings may have come with the backup.
         async with open_services(config_for(config.data), create=False) as services:
             services.projector.catch_up(bar("Projecting events"))
             renew_snapshots(services.projector)
-            await carry_out(services.pit, services.signer, services.projector)
+            await complete_restore(services.pit, services.signer, services.projector)
     return done
 
 
@@ -127,9 +129,9 @@ def _rehearse(backup: Path, keys: Sequence[str], as_json: bool) -> None:
     from api.views.rehearsal import rehearsal_lines, rehearsal_view
     from projections.backups.rehearsal import rehearse
     from projections.verifier.files import read_verifier_key
-    from projections.verifier.verdict import Terms
+    from projections.verifier.verdict import VerifyOptions
 
-    terms = Terms([read_verifier_key(key) for key in keys], jobs=os.cpu_count() or 1)
+    terms = VerifyOptions([read_verifier_key(key) for key in keys], jobs=os.cpu_count() or 1)
     with progress_when_needed() as bar:
         rehearsal = rehearse(backup, terms, bar)
     if as_json:

@@ -15,10 +15,10 @@ from api.cli.common import AsJson, console, print_json
 from api.cli.output import write_stream
 from api.cli.progress import progress_bar
 from api.cli.seeds import Seed, given_or_random
-from domain.cards import DECK
+from domain.games.cards import DECK
+from domain.games.shuffle import random_words
 from domain.odds.par_sheet import Chart
 from domain.refusals import BadInput
-from domain.shuffle import random_words
 from domain.trials.randomness import FALSE_ALARM_RATE, FEWEST_SHOES, LEAST_P_VALUE, Finding, Sample
 from domain.trials.seeds import CLIENT_SEED, server_seed_for, shoe_for
 

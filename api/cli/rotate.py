@@ -7,10 +7,10 @@ import typer
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
 from domain.refusals import BadInput
-from infra.callers import THE_CONSOLE, Call
 from infra.commands import custody
-from infra.settings import Config
-from infra.work import Work
+from infra.config.settings import Config
+from infra.runner.callers import THE_CONSOLE, Call
+from infra.runner.work import Work
 
 Kind = Literal["signing", "master"]
 

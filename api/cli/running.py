@@ -11,8 +11,8 @@ import typer
 from api.cli.common import DEFAULT_DATA, AsJson, Data, Host, Port, config_for, print_json
 from api.cli.later_format import later_only_if_intact
 from api.cli.progress import progress_bar
-from infra.casino import Casino
-from infra.later_format import refuse_later_format
+from infra.stores.casino import Casino
+from infra.stores.later_format import refuse_later_format
 
 
 def serve(
@@ -54,10 +54,10 @@ def demo(
 def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
     """Build the projections again from the log, mend the tree, and discard wrong snapshots."""
     from projections.crosscheck.snapshots import discard_wrong_snapshots
-    from projections.database import Database
-    from projections.projector import Projector
-    from projections.swapping import dependents
-    from projections.tree.reading import regrow
+    from projections.models.projector import Projector
+    from projections.storage.database import Database
+    from projections.storage.swapping import dependents
+    from projections.tree.reading import rebuild_tree
     from projections.tree.signer import open_signer
 
     config = config_for(data)
@@ -82,7 +82,7 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
             for table, views in dependents(connection).items():
                 note = f"{table} was refilled in place, to keep {', '.join(views)}"
                 print(f"pitledger: {note}", file=sys.stderr)
-        position, is_as_signed = projector.progress().position, regrow(signer)
+        position, is_as_signed = projector.progress().position, rebuild_tree(signer)
     if as_json:
         print_json({"log_position": position})
     else:

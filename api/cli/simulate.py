@@ -59,7 +59,7 @@ def simulate(
     spot = _chosen_spot(spot, spots)
 
     # The strategies bring numpy, which other commands should not wait for.
-    from infra import simulator
+    from infra.odds import simulator
 
     plan = simulator.Plan(rule_set, sheet, spots, seed)
 

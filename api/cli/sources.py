@@ -13,11 +13,11 @@ from api.cli.common import config_for, print_json
 from api.cli.later_format import later_only_if_intact
 from api.cli.progress import progress_when_needed
 from domain.refusals import BadInput
-from infra.casino import Casino
-from infra.steady_clock import SteadyClock
+from infra.runner.steady_clock import SteadyClock
+from infra.stores.casino import Casino
 
 if TYPE_CHECKING:
-    from api.papers import Desk
+    from api.report_files import ReportWriter
 
 ExportFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Use this exported log, and no store.")
@@ -36,7 +36,7 @@ class Source:
     at: int | None
     as_json: bool = False
 
-    def open_desk(self) -> AbstractContextManager["Desk"]:
+    def open_report_writer(self) -> AbstractContextManager["ReportWriter"]:
         if self.export:
             return self._of_export(self.export)
         if self.keys or self.at:
@@ -44,10 +44,10 @@ class Source:
         return self._of_store()
 
     @contextmanager
-    def _of_store(self) -> Iterator["Desk"]:
-        from api.papers import Desk
-        from projections.database import Database
-        from projections.projector import Projector
+    def _of_store(self) -> Iterator["ReportWriter"]:
+        from api.report_files import ReportWriter
+        from projections.models.projector import Projector
+        from projections.storage.database import Database
 
         config = config_for(self.data)
         with (
@@ -58,11 +58,11 @@ class Source:
             projector, head = Projector(casino, database), casino.head()
             projector.prepare()
             projector.catch_up()
-            yield Desk(projector, SteadyClock.open(config.data, casino)(), head)
+            yield ReportWriter(projector, SteadyClock.open(config.data, casino)(), head)
 
     @contextmanager
-    def _of_export(self, path: Path) -> Iterator["Desk"]:
-        from api.papers import Desk
+    def _of_export(self, path: Path) -> Iterator["ReportWriter"]:
+        from api.report_files import ReportWriter
         from projections.reports.exported import NotAsSigned, open_exported_books
         from projections.verifier.files import read_verifier_key
 
@@ -77,7 +77,7 @@ class Source:
                     print_json({"error": message, "code": "not-as-signed"})
                 _say(message)
                 raise typer.Exit(1) from None
-            yield Desk(books.projector, books.at_ms, books.position)
+            yield ReportWriter(books.projector, books.at_ms, books.position)
         if not books.trust.confirmed:
             _say("the signer is unconfirmed: anyone can make a key. Give the operator's with --key")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json, tidy_when_stopped
+from api.cli.common import DEFAULT_DATA, AsJson, Data, clean_up_on_signal, config_for, print_json
 from api.cli.progress import progress_when_needed
 
 Keys = Annotated[
@@ -37,13 +37,13 @@ def verify(
     """Check the signature, the tree, and every card and cent. A failure exits 1."""
     from api.views.verdict import verdict_lines, verdict_view
     from projections.verifier.files import read_checkpoint_file, read_verifier_key
-    from projections.verifier.verdict import Terms, verify_file
+    from projections.verifier.verdict import VerifyOptions, verify_file
 
     trusted = [read_verifier_key(key) for key in keys or ()]
-    terms = Terms(
+    terms = VerifyOptions(
         trusted, read_checkpoint_file(since) if since else None, jobs or os.cpu_count() or 1
     )
-    with tidy_when_stopped(), progress_when_needed() as bar:
+    with clean_up_on_signal(), progress_when_needed() as bar:
         if file:
             verdict = verify_file(file, terms, bar("Verifying entries"))
         else:

@@ -7,22 +7,22 @@ from random import Random
 
 from msgspec.structs import replace
 
-from domain.account import Account, Direction
+from domain.accounts.account import Account, Direction
+from domain.accounts.payment import Payment, PaymentOrder
 from domain.games.engine import Bet, Choice, Hands, Rules
 from domain.games.events import TurnOpened
-from domain.games.layout import Layout
 from domain.games.rule_set import RuleSet
 from domain.odds.registry import strategy_for
-from domain.payment import Payment, PaymentOrder
-from domain.play import BetSlip
 from domain.refusals import NotNow
-from domain.round import Round
+from domain.rounds.layout import Layout
+from domain.rounds.play import BetSlip
+from domain.rounds.round import Round
 from domain.strategies.strategy import Strategy
-from domain.table import Table
-from infra.callers import Call, Caller
+from domain.tables.table import Table
 from infra.commands import payments, players, rounds, tables
-from infra.pit import Pit
-from infra.work import Work
+from infra.runner.callers import Call, Caller
+from infra.runner.pit import Pit
+from infra.runner.work import Work
 
 # The bots that play on while the demo serves. They bet small, so as not to dwarf the month.
 NIGHT_OWLS = (1, 2, 3, 4)
@@ -86,7 +86,7 @@ class Bot:
         registered = await players.register(
             self._pit, Call(self._site), self._external_id, self.currency, test=self._is_test
         )
-        self.id = registered.the(Account).id
+        self.id = registered.state_of(Account).id
 
     @asynccontextmanager
     async def signed_in(self) -> AsyncIterator[None]:
@@ -118,9 +118,9 @@ class Bot:
     async def take_seat(self, game: str, table_id: str) -> str:
         """Opens a table, unless one is named."""
         if table_id:
-            return (await tables.join(self._pit, Call(self._me), table_id)).the(Table).id
+            return (await tables.join(self._pit, Call(self._me), table_id)).state_of(Table).id
         outcome, _ = await tables.open_table(self._pit, Call(self._me), game, "public")
-        return outcome.the(Table).id
+        return outcome.state_of(Table).id
 
     async def bet_at(self, table: Table) -> None:
         bet = (self._stake(), self._client_seed(), table.seed.commitment)
@@ -132,15 +132,15 @@ class Bot:
 
     async def take_turn(self, round_id: str) -> Account:
         """Makes one choice, if the round is waiting for this bot."""
-        account, house = await self.account(), await self._pit.glance(Work.house)
-        round_ = await self._pit.glance(lambda work: work.get(Round, round_id))
+        account, house = await self.account(), await self._pit.read_unconfirmed(Work.house)
+        round_ = await self._pit.read_unconfirmed(lambda work: work.get(Round, round_id))
         layout = Layout(round_.events())
         if layout.turn is None or layout.turn.seat != round_.seat_of(self.id):
             return account
         rules = house.rules_named(round_.opening.rules).rule_set.rules
         choice = self._choose(rules, layout.turn, layout.face_up(), account.available)
         outcome = await rounds.act(self._pit, self._call(self._me), round_id, choice, round_.step)
-        return outcome.the(Account, self.id)
+        return outcome.state_of(Account, self.id)
 
     def _choose(self, rules: Rules, turn: TurnOpened, hands: Hands, available: int) -> Choice:
         offers = {action: cost for action, cost in turn.offers.items() if cost <= available}
@@ -157,7 +157,7 @@ class Bot:
         favoured = spots[:2] if how_many == 1 else spots
         bets = tuple(Bet(spot, self._stake()) for spot in self._chance.sample(favoured, how_many))
         slip = BetSlip(rule_set.game, bets, self._client_seed(), account.seed.commitment)
-        return (await rounds.place_bet(self._pit, self._call(self._me), slip)).the(Account)
+        return (await rounds.place_bet(self._pit, self._call(self._me), slip)).state_of(Account)
 
     async def top_up(self) -> None:
         while (await self.account()).balance < 30 * self._chip:
@@ -169,7 +169,7 @@ class Bot:
         reference = f"order-{self._chance.randbytes(5).hex()}"
         order = PaymentOrder(self.id, direction, amount, reference, method, pending)
         outcome = await payments.request_payment(self._pit, self._call(self._site), order)
-        return outcome.the(Payment).id
+        return outcome.state_of(Payment).id
 
     async def _pay_somehow(self, direction: Direction, amount: int) -> None:
         pending = self._chance.random() < 0.3
@@ -180,7 +180,7 @@ class Bot:
             await end(self._pit, self._call(self._site), payment_id)
 
     async def account(self) -> Account:
-        return await self._pit.glance(lambda work: work.get(Account, self.id))
+        return await self._pit.read_unconfirmed(lambda work: work.get(Account, self.id))
 
     def _stake(self) -> int:
         return self._chip * self._chance.randint(1, 4)

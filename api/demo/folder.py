@@ -7,12 +7,12 @@ from pathlib import Path
 
 from api.bootstrap import open_services, prepare
 from api.demo.month import DemoClock, play_month
-from infra.callers import THE_CONSOLE, Call
 from infra.commands.house import create_key
-from infra.errors import SetupError
-from infra.ids import system_clock
-from infra.opening import USED_MARK
-from infra.settings import SETTINGS_FILE, Config, read_settings
+from infra.commands.opening import USED_MARK
+from infra.config.settings import SETTINGS_FILE, Config, read_settings
+from infra.runner.callers import THE_CONSOLE, Call
+from infra.system.errors import SetupError
+from infra.system.ids import system_clock
 
 MARKER_FILE = "THIS-IS-A-DEMO"
 PLAYED_FILE = "month.played"

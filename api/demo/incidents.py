@@ -5,12 +5,12 @@ from functools import partial
 
 from api.demo.bots import TESTER, Bot
 from domain.games.catalogue import CATALOGUE
-from domain.house import SwitchSet
-from domain.protection.restraints import ExclusionWish, LimitWish
+from domain.house.house import SwitchSet
+from domain.protection.restraints import ExclusionRequest, LimitRequest
 from domain.text import Grounds
-from infra.callers import Call, Caller
 from infra.commands import corrections, house, payments, protection
-from infra.pit import Pit
+from infra.runner.callers import Call, Caller
+from infra.runner.pit import Pit
 
 _BLACKJACK = CATALOGUE["blackjack-six-deck"]
 _STOPPED_GAME = "blackjack-one-deck"
@@ -42,7 +42,7 @@ class Incidents:
         high_roller = await self._bot(_HIGH_ROLLER)
         half = (await high_roller.account()).available // 2
         await high_roller.pay("withdrawal", half, pending=True)
-        await self._limit(LimitWish("deposit", "week", 600_000, "player"))
+        await self._limit(LimitRequest("deposit", "week", 600_000, "player"))
         for bot in (await self._bot(_ABSENT), self.bystanders[0]):
             async with bot.signed_in():
                 await bot.start_a_round(_BLACKJACK)
@@ -51,17 +51,22 @@ class Incidents:
         await (await self._bot(TESTER)).visit(_BLACKJACK)
 
     async def _set_limits(self) -> None:
-        await self._limit(LimitWish("deposit", "week", 400_000, "player"))
-        await self._limit(LimitWish("stake", "day", 150_000, "player"))
-        await self._limit(LimitWish("loss", "month", 250_000, "operator", "Affordability review"))
+        await self._limit(LimitRequest("deposit", "week", 400_000, "player"))
+        await self._limit(LimitRequest("stake", "day", 150_000, "player"))
+        await self._limit(
+            LimitRequest("loss", "month", 250_000, "operator", "Affordability review")
+        )
 
-    async def _limit(self, wish: LimitWish) -> None:
+    async def _limit(self, request: LimitRequest) -> None:
         bot = await self._bot(_LIMITED)
-        await protection.set_limit(self._pit, Call(self._site), bot.id, wish)
+        await protection.set_limit(self._pit, Call(self._site), bot.id, request)
 
     async def _exclude(self) -> None:
-        bot, wish = await self._bot(_EXCLUDED), ExclusionWish(30, "player", "Asked for a break")
-        await protection.exclude(self._pit, Call(self._site), bot.id, wish)
+        bot, request = (
+            await self._bot(_EXCLUDED),
+            ExclusionRequest(30, "player", "Asked for a break"),
+        )
+        await protection.exclude(self._pit, Call(self._site), bot.id, request)
 
     async def _void_an_open_round(self) -> None:
         bot = await self._bot(_VOIDED)

@@ -10,7 +10,7 @@ from api.demo.bots import NIGHT_OWLS, Bot
 from api.demo.staff import SITE_KEY, staff_member
 from domain.games.catalogue import CATALOGUE
 from domain.refusals import Refusal
-from infra.pit import Pit
+from infra.runner.pit import Pit
 
 _THINKING_SECONDS = (2.0, 5.0)
 

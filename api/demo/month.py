@@ -10,8 +10,8 @@ from api.demo.bots import Bot
 from api.demo.incidents import Incidents
 from api.demo.staff import SITE_KEY, staff_member
 from domain.games.catalogue import CATALOGUE
-from domain.table import Table
-from infra.pit import Pit
+from domain.tables.table import Table
+from infra.runner.pit import Pit
 
 DAYS = 30
 BOTS = 40
@@ -70,7 +70,7 @@ async def _share_a_table(pit: Pit, bots: Sequence[Bot]) -> None:
     table_id = ""
 
     async def look() -> Table:
-        return await pit.glance(lambda work: work.get(Table, table_id))
+        return await pit.read_unconfirmed(lambda work: work.get(Table, table_id))
 
     async with AsyncExitStack() as sessions:
         for bot in bots:

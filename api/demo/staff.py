@@ -1,17 +1,17 @@
 """The staff keys under which the demo acts. Their secrets are thrown away unseen."""
 
-from domain.house import StaffRole
-from infra.callers import THE_CONSOLE, Call, Caller
+from domain.house.house import StaffRole
 from infra.commands.house import create_key
-from infra.pit import Pit
-from infra.work import Work
+from infra.runner.callers import THE_CONSOLE, Call, Caller
+from infra.runner.pit import Pit
+from infra.runner.work import Work
 
 SITE_KEY = "demo site"
 
 
 async def staff_member(pit: Pit, role: StaffRole, name: str) -> Caller:
     """Under the key of that role and name, which is made if there is none in force."""
-    for key in (await pit.glance(Work.house)).keys.values():
+    for key in (await pit.read_unconfirmed(Work.house)).keys.values():
         if (key.role, key.name, key.revoked_at_ms) == (role, name, None):
             return Caller(role, key.id)
     key, _ = await create_key(pit, Call(THE_CONSOLE), role, name)

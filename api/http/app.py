@@ -13,15 +13,16 @@ from starlette.routing import Match
 from api.bootstrap import Services
 from api.http import openapi
 from api.http.ask import REPLAYED
-from api.http.clerks import Clerks
 from api.http.downloads import Downloads
 from api.http.failed_sign_ins import FailedSignIns
-from api.http.meters import ALONE, Meters, Share
-from api.http.notary import Notary
+from api.http.figures_reader import FiguresReader
+from api.http.health_metrics import HealthMetrics
 from api.http.odds_queue import OddsQueue
 from api.http.problems import ProblemResponse
+from api.http.proof_queue import ProofQueue
 from api.http.rate_limit import RateLimit
 from api.http.request_log import RequestLog
+from api.http.request_metrics import ALONE, RequestMetrics, WorkerSlot
 from api.http.routes import (
     alerts,
     books,
@@ -40,12 +41,11 @@ from api.http.routes import (
     sign_in,
     tables,
 )
-from api.http.vitals import Vitals
+from api.http.table_watch import TableWatch
 from api.web.pages import add_pages
-from infra.clock_watch import ClockWatch
-from infra.table_watch import TableWatch
-from infra.version import SOFTWARE_VERSION
-from projections.log_watch import LogWatch
+from infra.runner.clock_watch import ClockWatch
+from infra.system.version import SOFTWARE_VERSION
+from projections.reading.log_watch import LogWatch
 
 # Routes are tried in order, so the busiest come first.
 _ROUTES = [
@@ -57,7 +57,7 @@ _ROUTES = [
 ]
 
 
-def create_app(services: Services, share: Share = ALONE) -> FastAPI:
+def create_app(services: Services, share: WorkerSlot = ALONE) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.services = services
     app.state.guest_door = RateLimit(services.pit.settings.guests_per_minute)
@@ -66,10 +66,10 @@ def create_app(services: Services, share: Share = ALONE) -> FastAPI:
     app.state.log_watch = LogWatch(services.pit.casino)
     odds = OddsQueue(services.config)
     app.state.downloads = Downloads(services, odds)
-    app.state.clerks = Clerks(services, odds)
-    app.state.notary = Notary(services.signer)
+    app.state.figures_reader = FiguresReader(services, odds)
+    app.state.proof_queue = ProofQueue(services.signer)
     app.state.clock_watch = ClockWatch(services.pit)
-    app.state.vitals = Vitals(services)
+    app.state.health_metrics = HealthMetrics(services)
     app.state.who_may = {}
     for routes in _ROUTES:
         routes.add_to(app)
@@ -81,9 +81,9 @@ def create_app(services: Services, share: Share = ALONE) -> FastAPI:
     app.add_exception_handler(HTTPException, _no_such_route)
     if trusted_origins:
         _allow(app, trusted_origins)
-    app.state.meters = meters = Meters(app.routes, share)
-    services.pit.report_to(meters.commands_waiting, meters.batch)
-    app.add_middleware(RequestLog, meters)
+    app.state.meters = metrics = RequestMetrics(app.routes, share)
+    services.pit.report_to(metrics.commands_waiting, metrics.batch)
+    app.add_middleware(RequestLog, metrics)
     return app
 
 

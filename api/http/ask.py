@@ -16,9 +16,9 @@ from api.http.problems import BadRequest, TooLarge
 from api.http.request_log import LOG_FIELDS
 from domain.command import Role
 from domain.refusals import BadInput, Forbidden, Unauthenticated
-from infra.callers import Call, Caller
-from infra.pit import Pit
-from infra.work import Outcome, Work
+from infra.runner.callers import Call, Caller
+from infra.runner.pit import Pit
+from infra.runner.work import Outcome, Work
 
 LARGEST_BODY_BYTES = 64 * 1024
 LONGEST_IDEMPOTENCY_KEY = 255
@@ -63,7 +63,7 @@ class Ask(Request):
         self.note(role=caller.role, **{"player_id" if caller.player else "key_id": caller.id})
         if caller.role not in roles:
             # Someone whose key was revoked on another server is owed a 401 instead.
-            await self.pit.observe(caller, Work.house)
+            await self.pit.read_passively(caller, Work.house)
             raise Forbidden(f"this is not open to the role {caller.role}")
         return caller
 

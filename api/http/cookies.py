@@ -12,12 +12,12 @@ from cryptography.fernet import Fernet, InvalidToken
 from fastapi import Request, Response
 from msgspec.structs import replace
 
+from domain.house.sign_in import ended
 from domain.refusals import Forbidden
-from domain.sign_in import ended
-from infra.callers import Caller, identify, live_sign_in
-from infra.ids import derived_id
-from infra.pit import Pit
-from infra.work import Work
+from infra.runner.callers import Caller, identify, live_sign_in
+from infra.runner.pit import Pit
+from infra.runner.work import Work
+from infra.system.ids import derived_id
 
 COOKIE = "pitledger_staff"
 CSRF_HEADER = "X-CSRF-Token"
@@ -61,7 +61,7 @@ async def signed_in_caller(pit: Pit, request: Request) -> Caller | None:
         staff_key = staff_key_in(pit, request, live.master_key_id)
         return replace(await identify(work, staff_key or ""), sign_in=stream_id)
 
-    return await pit.glance(look)
+    return await pit.read_unconfirmed(look)
 
 
 def staff_key_in(pit: Pit, request: Request, master_key_id: str | None = None) -> str | None:

@@ -14,17 +14,17 @@ from api.bootstrap import Services
 from api.http.ask import Ask
 from api.http.fair_queue import FairQueue
 from api.http.odds_queue import OddsQueue
-from api.papers import Desk, Paper, write_from_store
-from infra.callers import THE_CONSOLE, Caller
-from infra.edges import EdgesUnknown
-from infra.worker_pool import WORKERS
+from api.report_files import ReportFile, ReportWriter, write_from_store
+from infra.odds.house_edges import HouseEdgesUnknown
+from infra.runner.callers import THE_CONSOLE, Caller
+from infra.system.worker_pool import WORKERS
 
 MOST_AT_ONCE = 2
 MOST_WAITING = 32
 MOST_FOR_A_KEY = 16
 MOST_FOR_A_PLAYER = 4
 
-Write = Callable[[Desk, BinaryIO], Paper]
+Write = Callable[[ReportWriter, BinaryIO], ReportFile]
 
 
 class Downloads:
@@ -49,14 +49,16 @@ class Downloads:
         with ExitStack() as unless_sent:
             file = unless_sent.enter_context(tempfile.TemporaryFile())
             making = self._make(write, file, caller, elsewhere=ask is not None)
-            paper = await self.queue.attend(caller, ask.receive if ask else None, making)
+            report_file = await self.queue.attend(caller, ask.receive if ask else None, making)
             unless_sent.pop_all()
         headers = {"Content-Length": str(file.seek(0, 2))}
-        if paper.media_type != "application/json":
-            headers["Content-Disposition"] = f'attachment; filename="{paper.file_name}"'
-        return StreamingResponse(_chunks(file), media_type=paper.media_type, headers=headers)
+        if report_file.media_type != "application/json":
+            headers["Content-Disposition"] = f'attachment; filename="{report_file.file_name}"'
+        return StreamingResponse(_chunks(file), media_type=report_file.media_type, headers=headers)
 
-    async def _make(self, write: Write, file: BinaryIO, caller: Caller, elsewhere: bool) -> Paper:
+    async def _make(
+        self, write: Write, file: BinaryIO, caller: Caller, elsewhere: bool
+    ) -> ReportFile:
         services, pit = self._services, self._services.pit
         while True:
             try:
@@ -66,9 +68,9 @@ class Downloads:
                     if elsewhere and services.config:
                         job = partial(write_from_store, services.config, now_ms, head, write)
                         return await WORKERS.run(partial(self._odds.known().use, job), file)
-                    desk = Desk(services.projector, now_ms, head)
-                    return await asyncio.to_thread(self._odds.known().use, write, desk, file)
-            except EdgesUnknown as unknown:
+                    writer = ReportWriter(services.projector, now_ms, head)
+                    return await asyncio.to_thread(self._odds.known().use, write, writer, file)
+            except HouseEdgesUnknown as unknown:
                 # Out of its turn, so that other reports go on meanwhile.
                 await self._odds.wait_for(unknown.rule_set)
 

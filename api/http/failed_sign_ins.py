@@ -6,11 +6,11 @@ from itertools import chain, repeat
 
 import structlog
 
-from domain.sign_in import SignInsFailed
+from domain.house.sign_in import SignInsFailed
 from infra.commands.sign_ins import record_failures
-from infra.errors import Unavailable
-from infra.ids import new_id
-from infra.pit import Pit
+from infra.runner.pit import Pit
+from infra.system.errors import Unavailable
+from infra.system.ids import new_id
 
 # The first failure is recorded at once. Later ones wait for these pauses; the last repeats.
 PAUSES_SECONDS = (2, 10, 60)

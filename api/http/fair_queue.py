@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from starlette.types import Receive
 
 from api.http.problems import BadRequest
-from infra.callers import Caller
-from infra.errors import TooManyRequests, Unavailable
+from infra.runner.callers import Caller
+from infra.system.errors import TooManyRequests, Unavailable
 
 T = TypeVar("T")
 

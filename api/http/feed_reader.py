@@ -8,16 +8,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from api.views.feed import feed_text
-from domain.custody import LogRestored, MasterKeyReplaced
 from domain.events import Recorded
-from domain.house import HOUSE, House, KeyRevoked
+from domain.house.custody import LogRestored, MasterKeyReplaced
+from domain.house.house import HOUSE, House, KeyRevoked
+from domain.house.sign_in import SignedOut
 from domain.refusals import Refusal
-from domain.sign_in import SignedOut
-from infra.callers import Caller
-from infra.casino import Casino, Entry
-from infra.pit import Pit
-from infra.work import Work
-from projections.log_watch import Happening, Line, LogReplaced, LogWatch
+from infra.runner.callers import Caller
+from infra.runner.pit import Pit
+from infra.runner.work import Work
+from infra.stores.casino import Casino, Entry
+from projections.reading.log_watch import FeedCommand, FeedLine, LogReplaced, LogWatch
 
 HEARTBEAT_SECONDS = 15
 KEY_CHECK_SECONDS = 1
@@ -25,7 +25,7 @@ KEY_CHECK_SECONDS = 1
 _ENDS_ACCESS = (KeyRevoked, SignedOut, MasterKeyReplaced, LogRestored)
 
 
-class Mark(NamedTuple):
+class FeedCursor(NamedTuple):
     """An event's id. A restored log uses positions again, so it counts the restores up to there."""
 
     position: int
@@ -35,11 +35,11 @@ class Mark(NamedTuple):
         return b"%d-%d" % self if self.restores else b"%d" % self.position
 
 
-class Wanted(NamedTuple):
+class FeedFilter(NamedTuple):
     topics: tuple[str, ...]
     player: str | None
 
-    def lines_of(self, happening: Happening) -> list[Line]:
+    def lines_of(self, happening: FeedCommand) -> list[FeedLine]:
         """Every reader is told of a restore."""
         if self not in happening.chosen:
             is_wanted = self._of_command(happening)
@@ -51,7 +51,7 @@ class Wanted(NamedTuple):
             ]
         return happening.chosen[self]
 
-    def _of_command(self, happening: Happening) -> bool:
+    def _of_command(self, happening: FeedCommand) -> bool:
         command = happening.command
         return self.player in (None, command.actor, command.on_behalf_of) or any(
             touched.stream == self.player for touched in command.streams
@@ -65,20 +65,20 @@ class Wanted(NamedTuple):
 
 class FeedReader:
     _last: Entry
-    _mark: Mark
+    _mark: FeedCursor
 
-    def __init__(self, pit: Pit, watch: LogWatch, caller: Caller, wanted: Wanted) -> None:
-        self._pit, self._watch, self._caller, self._wanted = pit, watch, caller, wanted
-        self._told: Mark | None = None
+    def __init__(self, pit: Pit, watch: LogWatch, caller: Caller, wanted: FeedFilter) -> None:
+        self._pit, self._watch, self._caller, self._filter = pit, watch, caller, wanted
+        self._told: FeedCursor | None = None
         self._key_checked_at = time.monotonic()
 
-    def begin(self, after: Mark | None) -> bytes:
+    def begin(self, after: FeedCursor | None) -> bytes:
         """The first text to send. With no mark, the reader begins at the log's end. It blocks."""
         head, restores = self._pit.casino.head(), _restores(self._pit.casino)
         position = head if after is None else min(after.position, head)
         if after and after.restores < bisect_right(restores, position):
             position = restores[after.restores] - 1
-        self._mark = Mark(position, bisect_right(restores, position))
+        self._mark = FeedCursor(position, bisect_right(restores, position))
         self._told = after
         opening = self._heartbeat() if after in (None, self._mark) else self._reset()
         return opening + self._text([self._watch.around(position)])
@@ -98,28 +98,28 @@ class FeedReader:
         try:
             happenings = await self._watch.after(self._last, seconds)
         except LogReplaced:
-            await self._pit.observe(self._caller, Work.house)
+            await self._pit.read_passively(self._caller, Work.house)
             await asyncio.to_thread(self.begin, None)
             return self._reset()
         revokes = any(
             isinstance(each.entries[-1].recorded.event, _ENDS_ACCESS) for each in happenings
         )
         if revokes or time.monotonic() >= self._key_checked_at + KEY_CHECK_SECONDS:
-            await self._pit.observe(self._caller, Work.house)
+            await self._pit.read_passively(self._caller, Work.house)
             self._key_checked_at = time.monotonic()
         return self._text(happenings)
 
-    def _text(self, happenings: list[Happening]) -> bytes:
+    def _text(self, happenings: list[FeedCommand]) -> bytes:
         parts, (after, restores) = [], self._mark
-        for happening in happenings:
-            for (position, recorded), text in self._wanted.lines_of(happening):
+        for command in happenings:
+            for (position, recorded), text in self._filter.lines_of(command):
                 if position > after:
                     restores += isinstance(recorded.event, LogRestored)
-                    self._told = Mark(position, restores)
+                    self._told = FeedCursor(position, restores)
                     parts.append(b"id: %b\ndata: %b\n\n" % (bytes(self._told), text))
         if happenings:
             self._last = happenings[-1].entries[-1]
-            self._mark = Mark(max(after, self._last.position), restores)
+            self._mark = FeedCursor(max(after, self._last.position), restores)
         return b"".join(parts)
 
     def _heartbeat(self) -> bytes:
@@ -132,10 +132,10 @@ class FeedReader:
         return b'event: reset\nid: %b\ndata: {"position":%d}\n\n' % (bytes(mark), mark.position)
 
 
-def _line(happening: Happening, entry: Entry) -> Line:
-    if entry.position not in happening.lines:
-        happening.lines[entry.position] = Line(entry, feed_text(entry))
-    return happening.lines[entry.position]
+def _line(command: FeedCommand, entry: Entry) -> FeedLine:
+    if entry.position not in command.lines:
+        command.lines[entry.position] = FeedLine(entry, feed_text(entry))
+    return command.lines[entry.position]
 
 
 def _restores(casino: Casino) -> list[int]:

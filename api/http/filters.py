@@ -6,9 +6,9 @@ from api.http.ask import Ask
 from domain.money import PLAY_MONEY
 from domain.refusals import BadInput
 from domain.text import quoted
-from infra.currencies import currency_named
-from infra.work import Work
-from projections.tables import currencies
+from infra.config.currencies import currency_named
+from infra.runner.work import Work
+from projections.storage.schema import currencies
 
 
 async def check_game(ask: Ask, game: str | None, field: str = "game") -> None:
@@ -19,7 +19,7 @@ async def check_game(ask: Ask, game: str | None, field: str = "game") -> None:
             raise BadInput(field, f"{quoted(game or '')} is no game's id: /v1/games lists them")
 
     if game is not None:
-        await ask.pit.glance(look)
+        await ask.pit.read_unconfirmed(look)
 
 
 async def check_currency(ask: Ask, code: str | None) -> None:

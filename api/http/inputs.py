@@ -9,9 +9,9 @@ from sqlalchemy import Table
 
 from api.http.ask import Ask
 from api.views.common import Listing
+from domain.games.shuffle import CLIENT_SEED_PATTERN
 from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE
 from domain.refusals import BadInput
-from domain.shuffle import CLIENT_SEED_PATTERN
 from domain.text import (
     LONGEST_LABEL,
     LONGEST_REASON,
@@ -21,9 +21,9 @@ from domain.text import (
     quoted,
 )
 from domain.times import EPOCH
-from infra.work import Work
-from projections.queries import Condition, within
-from projections.rows import Row
+from infra.runner.work import Work
+from projections.reading.queries import Condition, within
+from projections.storage.rows import Row
 
 T = TypeVar("T")
 

@@ -10,11 +10,11 @@ import structlog
 
 from domain.games.engine import Rules
 from domain.games.rule_set import RuleSet
-from infra.edges import Edges, KnownEdges
-from infra.errors import Unavailable
-from infra.par_sheets import cached_par_sheet, shared_edges
-from infra.settings import Config
-from infra.worker_pool import WORKERS, JobFailed
+from infra.config.settings import Config
+from infra.odds.house_edges import Edges, KnownHouseEdges
+from infra.odds.par_sheets import cached_par_sheet, shared_edges
+from infra.system.errors import Unavailable
+from infra.system.worker_pool import WORKERS, JobFailed
 
 # Time for a caller who gave up to ask again, before the work is dropped.
 ABANDON_SECONDS = 2
@@ -40,8 +40,8 @@ class OddsQueue:
         self._analyses: dict[Rules, _Analysis] = {}
         self._turn = asyncio.Lock()
 
-    def known(self) -> KnownEdges:
-        return KnownEdges(dict(self._edges))
+    def known(self) -> KnownHouseEdges:
+        return KnownHouseEdges(dict(self._edges))
 
     async def wait_for(self, rule_set: RuleSet) -> None:
         if rule_set.rules in self._edges:

@@ -10,7 +10,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from domain.refusals import BadInput, Forbidden, NotFound, NotNow, Refusal, Unauthenticated
-from infra.errors import TooManyRequests, Unavailable
+from infra.system.errors import TooManyRequests, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
 MOST_FIELD_ERRORS = 10

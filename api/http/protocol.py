@@ -14,8 +14,8 @@ from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from api.http.ask import LIVE
-from api.http.meters import Meters
 from api.http.problems import ProblemResponse
+from api.http.request_metrics import RequestMetrics
 
 MOST_CONNECTIONS = 10_000
 LARGEST_HEAD_BYTES = 128 * 1024
@@ -49,14 +49,14 @@ class Protocol(HttpToolsProtocol):
     _is_turned_away = False
 
     @property
-    def _meters(self) -> Meters:
+    def _metrics(self) -> RequestMetrics:
         app: Any = self.config.app
-        meters: Meters = app.state.meters
-        return meters
+        metrics: RequestMetrics = app.state.meters
+        return metrics
 
     def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._meters.connections(len(self.connections))
+        self._metrics.connections(len(self.connections))
         if (excess := len(self.connections) - most_connections()) > 0:
             self._turn_away(503, "overloaded", "too many connections are open")
             if excess > _SPARE_FILES:
@@ -67,7 +67,7 @@ class Protocol(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._meters.connections(len(self.connections))
+        self._metrics.connections(len(self.connections))
         for timer in (self._watch, self._stall):
             if timer:
                 timer.cancel()
@@ -154,7 +154,7 @@ class Protocol(HttpToolsProtocol):
         if self._is_turned_away or self.transport.is_closing():
             return
         self._is_turned_away = True
-        self._meters.turned_away()
+        self._metrics.turned_away()
         cycle = self.cycle
         is_next_to_answer = (
             not (cycle.response_started or self.pipeline)

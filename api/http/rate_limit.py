@@ -1,7 +1,7 @@
 from collections import deque
 from math import ceil
 
-from infra.errors import TooManyRequests
+from infra.system.errors import TooManyRequests
 
 _MINUTE_MS = 60_000
 
@@ -12,7 +12,7 @@ class RateLimit:
     def __init__(self, per_minute: int) -> None:
         self._passed_at_ms: deque[int] = deque(maxlen=per_minute)
 
-    def pass_one(self, now_ms: int) -> None:
+    def admit_one(self, now_ms: int) -> None:
         passed = self._passed_at_ms
         if len(passed) == passed.maxlen and 0 <= (age_ms := now_ms - passed[0]) < _MINUTE_MS:
             raise TooManyRequests(

@@ -8,9 +8,9 @@ import structlog
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.http.meters import Meters
 from api.http.problems import ProblemResponse
-from infra.ids import SECRET, new_request_id
+from api.http.request_metrics import RequestMetrics
+from infra.system.ids import SECRET, new_request_id
 
 REQUEST_ID_PATTERN = "[A-Za-z0-9._:-]{1,64}"
 LOG_FIELDS = "pitledger.log"
@@ -23,9 +23,9 @@ log = structlog.get_logger()
 class RequestLog:
     """The line holds no header, query or body, since those may carry secrets."""
 
-    def __init__(self, app: ASGIApp, meters: Meters) -> None:
+    def __init__(self, app: ASGIApp, meters: RequestMetrics) -> None:
         self._app = app
-        self._meters = meters
+        self._metrics = meters
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -47,7 +47,7 @@ class RequestLog:
                 fields["status"], seconds = message["status"], time.perf_counter() - began
                 # A route that only its path matched has another method.
                 endpoint = None if message["status"] == 405 else scope.get("endpoint")
-                self._meters.request(endpoint, message["status"], seconds)
+                self._metrics.request(endpoint, message["status"], seconds)
                 is_static = scope["path"].startswith("/static/") and message["status"] < 400
                 message["headers"] = [
                     *message["headers"],

@@ -16,8 +16,8 @@ from api.http.problems import problem_for, problem_for_invalid
 from api.http.request_log import LOG_FIELDS
 from domain.command import Role
 from domain.refusals import BadInput, Refusal
-from infra.callers import Call, Caller
-from infra.ids import is_id
+from infra.runner.callers import Call, Caller
+from infra.system.ids import is_id
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
 

@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 
 from api.views.common import Listing, Money, Time, rfc3339_or_none
 from projections.figures.alerts import Alert, Kind, Severity
-from projections.figures.balancing import Balancing
-from projections.figures.watch import MOST_OF_A_KIND
+from projections.figures.book_alerts import MOST_OF_A_KIND
+from projections.figures.quick_reconciliation import QuickReconciliation
 
 
 class AlertView(TypedDict):
@@ -72,7 +72,7 @@ def _alert_view(alert: Alert) -> AlertView:
     }
 
 
-def balancing_view(balancing: Balancing) -> BalancingView:
+def balancing_view(balancing: QuickReconciliation) -> BalancingView:
     return {
         "reconciled": not balancing.variances,
         "compared": balancing.compared,

@@ -7,7 +7,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from api.views.common import Money, Time, rfc3339_or_none
-from domain.days import DayTotals
+from domain.house.days import DayTotals
 from domain.times import rfc3339
 from projections.reports.catalogue import PlayerUse
 

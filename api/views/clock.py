@@ -7,8 +7,8 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from api.views.common import Time, rfc3339_or_none
-from domain.clock import ServerClocks, in_words
-from domain.days import ClockCorrected
+from domain.house.clock import ServerClocks, in_words
+from domain.house.days import ClockCorrected
 from domain.times import rfc3339
 
 

@@ -6,7 +6,7 @@ import msgspec
 from pydantic import Field
 
 from api.views.rounds import EventView, event_view
-from infra.casino import Entry
+from infra.stores.casino import Entry
 
 # A hash is no key, but nobody who reads the feed has a use for one.
 _WITHHELD = ("key_hash", "fingerprint")

@@ -7,8 +7,8 @@ from typing_extensions import TypedDict
 
 from api.views.common import Money
 from domain.games.events import TurnOpened
-from domain.games.layout import Layout
 from domain.games.rule_set import FAMILIES
+from domain.rounds.layout import Layout
 
 Cards = Annotated[list[str | None], Field(description="In the order drawn; null while face down.")]
 

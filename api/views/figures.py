@@ -9,8 +9,8 @@ from api.views.common import Money, Time
 from domain.odds.monitoring import Verdict
 from domain.times import rfc3339
 from projections.figures.series import Figures, Held, Play, Point, Step
-from projections.hours import Hour
-from projections.rows import Row
+from projections.models.hours import Hour
+from projections.storage.rows import Row
 
 
 class CurrencyView(TypedDict):

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from api.views.common import Money, Time, rfc3339_or_none
 from domain.command import Role
-from domain.house import RulesPublished, StaffKey, StaffRole, SwitchScope, SwitchSet
+from domain.house.house import RulesPublished, StaffKey, StaffRole, SwitchScope, SwitchSet
 from domain.times import rfc3339
 
 

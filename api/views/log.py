@@ -2,12 +2,12 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from domain.custody import LogRestored
-from domain.house import House
-from domain.logbook import Logbook
+from domain.house.custody import LogRestored
+from domain.house.house import House
+from domain.house.logbook import Logbook
 from domain.times import rfc3339
-from infra.signed_notes import to_base64
-from projections.tree.kept import Alarm, Signed
+from infra.keys.signed_notes import to_base64
+from projections.tree.signer_state import Alarm, SignedCheckpoint
 
 
 class EntryView(TypedDict):
@@ -93,7 +93,9 @@ def restore_view(restore: LogRestored) -> RestoreView:
     }
 
 
-def log_view(signed: Signed, alarm: Alarm | None, house: House, logbook: Logbook) -> LogView:
+def log_view(
+    signed: SignedCheckpoint, alarm: Alarm | None, house: House, logbook: Logbook
+) -> LogView:
     origin, size, root = signed.checkpoint
     found, verification = logbook.verification, None
     if found:

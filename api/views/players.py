@@ -7,9 +7,9 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from api.views.common import Money, Time, rfc3339_or_none
-from domain.account import Account, Direction, Mode
-from domain.payment import Payment, PaymentStatus
-from domain.session import Session
+from domain.accounts.account import Account, Direction, Mode
+from domain.accounts.payment import Payment, PaymentStatus
+from domain.accounts.session import Session
 from domain.times import rfc3339
 
 

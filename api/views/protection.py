@@ -6,9 +6,9 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from api.views.common import Money, Time, rfc3339_or_none
-from domain.account import Account
+from domain.accounts.account import Account
+from domain.accounts.limit_checks import used
 from domain.protection import pace
-from domain.protection.checks import used
 from domain.protection.events import Party
 from domain.protection.restraints import Exclusion
 from domain.protection.safeguards import KINDS, PERIODS_MS, Kind, Period, Safeguards

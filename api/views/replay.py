@@ -19,10 +19,10 @@ from domain.games.events import (
     TurnOpened,
     WagerSettled,
 )
-from domain.games.layout import Layout
 from domain.money import Currency
-from domain.replay import Replay
-from domain.round import (
+from domain.rounds.layout import Layout
+from domain.rounds.replay import Replay
+from domain.rounds.round import (
     RoundEnded,
     RoundOpened,
     RoundReversed,

@@ -9,11 +9,11 @@ from typing_extensions import TypedDict
 
 from api.views.common import Money, Time
 from api.views.felt import FeltView, felt_view
-from domain.account import Account
+from domain.accounts.account import Account
+from domain.accounts.limit_checks import most_optional_stake
 from domain.events import Event, Recorded
-from domain.games.layout import Layout
-from domain.protection.checks import most_optional_stake
-from domain.round import Round, RoundStatus, SeatTaken, VoidExplained
+from domain.rounds.layout import Layout
+from domain.rounds.round import Round, RoundStatus, SeatTaken, VoidExplained
 from domain.times import rfc3339
 
 _NO_SEAT = 0

@@ -7,9 +7,9 @@ from typing_extensions import TypedDict
 
 from api.views.common import Money, Time, rfc3339_or_none
 from api.views.rounds import RoundView, round_view
-from domain.account import Account
-from domain.round import Round
-from domain.table import Table, TableKind, TableStatus
+from domain.accounts.account import Account
+from domain.rounds.round import Round
+from domain.tables.table import Table, TableKind, TableStatus
 
 
 class SeatView(TypedDict):

@@ -10,12 +10,12 @@ from api.views.common import Money, Time
 from api.views.felt import FeltView, felt_view
 from api.views.replay import narrate
 from api.views.rounds import event_data
-from domain.account import Account
-from domain.games.layout import Layout
-from domain.house import RulesPublished
-from domain.round import Round
+from domain.accounts.account import Account
+from domain.house.house import RulesPublished
+from domain.rounds.layout import Layout
+from domain.rounds.round import Round
 from domain.times import rfc3339
-from projections.round_money import Movement
+from projections.reading.round_money import Movement
 
 
 class StoryStep(FeltView):

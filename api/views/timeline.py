@@ -10,7 +10,7 @@ from api.views.house import AuditView, audit_view
 from api.views.players import PaymentSummary, payment_summary
 from api.views.rounds import RoundSummary, round_summary
 from domain.times import rfc3339
-from projections.timeline import Moment
+from projections.reading.timeline import TimelineEntry
 
 
 class SignificantView(TypedDict):
@@ -53,7 +53,7 @@ def significant_view(row: dict[str, Any]) -> SignificantView:
     }
 
 
-def moment_view(moment: Moment) -> MomentView:
+def moment_view(moment: TimelineEntry) -> MomentView:
     return {
         **audit_view(moment.command),
         "round": round_summary(moment.round) if moment.round else None,

@@ -7,15 +7,15 @@ import msgspec
 from msgspec.structs import asdict
 
 from api.views.log import restore_view
-from domain.custody import LogRestored
 from domain.games.events import CardDrawn
-from domain.round import Round, RoundEnded
+from domain.house.custody import LogRestored
+from domain.rounds.round import Round, RoundEnded
 from domain.text import LONGEST_REASON
 from domain.times import rfc3339
-from infra.checkpoints import Checkpoint
-from infra.signed_notes import to_base64
+from infra.keys.checkpoints import Checkpoint
+from infra.keys.signed_notes import to_base64
 from projections.verifier.day_totals import ListedCorrection
-from projections.verifier.entries import harmless
+from projections.verifier.entries import safe_to_print
 from projections.verifier.examination import Examination
 from projections.verifier.findings import described
 from projections.verifier.verdict import Verdict
@@ -138,7 +138,7 @@ def _correction_lines(correction: ListedCorrection) -> Iterator[str]:
     yield (
         f"CLOCK CORRECTED at {rfc3339(correction.at_ms)} by {correction.by}, which reopened"
         f" {reopened} and booked the commands from {event.first_day} on again:"
-        f" {harmless(event.grounds.reason, LONGEST_REASON)}"
+        f" {safe_to_print(event.grounds.reason, LONGEST_REASON)}"
     )
 
 

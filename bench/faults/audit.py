@@ -14,11 +14,11 @@ from bench.faults.rig import Rig
 from bench.faults.traffic import KEY_PREFIX
 from domain.command import CommandRecorded
 from domain.events import Event
-from domain.leaves import read_leaf
-from domain.logbook import AlarmRaised, LogVerified
-from domain.merkle import Frontier, leaf_hash
-from infra.casino import Casino
-from infra.checkpoints import Checkpoint
+from domain.house.logbook import AlarmRaised, LogVerified
+from domain.proof.leaves import read_leaf
+from domain.proof.merkle import Frontier, leaf_hash
+from infra.keys.checkpoints import Checkpoint
+from infra.stores.casino import Casino
 from tests.support.processes import wait_until
 
 # A signer that cannot write its file says so, and goes on when it can. The log is not in doubt.

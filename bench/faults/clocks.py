@@ -13,21 +13,21 @@ DAY_SECONDS = 86_400
 _MIDNIGHT = {"reason": "the trial moves on to midnight"}
 
 
-async def step_clock_forward(scene: Scene) -> None:
+async def step_clock_forward(context: Scene) -> None:
     """One clock jumps ahead, and half the time its server is killed and started again."""
-    rig, traffic, node = scene.rig, scene.traffic, scene.node
-    await scene.rush()
-    node.set_clock(rig.clock_ahead_seconds + scene.random.choice([1, 2, 55]) * DAY_SECONDS)
+    rig, traffic, node = context.rig, context.traffic, context.node
+    await context.rush()
+    node.set_clock(rig.clock_ahead_seconds + context.random.choice([1, 2, 55]) * DAY_SECONDS)
     traffic.rush.clear()
-    await _until_alert(scene, is_raised=True)
-    if scene.random.random() < 0.5:
+    await _until_alert(context, is_raised=True)
+    if context.random.random() < 0.5:
         node.kill_all()
         await asyncio.to_thread(node.start)
     await traffic.play_goes_on()
     await asyncio.sleep(1)
-    await _until_alert(scene, is_raised=True)
+    await _until_alert(context, is_raised=True)
     node.set_clock(rig.clock_ahead_seconds)
-    await _until_alert(scene, is_raised=False)
+    await _until_alert(context, is_raised=False)
 
     days = (await traffic.get("/v1/days?limit=1", traffic.admin_key)).body["items"]
     rounds = (await traffic.get("/v1/rounds?limit=200", traffic.admin_key)).body["items"]
@@ -37,13 +37,13 @@ async def step_clock_forward(scene: Scene) -> None:
         raise Violation(f"after a step of the clock, a day ended or a round opened at {ahead[0]}")
 
 
-async def step_clock_back(scene: Scene) -> None:
-    await _play_behind_time(scene, scene.random.choice([0.05, 2, 90, 3600]))
+async def step_clock_back(context: Scene) -> None:
+    await _play_behind_time(context, context.random.choice([0.05, 2, 90, 3600]))
 
 
-async def step_clock_into_yesterday(scene: Scene) -> None:
+async def step_clock_into_yesterday(context: Scene) -> None:
     """Every clock moves on to midnight, and is accepted. Then one goes back into the closed day."""
-    rig, traffic = scene.rig, scene.traffic
+    rig, traffic = context.rig, context.traffic
     now = time.time() + rig.clock_ahead_seconds
     rig.clock_ahead_seconds += DAY_SECONDS - now % DAY_SECONDS
     for node in rig.nodes:
@@ -55,22 +55,22 @@ async def step_clock_into_yesterday(scene: Scene) -> None:
             raise Violation(f"the gaming day {day} was never closed")
         await traffic.command("/v1/clock/accept", _MIDNIGHT, traffic.admin_key, may=[409])
         await asyncio.sleep(0.2)
-    await _until_alert(scene, is_raised=False, accepting=True)
-    await _play_behind_time(scene, 600)
+    await _until_alert(context, is_raised=False, accepting=True)
+    await _play_behind_time(context, 600)
 
 
-async def _play_behind_time(scene: Scene, seconds: float) -> None:
-    await scene.rush()
-    scene.node.set_clock(scene.rig.clock_ahead_seconds - seconds)
+async def _play_behind_time(context: Scene, seconds: float) -> None:
+    await context.rush()
+    context.node.set_clock(context.rig.clock_ahead_seconds - seconds)
     await asyncio.sleep(0.3)
-    await scene.traffic.play_goes_on()
-    scene.node.set_clock(scene.rig.clock_ahead_seconds)
-    await _until_alert(scene, is_raised=False)
+    await context.traffic.play_goes_on()
+    context.node.set_clock(context.rig.clock_ahead_seconds)
+    await _until_alert(context, is_raised=False)
 
 
-async def _until_alert(scene: Scene, *, is_raised: bool, accepting: bool = False) -> None:
+async def _until_alert(context: Scene, *, is_raised: bool, accepting: bool = False) -> None:
     """Every server is asked, which also makes each look at its own clock."""
-    traffic, deadline = scene.traffic, time.monotonic() + PATIENCE_SECONDS
+    traffic, deadline = context.traffic, time.monotonic() + PATIENCE_SECONDS
     for port in traffic.ports:
         while True:
             alerts = (await traffic.get("/v1/alerts?limit=1000", traffic.admin_key, port=port)).body

@@ -13,106 +13,106 @@ from bench.faults.outages import freeze_server, pause_database, stall_connection
 from bench.faults.rig import SETUPS
 from bench.faults.scene import Scene
 from bench.faults.traffic import until
-from infra.master_keys import MASTER_KEY_FILE
+from infra.keys.master_keys import MASTER_KEY_FILE
 
 
-async def kill_server(scene: Scene) -> None:
-    await scene.rush()
-    scene.node.kill()
-    scene.traffic.rush.clear()
-    await asyncio.to_thread(scene.node.start)
+async def kill_server(context: Scene) -> None:
+    await context.rush()
+    context.node.kill()
+    context.traffic.rush.clear()
+    await asyncio.to_thread(context.node.start)
 
 
-async def kill_background(scene: Scene) -> None:
-    background = await asyncio.to_thread(scene.node.background)
-    await scene.rush()
+async def kill_background(context: Scene) -> None:
+    background = await asyncio.to_thread(context.node.background)
+    await context.rush()
     os.kill(background, signal.SIGKILL)
-    scene.traffic.rush.clear()
-    await asyncio.to_thread(scene.node.background, instead_of=background)
+    context.traffic.rush.clear()
+    await asyncio.to_thread(context.node.background, instead_of=background)
 
 
-async def kill_both(scene: Scene) -> None:
-    await asyncio.to_thread(scene.node.background)
-    await scene.rush()
-    scene.node.kill_all()
-    scene.traffic.rush.clear()
-    await asyncio.to_thread(scene.node.start)
+async def kill_both(context: Scene) -> None:
+    await asyncio.to_thread(context.node.background)
+    await context.rush()
+    context.node.kill_all()
+    context.traffic.rush.clear()
+    await asyncio.to_thread(context.node.start)
 
 
-async def lose_commit(scene: Scene) -> None:
-    await scene.rush()
-    proxy, before = scene.rig.proxy, scene.rig.proxy.lost
+async def lose_commit(context: Scene) -> None:
+    await context.rush()
+    proxy, before = context.rig.proxy, context.rig.proxy.lost
     proxy.lose_a_commit()
     if not await until(lambda: proxy.lost > before):
         raise Violation("no commit came through the proxy")
 
 
-async def lose_answer(scene: Scene) -> None:
-    await scene.rush()
-    traffic, before = scene.traffic, scene.traffic.books.replays
+async def lose_answer(context: Scene) -> None:
+    await context.rush()
+    traffic, before = context.traffic, context.traffic.books.replays
     traffic.answers_to_lose = 3
     if not await until(lambda: not traffic.answers_to_lose and traffic.books.replays > before):
         raise Violation("no answer was given again")
 
 
-async def fill_disk(scene: Scene) -> None:
-    rig, traffic = scene.rig, scene.traffic
-    processes = [scene.node.process.pid, await asyncio.to_thread(scene.node.background)]
-    await scene.rush()
+async def fill_disk(context: Scene) -> None:
+    rig, traffic = context.rig, context.traffic
+    processes = [context.node.process.pid, await asyncio.to_thread(context.node.background)]
+    await context.rush()
     with rig.disk.full(processes):
         if rig.disk.is_mounted or rig.setup == "sqlite":
             # A database first uses up the room that its files already have.
             before = traffic.commands_put_off
             await until(lambda: traffic.commands_put_off > before, seconds=10)
-        await asyncio.sleep(scene.random.uniform(0.2, 0.8))
+        await asyncio.sleep(context.random.uniform(0.2, 0.8))
     if rig.setup != "sqlite":
         await asyncio.to_thread(rig.revive_postgres)
 
 
-async def restart_postgres(scene: Scene) -> None:
-    await scene.rush()
-    await asyncio.to_thread(scene.rig.primary.stop)
-    await asyncio.to_thread(scene.rig.primary.start)
+async def restart_postgres(context: Scene) -> None:
+    await context.rush()
+    await asyncio.to_thread(context.rig.primary.stop)
+    await asyncio.to_thread(context.rig.primary.start)
 
 
-async def fail_over(scene: Scene) -> None:
-    rig = scene.rig
-    await scene.rush()
+async def fail_over(context: Scene) -> None:
+    rig = context.rig
+    await context.rush()
     await asyncio.to_thread(rig.promote_standby)
-    scene.traffic.rush.clear()
-    await scene.traffic.play_goes_on()
+    context.traffic.rush.clear()
+    await context.traffic.play_goes_on()
     await asyncio.to_thread(rig.standby.follow, rig.primary)
 
 
-async def exclude_player(scene: Scene) -> None:
-    traffic, player = scene.traffic, await scene.new_player()
+async def exclude_player(context: Scene) -> None:
+    traffic, player = context.traffic, await context.new_player()
     game = (await traffic.get("/v1/games/baccarat", player.token)).body
     for port in traffic.ports:
         player.book((await player.bet(game, port=port)).body)
     # Reading leaves the account in every cache as it is just before the exclusion.
     path = f"/v1/players/{player.id}"
     await asyncio.gather(*(traffic.get(path, player.token, port=port) for port in traffic.ports))
-    await traffic.command(f"{path}/exclusions", {"days": 7}, player.token, port=scene.node.port)
+    await traffic.command(f"{path}/exclusions", {"days": 7}, player.token, port=context.node.port)
     for answer in await asyncio.gather(*(player.bet(game, [409], port) for port in traffic.ports)):
         if answer.body.get("code") != "excluded":
             raise Violation(f"an excluded player's bet was answered {answer}")
 
 
-async def revoke_key(scene: Scene) -> None:
-    traffic, player = scene.traffic, await scene.new_player()
+async def revoke_key(context: Scene) -> None:
+    traffic, player = context.traffic, await context.new_player()
     wanted = {"role": "operator", "name": f"desk {player.id}"}
     made = (await traffic.ask("POST", "/v1/keys", wanted, traffic.admin_key)).body
     for port in traffic.ports:
         await player.pay(100, made["key"], port=port)
     path = f"/v1/keys/{made['id']}"
-    await traffic.ask("DELETE", path, None, traffic.admin_key, [409], scene.node.port)
+    await traffic.ask("DELETE", path, None, traffic.admin_key, [409], context.node.port)
     deposits = (player.pay(100, made["key"], [401], port) for port in traffic.ports)
     if any(await asyncio.gather(*deposits)):
         raise Violation("a revoked key made a deposit")
 
 
-async def start_with_wrong_key(scene: Scene) -> None:
-    stranger = scene.rig.new_node(f"stranger-{secrets.token_hex(4)}", keys_of=scene.node)
+async def start_with_wrong_key(context: Scene) -> None:
+    stranger = context.rig.new_node(f"stranger-{secrets.token_hex(4)}", keys_of=context.node)
     (stranger.config.data / MASTER_KEY_FILE).write_text(f"{secrets.token_hex(32)}\n")
     try:
         await asyncio.to_thread(stranger.start)

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bench.faults.launcher import CLOCK_FILE, OFFSET_NS
-from infra.settings import SETTINGS_FILE, Config
+from infra.config.settings import SETTINGS_FILE, Config
 from tests.support.processes import Server, wait_until
 
 LAUNCHER = (sys.executable, "-m", "bench.faults.launcher")

@@ -21,21 +21,21 @@ _VACUUM_MS = 2000
 _VACUUMING = "SELECT FROM pg_stat_progress_vacuum WHERE relid = 'events'::regclass"
 
 
-async def stall_connection(scene: Scene) -> None:
-    await scene.rush()
-    proxy, traffic = scene.rig.proxy, scene.traffic
+async def stall_connection(context: Scene) -> None:
+    await context.rush()
+    proxy, traffic = context.rig.proxy, context.traffic
     before = proxy.stalled
-    with proxy.stalling_an_append(scene.random.choice(STALLS)):
+    with proxy.stalling_an_append(context.random.choice(STALLS)):
         if not await until(lambda: proxy.stalled > before):
             raise Violation("no append came through the proxy")
         await _all_are_answered(traffic, "the last answer, with a stalled connection")
         await traffic.play_goes_on()
 
 
-async def pause_database(scene: Scene) -> None:
-    await scene.rush()
-    traffic = scene.traffic
-    with scene.rig.primary.paused():
+async def pause_database(context: Scene) -> None:
+    await context.rush()
+    traffic = context.traffic
+    with context.rig.primary.paused():
         await asyncio.sleep(0.5)
         await _all_are_answered(traffic, "the last answer, with a paused database")
         for answer in await asyncio.gather(*map(traffic.readiness, traffic.ports)):
@@ -43,13 +43,13 @@ async def pause_database(scene: Scene) -> None:
                 raise Violation(f"/readyz was answered {answer} while the database was paused")
 
 
-async def freeze_server(scene: Scene) -> None:
+async def freeze_server(context: Scene) -> None:
     """The holder of the lease is frozen, and another server must run a table's clocks."""
-    rig, traffic, player = scene.rig, scene.traffic, await scene.new_player()
+    rig, traffic, player = context.rig, context.traffic, await context.new_player()
     await until(lambda: _lease_holder(rig))
-    frozen = _lease_holder(rig) or scene.node
-    other = scene.random.choice([node for node in rig.nodes if node is not frozen])
-    await scene.rush()
+    frozen = _lease_holder(rig) or context.node
+    other = context.random.choice([node for node in rig.nodes if node is not frozen])
+    await context.rush()
     with frozen.frozen():
         began = time.monotonic()
         try:
@@ -64,10 +64,10 @@ async def freeze_server(scene: Scene) -> None:
     player.book(round_.body)
 
 
-async def vacuum(scene: Scene) -> None:
+async def vacuum(context: Scene) -> None:
     """A deposit must begin and end within a vacuum. A slow machine may need a longer one."""
-    rig, player = scene.rig, await scene.new_player()
-    await scene.rush()
+    rig, player = context.rig, await context.new_player()
+    await context.rush()
     for slowness in (1, 3, 9):
         vacuuming = asyncio.create_task(asyncio.to_thread(_vacuum, rig, _VACUUM_MS * slowness))
         await until(lambda: vacuuming.done() or rig.primary.ask(_VACUUMING))  # noqa: B023

@@ -8,7 +8,7 @@ from pathlib import Path
 from bench.faults.disk import Disk
 from bench.faults.node import Node
 from bench.faults.proxy import Proxy
-from infra.settings import Config, Settings
+from infra.config.settings import Config, Settings
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.processes import wait_until
 

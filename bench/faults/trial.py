@@ -58,8 +58,8 @@ async def run_trial(
             for kind in kinds:
                 on_fault(kind)
                 before = traffic.books.counts()
-                scene = Scene(rig, traffic, random.choice(rig.nodes), Random(random.random()))
-                await KINDS[kind].strike(scene)
+                context = Scene(rig, traffic, random.choice(rig.nodes), Random(random.random()))
+                await KINDS[kind].strike(context)
                 traffic.rush.set()
                 await traffic.play_goes_on()
                 traffic.rush.clear()

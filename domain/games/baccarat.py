@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from domain.cards import DECK, RANKS, Card
+from domain.games.cards import DECK, RANKS, Card
 from domain.games.dealer import Dealer
 from domain.games.engine import Bet, Odds, Reading, Rules, Script, step_for
 from domain.money import share

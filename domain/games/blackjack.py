@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from domain.cards import DECK, RANKS, Card
+from domain.games.cards import DECK, RANKS, Card
 from domain.games.dealer import DEALER, Dealer
 from domain.games.engine import Bet, Hands, Odds, Reading, Rules, Script, step_for
 from domain.games.events import TurnOpened

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NoReturn
 
-from domain.cards import Card
 from domain.events import Event
+from domain.games.cards import Card
 from domain.games.events import (
     BetPlaced,
     CardDiscarded,
@@ -14,8 +14,8 @@ from domain.games.events import (
     HandSplit,
     WagerSettled,
 )
+from domain.games.shuffle import Shoe
 from domain.refusals import BadInput
-from domain.shuffle import Shoe
 
 DEALER = "dealer"
 

@@ -10,11 +10,11 @@ from typing import Annotated, ClassVar, NamedTuple
 
 from msgspec import Meta, Struct
 
-from domain.cards import Card
+from domain.games.cards import Card
 from domain.games.dealer import Dealer
 from domain.games.events import ChoiceMade, Chooser, TurnOpened
+from domain.games.shuffle import Shoe
 from domain.refusals import BadInput, NotNow
-from domain.shuffle import Shoe
 
 OPENING_BET = "bet"
 

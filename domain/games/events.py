@@ -5,8 +5,8 @@ These events name seats, never players, so that a round can be shown whole to a 
 
 from typing import Literal
 
-from domain.cards import Card
 from domain.events import Event
+from domain.games.cards import Card
 
 Chooser = Literal["player", "house"]
 

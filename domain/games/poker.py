@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from domain.cards import Card
+from domain.games.cards import Card
 from domain.games.dealer import DEALER, Dealer
 from domain.games.engine import Bet, Choice, Hands, Reading, Rules, Script
 from domain.games.events import ChoiceMade, TurnOpened

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import combinations, combinations_with_replacement, cycle
 from math import prod
 
-from domain.cards import DECK, SUITS, Card
+from domain.games.cards import DECK, SUITS, Card
 
 RANKS_RISING = "23456789TJQKA"
 _KING, _ACE = 11, 12

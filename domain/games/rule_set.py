@@ -12,8 +12,8 @@ from domain.games.baccarat import Baccarat
 from domain.games.blackjack import Blackjack
 from domain.games.engine import Bet, Game, Rules
 from domain.games.poker import Poker
+from domain.games.shuffle import Shoe
 from domain.refusals import BadInput
-from domain.shuffle import Shoe
 from domain.text import quoted
 
 # A new family of games is registered here.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from domain.cards import Card, check_copies, read_cards
+from domain.games.cards import Card, check_copies, read_cards
 from domain.games.engine import Bet, Choice, Game
 from domain.games.rule_set import RuleSet, check_action
 from domain.refusals import BadInput, NotNow

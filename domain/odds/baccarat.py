@@ -6,7 +6,6 @@ from fractions import Fraction
 from itertools import product
 from math import perm
 
-from domain.cards import DECK, SUITS
 from domain.games.baccarat import (
     BANKER,
     PLAYER,
@@ -16,6 +15,7 @@ from domain.games.baccarat import (
     is_natural,
     player_draws,
 )
+from domain.games.cards import DECK, SUITS
 from domain.odds.par_sheet import Chart, ParSheet
 
 MOST_CARDS = 6

@@ -77,7 +77,7 @@ class Restraints(Struct, frozen=True):
         return self
 
 
-class LimitWish(Struct, frozen=True):
+class LimitRequest(Struct, frozen=True):
     """With no amount, it is a wish to remove the limit."""
 
     kind: Kind
@@ -87,7 +87,7 @@ class LimitWish(Struct, frozen=True):
     reason: str | None = None
 
 
-class ExclusionWish(Struct, frozen=True):
+class ExclusionRequest(Struct, frozen=True):
     """With no days, it is indefinite."""
 
     days: int | None
@@ -95,7 +95,7 @@ class ExclusionWish(Struct, frozen=True):
     reason: str | None = None
 
 
-def set_limit(restraints: Restraints, wish: LimitWish, now_ms: int) -> list[Event]:
+def set_limit(restraints: Restraints, wish: LimitRequest, now_ms: int) -> list[Event]:
     """It replaces a loosening that is still waiting, unless it asks for the same again.
 
     The same again changes nothing, but a new reason for it is recorded.
@@ -116,7 +116,7 @@ def set_limit(restraints: Restraints, wish: LimitWish, now_ms: int) -> list[Even
 
 
 def exclude(
-    restraints: Restraints, wish: ExclusionWish, safeguards: Safeguards, now_ms: int
+    restraints: Restraints, wish: ExclusionRequest, safeguards: Safeguards, now_ms: int
 ) -> list[Event]:
     indefinite = wish.days is None
     days = safeguards.indefinite_exclusion_days if wish.days is None else wish.days

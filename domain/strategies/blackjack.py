@@ -1,7 +1,7 @@
 """Blackjack by the book: the par sheet's own play, or basic strategy where there is no sheet."""
 
-from domain.cards import DECK
 from domain.games.blackjack import POINTS, Blackjack
+from domain.games.cards import DECK
 from domain.games.dealer import DEALER
 from domain.games.engine import Choice, Hands
 from domain.games.events import TurnOpened

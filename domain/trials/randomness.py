@@ -10,7 +10,7 @@ from operator import mul
 
 from msgspec import Struct
 
-from domain.cards import DECK, RANKS, Card
+from domain.games.cards import DECK, RANKS, Card
 from domain.trials.distributions import (
     chi_square_tail,
     neighbour_products,

@@ -3,8 +3,8 @@
 import hashlib
 import re
 
+from domain.games.shuffle import CLIENT_SEED_PATTERN, Shoe, shuffled_shoe
 from domain.refusals import BadInput
-from domain.shuffle import CLIENT_SEED_PATTERN, Shoe, shuffled_shoe
 
 CLIENT_SEED = "trial"
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection
 
-from domain import logbook
 from domain.events import Change, Event
-from domain.logbook import LOGBOOK, Logbook
+from domain.house import logbook
+from domain.house.logbook import LOGBOOK, Logbook
 from domain.text import Grounds
-from infra.callers import THE_HOUSE, Call
-from infra.pit import Command, Pit
-from infra.work import Outcome, Work
+from infra.runner.callers import THE_HOUSE, Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Outcome, Work
 
 
 async def raise_alarm(pit: Pit, signer: str, reason: str) -> None:

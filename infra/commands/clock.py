@@ -3,18 +3,20 @@
 import asyncio
 from collections.abc import Callable
 
-from domain import clock, redating
-from domain.account import Account
-from domain.clock import ServerClocks
+from domain.accounts import redating
+from domain.accounts.account import Account
+from domain.accounts.session import Session
 from domain.events import Change, Event
-from domain.house import HOUSE
-from domain.session import Session
-from domain.table import Table
+from domain.house import clock
+from domain.house.clock import ServerClocks
+from domain.house.house import HOUSE
+from domain.tables.redating import redate_table
+from domain.tables.table import Table
 from domain.text import Grounds
-from infra.callers import THE_HOUSE, Call
-from infra.casino import Casino, Stream
-from infra.pit import Command, Pit
-from infra.work import Outcome, Work
+from infra.runner.callers import THE_HOUSE, Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Outcome, Work
+from infra.stores.casino import Casino, Stream
 
 
 async def accept_step(pit: Pit, call: Call, grounds: Grounds) -> Outcome:
@@ -49,7 +51,7 @@ async def redate(pit: Pit, stream_id: str, first_wrong: int) -> None:
         elif session := await work.find(Session, stream_id):
             events = redating.redate_session(session, work.now_ms)
         elif table := await work.find(Table, stream_id):
-            events = redating.redate_table(table, work.now_ms)
+            events = redate_table(table, work.now_ms)
         work.record(Change(stream_id, events))
 
     await pit.execute(Call(THE_HOUSE), Command("clock.redate", stream_id), decide)

@@ -2,26 +2,28 @@
 
 from typing import Literal
 
-from domain import corrections
-from domain.account import Account
-from domain.payment import Payment
+from domain.accounts.account import Account
+from domain.accounts.payment import Payment
 from domain.refusals import BadInput
-from domain.round import Round
+from domain.rounds import corrections
+from domain.rounds.round import Round
 from domain.text import Grounds
-from infra.callers import Call
-from infra.commands.dealing import run_table, setting_of
-from infra.pit import Command, Pit
-from infra.work import Outcome, Work
+from infra.commands.dealing import load_round_context, run_table
+from infra.runner.callers import Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Outcome, Work
 
 
 async def void_round(pit: Pit, call: Call, round_id: str, grounds: Grounds) -> Outcome:
     grounds.check()
-    found = await pit.glance(lambda work: work.get(Round, round_id))
+    found = await pit.read_unconfirmed(lambda work: work.get(Round, round_id))
     table, player = found.opening.table, found.seats()[0].player
 
     async def decide(work: Work) -> None:
         round_ = await work.get(Round, round_id)
-        work.record(*corrections.void_round(round_, *await setting_of(pit, work, round_), grounds))
+        work.record(
+            *corrections.void_round(round_, *await load_round_context(pit, work, round_), grounds)
+        )
         if table and round_.status == "open":
             await run_table(pit, work, table)
 

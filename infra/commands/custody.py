@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from domain import table_seats
-from domain.account import Account, CommitmentIssued
-from domain.custody import (
+from domain.accounts.account import Account, CommitmentIssued
+from domain.events import Change, Event
+from domain.house.custody import (
     CommitmentsRetired,
     LogRestored,
     MasterKeyReplaced,
@@ -16,18 +16,18 @@ from domain.custody import (
     first_origin,
     master_key_of,
 )
-from domain.events import Change, Event
-from domain.house import HOUSE, House
-from domain.logbook import LOGBOOK, AlarmRaised, Logbook, LogVerified
-from domain.table import Table
+from domain.house.house import HOUSE, House
+from domain.house.logbook import LOGBOOK, AlarmRaised, Logbook, LogVerified
+from domain.tables import seats
+from domain.tables.table import Table
 from domain.text import Grounds
-from infra.callers import THE_HOUSE, Call
-from infra.checkpoints import declaration_text, handover_text
 from infra.commands.dealing import new_seed
-from infra.pit import Command, Pit
-from infra.signed_notes import NoteSigner
-from infra.signing_keys import SigningKeys
-from infra.work import Work
+from infra.keys.checkpoints import declaration_text, handover_text
+from infra.keys.signed_notes import NoteSigner
+from infra.keys.signing_keys import SigningKeys
+from infra.runner.callers import THE_HOUSE, Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Work
 
 
 def next_master_key(pit: Pit, house: House) -> str:
@@ -96,7 +96,7 @@ async def declare_restore(
         work.record(Change(HOUSE, [replace(restore, declaration=declaration)]))
 
     outcome = await pit.execute(call, Command("log.restore", HOUSE), decide)
-    return outcome.the(House).restores[-1]
+    return outcome.state_of(House).restores[-1]
 
 
 async def retire_players_commitment(pit: Pit, player: str) -> None:
@@ -112,7 +112,7 @@ async def retire_tables_commitment(pit: Pit, table_id: str) -> None:
     async def decide(work: Work) -> None:
         table, seed = await work.get(Table, table_id), await new_seed(pit, work)
         if table.status == "betting" and table.seed.key_id != seed.key_id:
-            work.record(table_seats.start_betting_again(table, seed, work.now_ms))
+            work.record(seats.start_betting_again(table, seed, work.now_ms))
 
     await pit.execute(Call(THE_HOUSE), Command("commitment.retire", table_id), decide)
 

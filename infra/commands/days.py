@@ -1,11 +1,11 @@
 """Cutting and closing gaming days."""
 
-from domain import days
-from domain.days import DAYS, DayClosed, Days
 from domain.events import Change
-from infra.callers import THE_HOUSE, Call
-from infra.pit import Command, Pit
-from infra.work import Work
+from domain.house import days
+from domain.house.days import DAYS, DayClosed, Days
+from infra.runner.callers import THE_HOUSE, Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Work
 
 MOST_DAYS_AT_ONCE = 100
 

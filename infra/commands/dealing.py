@@ -1,16 +1,16 @@
 """What rounds and tables both need in order to deal."""
 
-from domain.account import Account
+from domain.accounts.account import Account
 from domain.games.rule_set import RuleSet
-from domain.play import DealingKit
-from domain.round import Round
-from domain.shuffle import SealedSeed
-from domain.table import Table
-from domain.table_dealing import Scene, next_move
-from infra.ids import new_id
-from infra.pit import Pit
-from infra.version import SOFTWARE_VERSION
-from infra.work import Work
+from domain.games.shuffle import SealedSeed
+from domain.rounds.play import DealingKit
+from domain.rounds.round import Round
+from domain.tables.dealing import TableContext, next_move
+from domain.tables.table import Table
+from infra.runner.pit import Pit
+from infra.runner.work import Work
+from infra.system.ids import new_id
+from infra.system.version import SOFTWARE_VERSION
 
 # Far more than the house can have to do at one table without waiting for anyone.
 MOST_MOVES = 200
@@ -20,12 +20,12 @@ async def new_seed(pit: Pit, work: Work) -> SealedSeed:
     return pit.master_keys.seal_new_seed((await work.house()).key_id)
 
 
-async def kit_for(pit: Pit, work: Work, sealed: SealedSeed) -> DealingKit:
+async def dealing_kit_for(pit: Pit, work: Work, sealed: SealedSeed) -> DealingKit:
     server_seed, next_seed = pit.master_keys.unseal(sealed), await new_seed(pit, work)
     return DealingKit(new_id(work.now_ms), server_seed, next_seed, SOFTWARE_VERSION)
 
 
-async def setting_of(
+async def load_round_context(
     pit: Pit, work: Work, round_: Round
 ) -> tuple[dict[int, Account], RuleSet, bytes]:
     """Who sits at the round, the rules that it began under, and its seed."""
@@ -46,8 +46,10 @@ async def run_table(pit: Pit, work: Work, table_id: str) -> None:
         if round_ and table.status == "playing":
             players += [taken.player for taken in round_.seats()]
         accounts = {player: await work.get(Account, player) for player in players}
-        kit = await kit_for(pit, work, table.seed)
-        move = next_move(Scene(table, round_, accounts, await work.house(), kit, work.now_ms))
+        kit = await dealing_kit_for(pit, work, table.seed)
+        move = next_move(
+            TableContext(table, round_, accounts, await work.house(), kit, work.now_ms)
+        )
         if not move:
             return
         work.record(*move)

@@ -3,21 +3,29 @@
 import secrets
 from collections.abc import Mapping
 
-from domain import house
-from domain.account import Account
-from domain.calendar import ONE_DAY
-from domain.days import DAYS, Days
+from domain.accounts.account import Account
 from domain.events import Change
 from domain.games.rule_set import RuleSet
-from domain.house import FORMAT_VERSION, HOUSE, House, HouseOpened, StaffKey, StaffRole, SwitchSet
-from domain.policy import Policy
+from domain.house import house
+from domain.house.calendar import ONE_DAY
+from domain.house.days import DAYS, Days
+from domain.house.house import (
+    FORMAT_VERSION,
+    HOUSE,
+    House,
+    HouseOpened,
+    StaffKey,
+    StaffRole,
+    SwitchSet,
+)
+from domain.house.policy import Policy
+from domain.house.server_run import ServerRun, ServerStarted, ServerStopped
 from domain.refusals import BadInput
-from domain.server_run import ServerRun, ServerStarted, ServerStopped
-from infra.callers import THE_HOUSE, Call
-from infra.ids import STAFF_KEY_PREFIX, hash_of, new_id, new_secret
-from infra.pit import Command, Pit
-from infra.signing_keys import SigningKeys
-from infra.work import Work
+from infra.keys.signing_keys import SigningKeys
+from infra.runner.callers import THE_HOUSE, Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Work
+from infra.system.ids import STAFF_KEY_PREFIX, hash_of, new_id, new_secret
 
 
 async def open_house(pit: Pit, signing_keys: SigningKeys) -> House:
@@ -32,7 +40,7 @@ async def open_house(pit: Pit, signing_keys: SigningKeys) -> House:
             work.record(Change(HOUSE, [opened]))
 
     await pit.execute(Call(THE_HOUSE), Command("house.open", HOUSE), decide)
-    return await pit.glance(Work.house)
+    return await pit.read_unconfirmed(Work.house)
 
 
 async def publish_rules(pit: Pit, rule_sets: Mapping[str, RuleSet]) -> None:
@@ -83,7 +91,7 @@ async def create_key(pit: Pit, call: Call, role: StaffRole, name: str) -> tuple[
         work.record(Change(HOUSE, house.create_key(key_id, hash_of(secret), role, name)))
 
     outcome = await pit.execute(call, Command("key.create", HOUSE), decide)
-    return outcome.the(House).keys[key_id], secret
+    return outcome.state_of(House).keys[key_id], secret
 
 
 async def revoke_key(pit: Pit, call: Call, key_id: str) -> StaffKey:
@@ -91,4 +99,4 @@ async def revoke_key(pit: Pit, call: Call, key_id: str) -> StaffKey:
         work.record(Change(HOUSE, house.revoke_key(await work.house(), key_id)))
 
     outcome = await pit.execute(call, Command("key.revoke", HOUSE), decide)
-    return outcome.the(House).keys[key_id]
+    return outcome.state_of(House).keys[key_id]

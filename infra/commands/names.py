@@ -8,19 +8,19 @@ import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from domain.account import Account, AccountOpened, Direction
-from domain.currencies import CURRENCIES, Currencies, adopt
+from domain.accounts.account import Account, AccountOpened, Direction
+from domain.accounts.name_claims import NameClaimed
+from domain.accounts.payment import Payment
 from domain.events import Change
-from domain.house import House
+from domain.house.currencies import CURRENCIES, Currencies, adopt
+from domain.house.house import House
 from domain.money import Currency
-from domain.names import NameClaimed
-from domain.payment import Payment
-from infra.callers import THE_HOUSE, Call
-from infra.ids import derived_id
-from infra.look_alikes import plain_form
-from infra.pit import Command, Pit
-from infra.survey import Opening, currencies_in, openings
-from infra.work import Work
+from infra.runner.callers import THE_HOUSE, Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Work
+from infra.stores.format_1_survey import Opening, currencies_in, openings
+from infra.system.ids import derived_id
+from infra.system.look_alikes import plain_form
 
 _MOST_CLAIMS_AT_ONCE = 200
 
@@ -69,9 +69,9 @@ async def index_earlier_names(pit: Pit) -> None:
 
     The currencies go in last, so a log that has any has been indexed.
     """
-    if await pit.glance(lambda work: work.find(Currencies, CURRENCIES)):
+    if await pit.read_unconfirmed(lambda work: work.find(Currencies, CURRENCIES)):
         return
-    house, pages = await pit.glance(Work.house), openings(pit.casino)
+    house, pages = await pit.read_unconfirmed(Work.house), openings(pit.casino)
     used: dict[str, Currency] = {}
     while (page := await asyncio.to_thread(next, pages, None)) is not None:
         used |= currencies_in(page)

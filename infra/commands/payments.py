@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 
-from domain import corrections, payment
-from domain.account import Account
+from domain.accounts import payment
+from domain.accounts.account import Account
+from domain.accounts.payment import Payment, PaymentOrder
 from domain.events import Change
-from domain.payment import Payment, PaymentOrder
 from domain.refusals import NotNow
+from domain.rounds import corrections
 from domain.text import check_reason
-from infra.callers import Call
 from infra.commands.names import claim, index_earlier_names, look_alike_of, payment_name
-from infra.pit import Command, Pit
-from infra.work import Outcome, Work
+from infra.runner.callers import Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Outcome, Work
 
 
 async def request_payment(pit: Pit, call: Call, order: PaymentOrder) -> Outcome:
@@ -61,7 +62,7 @@ async def _end_payment(
     end: Callable[[Payment, Account], list[Change]],
     reason: str | None = None,
 ) -> Outcome:
-    player = (await pit.glance(lambda work: work.get(Payment, payment_id))).terms.player
+    player = (await pit.read_unconfirmed(lambda work: work.get(Payment, payment_id))).terms.player
 
     async def decide(work: Work) -> None:
         work.record(*end(await work.get(Payment, payment_id), await work.get(Account, player)))

@@ -1,21 +1,21 @@
 """Accounts and sessions."""
 
-from domain import account, session
-from domain.account import Account
-from domain.currencies import CURRENCIES, Currencies, adopt
+from domain.accounts import account, session
+from domain.accounts.account import Account
+from domain.accounts.session import Session, SessionEnded, SessionOpened
 from domain.events import Change
-from domain.house import House
+from domain.house.currencies import CURRENCIES, Currencies, adopt
+from domain.house.house import House
 from domain.protection import pace
 from domain.refusals import NotFound, NotNow
-from domain.session import Session, SessionEnded, SessionOpened
 from domain.text import LONGEST_LABEL, check_external_id, check_text
-from infra.callers import THE_HOUSE, Call, Caller, session_id_of
 from infra.commands.dealing import new_seed
 from infra.commands.names import claim, index_earlier_names, look_alike_of, player_name
-from infra.currencies import currency_for_account
-from infra.ids import SESSION_TOKEN_PREFIX, new_id, new_secret
-from infra.pit import Command, Pit
-from infra.work import Outcome, Work
+from infra.config.currencies import currency_for_account
+from infra.runner.callers import THE_HOUSE, Call, Caller, session_id_of
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Outcome, Work
+from infra.system.ids import SESSION_TOKEN_PREFIX, new_id, new_secret
 
 
 def player_id_of(house: House, external_id: str) -> str:
@@ -33,7 +33,7 @@ async def register(
 ) -> Outcome:
     check_external_id(external_id)
     await index_earlier_names(pit)
-    name = player_name(await pit.glance(Work.house), external_id)
+    name = player_name(await pit.read_unconfirmed(Work.house), external_id)
     player = name.stream
 
     async def decide(work: Work) -> None:
@@ -73,7 +73,7 @@ async def open_session(
         work.record(_new_session(pit, token, player, channel), Change(player, visit))
 
     outcome = await pit.execute(call, Command("session.open", player, player=player), decide)
-    return outcome.the(Session), token
+    return outcome.state_of(Session), token
 
 
 async def end_session(pit: Pit, call: Call, player: str, session_id: str) -> Session:
@@ -86,7 +86,7 @@ async def end_session(pit: Pit, call: Call, player: str, session_id: str) -> Ses
         work.record(Change(session_id, [] if found.ended else ending))
 
     outcome = await pit.execute(call, Command("session.end", player, player=player), decide)
-    return outcome.the(Session)
+    return outcome.state_of(Session)
 
 
 async def end_idle_session(pit: Pit, player: str, session_id: str) -> None:

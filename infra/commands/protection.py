@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 
-from domain.account import Account
+from domain.accounts.account import Account
 from domain.events import Change, Event
 from domain.protection import pace, restraints
-from domain.protection.restraints import ExclusionWish, LimitWish
+from domain.protection.restraints import ExclusionRequest, LimitRequest
 from domain.protection.safeguards import Safeguards
 from domain.text import Grounds, check_reason
-from infra.callers import Call
 from infra.commands.dealing import run_table
 from infra.commands.players import visible_account
-from infra.pit import Command, Pit
-from infra.work import Outcome, Work
+from infra.runner.callers import Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Outcome, Work
 
 _Decision = Callable[[Account, Safeguards, int], list[Event]]
 
 
-async def set_limit(pit: Pit, call: Call, player: str, wish: LimitWish) -> Outcome:
+async def set_limit(pit: Pit, call: Call, player: str, wish: LimitRequest) -> Outcome:
     if wish.reason is not None:
         check_reason(wish.reason)
 
@@ -27,7 +27,7 @@ async def set_limit(pit: Pit, call: Call, player: str, wish: LimitWish) -> Outco
     return await _protect(pit, call, player, "limit.set", wish, decision)
 
 
-async def exclude(pit: Pit, call: Call, player: str, wish: ExclusionWish) -> Outcome:
+async def exclude(pit: Pit, call: Call, player: str, wish: ExclusionRequest) -> Outcome:
     if wish.reason is not None:
         check_reason(wish.reason)
 

@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from domain.events import Change
+from domain.house.sign_in import SignedIn, SignedOut, SignInsFailed
 from domain.refusals import Unauthenticated
-from domain.sign_in import SignedIn, SignedOut, SignInsFailed
-from infra.callers import THE_HOUSE, Call, Caller, live_sign_in
-from infra.errors import Unavailable
-from infra.pit import Command, Pit
-from infra.work import Work
+from infra.runner.callers import THE_HOUSE, Call, Caller, live_sign_in
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Work
+from infra.system.errors import Unavailable
 
 
 async def open_sign_in(pit: Pit, call: Call, sign_in_id: str, master_key_id: str) -> None:
@@ -33,7 +33,7 @@ async def end_sign_in(pit: Pit, request_id: str, sign_in_id: str) -> None:
         work.record(Change(sign_in_id, [SignedOut()]))
 
     with suppress(Unauthenticated):
-        call = Call(await pit.glance(holder), request_id)
+        call = Call(await pit.read_unconfirmed(holder), request_id)
         await pit.execute(call, Command("sign_in.end", sign_in_id), decide)
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from domain import table_seats
-from domain.account import Account
+from domain.accounts.account import Account
 from domain.events import Change
-from domain.house import House
+from domain.house.house import House
 from domain.refusals import NotFound
-from domain.table import Table, TableKind
-from infra.callers import THE_HOUSE, Call, Caller
+from domain.tables import seats
+from domain.tables.table import Table, TableKind
 from infra.commands.dealing import new_seed, run_table
-from infra.ids import INVITE_CODE_PREFIX, derived_id, new_id
-from infra.pit import Command, Pit
-from infra.work import Outcome, Work
+from infra.runner.callers import THE_HOUSE, Call, Caller
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Outcome, Work
+from infra.system.ids import INVITE_CODE_PREFIX, derived_id, new_id
 
 _INVITE_CODE_BYTES = 12
 
@@ -42,16 +42,16 @@ async def open_table(
         rule_set, seed = house.current_rules(game).rule_set, await new_seed(pit, work)
         currency, clocks = account.currency.code, pit.settings.table_clocks()
         work.record(
-            *table_seats.open_table(table_id, rule_set, kind, currency, clocks, seed, work.now_ms)
+            *seats.open_table(table_id, rule_set, kind, currency, clocks, seed, work.now_ms)
         )
-        work.record(*table_seats.join(await work.get(Table, table_id), account, house))
+        work.record(*seats.join(await work.get(Table, table_id), account, house))
 
     return await pit.execute(call, Command("table.open", player, (game, kind)), decide), code
 
 
 async def join(pit: Pit, call: Call, table_id: str, *, invited: bool = False) -> Outcome:
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
-        return table_seats.join(table, account, house)
+        return seats.join(table, account, house)
 
     return await _at_table(pit, call, table_id, "join", None, move, invited=invited)
 
@@ -62,7 +62,7 @@ async def join_group(pit: Pit, call: Call, invite_code: str) -> Outcome:
 
 async def leave(pit: Pit, call: Call, table_id: str) -> Outcome:
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
-        return table_seats.leave(table, account)
+        return seats.leave(table, account)
 
     return await _at_table(pit, call, table_id, "leave", None, move)
 
@@ -76,21 +76,21 @@ async def offer_bet(
     commitment: str | None,
 ) -> Outcome:
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
-        return table_seats.offer_bet(table, account, house, amount, client_seed, commitment, now_ms)
+        return seats.offer_bet(table, account, house, amount, client_seed, commitment, now_ms)
 
     return await _at_table(pit, call, table_id, "bet", (amount, client_seed, commitment), move)
 
 
 async def clear_bet(pit: Pit, call: Call, table_id: str) -> Outcome:
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
-        return table_seats.clear_bet(table, account)
+        return seats.clear_bet(table, account)
 
     return await _at_table(pit, call, table_id, "clear", None, move)
 
 
 async def press_deal(pit: Pit, call: Call, table_id: str) -> Outcome:
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
-        return table_seats.press_deal(table, account, now_ms)
+        return seats.press_deal(table, account, now_ms)
 
     return await _at_table(pit, call, table_id, "deal", None, move)
 
@@ -103,7 +103,7 @@ async def keep_time(pit: Pit, table_id: str) -> None:
 
 async def keep_time_if_due(pit: Pit, table_id: str) -> None:
     """A deadline holds from its instant, not from when the timer notices it."""
-    table = await pit.observe(THE_HOUSE, lambda work: work.get(Table, table_id))
+    table = await pit.read_passively(THE_HOUSE, lambda work: work.get(Table, table_id))
     if (due_at_ms := table.due_at_ms()) is not None and due_at_ms <= pit.clock():
         await keep_time(pit, table_id)
 

@@ -3,6 +3,7 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY pyproject.toml README.md ./
 COPY api api
+COPY compat compat
 COPY domain domain
 COPY infra infra
 COPY projections projections

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from infra.codec import SNAPSHOTS_TABLE
-from infra.errors import SetupError, first_line
-from infra.settings import Config
+from infra.config.settings import Config
 from infra.stores import postgres_sql, sqlite
+from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.store import EVENTS_TABLE, StoredRow
+from infra.system.errors import SetupError, first_line
 
 _COLUMNS = "originator_id, originator_version, topic, state"
 _ANY_EVENT = f"SELECT 1 FROM {EVENTS_TABLE} LIMIT 1"
@@ -17,7 +17,7 @@ _ANY_EVENT = f"SELECT 1 FROM {EVENTS_TABLE} LIMIT 1"
 _NO_SNAPSHOTS = f"DELETE FROM {SNAPSHOTS_TABLE}"
 
 
-def insist_on_no_log(config: Config) -> None:
+def require_no_log(config: Config) -> None:
     """It creates nothing and changes nothing."""
     path = config.data / sqlite.EVENTS_FILE
     if _postgres_holds_a_log(config.database_url) if config.database_url else _file_may(path):

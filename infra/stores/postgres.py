@@ -29,9 +29,8 @@ from psycopg.sql import Identifier
 from psycopg.types.composite import CompositeInfo, register_composite
 from psycopg_pool import PoolTimeout
 
-from infra.codec import SNAPSHOTS_TABLE
-from infra.errors import SetupError, Unavailable, first_line
 from infra.stores import postgres_sql as sql
+from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.postgres_connection import (
     DeadlineConnection,
     NoAnswer,
@@ -49,6 +48,7 @@ from infra.stores.store import (
     StoredSnapshot,
     Versions,
 )
+from infra.system.errors import SetupError, Unavailable, first_line
 
 _POOL_SIZE = 4
 _CONNECTION_WAIT_SECONDS = 3

@@ -7,13 +7,13 @@ from typing import Any
 import psycopg
 import structlog
 
-from infra.codec import SNAPSHOTS_TABLE
-from infra.errors import SetupError, first_line
 from infra.stores import postgres_sql
+from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.postgres import PostgresStore, connection_options
 from infra.stores.postgres_connection import PatientConnection
 from infra.stores.postgres_schemas import separate_schemas
 from infra.stores.store import EVENTS_TABLE
+from infra.system.errors import SetupError, first_line
 
 # The roles are those of infra/deploy/roles.sql. A restore sets the sequence, and format 1 granted
 # what is revoked here.

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import psycopg
 from psycopg.sql import SQL, Identifier
 
-from infra.errors import SetupError
+from infra.system.errors import SetupError
 
 LOG_SCHEMA, PROJECTIONS_SCHEMA = "pitledger", "pitledger_projections"
 

@@ -1,6 +1,6 @@
 """The statements of the PostgreSQL store."""
 
-from infra.codec import SNAPSHOTS_TABLE
+from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.store import EVENTS_TABLE, LOCK_TIMEOUT_SECONDS
 
 

@@ -20,8 +20,7 @@ from eventsourcing.sqlite import (
     SQLiteFactory,
 )
 
-from infra.codec import SNAPSHOTS_TABLE
-from infra.file_locks import lock_within
+from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.file_lease import FileLease
 from infra.stores.store import (
     EVENTS_TABLE,
@@ -32,6 +31,7 @@ from infra.stores.store import (
     StoredSnapshot,
     Versions,
 )
+from infra.system.file_locks import lock_within
 
 EVENTS_FILE = "events.db"
 _LEASE_FILE = "background.lock"

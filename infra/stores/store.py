@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from eventsourcing.persistence import InfrastructureFactory
 
-from infra.errors import Unavailable
+from infra.system.errors import Unavailable
 
 EVENTS_TABLE = "events"
 LOCK_TIMEOUT_SECONDS = 10

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from infra.checkpoints import Checkpoint
-from infra.settings import SETTINGS_FILE
-from infra.signed_notes import NoteSigner, VerifierKey, says, to_base64
+from infra.config.settings import SETTINGS_FILE
+from infra.keys.checkpoints import Checkpoint
+from infra.keys.signed_notes import NoteSigner, VerifierKey, is_signed_text, to_base64
 from projections.verifier.exports import LONGEST_LINE_BYTES, Export, open_export
 from projections.verifier.files import opened, refusal, unknown_version
 
@@ -37,7 +37,7 @@ class Backup(NamedTuple):
     def is_vouched_for(self, key: VerifierKey) -> bool:
         """The checkpoint covers only the log, and settings decide what a server pays."""
         text = _note_text(self.export.checkpoint, self.settings or b"")
-        return self.note is None or says(self.note, text, [key])
+        return self.note is None or is_signed_text(self.note, text, [key])
 
 
 def write_archive(

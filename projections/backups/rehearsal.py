@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from domain.leaves import leaf_of
-from projections.afresh import project_afresh
+from domain.proof.leaves import leaf_of
 from projections.backups.staging import Staged, stage
-from projections.database import Database
-from projections.projector import Projector
+from projections.models.from_scratch import project_from_scratch
+from projections.models.open_tables import table_in
+from projections.models.projector import Projector
 from projections.reports.catalogue import open_report
-from projections.shared_tables import table_in
-from projections.tables import players, shared_tables
+from projections.storage.database import Database
+from projections.storage.schema import players, shared_tables
 from projections.verifier.examination import examine
 from projections.verifier.findings import Failure
 from projections.verifier.sections import Progress
-from projections.verifier.verdict import Terms, Verdict
+from projections.verifier.verdict import Verdict, VerifyOptions
 
 
 class Rehearsal(NamedTuple):
@@ -31,7 +31,7 @@ class Rehearsal(NamedTuple):
     seconds: float
 
 
-def rehearse(path: Path, terms: Terms, bar: Callable[[str], Progress]) -> Rehearsal:
+def rehearse(path: Path, terms: VerifyOptions, bar: Callable[[str], Progress]) -> Rehearsal:
     began = time.monotonic()
     with stage(path, terms.trusted, bar("Reading entries")) as staged:
         staged.check_settings()
@@ -51,7 +51,7 @@ def rehearse(path: Path, terms: Terms, bar: Callable[[str], Progress]) -> Rehear
 def _take_stock(staged: Staged, at_ms: int, progress: Progress) -> tuple[list[Failure], int]:
     with closing(Database(staged.config)) as database:
         projector = Projector(staged.casino, database)
-        head = project_afresh(projector, staged.casino.head(), progress)
+        head = project_from_scratch(projector, staged.casino.head(), progress)
         with open_report(
             projector, "reconciliation", lambda today, began: (began, today), None, at_ms, head
         ) as report:

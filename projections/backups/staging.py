@@ -6,17 +6,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from domain.house import House
-from infra.casino import Casino
-from infra.errors import SetupError
-from infra.settings import SETTINGS_FILE, Config, Settings, read_settings
-from infra.settings_check import policy_and_rules
-from infra.signed_notes import VerifierKey
+from domain.house.house import House
+from infra.commands.settings_check import policy_and_rules
+from infra.config.settings import SETTINGS_FILE, Config, Settings, read_settings
+from infra.keys.signed_notes import VerifierKey
+from infra.stores.casino import Casino
 from infra.stores.store import StoredRow
+from infra.system.errors import SetupError
 from projections.backups.archive import NOTE_MEMBER, open_backup
 from projections.reports.exported import NotAsSigned, load_export
-from projections.verifier.seal import Seal
 from projections.verifier.sections import Progress
+from projections.verifier.signed_tree import SignedTreeCheck
 
 _PAGE = 4096
 
@@ -27,7 +27,7 @@ class Staged(NamedTuple):
     config: Config
     casino: Casino
     house: House
-    seal: Seal
+    seal: SignedTreeCheck
     settings: bytes | None
 
     def pages(self) -> Iterator[Sequence[StoredRow]]:

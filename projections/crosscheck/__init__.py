@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from domain.events import BrokenStream, LaterFormat
-from infra.casino import Casino
+from infra.stores.casino import Casino
 from projections.crosscheck.snapshots import wrong_snapshots
 from projections.crosscheck.tables import wrong_rows
-from projections.database import Database
+from projections.storage.database import Database
 from projections.verifier.findings import Failure
 
 MOST_FAILURES = 50

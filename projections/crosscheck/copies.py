@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.types import NullType
 
-from projections.database import Id
+from projections.storage.database import Id
 
 _ROWS_AT_A_TIME = 2000
 

@@ -7,15 +7,15 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Select, Table, and_, exists, func, or_, select
 
-from infra.ids import is_id
-from projections import tables
-from projections.booking import without_assumptions
+from infra.system.ids import is_id
 from projections.crosscheck.copies import raw
-from projections.rows import Row
+from projections.models.booking import without_assumptions
+from projections.storage import schema
+from projections.storage.rows import Row
 from projections.verifier.findings import Failure
 
 _LONGEST_VALUE = 80
-_PLAYER_COLUMN = {tables.players: "id"}
+_PLAYER_COLUMN = {schema.players: "id"}
 
 
 def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Failure]:
@@ -28,7 +28,7 @@ def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Fa
 
     keys = rebuilt.primary_key.columns.keys()
     # A build's name is drawn by chance, so the log does not give it.
-    compared = [column.name for column in rebuilt.c if column is not tables.progress.c.build]
+    compared = [column.name for column in rebuilt.c if column is not schema.progress.c.build]
     same_row = and_(*(rebuilt.c[key] == copy.c[key] for key in keys))
     edited = or_(*(rebuilt.c[name].is_distinct_from(copy.c[name]) for name in compared))
     given, stored = ([raw(column) for column in table.c] for table in (rebuilt, copy))
@@ -49,7 +49,7 @@ def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Fa
 def _only_assumed(table: Table, name: str, found: Row, right: Row) -> bool:
     """When an open day will end is taken from local zone rules, which differ between machines."""
     with suppress(TypeError, msgspec.DecodeError):
-        if table.c[name] is tables.booking.c.house:
+        if table.c[name] is schema.booking.c.house:
             return without_assumptions(found[name]) == without_assumptions(right[name])
     return False
 
@@ -78,7 +78,7 @@ def _failure(table: Table, row: Mapping[str, Any], what: str) -> Failure:
     key = " and ".join(f"{column.name} {shown(row[column.name])}" for column in table.primary_key)
     player = row.get(_PLAYER_COLUMN.get(table, "player"))
     whose = f", of player {shown(player)}," if player else ""
-    round_id = row["id"] if table is tables.rounds else row.get("round")
+    round_id = row["id"] if table is schema.rounds else row.get("round")
     return Failure(
         f"{table.name}: the row with {key}{whose} {what}",
         round=round_id if isinstance(round_id, str) and is_id(round_id) else None,

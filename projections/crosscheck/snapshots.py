@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 
 from domain.events import BrokenStream
-from infra.casino import Casino, Stream, fold
-from infra.codec import SNAPSHOT_LAYOUT, SNAPSHOTS_TABLE, Snapshot, read_event
-from infra.errors import Unavailable
-from infra.ids import is_id
+from infra.stores.casino import Casino, Stream, fold
+from infra.stores.codec import SNAPSHOT_LAYOUT, SNAPSHOTS_TABLE, Snapshot, read_event
 from infra.stores.store import StoredSnapshot
+from infra.system.errors import Unavailable
+from infra.system.ids import is_id
 from projections.crosscheck.differences import contrast, shown
 from projections.verifier.findings import Failure
 

@@ -7,14 +7,14 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, Table, inspect, select
 
-from infra.casino import Casino
-from infra.settings import Config, Settings
-from projections.afresh import project_afresh
+from infra.config.settings import Config, Settings
+from infra.stores.casino import Casino
 from projections.crosscheck.copies import copy_table
 from projections.crosscheck.differences import differences, shown
-from projections.database import Database
-from projections.projector import Projector
-from projections.tables import VERSION, metadata, progress
+from projections.models.from_scratch import project_from_scratch
+from projections.models.projector import Projector
+from projections.storage.database import Database
+from projections.storage.schema import VERSION, metadata, progress
 from projections.verifier.findings import Failure
 
 
@@ -38,7 +38,7 @@ def wrong_rows(
         if position > (head := casino.head()):
             yield Failure(f"{progress.name}: position is {position}, but the log ends at {head}")
             return
-        project_afresh(Projector(casino, scratch), position, on_progress)
+        project_from_scratch(Projector(casino, scratch), position, on_progress)
         with scratch.reading() as connection:
             for table, copy in copies.items():
                 yield from differences(connection, table, copy)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from domain.house import House
-from domain.logbook import Logbook
+from domain.house.house import House
+from domain.house.logbook import Logbook
 
 Severity = Literal["critical", "warning", "notice"]
 Kind = Literal[

@@ -1,9 +1,9 @@
 """Alerts about the servers' clocks."""
 
-from domain.clock import TOLERANCE_MS, ServerClocks, in_words
+from domain.house.clock import TOLERANCE_MS, ServerClocks, in_words
 from domain.text import moment
-from projections.booking import time_reached
 from projections.figures.alerts import Alert
+from projections.models.booking import time_reached
 from projections.reports.books import Books
 
 

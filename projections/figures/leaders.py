@@ -5,8 +5,8 @@ from typing import NamedTuple
 from sqlalchemy import func, select, union_all
 
 from projections.reports.books import Books
-from projections.rows import Row
-from projections.tables import player_days, players
+from projections.storage.rows import Row
+from projections.storage.schema import player_days, players
 
 
 class Leaders(NamedTuple):

@@ -7,8 +7,8 @@ from sqlalchemy import select
 
 from projections.reports.books import Books
 from projections.reports.games import Played, performance_row
-from projections.rows import Row
-from projections.tables import game_days
+from projections.storage.rows import Row
+from projections.storage.schema import game_days
 
 
 def running_returns(books: Books, game: str, currency: str) -> list[Row]:

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import func, select
 
-from domain.calendar import Calendar
-from projections.booking import HOUR_MS
-from projections.hours import ALL_GAMES, OWED_TO_PLAYERS, Hour, read_arrivals
+from domain.house.calendar import Calendar
+from projections.models.booking import HOUR_MS
+from projections.models.hours import ALL_GAMES, OWED_TO_PLAYERS, Hour, read_arrivals
 from projections.reports.books import Books
-from projections.rows import Row
-from projections.tables import ledger_days, play_hours
+from projections.storage.rows import Row
+from projections.storage.schema import ledger_days, play_hours
 
 Step = Literal["hour", "day"]
 

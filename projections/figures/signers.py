@@ -1,6 +1,6 @@
 """The alerts for stopped signers. They need no projection, so every server has the same."""
 
-from domain.logbook import Logbook
+from domain.house.logbook import Logbook
 from projections.figures.alerts import Alert, signer_stopped
 
 # An alarm of format 1 names no signer, so nothing clears it. One that stands is raised anew.

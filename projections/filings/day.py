@@ -8,18 +8,18 @@ from itertools import groupby
 import msgspec
 from sqlalchemy import ColumnElement, func, select
 
-from domain.days import DayTotals
+from domain.accounts.session import Session
+from domain.house.days import DayTotals
 from domain.money import Currency
 from domain.refusals import NotNow
-from domain.round import Round
-from domain.session import Session
-from infra.ids import derived_id
+from domain.rounds.round import Round
+from infra.system.ids import derived_id
 from projections.filings.editions import editions_of
 from projections.filings.records import FilingDay, Sitting
 from projections.filings.times import BookedTimes
 from projections.reports.books import Books
-from projections.rows import Row
-from projections.tables import audit, days, ledger_days, rounds
+from projections.storage.rows import Row
+from projections.storage.schema import audit, days, ledger_days, rounds
 
 LONGEST_PAUSE_MS = 30 * 60_000
 

@@ -5,13 +5,13 @@ from datetime import date
 
 from sqlalchemy import select
 
-from domain.days import DAYS, ClockCorrected, DayClosed
-from domain.house import HOUSE, PolicyPublished
-from domain.policy import Policy
-from infra.casino import Entry
+from domain.house.days import DAYS, ClockCorrected, DayClosed
+from domain.house.house import HOUSE, PolicyPublished
+from domain.house.policy import Policy
+from infra.stores.casino import Entry
 from projections.filings.records import Edition
 from projections.reports.books import Books
-from projections.tables import progress
+from projections.storage.schema import progress
 
 
 def editions_of(books: Books, day: date) -> list[Edition]:

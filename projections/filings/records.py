@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from domain.days import DayTotals
+from domain.house.days import DayTotals
 from domain.money import Currency
 
 # A name, and the content in pieces.

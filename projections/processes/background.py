@@ -7,16 +7,16 @@ from contextlib import suppress
 import structlog
 
 from domain.events import BrokenStream
-from infra.errors import Unavailable, first_line
-from infra.pit import Pit
+from infra.runner.pit import Pit
+from infra.system.errors import Unavailable, first_line
+from projections.models.projector import Projector
 from projections.processes.day_closing import close_days_that_are_over
+from projections.processes.fallback_clocks import FallbackClocks
 from projections.processes.rebuilding import Rebuilding
 from projections.processes.retirement import retire_commitments
 from projections.processes.signing import Signing
-from projections.processes.spare_clocks import SpareClocks
 from projections.processes.timeouts import time_out
-from projections.projector import Projector
-from projections.queries import Queries
+from projections.reading.queries import Queries
 from projections.tree.signer import Signer
 
 POLL_SECONDS = 0.025
@@ -37,7 +37,7 @@ class Background:
         self._projector = projector
         self._queries = Queries(projector)
         self._rebuilding = Rebuilding(projector)
-        self._spare_clocks = SpareClocks(pit)
+        self._spare_clocks = FallbackClocks(pit)
         self._tree = signer.tree
         self.has_lease = False
         self._projected: int | None = None

@@ -10,23 +10,22 @@ from itertools import islice
 
 from sqlalchemy import Connection, func, select
 
-from domain import redating
-from domain.calendar import ONE_DAY, Calendar
-from domain.clock import TOLERANCE_MS
-from domain.days import DAYS, ClockCorrected, Days
 from domain.events import Change
-from domain.house import HOUSE
+from domain.house.calendar import ONE_DAY, Calendar
+from domain.house.clock import TOLERANCE_MS, redate_calendar
+from domain.house.days import DAYS, ClockCorrected, Days
+from domain.house.house import HOUSE
 from domain.refusals import NotNow, Refusal
 from domain.text import Grounds
-from infra.callers import Call
-from infra.casino import Casino
 from infra.commands.clock import accept_steps_back, redate
-from infra.pit import Command, Pit
-from infra.steady_clock import SteadyClock
-from infra.work import Work
-from projections.hindsight import Hindsight, StandingCut
-from projections.projector import Projector
-from projections.tables import audit
+from infra.runner.callers import Call
+from infra.runner.pit import Command, Pit
+from infra.runner.steady_clock import SteadyClock
+from infra.runner.work import Work
+from infra.stores.casino import Casino
+from projections.models.look_ahead import LookAhead, StandingCut
+from projections.models.projector import Projector
+from projections.storage.schema import audit
 
 _STREAMS_AT_ONCE = 100
 _PAGE = 5000
@@ -78,18 +77,18 @@ async def correct_clock(
         work.record(*_changes(plan, days, grounds, work.now_ms))
 
     outcome = await pit.execute(call, Command("clock.correct", DAYS, (grounds, since)), decide)
-    number = outcome.the(Days).corrections
+    number = outcome.state_of(Days).corrections
     await asyncio.to_thread(projector.catch_up)
-    hindsight = Hindsight(pit.casino)
-    await asyncio.to_thread(hindsight.refresh)
-    return hindsight.corrections[number - 1].event
+    look_ahead = LookAhead(pit.casino)
+    await asyncio.to_thread(look_ahead.refresh)
+    return look_ahead.corrections[number - 1].event
 
 
 def _changes(plan: Plan, days: Days, grounds: Grounds, now_ms: int) -> list[Change]:
     standing = max(plan.calendar.ends, default=None)
     if days.last_cut != (plan.reopened[-1] if plan.reopened else standing):
         raise NotNow("days-changed", "a day was cut or reopened meanwhile: try again")
-    moved = redating.redate_calendar(plan.calendar, plan.earliest_ms, now_ms)
+    moved = redate_calendar(plan.calendar, plan.earliest_ms, now_ms)
     calendar = plan.calendar.with_era(moved[0].era) if moved else plan.calendar
     correction = ClockCorrected(
         first_day=standing + ONE_DAY if standing else calendar.eras[0].first_day,
@@ -102,16 +101,16 @@ def _changes(plan: Plan, days: Days, grounds: Grounds, now_ms: int) -> list[Chan
 
 def _plan(projector: Projector, now_ms: int, since: date | None) -> Plan:
     projector.prepare()
-    hindsight = Hindsight(projector.casino)
-    hindsight.refresh()
+    look_ahead = LookAhead(projector.casino)
+    look_ahead.refresh()
     projector.catch_up()
-    corrected = hindsight.corrections[-1].position if hindsight.corrections else 0
+    corrected = look_ahead.corrections[-1].position if look_ahead.corrections else 0
     with projector.database.snapshot() as connection:
         is_ahead = (audit.c.position > corrected, audit.c.at_ms > now_ms + TOLERANCE_MS)
         count, first_ahead = connection.execute(
             select(func.count(), func.min(audit.c.position)).where(*is_ahead)
         ).one()
-        early = _cut_early(connection, list(hindsight.cuts.values()), now_ms)
+        early = _cut_early(connection, list(look_ahead.cuts.values()), now_ms)
         first_policy = select(func.min(audit.c.position)).where(audit.c.command == "policy.publish")
         earliest_ms = _earliest_ms(connection, connection.scalar(first_policy) or 0, None, now_ms)
     if since and since not in (each.cut.day for each in early):
@@ -122,9 +121,9 @@ def _plan(projector: Projector, now_ms: int, since: date | None) -> Plan:
     first_day = since or min(certain, default=date.max)
     if not count and first_day == date.max:
         raise NotNow("clock-not-ahead", _nothing_ahead([each.cut.day for each in early]))
-    ends = {day: end for day, end in hindsight.calendar.ends.items() if day < first_day}
-    reopened = [day for day in hindsight.cuts if day >= first_day]
-    return Plan(reopened, count, first_ahead, earliest_ms, Calendar(hindsight.calendar.eras, ends))
+    ends = {day: end for day, end in look_ahead.calendar.ends.items() if day < first_day}
+    reopened = [day for day in look_ahead.cuts if day >= first_day]
+    return Plan(reopened, count, first_ahead, earliest_ms, Calendar(look_ahead.calendar.eras, ends))
 
 
 def _cut_early(connection: Connection, cuts: list[StandingCut], now_ms: int) -> list[StandingCut]:

@@ -12,13 +12,13 @@ from multiprocessing.connection import Connection, wait
 
 import structlog
 
-from domain.days import DAYS, Days
-from domain.logbook import LOGBOOK, Logbook, LogVerified
-from infra.casino import Casino
+from domain.house.days import DAYS, Days
+from domain.house.logbook import LOGBOOK, Logbook, LogVerified
 from infra.commands.custody import enter_in_logbook
-from infra.errors import Unavailable, first_line
-from infra.pit import Pit
-from infra.settings import Config
+from infra.config.settings import Config
+from infra.runner.pit import Pit
+from infra.stores.casino import Casino
+from infra.system.errors import Unavailable, first_line
 
 _LONGEST_FINDING = 1000
 
@@ -78,7 +78,7 @@ async def _verify_aside(config: Config, stop: asyncio.Event) -> LogVerified | No
 def _verify(config: Config, scratch: str, answer: Connection) -> None:
     from projections.processes.verification import verify_store
     from projections.verifier.findings import described
-    from projections.verifier.verdict import Terms
+    from projections.verifier.verdict import VerifyOptions
 
     def give_way(done: int, total: int) -> None:
         # Only now that it has signed: a starved process must not hold the signer's lock.
@@ -94,7 +94,7 @@ def _verify(config: Config, scratch: str, answer: Connection) -> None:
     threading.Thread(target=outlive_nobody, daemon=True).start()
     found: LogVerified | str
     try:
-        verdict = verify_store(config, Terms(), give_way, give_way)
+        verdict = verify_store(config, VerifyOptions(), give_way, give_way)
     except Exception as error:
         found = first_line(error)
     else:

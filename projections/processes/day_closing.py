@@ -4,15 +4,15 @@ import asyncio
 
 from sqlalchemy import select
 
-from domain.days import DAYS, DayClosed, Days
-from infra.casino import Casino
+from domain.house.days import DAYS, DayClosed, Days
 from infra.commands.days import MOST_DAYS_AT_ONCE, close_days, cut_days
-from infra.pit import Pit
-from infra.work import Work
-from projections.daily import daily_totals
-from projections.database import Database
-from projections.outdated import is_outdated
-from projections.tables import days, progress
+from infra.runner.pit import Pit
+from infra.runner.work import Work
+from infra.stores.casino import Casino
+from projections.reading.daily_books import daily_totals
+from projections.storage.database import Database
+from projections.storage.outdated import is_outdated
+from projections.storage.schema import days, progress
 
 
 async def close_days_that_are_over(pit: Pit, database: Database) -> None:
@@ -21,7 +21,7 @@ async def close_days_that_are_over(pit: Pit, database: Database) -> None:
     async def look(work: Work) -> tuple[Days, int]:
         return await work.find(Days, DAYS) or Days(), work.seen[DAYS]
 
-    known, version = await pit.glance(look)
+    known, version = await pit.read_unconfirmed(look)
     if known.last_closed != known.last_cut and (
         closings := await asyncio.to_thread(_closings, pit.casino, database, version)
     ):

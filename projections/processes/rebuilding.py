@@ -4,8 +4,8 @@ import time
 
 import structlog
 
-from projections.projector import Progress, Projector
-from projections.swapping import dependents
+from projections.models.projector import Progress, Projector
+from projections.storage.swapping import dependents
 
 ABANDONED_AFTER_SECONDS = 5.0
 

@@ -4,22 +4,22 @@ import asyncio
 
 from sqlalchemy import select
 
-from domain.custody import LogRestored, first_origin
-from domain.house import HOUSE, House
+from domain.house.custody import LogRestored, first_origin
+from domain.house.house import HOUSE, House
 from domain.refusals import BadInput
 from domain.text import Grounds
-from infra.callers import Call
-from infra.checkpoints import Checkpoint
 from infra.commands.custody import declare_restore
-from infra.errors import SetupError
-from infra.pit import SNAPSHOT_INTERVAL, Pit
-from infra.signed_notes import Note
-from infra.work import Work
+from infra.keys.checkpoints import Checkpoint
+from infra.keys.signed_notes import Note
+from infra.runner.callers import Call
+from infra.runner.pit import SNAPSHOT_INTERVAL, Pit
+from infra.runner.work import Work
+from infra.system.errors import SetupError
+from projections.models.projector import Projector
 from projections.processes.retirement import retire_commitments
-from projections.projector import Projector
-from projections.tables import players
-from projections.tree.kept import SIGNER_FILE, Signed
+from projections.storage.schema import players
 from projections.tree.signer import Signer
+from projections.tree.signer_state import SIGNER_FILE, SignedCheckpoint
 from projections.tree.tree import Tree
 
 _OPTION = "--last-checkpoint"
@@ -39,7 +39,7 @@ async def restore(
             " open rounds: name the backup, or stop the server if you mean to declare one"
         )
     declared = await declare(pit, call, signer, grounds, last_checkpoint)
-    await carry_out(pit, signer, projector)
+    await complete_restore(pit, signer, projector)
     return declared
 
 
@@ -48,7 +48,7 @@ async def declare(
 ) -> LogRestored:
     """Cites the newer of the signer's last checkpoint and the one that is `given`."""
     grounds.check()
-    house, kept = await pit.read(call, Work.house), signer.keeper.read().signed
+    house, kept = await pit.read(call, Work.house), signer.state_file.read().signed
     if given:
         _check_given(given, signer, house, kept)
     at_hand = [note for note in (kept and kept.note, given) if note]
@@ -68,7 +68,7 @@ async def declare(
     )
 
 
-async def carry_out(pit: Pit, signer: Signer, projector: Projector) -> None:
+async def complete_restore(pit: Pit, signer: Signer, projector: Projector) -> None:
     """What a declared restore calls for. If it is cut short, the next server to start ends it."""
     # At once, since until then nothing holds the new origin to one tree.
     await asyncio.to_thread(signer.sign)
@@ -88,13 +88,13 @@ def renew_snapshots(projector: Projector) -> None:
 
 
 def _is_live_and_whole(pit: Pit, signer: Signer) -> bool:
-    kept = signer.keeper.read()
+    kept = signer.state_file.read()
     if kept.alarm or kept.signed is None or pit.casino.store.hold_lease():
         return False
     return signer.extends(kept.signed)
 
 
-def _check_given(note: str, signer: Signer, house: House, kept: Signed | None) -> None:
+def _check_given(note: str, signer: Signer, house: House, kept: SignedCheckpoint | None) -> None:
     if not any(Note.read(note).is_signed_by(each.key) for each in signer.keys.of_log(house.log_id)):
         raise BadInput(_OPTION, f"is not signed by any key in {signer.keys.file.path}")
     if kept and kept.checkpoint.origin != Checkpoint.read(note).origin:
@@ -119,7 +119,7 @@ def _check_origin(origin: str, house: House) -> None:
 def _take_stock(tree: Tree, last: str | None) -> tuple[int, int]:
     """The log's size, and the least that it can have lost."""
     tree.prepare()
-    tree.mend()
+    tree.repair()
     with tree.at(tree.casino.head()) as view:
         if last is None:
             return view.size, 0

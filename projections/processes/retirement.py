@@ -8,22 +8,22 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 
 from sqlalchemy import Table, select
 
-from domain.house import House
+from domain.house.house import House
 from domain.refusals import NotNow
-from domain.round import Round
+from domain.rounds.round import Round
 from domain.text import Grounds
-from infra.callers import THE_HOUSE, Call
 from infra.commands.corrections import void_round
 from infra.commands.custody import (
     finish_retiring,
     retire_players_commitment,
     retire_tables_commitment,
 )
-from infra.pit import Pit
-from infra.work import Work
-from projections.projector import Projector
-from projections.queries import Condition, Queries
-from projections.tables import players, rounds, shared_tables
+from infra.runner.callers import THE_HOUSE, Call
+from infra.runner.pit import Pit
+from infra.runner.work import Work
+from projections.models.projector import Projector
+from projections.reading.queries import Condition, Queries
+from projections.storage.schema import players, rounds, shared_tables
 
 AT_ONCE = 200
 

@@ -6,9 +6,9 @@ import time
 import structlog
 
 from infra.commands.alarms import clear_alarms, raise_alarm
-from infra.errors import SetupError
-from infra.pit import Pit
-from infra.work import Work
+from infra.runner.pit import Pit
+from infra.runner.work import Work
+from infra.system.errors import SetupError
 from projections.tree.identity import SignerIdentity
 from projections.tree.signer import Signer, SignerStopped
 
@@ -62,14 +62,14 @@ class Signing:
             self._next_clearing = time.monotonic() + ALARM_SECONDS
 
     async def _identity(self) -> SignerIdentity:
-        house = await self._pit.glance(Work.house)
-        return SignerIdentity(self._signer.keeper.data, house.id_salt)
+        house = await self._pit.read_unconfirmed(Work.house)
+        return SignerIdentity(self._signer.state_file.data, house.id_salt)
 
     def _sign_if_due(self) -> bool:
         head = self._pit.casino.head()
         if time.monotonic() >= self._next_patrol:
             self._next_patrol = time.monotonic() + PATROL_SECONDS
-            self._signer.patrol()
+            self._signer.recheck_old_sections()
         elif head == self._looked_at:
             return False
         self._looked_at = head

@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 
 import structlog
 
-from infra.callers import THE_HOUSE, Call
-from infra.errors import first_line
-from infra.pit import Pit
-from infra.settings import Config, Settings
-from infra.work import Work
-from projections.database import Database
+from infra.config.settings import Config, Settings
+from infra.runner.callers import THE_HOUSE, Call
+from infra.runner.pit import Pit
+from infra.runner.work import Work
+from infra.system.errors import first_line
+from projections.models.projector import Projector
 from projections.processes.retirement import retire_commitments
-from projections.projector import Projector
+from projections.storage.database import Database
 from projections.tree.signer import Signer
 
 LONGEST_WAIT_SECONDS = 4.0
@@ -28,7 +28,7 @@ async def prepare_tables(projector: Projector, signer: Signer) -> None:
 
     def prepare_tree() -> None:
         signer.tree.prepare()
-        signer.patrol()
+        signer.recheck_old_sections()
 
     def attempt(what: str, prepare: Callable[[], None]) -> asyncio.Future[None]:
         def run() -> None:

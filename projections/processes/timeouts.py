@@ -8,9 +8,9 @@ from sqlalchemy import literal_column, select
 from infra.commands.players import end_idle_session
 from infra.commands.rounds import finish_abandoned
 from infra.commands.tables import keep_time
-from infra.pit import Pit
-from projections.queries import Queries
-from projections.tables import open_sessions, rounds, shared_tables
+from infra.runner.pit import Pit
+from projections.reading.queries import Queries
+from projections.storage.schema import open_sessions, rounds, shared_tables
 
 MOST_AT_ONCE = 500
 

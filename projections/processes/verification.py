@@ -5,22 +5,24 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from domain.events import BrokenStream, LaterFormat
-from infra.casino import Casino
-from infra.settings import Config
+from infra.config.settings import Config
+from infra.stores.casino import Casino
 from projections.crosscheck import check_derived
-from projections.database import Database
+from projections.storage.database import Database
 from projections.tree.reading import is_only_the_tree_damaged, latest_signed, signed_sections
 from projections.tree.signer import open_signer
 from projections.verifier.findings import Failure
 from projections.verifier.sections import Progress
-from projections.verifier.verdict import Terms, Verdict, verify_log
+from projections.verifier.verdict import Verdict, VerifyOptions, verify_log
 
 _ONLY_THE_TREE = (
     "the stored tree is damaged, but every event is as it was signed: run `pitledger rebuild`"
 )
 
 
-def verify_store(config: Config, terms: Terms, on_log: Progress, on_derived: Progress) -> Verdict:
+def verify_store(
+    config: Config, terms: VerifyOptions, on_log: Progress, on_derived: Progress
+) -> Verdict:
     """It needs no master key. It signs the log's head first, if it can."""
     with (
         closing(Casino.open(config, create=False)) as casino,
@@ -31,7 +33,7 @@ def verify_store(config: Config, terms: Terms, on_log: Progress, on_derived: Pro
             signed, alarm = latest_signed(signer)
         except LaterFormat:
             # What was signed before may still hold a real failure.
-            if (last := signer.keeper.read().signed) is None:
+            if (last := signer.state_file.read().signed) is None:
                 raise
             sections = signed_sections(signer.tree, last)
             verdict = verify_log("store", last.note, last.keys, sections, terms, on_log)
@@ -47,7 +49,7 @@ def verify_store(config: Config, terms: Terms, on_log: Progress, on_derived: Pro
                 raise BrokenStream(cause) from None
             raise
         if verdict.changed_section is not None:
-            signer.stop_over(verdict.changed_section)
+            signer.stop_if_changed(verdict.changed_section)
         more = [Failure(f"the signer has stopped: {alarm.reason}")] if alarm else []
         if (alarm or verdict.failures) and is_only_the_tree_damaged(signer.tree, signed):
             more.append(Failure(_ONLY_THE_TREE))

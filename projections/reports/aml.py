@@ -7,21 +7,21 @@ from itertools import groupby
 
 from sqlalchemy import select
 
-from domain.policy import LONGEST_AML_DAYS, Thresholds
+from domain.house.policy import LONGEST_AML_DAYS, Thresholds
 from projections.reports.books import (
     CURRENCY,
     DAY,
     EXTERNAL_ID,
     PLAYER,
     Books,
-    Definition,
-    Findings,
+    ReportContent,
+    ReportDefinition,
     money,
 )
 from projections.reports.report import Column
 from projections.reports.unplayed import requests_after_little_play
-from projections.rows import Row
-from projections.tables import player_days, players
+from projections.storage.rows import Row
+from projections.storage.schema import player_days, players
 
 _NOTES = (
     "A day's confirmed payments are flagged if one reaches the threshold, or if several in the"
@@ -89,7 +89,7 @@ def _flags(
         yield facts | little_play | {"flag": "little-play", "threshold": None}
 
 
-AML = Definition(
+AML = ReportDefinition(
     "Payments to review",
     [
         *(DAY, PLAYER, EXTERNAL_ID, CURRENCY, Column("flag", "Flag")),
@@ -99,5 +99,5 @@ AML = Definition(
         *money(staked="Stakes counted", stakes_required="Stakes called for"),
         Column("deposited_at", "First deposit counted", "time"),
     ],
-    lambda books: Findings(_rows(books), _NOTES),
+    lambda books: ReportContent(_rows(books), _NOTES),
 )

@@ -8,12 +8,12 @@ from typing import Any
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Select, select
 
-from domain.house import House
-from domain.policy import Policy
-from infra.casino import Casino
+from domain.house.house import House
+from domain.house.policy import Policy
+from infra.stores.casino import Casino
 from projections.reports.report import Column, ReportRow
-from projections.rows import Row
-from projections.tables import currencies, days
+from projections.storage.rows import Row
+from projections.storage.schema import currencies, days
 
 DAY = Column("day", "Day", "day")
 CURRENCY = Column("currency", "Currency")
@@ -62,7 +62,7 @@ class Books:
 
 
 @dataclass(frozen=True)
-class Findings:
+class ReportContent:
     """Rows may hold more than the columns name, and days as dates."""
 
     rows: Iterable[Row | ReportRow]
@@ -71,7 +71,7 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class Definition:
+class ReportDefinition:
     title: str
     columns: Sequence[Column]
-    find: Callable[[Books], Findings]
+    find: Callable[[Books], ReportContent]

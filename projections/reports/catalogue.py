@@ -7,22 +7,22 @@ from typing import Literal
 
 from sqlalchemy import Connection, func, select
 
-from domain.house import House
+from domain.house.house import House
 from domain.refusals import BadInput, NotFound
 from domain.text import quoted
 from domain.times import rfc3339
-from infra.errors import Unavailable
-from infra.ids import is_id
-from infra.version import SOFTWARE_VERSION
-from projections import tables
-from projections.booking import booked_so_far
-from projections.projector import Projector
+from infra.system.errors import Unavailable
+from infra.system.ids import is_id
+from infra.system.version import SOFTWARE_VERSION
+from projections.models.booking import booked_so_far
+from projections.models.projector import Projector
 from projections.reports import aml, games, incidents, liability, players, reconciliation, revenue
-from projections.reports.books import Books, Definition
+from projections.reports.books import Books, ReportDefinition
 from projections.reports.report import Column, Report, ReportRow, Value
-from projections.rows import Row
+from projections.storage import schema
+from projections.storage.rows import Row
 
-REPORTS: dict[str, Definition] = {
+REPORTS: dict[str, ReportDefinition] = {
     "revenue": revenue.REVENUE,
     "game-performance": games.GAME_PERFORMANCE,
     "liability": liability.LIABILITY,
@@ -60,14 +60,14 @@ def open_books(
 ) -> Iterator[tuple[Books, date, date, int]]:
     """The books, the period as it was asked for, and their log position, which is `at_least`."""
     with projector.database.snapshot() as connection:
-        position = connection.scalar(select(tables.progress.c.position)) or 0
+        position = connection.scalar(select(schema.progress.c.position)) or 0
         if position < at_least:
             raise Unavailable("projections-behind", "the projections are being rebuilt")
         booked_day, house = booked_so_far(connection)
         house = house or House("", "")
         today = max(booked_day, house.calendar.day_of(now_ms))
         # Keys can be made before the first policy gives the casino its calendar.
-        began = connection.scalar(select(func.min(tables.significant_events.c.day))) or today
+        began = connection.scalar(select(func.min(schema.significant_events.c.day))) or today
         first, last = period(today, began)
         books = Books(connection, projector.casino, house, max(first, began), min(last, today))
         yield books, first, last, position
@@ -89,7 +89,7 @@ def open_report(
         open_books(projector, period, now_ms, at_least) as (books, first, last, position),
         ExitStack() as cursors,
     ):
-        connection, calendar, days = books.connection, books.house.calendar, tables.days.c
+        connection, calendar, days = books.connection, books.house.calendar, schema.days.c
         books.player = None if player is None else _player_named(connection, player)
         last_closed = connection.scalar(select(func.max(days.day)).where(days.totals != ""))
         eras = dict.fromkeys((calendar.era_of(first), calendar.era_of(last)))
@@ -125,14 +125,14 @@ def open_report(
 
 def _player_named(connection: Connection, name: str) -> Row:
     """By Pitledger's id, or else by the operator's."""
-    c = tables.players.c
+    c = schema.players.c
     for column in (c.id, c.external_id) if is_id(name) else (c.external_id,):
-        if found := connection.execute(select(tables.players).where(column == name)).first():
+        if found := connection.execute(select(schema.players).where(column == name)).first():
             return found._asdict()
     raise NotFound("player")
 
 
-def _cells(row: Row | ReportRow, definition: Definition) -> ReportRow:
+def _cells(row: Row | ReportRow, definition: ReportDefinition) -> ReportRow:
     return {column.name: _cell(column, row.get(column.name)) for column in definition.columns}
 
 

@@ -8,21 +8,21 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from domain.events import BrokenStream
-from domain.house import HOUSE, House
-from domain.leaves import open_leaf
+from domain.house.house import HOUSE, House
+from domain.proof.leaves import open_leaf
 from domain.refusals import BadInput
-from infra.casino import Casino
-from infra.later_format import refuse_later_format
-from infra.settings import Config, Settings
-from infra.signed_notes import VerifierKey
+from infra.config.settings import Config, Settings
+from infra.keys.signed_notes import VerifierKey
+from infra.stores.casino import Casino
+from infra.stores.later_format import refuse_later_format
 from infra.stores.sqlite import fill_scratch_log
 from infra.stores.store import StoredRow
-from projections.afresh import project_afresh
-from projections.database import Database
-from projections.projector import Projector
+from projections.models.from_scratch import project_from_scratch
+from projections.models.projector import Projector
+from projections.storage.database import Database
 from projections.verifier.exports import Export, open_export
-from projections.verifier.seal import Seal
-from projections.verifier.sections import Progress, Section, counted
+from projections.verifier.sections import Progress, Section, with_progress
+from projections.verifier.signed_tree import SignedTreeCheck
 from projections.verifier.trust import Trust
 
 
@@ -55,7 +55,7 @@ def open_exported_books(
             projector, head = Projector(casino, database), casino.head()
             if at is not None and at > head:
                 raise BadInput("--at", f"is beyond the export, which ends at position {head}")
-            position = project_afresh(projector, at or head, bar("Projecting events"))
+            position = project_from_scratch(projector, at or head, bar("Projecting events"))
             if at not in (None, position):
                 raise BadInput("--at", f"must be where a command ends, as {position} is")
             (last,) = casino.read_log(position - 1, 1)
@@ -64,10 +64,10 @@ def open_exported_books(
 
 def load_export(
     export: Export, trusted: Sequence[VerifierKey], data: Path, casino: Casino, progress: Progress
-) -> tuple[Seal, House]:
+) -> tuple[SignedTreeCheck, House]:
     """Into the empty `casino` in `data`. It is read once, so what is checked is what is used."""
-    seal = Seal(export.header.checkpoint, export.header.keys, trusted)
-    sections = counted(seal.watch(export.sections()), seal.checkpoint.size, progress)
+    seal = SignedTreeCheck(export.header.checkpoint, export.header.keys, trusted)
+    sections = with_progress(seal.watch(export.sections()), seal.checkpoint.size, progress)
     try:
         fill_scratch_log(data, _rows(sections, seal))
     except (sqlite3.IntegrityError, OverflowError):
@@ -75,21 +75,21 @@ def load_export(
     if not isinstance(house := casino.load(HOUSE).state, House):
         raise NotAsSigned("the log has no house")
     seal.check_against(house)
-    insist_on(seal)
+    require_as_signed(seal)
     refuse_later_format(casino, newest=None)
     return seal, house
 
 
-def _rows(sections: Iterable[Section], seal: Seal) -> Iterator[StoredRow]:
+def _rows(sections: Iterable[Section], seal: SignedTreeCheck) -> Iterator[StoredRow]:
     for section in sections:
-        insist_on(seal)
+        require_as_signed(seal)
         for position, leaf in zip(section.positions, section.leaves, strict=True):
             stream, version, topic, state = open_leaf(leaf)
             yield position, stream, version, topic, bytes(state)
-    insist_on(seal)
+    require_as_signed(seal)
 
 
-def insist_on(seal: Seal) -> None:
+def require_as_signed(seal: SignedTreeCheck) -> None:
     if seal.failures:
         first = seal.failures[0]
         place = "" if first.index is None else f"at entry {first.index}, "

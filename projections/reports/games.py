@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from sqlalchemy import func, select
 
 from domain.odds.monitoring import Turnover, assess
-from infra.edges import edges_for
-from projections.reports.books import CURRENCY, GAME, Books, Definition, Findings, money
+from infra.odds.house_edges import house_edges_for
+from projections.reports.books import CURRENCY, GAME, Books, ReportContent, ReportDefinition, money
 from projections.reports.report import Column
-from projections.rows import Row
-from projections.tables import game_days
+from projections.storage.rows import Row
+from projections.storage.schema import game_days
 
 _NOTES = (
     "Rounds, staked, paid and GGR are net of corrections, as in the revenue report.",
@@ -51,7 +51,7 @@ def played_in(books: Books) -> dict[tuple[str, int, str], Played]:
     return played
 
 
-def _performance(books: Books) -> Findings:
+def _performance(books: Books) -> ReportContent:
     played = played_in(books)
     rows = [performance_row(books, *key, played[key]) for key in sorted(played)]
     alarms = [
@@ -59,7 +59,7 @@ def _performance(books: Books) -> Findings:
         for row in rows
         if row.get("verdict") in ("overpaying", "underpaying")
     ]
-    return Findings(rows, [*alarms, *_NOTES])
+    return ReportContent(rows, [*alarms, *_NOTES])
 
 
 def performance_row(books: Books, game: str, version: int, currency: str, played: Played) -> Row:
@@ -71,7 +71,7 @@ def performance_row(books: Books, game: str, version: int, currency: str, played
         rule_set = published.rule_set
         found = assess(
             rule_set.rules,
-            edges_for(rule_set),
+            house_edges_for(rule_set),
             played.turnover,
             sums["dealt"],
             played.largest_bet,
@@ -86,7 +86,7 @@ def performance_row(books: Books, game: str, version: int, currency: str, played
 
 _SUMS = ("rounds", "staked", "paid", "voided_rounds", "voided_stakes", "in_open_rounds")
 
-GAME_PERFORMANCE = Definition(
+GAME_PERFORMANCE = ReportDefinition(
     "Game performance",
     [
         *(GAME, Column("version", "Rules version", "count"), CURRENCY),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import and_, or_, select
 
-from domain.account import Paid, Staked
+from domain.accounts.account import Paid, Staked
 from projections.reports.books import (
     CURRENCY,
     DAY,
@@ -12,13 +12,13 @@ from projections.reports.books import (
     PLAYER,
     TIME,
     Books,
-    Definition,
-    Findings,
+    ReportContent,
+    ReportDefinition,
     money,
 )
 from projections.reports.report import Column
-from projections.rows import Row
-from projections.tables import player_days, rounds, significant_events
+from projections.storage.rows import Row
+from projections.storage.schema import player_days, rounds, significant_events
 
 
 def _significant(books: Books) -> Iterator[Row]:
@@ -29,7 +29,7 @@ def _significant(books: Books) -> Iterator[Row]:
     return books.rows(query.order_by(c.position))
 
 
-SIGNIFICANT_EVENTS = Definition(
+SIGNIFICANT_EVENTS = ReportDefinition(
     "Significant events",
     [
         *(DAY, TIME, Column("kind", "Kind"), Column("who", "Who"), PLAYER),
@@ -37,7 +37,7 @@ SIGNIFICANT_EVENTS = Definition(
         *(Column("reason", "Why"), Column("before", "Before"), Column("after", "After")),
         Column("position", "Log position", "count"),
     ],
-    lambda books: Findings(_significant(books)),
+    lambda books: ReportContent(_significant(books)),
 )
 
 
@@ -74,14 +74,14 @@ def _as_it_stood(books: Books, round_: Row) -> Row:
     return {"staked": staked, "paid": paid}
 
 
-INTERRUPTED_ROUNDS = Definition(
+INTERRUPTED_ROUNDS = ReportDefinition(
     "Interrupted rounds",
     [
         *(Column("round", "Round"), GAME, PLAYER, Column("opened_at", "Opened", "time")),
         *(Column("outcome", "Outcome"), Column("ended_at", "Ended", "time"), CURRENCY),
         *money(staked="Staked", paid="Paid"),
     ],
-    lambda books: Findings(
+    lambda books: ReportContent(
         _interrupted(books) if books.first <= books.last else (),
         ["Rounds still open when the period ended, and those that the house finished or voided."],
     ),

@@ -7,12 +7,12 @@ from typing import get_args
 
 from sqlalchemy import case, func, select
 
-from domain.ledger import Book
-from projections.daily import daily_books
-from projections.reports.books import CURRENCY, DAY, Books, Definition, Findings, money
+from domain.accounts.ledger import Book
+from projections.reading.daily_books import daily_books
+from projections.reports.books import CURRENCY, DAY, Books, ReportContent, ReportDefinition, money
 from projections.reports.report import Column
-from projections.rows import Row
-from projections.tables import ledger_days
+from projections.storage.rows import Row
+from projections.storage.schema import ledger_days
 
 
 def _liability(books: Books) -> Iterator[Row]:
@@ -38,7 +38,7 @@ def _liability(books: Books) -> Iterator[Row]:
         }
 
 
-LIABILITY = Definition(
+LIABILITY = ReportDefinition(
     "Operator liability",
     [
         DAY,
@@ -49,7 +49,7 @@ LIABILITY = Definition(
         *money(reversals="Reversals", closing="Closing", in_play="In play"),
         *money(pending_withdrawals="Pending withdrawals", liability="Liability", debts="Debts"),
     ],
-    lambda books: Findings(
+    lambda books: ReportContent(
         _liability(books),
         [
             "Opening and closing are the sum of players' balances. Liability adds the money in open"
@@ -85,14 +85,14 @@ def _trial_balance(books: Books) -> Iterator[Row]:
         yield {"currency": currency, "account": "total", **total}
 
 
-TRIAL_BALANCE = Definition(
+TRIAL_BALANCE = ReportDefinition(
     "Trial balance",
     [
         CURRENCY,
         Column("account", "Account"),
         *money(opening="Opening", debit="Debit", credit="Credit", closing="Closing"),
     ],
-    lambda books: Findings(
+    lambda books: ReportContent(
         _trial_balance(books) if books.first <= books.last else (),
         ["A debit balance is above zero and a credit balance below, so each total is zero."],
     ),

@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import Select, func, select
 
-from domain.account import Adjusted, Paid, RoundUndone
+from domain.accounts.account import Adjusted, Paid, RoundUndone
+from domain.accounts.ledger import postings
 from domain.events import Event, Recorded
-from domain.ledger import postings
 from domain.money import Currency
 from projections.reports.books import (
     CURRENCY,
@@ -18,13 +18,13 @@ from projections.reports.books import (
     PLAYER,
     TIME,
     Books,
-    Definition,
-    Findings,
+    ReportContent,
+    ReportDefinition,
     money,
 )
 from projections.reports.report import Column
-from projections.rows import Row
-from projections.tables import payments, player_days, players, rounds, significant_events
+from projections.storage.rows import Row
+from projections.storage.schema import payments, player_days, players, rounds, significant_events
 
 _RESTRAINTS = ("limit", "exclusion", "exclusion-ended")
 _EVENTS_IN_A_BATCH = 1000
@@ -44,7 +44,7 @@ def _days(books: Books) -> Select[*tuple[Any, ...]]:
     )
 
 
-PLAYER_SUMMARY = Definition(
+PLAYER_SUMMARY = ReportDefinition(
     "Player summary",
     [
         *(DAY, PLAYER, EXTERNAL_ID, CURRENCY),
@@ -57,7 +57,7 @@ PLAYER_SUMMARY = Definition(
         *money(closing_balance="Closing", closing_in_play="In play at closing"),
         *money(closing_pending="Pending at closing", ggr="GGR"),
     ],
-    lambda books: Findings(
+    lambda books: ReportContent(
         books.rows(_days(books)),
         [
             "A player has a row for each day on which their money moved. Staked and paid are what"
@@ -88,14 +88,14 @@ def _place(day: Row, recorded: Recorded) -> Row:
     }
 
 
-JOURNAL = Definition(
+JOURNAL = ReportDefinition(
     "Journal",
     [
         *(DAY, TIME, CURRENCY, _KIND, Column("debit", "Debit"), Column("credit", "Credit")),
         *money(amount="Amount"),
         *(GAME, PLAYER, _VERSION, _SUBJECT),
     ],
-    lambda books: Findings(
+    lambda books: ReportContent(
         _place(day, recorded) | posting._asdict() | {"game": posting.game or None}
         for day, recorded in _events(books)
         for posting in postings(recorded.event)
@@ -180,7 +180,7 @@ def _summary(books: Books, player: Row) -> list[str]:
     ]
 
 
-STATEMENT = Definition(
+STATEMENT = ReportDefinition(
     "Player statement",
     [
         *(DAY, TIME, _KIND, Column("details", "Game or reference"), _SUBJECT, CURRENCY),
@@ -188,5 +188,5 @@ STATEMENT = Definition(
         _VERSION,
         *money(debt_change="Change in debt", debt="Debt"),
     ],
-    lambda books: Findings(_statement(books), _summary(books, books.player or {})),
+    lambda books: ReportContent(_statement(books), _summary(books, books.player or {})),
 )

@@ -8,13 +8,21 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Select, and_, case, func, or_, select
 
-from domain.account import Account
-from domain.days import DayTotals
-from projections.daily import daily_totals
-from projections.reports.books import CURRENCY, DAY, Books, Definition, Findings
+from domain.accounts.account import Account
+from domain.house.days import DayTotals
+from projections.reading.daily_books import daily_totals
+from projections.reports.books import CURRENCY, DAY, Books, ReportContent, ReportDefinition
 from projections.reports.report import Column
-from projections.rows import Row
-from projections.tables import HELD, days, game_days, ledger_days, player_days, players, rounds
+from projections.storage.rows import Row
+from projections.storage.schema import (
+    HELD,
+    days,
+    game_days,
+    ledger_days,
+    player_days,
+    players,
+    rounds,
+)
 
 MOST_VARIANCES_NAMED = 200
 
@@ -221,7 +229,7 @@ _CHECKS: dict[str, Callable[[Books], Iterator[Comparison]]] = {
 }
 
 
-def _reconcile(books: Books) -> Findings:
+def _reconcile(books: Books) -> ReportContent:
     rows: list[Row] = []
     for name, check in _CHECKS.items() if books.first <= books.last else ():
         compared = differing = 0
@@ -238,10 +246,10 @@ def _reconcile(books: Books) -> Findings:
             result = {"result": "failed"} if differing else {"result": "ok", "variance": 0}
             rows += [{"check": name, "subject": summary} | result, *named]
     notes = [f"Amounts are in minor units. A check names up to {MOST_VARIANCES_NAMED} variances."]
-    return Findings(rows, notes, failed=any(row["result"] != "ok" for row in rows))
+    return ReportContent(rows, notes, failed=any(row["result"] != "ok" for row in rows))
 
 
-RECONCILIATION = Definition(
+RECONCILIATION = ReportDefinition(
     "Reconciliation",
     [
         *(Column("check", "Check"), Column("result", "Result"), Column("subject", "What")),

@@ -9,10 +9,18 @@ from itertools import groupby
 from sqlalchemy import select
 
 from domain.money import Currency
-from projections.reports.books import CURRENCY, DAY, GAME, Books, Definition, Findings, money
+from projections.reports.books import (
+    CURRENCY,
+    DAY,
+    GAME,
+    Books,
+    ReportContent,
+    ReportDefinition,
+    money,
+)
 from projections.reports.report import Column
-from projections.rows import Row
-from projections.tables import game_days
+from projections.storage.rows import Row
+from projections.storage.schema import game_days
 
 _TOTALLED = {"staked": "staked", "paid": "paid", "ggr": "GGR", "duty": "duty"}
 _NOTES = (
@@ -48,7 +56,7 @@ def _rows(books: Books) -> Iterator[Row]:
             }
 
 
-def _revenue(books: Books) -> Findings:
+def _revenue(books: Books) -> ReportContent:
     """Totals go in the notes, so that a program can add up the rows without counting twice."""
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in _rows(books):
@@ -63,14 +71,14 @@ def _revenue(books: Books) -> Findings:
         + "."
         for code, sums in sorted(totals.items())
     ]
-    return Findings(_rows(books), [*lines, *_NOTES])
+    return ReportContent(_rows(books), [*lines, *_NOTES])
 
 
 def _key(row: Row) -> tuple[str, str, str]:
     return row["currency"], row["game"], str(row["corrects_day"] or "")
 
 
-REVENUE = Definition(
+REVENUE = ReportDefinition(
     "Gaming revenue",
     [
         *(DAY, CURRENCY, GAME, Column("kind", "Kind"), Column("rounds", "Rounds", "count")),

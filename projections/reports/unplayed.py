@@ -7,11 +7,11 @@ from datetime import date
 
 from sqlalchemy import select
 
-from domain.account import PaymentBegun, PaymentCompleted, RoundUndone, Staked
+from domain.accounts.account import PaymentBegun, PaymentCompleted, RoundUndone, Staked
 from domain.events import Recorded
 from projections.reports.books import Books
-from projections.rows import Row
-from projections.tables import rounds
+from projections.storage.rows import Row
+from projections.storage.schema import rounds
 
 
 @dataclass(frozen=True)

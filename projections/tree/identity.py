@@ -4,8 +4,8 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 
-from infra.ids import derived_id, is_id
-from infra.key_files import write_durably
+from infra.keys.key_files import write_durably
+from infra.system.ids import derived_id, is_id
 
 ALARM_FILE = "alarm.id"
 

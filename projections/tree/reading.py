@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from domain.events import BrokenStream, LaterFormat
-from domain.house import HOUSE
-from domain.merkle import Frontier, leaf_hash
-from infra.casino import Casino
-from infra.errors import SetupError
-from projections.tree.kept import Alarm, Signed
+from domain.house.house import HOUSE
+from domain.proof.merkle import Frontier, leaf_hash
+from infra.stores.casino import Casino
+from infra.system.errors import SetupError
 from projections.tree.signer import Signer, SignerStopped
+from projections.tree.signer_state import Alarm, SignedCheckpoint
 from projections.tree.tree import Tree
 from projections.tree.view import BEFORE_THE_LOG, TreeDamaged
 from projections.verifier.sections import SECTION_SIZE, Section
 
 
-def latest_signed(signer: Signer) -> tuple[Signed, Alarm | None]:
+def latest_signed(signer: Signer) -> tuple[SignedCheckpoint, Alarm | None]:
     """A new checkpoint, or else the last one, and why the signer has stopped.
 
     Raises LaterFormat if the house, which names the key in use, is beyond this release.
@@ -23,7 +23,9 @@ def latest_signed(signer: Signer) -> tuple[Signed, Alarm | None]:
     try:
         signer.tree.casino.load(HOUSE)
     except LaterFormat as later:
-        if (signed := signer.keeper.read().signed) is None or is_intact(signer.tree.casino, signed):
+        if (signed := signer.state_file.read().signed) is None or is_intact(
+            signer.tree.casino, signed
+        ):
             raise
         return signed, Alarm(f"the log is not as it was signed, and {later.cause}")
     except BrokenStream:
@@ -34,12 +36,12 @@ def latest_signed(signer: Signer) -> tuple[Signed, Alarm | None]:
         if isinstance(stopped.__cause__, OSError):
             # That says nothing about the log, so it is no failed check.
             raise SetupError(stopped.alarm.reason) from None
-        if (signed := signer.keeper.read().signed) is None:
+        if (signed := signer.state_file.read().signed) is None:
             raise SetupError(f"nothing has been signed here: {stopped.alarm.reason}") from None
         return signed, stopped.alarm
 
 
-def signed_sections(tree: Tree, signed: Signed) -> Iterator[Section]:
+def signed_sections(tree: Tree, signed: SignedCheckpoint) -> Iterator[Section]:
     """The events that are there now, beside the hashes that were signed, to show what changed."""
     with tree.at(signed.position) as view:
         full = min(view.full_sections, signed.full_sections)
@@ -57,26 +59,26 @@ def signed_sections(tree: Tree, signed: Signed) -> Iterator[Section]:
         yield rest
 
 
-def regrow(signer: Signer) -> bool:
+def rebuild_tree(signer: Signer) -> bool:
     """Makes the stored tree again. Not if the log has changed: the old tree shows where."""
     tree = signer.tree
     tree.prepare()
-    signed, fitting = signer.keeper.read().signed, tree.fitting(Frontier())
+    signed, fitting = signer.state_file.read().signed, tree.sound_frontier(Frontier())
     if signed:
         # A tree that fits the log, and has the signed root, spares hashing the log again.
         is_proven = fitting.size >= signed.full_sections and signer.extends(signed)
         if not (is_proven or is_intact(tree.casino, signed)):
             return False
-    tree.mend(fitting)
+    tree.repair(fitting)
     return True
 
 
-def is_only_the_tree_damaged(tree: Tree, signed: Signed) -> bool:
-    is_damaged = tree.fitting(Frontier()).size < signed.full_sections
+def is_only_the_tree_damaged(tree: Tree, signed: SignedCheckpoint) -> bool:
+    is_damaged = tree.sound_frontier(Frontier()).size < signed.full_sections
     return is_damaged and is_intact(tree.casino, signed)
 
 
-def is_intact(casino: Casino, signed: Signed) -> bool:
+def is_intact(casino: Casino, signed: SignedCheckpoint) -> bool:
     """Whether every event that was signed is still there, judged by the events alone."""
     frontier, after = Frontier(), BEFORE_THE_LOG
     while rows := [row for row in casino.read_leaves(after, 4096) if row[0] <= signed.position]:

@@ -2,33 +2,35 @@
 
 from collections.abc import Iterator
 
-from domain.account import CommitmentIssued
+from domain.accounts.account import CommitmentIssued
 from domain.command import CommandRecorded
 from domain.events import BrokenStream, Recorded
-from domain.leaves import read_leaf
-from domain.round import Round, SeatTaken, VoidExplained
-from domain.table import BetOffered, BettingOpened, RoundDealt
-from infra.casino import Casino
-from infra.round_rules import publication_of
-from infra.signed_notes import to_base64
-from projections.tree.kept import Signed
+from domain.proof.leaves import read_leaf
+from domain.rounds.round import Round, SeatTaken, VoidExplained
+from domain.tables.table import BetOffered, BettingOpened, RoundDealt
+from infra.keys.signed_notes import to_base64
+from infra.stores.casino import Casino
+from infra.stores.round_rules import publication_of
+from projections.tree.signer_state import SignedCheckpoint
 from projections.tree.tree import Tree
 from projections.tree.view import TreeView
 from projections.verifier.files import FORMAT_VERSION
-from projections.verifier.receipts import RECEIPT, Proven, Receipt, Withheld
+from projections.verifier.receipts import RECEIPT, ProvenEvent, Receipt, Withheld
 
 
-def make_receipt(tree: Tree, signed: Signed, round_: Round, player: str | None) -> Receipt:
+def make_receipt(
+    tree: Tree, signed: SignedCheckpoint, round_: Round, player: str | None
+) -> Receipt:
     """The checkpoint must cover the round. Of a shared one, only this player's seat is named."""
     casino, size = tree.casino, signed.checkpoint.size
     with tree.at(signed.position) as view:
 
-        def proven(position: int) -> Proven:
+        def proven(position: int) -> ProvenEvent:
             index = view.index_of(position)
             proof = [to_base64(digest) for digest in view.inclusion_proof(index, size)]
-            return Proven(index, view.leaf(index).decode(), proof)
+            return ProvenEvent(index, view.leaf(index).decode(), proof)
 
-        def found(recorded: Recorded) -> Proven:
+        def found(recorded: Recorded) -> ProvenEvent:
             return proven(*casino.positions(recorded.stream, recorded.version, recorded.version))
 
         positions = casino.positions(round_.id, 1, round_.step)

@@ -9,16 +9,22 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from domain.events import BrokenStream
-from domain.house import HOUSE, House
-from domain.merkle import is_consistent
-from infra.casino import Casino
-from infra.checkpoints import Checkpoint, declaration_text
-from infra.errors import SetupError, Unavailable
-from infra.settings import Config
-from infra.signed_notes import says
-from infra.signing_keys import SigningKeys
-from projections.database import Database
-from projections.tree.kept import SIGNER_FILE, Alarm, Keeper, Kept, Signed
+from domain.house.house import HOUSE, House
+from domain.proof.merkle import is_consistent
+from infra.config.settings import Config
+from infra.keys.checkpoints import Checkpoint, declaration_text
+from infra.keys.signed_notes import is_signed_text
+from infra.keys.signing_keys import SigningKeys
+from infra.stores.casino import Casino
+from infra.system.errors import SetupError, Unavailable
+from projections.storage.database import Database
+from projections.tree.signer_state import (
+    SIGNER_FILE,
+    Alarm,
+    SignedCheckpoint,
+    SignerState,
+    SignerStateFile,
+)
 from projections.tree.tree import Tree
 from projections.tree.view import TreeDamaged
 from projections.verifier.sections import SECTION_SIZE
@@ -38,43 +44,43 @@ class Signer:
     def __init__(self, tree: Tree, data: Path) -> None:
         self.tree = tree
         self.keys = SigningKeys(data)
-        self.keeper = Keeper(data)
+        self.state_file = SignerStateFile(data)
         self._patrolled = 0
 
-    def sign(self) -> Signed:
+    def sign(self) -> SignedCheckpoint:
         """Covers every command acknowledged before the call. It is kept before it is shown."""
         with self._turn() as kept:
             try:
-                now = Kept(signed := self._sign_after(kept), None)
+                now = SignerState(signed := self._sign_after(kept), None)
             except SignerStopped as stopped:
                 if stopped.alarm != kept.alarm:
-                    self.keeper.write(Kept(kept.signed, stopped.alarm))
+                    self.state_file.write(SignerState(kept.signed, stopped.alarm))
                 raise
             if now != kept:
-                self.keeper.write(now)
+                self.state_file.write(now)
             return signed
 
-    def patrol(self) -> None:
+    def recheck_old_sections(self) -> None:
         """Hashes a few old sections again, newest first, so that a change is met unasked."""
-        signed = self.keeper.read().signed
+        signed = self.state_file.read().signed
         if signed is None or not signed.full_sections:
             return
         count = signed.full_sections
         due = [(self._patrolled - n - 1) % count for n in range(min(SECTIONS_IN_A_PATROL, count))]
         self._patrolled = due[-1]
         if (changed := self._first_changed(due, signed)) is not None:
-            self.stop_over(changed)
+            self.stop_if_changed(changed)
 
-    def stop_over(self, section: int) -> None:
+    def stop_if_changed(self, section: int) -> None:
         with self._turn() as kept:
             if kept.signed and not kept.alarm and self._is_changed(section, kept.signed):
                 first = section * SECTION_SIZE
                 last = first + SECTION_SIZE - 1
                 where = f"entries {first} to {last}, or the stored tree over them, have changed"
                 reason = f"{_contradiction(kept.signed)}: {where}"
-                self.keeper.write(Kept(kept.signed, Alarm(reason, section)))
+                self.state_file.write(SignerState(kept.signed, Alarm(reason, section)))
 
-    def extends(self, last: Signed) -> bool:
+    def extends(self, last: SignedCheckpoint) -> bool:
         """By the stored tree and the newest events. Older ones are the patrol's to check."""
         _, size, root = last.checkpoint
         try:
@@ -87,15 +93,15 @@ class Signer:
         return not last.full_sections or self.tree.is_sound(last.full_sections - 1, last.position)
 
     @contextmanager
-    def _turn(self) -> Iterator[Kept]:
+    def _turn(self) -> Iterator[SignerState]:
         try:
-            with self.keeper.turn():
-                yield self.keeper.read()
+            with self.state_file.turn():
+                yield self.state_file.read()
         except OSError as error:
             reason = f"{SIGNER_FILE} cannot be kept in the data folder: {error.strerror}"
             raise SignerStopped(Alarm(reason)) from error
 
-    def _sign_after(self, kept: Kept) -> Signed:
+    def _sign_after(self, kept: SignerState) -> SignedCheckpoint:
         try:
             house, head = self._house_and_head()
             key, last = self.keys.in_use(house), kept.signed
@@ -113,12 +119,14 @@ class Signer:
             if grown := self._grow(last, head):
                 size, root, tail_root, tail_marks = grown
                 note = key.sign(Checkpoint(house.origin, size, root).text)
-                return Signed(note, house.signing_keys, head, tail_root, tail_marks)
+                return SignedCheckpoint(note, house.signing_keys, head, tail_root, tail_marks)
             # What is stored beyond the last checkpoint was never signed here, and can be redone.
-            self.tree.cut_back(last.full_sections if last else 0)
+            self.tree.truncate(last.full_sections if last else 0)
         raise SignerStopped(Alarm("the stored tree does not fit the log"))
 
-    def _grow(self, last: Signed | None, head: int) -> tuple[int, bytes, bytes, bytes] | None:
+    def _grow(
+        self, last: SignedCheckpoint | None, head: int
+    ) -> tuple[int, bytes, bytes, bytes] | None:
         try:
             self.tree.grow(head)
             with self.tree.at(head) as view:
@@ -151,18 +159,20 @@ class Signer:
         reached = origin
         for restore in house.restores:
             cited = (restore.last_checkpoint or "").partition("\n")[0]
-            if cited == reached and says(restore.declaration, declaration_text(restore), keys):
+            if cited == reached and is_signed_text(
+                restore.declaration, declaration_text(restore), keys
+            ):
                 reached = restore.origin
         if reached != house.origin:
             signed_here = f"{origin}, which this server last signed"
             raise SignerStopped(Alarm(f"no restore was declared from {signed_here}, to this log"))
 
-    def _is_changed(self, section: int | None, last: Signed) -> bool:
+    def _is_changed(self, section: int | None, last: SignedCheckpoint) -> bool:
         if section is None or section >= last.full_sections:
             return False
         return self._first_changed([section], last) is not None
 
-    def _first_changed(self, sections: list[int], last: Signed) -> int | None:
+    def _first_changed(self, sections: list[int], last: SignedCheckpoint) -> int | None:
         """By proofs up to the signed root, since the stored hashes can be rewritten too."""
         _, size, root = last.checkpoint
         # The stored tree is not durable, and to have lost some of it is no change.
@@ -172,7 +182,7 @@ class Signer:
             return next((each for each in sections if not view.is_in(each, size, root)), None)
 
 
-def _contradiction(last: Signed) -> str:
+def _contradiction(last: SignedCheckpoint) -> str:
     return f"the log no longer extends its checkpoint of {last.checkpoint.size} entries"
 
 

@@ -6,10 +6,10 @@ from copy import deepcopy
 
 from sqlalchemy import Connection, select
 
-from domain.merkle import Frontier, leaf_hash, root_of
-from infra.casino import Casino
-from projections.database import Database
-from projections.tree.tables import metadata, nodes, sections
+from domain.proof.merkle import Frontier, leaf_hash, root_of
+from infra.stores.casino import Casino
+from projections.storage.database import Database
+from projections.tree.schema import metadata, nodes, sections
 from projections.tree.view import BEFORE_THE_LOG, TreeDamaged, TreeView
 from projections.verifier.sections import SECTION_SIZE, Section, marks_of
 
@@ -38,19 +38,19 @@ class Tree:
                 if not self._add_a_batch(connection, position):
                     return
 
-    def cut_back(self, sections_kept: int) -> None:
+    def truncate(self, sections_kept: int) -> None:
         with self._database.writing() as connection:
-            _cut_back(connection, sections_kept)
+            _truncate(connection, sections_kept)
 
-    def mend(self, known_to_fit: Frontier | None = None) -> None:
+    def repair(self, known_to_fit: Frontier | None = None) -> None:
         """Makes the tree again from the first stored section that does not fit the log."""
-        fitting = known_to_fit or self.fitting(Frontier())
+        fitting = known_to_fit or self.sound_frontier(Frontier())
         with self._database.writing() as connection:
             # A server may have added sections meanwhile, and may be reading them.
-            _cut_back(connection, self.fitting(fitting).size)
+            _truncate(connection, self.sound_frontier(fitting).size)
         self.grow(self.casino.head())
 
-    def fitting(self, frontier: Frontier) -> Frontier:
+    def sound_frontier(self, frontier: Frontier) -> Frontier:
         """Takes the frontier on through the stored sections, for as long as they fit the log."""
         with suppress(TreeDamaged), self.at(self.casino.head()) as view:
             while frontier.size < view.full_sections and _add_if_it_fits(view, frontier):
@@ -116,7 +116,7 @@ def _add_if_it_fits(view: TreeView, frontier: Frontier) -> bool:
     return True
 
 
-def _cut_back(connection: Connection, sections_kept: int) -> None:
+def _truncate(connection: Connection, sections_kept: int) -> None:
     connection.execute(sections.delete().where(sections.c.number >= sections_kept))
     connection.execute(nodes.delete().where(nodes.c.last_section >= sections_kept))
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from sqlalchemy import Connection, bindparam, select
 
-from domain.merkle import (
+from domain.proof.merkle import (
     consistency_spans,
     inclusion_spans,
     is_included,
@@ -14,9 +14,9 @@ from domain.merkle import (
     root_of,
     split,
 )
-from infra.casino import Casino
-from infra.errors import Unavailable
-from projections.tree.tables import nodes, sections
+from infra.stores.casino import Casino
+from infra.system.errors import Unavailable
+from projections.tree.schema import nodes, sections
 from projections.verifier.sections import SECTION_HEIGHT, SECTION_SIZE, Section, marks_of
 
 # Below any position, so that an event slipped in before the first is seen too.

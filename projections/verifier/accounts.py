@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from domain.account import (
+from domain.accounts.account import (
     AccountOpened,
     Adjusted,
     CommitmentIssued,
@@ -17,11 +17,11 @@ from domain.account import (
     Staked,
 )
 from domain.events import Event
+from domain.games.shuffle import SealedSeed
 from domain.money import LARGEST_AMOUNT, PLAY_MONEY
-from domain.shuffle import SealedSeed
+from projections.verifier.context import CheckContext
 from projections.verifier.day_totals import DayBooks
 from projections.verifier.entries import Entry
-from projections.verifier.inquiry import Inquiry
 
 _MoneyEvent = (
     Staked
@@ -37,7 +37,7 @@ _MoneyEvent = (
 )
 
 
-class Purse(Struct, array_like=True):
+class AccountState(Struct, array_like=True):
     """`seed` is the commitment that no round has used yet, issued by the entry at `seed_index`."""
 
     currency: str
@@ -52,79 +52,81 @@ class Purse(Struct, array_like=True):
 
 
 class Accounts:
-    def __init__(self, inquiry: Inquiry, books: DayBooks) -> None:
-        self.purses = inquiry.scratch.shelf(Purse)
-        self._inquiry = inquiry
+    def __init__(self, inquiry: CheckContext, books: DayBooks) -> None:
+        self.purses = inquiry.scratch.table(AccountState)
+        self._context = inquiry
         self._books = books
 
     def follow(self, entry: Entry) -> None:
-        event, purse = entry.event, self.purses.get(entry.stream)
-        if purse is None:
+        event, state = entry.event, self.purses.get(entry.stream)
+        if state is None:
             self._open(entry)
         elif isinstance(event, CommitmentIssued):
-            self._inquiry.check_commitment(entry, event.seed, unused=purse.seed)
-            purse.seed, purse.seed_index = event.seed, entry.index
+            self._context.check_commitment(entry, event.seed, unused=state.seed)
+            state.seed, state.seed_index = event.seed, entry.index
         elif isinstance(event, _MoneyEvent):
-            self._move_money(entry, event, purse)
+            self._move_money(entry, event, state)
         elif isinstance(event, AccountOpened):
-            self._inquiry.fail(entry, "the account is opened a second time")
+            self._context.fail(entry, "the account is opened a second time")
 
     def _open(self, entry: Entry) -> None:
-        inquiry, event = self._inquiry, entry.event
+        context, event = self._context, entry.event
         if not isinstance(event, AccountOpened):
-            inquiry.fail_once(entry, f"account {entry.stream} was never opened")
+            context.fail_once(entry, f"account {entry.stream} was never opened")
             return
         is_play_money = event.mode == "fun"
         if is_play_money != (event.currency == PLAY_MONEY.code):
-            inquiry.fail(entry, f"an account in {event.currency} cannot have mode {event.mode}")
-        if event.external_id and not inquiry.scratch.is_new("player", event.external_id):
-            inquiry.fail(entry, "this external id has an account already")
+            context.fail(entry, f"an account in {event.currency} cannot have mode {event.mode}")
+        if event.external_id and not context.scratch.is_new("player", event.external_id):
+            context.fail(entry, "this external id has an account already")
         is_real = not is_play_money and not event.test
-        self.purses.put(entry.stream, Purse(event.currency, is_play_money, is_real))
+        self.purses.put(entry.stream, AccountState(event.currency, is_play_money, is_real))
 
-    def _move_money(self, entry: Entry, event: _MoneyEvent, purse: Purse) -> None:
-        fail, moved = self._inquiry.fail, _movements(event)
+    def _move_money(self, entry: Entry, event: _MoneyEvent, state: AccountState) -> None:
+        fail, moved = self._context.fail, _movements(event)
         change = moved.get("balances", 0)
         if isinstance(event, Staked):
-            purse.reserved = event.reserved
+            state.reserved = event.reserved
         elif isinstance(event, Paid):
-            purse.reserved = 0 if event.ending else purse.reserved
+            state.reserved = 0 if event.ending else state.reserved
         else:
-            self._check_correction(entry, event, purse, change)
+            self._check_correction(entry, event, state, change)
 
-        if event.balance != purse.balance + change:
+        if event.balance != state.balance + change:
             fail(
                 entry,
-                f"the balance is stated as {event.balance}, but {purse.balance} and a movement"
-                f" of {change} make {purse.balance + change}",
+                f"the balance is stated as {event.balance}, but {state.balance} and a movement"
+                f" of {change} make {state.balance + change}",
             )
-        elif change < 0 and event.balance < max(0, purse.reserved):
-            floor = "zero" if event.balance < 0 else f"the {purse.reserved} that a round holds"
+        elif change < 0 and event.balance < max(0, state.reserved):
+            floor = "zero" if event.balance < 0 else f"the {state.reserved} that a round holds"
             fail(entry, f"the balance falls to {event.balance}, below {floor}")
-        purse.balance = event.balance
-        purse.debt = max(0, purse.debt + moved.get("debts", 0))
-        if purse.is_real:
-            figures = self._books.figures(purse.currency)
+        state.balance = event.balance
+        state.debt = max(0, state.debt + moved.get("debts", 0))
+        if state.is_real:
+            figures = self._books.figures(state.currency)
             for name, amount in moved.items():
                 figures[name] += amount
 
-    def _check_correction(self, entry: Entry, event: Event, purse: Purse, change: int) -> None:
-        fail = self._inquiry.fail
+    def _check_correction(
+        self, entry: Entry, event: Event, state: AccountState, change: int
+    ) -> None:
+        fail = self._context.fail
         if isinstance(event, RoundUndone | PaymentUndone):
             if isinstance(event, RoundUndone) and event.was_open:
-                purse.reserved = 0
-            lacking = max(0, event.debt - change - (purse.balance - purse.reserved))
+                state.reserved = 0
+            lacking = max(0, event.debt - change - (state.balance - state.reserved))
             if event.debt != lacking:
                 fail(entry, f"the debt is stated as {event.debt}, but the balance lacked {lacking}")
         elif isinstance(event, DebtSettled):
-            self._inquiry.require_staff(entry)
-            if not 0 < event.amount <= purse.debt:
-                fail(entry, f"{event.amount} is settled of a debt of {purse.debt}")
+            self._context.require_staff(entry)
+            if not 0 < event.amount <= state.debt:
+                fail(entry, f"{event.amount} is settled of a debt of {state.debt}")
         elif isinstance(event, Adjusted):
-            self._inquiry.require_staff(entry)
+            self._context.require_staff(entry)
             if not 0 < abs(event.amount) <= LARGEST_AMOUNT:
                 fail(entry, f"no adjustment can be of {event.amount}")
-        elif isinstance(event, PlayMoneyGranted) and not purse.is_play_money:
+        elif isinstance(event, PlayMoneyGranted) and not state.is_play_money:
             fail(entry, "play money is granted to an account of real money")
 
 

@@ -6,18 +6,18 @@ from collections import Counter
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from domain.accounts.session import SessionEnded, SessionOpened
 from domain.aggregates import EVENTS
 from domain.command import CommandRecorded
-from domain.days import DAYS
 from domain.events import BrokenStream, LaterFormat
-from domain.house import HOUSE, RulesPublished
-from domain.leaves import open_leaf, read_leaf
-from domain.logbook import LOGBOOK
-from domain.schemas import insist_on_known_family
-from domain.session import SessionEnded, SessionOpened
-from projections.verifier.entries import Entry, harmless
+from domain.house.days import DAYS
+from domain.house.house import HOUSE, RulesPublished
+from domain.house.logbook import LOGBOOK
+from domain.proof.leaves import open_leaf, read_leaf
+from domain.schemas import require_known_family
+from projections.verifier.context import CheckContext
+from projections.verifier.entries import Entry, safe_to_print
 from projections.verifier.findings import Failure
-from projections.verifier.inquiry import Inquiry
 
 # From 1970 to about the year 5000, so that a calendar can place every time that is let through.
 _LATEST_MS = 10**14
@@ -50,11 +50,11 @@ def read_entry(index: int, leaf: bytes) -> Entry | Failure:
         if not 0 < recorded.version < _MOST_VERSIONS:
             raise BrokenStream("the event's version is no possible version")
         if type(recorded.event) is RulesPublished:
-            insist_on_known_family(recorded.event)
+            require_known_family(recorded.event)
     except LaterFormat as later:
-        return LaterEntry(*astuple(_unreadable(index, leaf, harmless(later.cause))))
+        return LaterEntry(*astuple(_unreadable(index, leaf, safe_to_print(later.cause))))
     except BrokenStream as error:
-        return _unreadable(index, leaf, harmless(str(error)))
+        return _unreadable(index, leaf, safe_to_print(str(error)))
     return Entry(index, leaf, recorded.stream, recorded.version, recorded.at_ms, recorded.event)
 
 
@@ -63,7 +63,7 @@ def _unreadable(index: int, leaf: bytes, reason: str) -> Failure:
         stream, version, topic, _ = open_leaf(leaf)
     except BrokenStream:
         return Failure(reason, index)
-    stream, topic = harmless(stream, 64), harmless(topic, 64)
+    stream, topic = safe_to_print(stream, 64), safe_to_print(topic, 64)
     round_id = stream if topic.startswith("round.") else None
     return Failure(
         reason, index, stream, version if 0 < version < _MOST_VERSIONS else None, topic, round_id
@@ -81,16 +81,16 @@ def split_off_strays(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
 
 
 class Commands:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
-        self._heads = inquiry.scratch.shelf(_Head)
-        self._sessions = inquiry.scratch.shelf(_Session)
+    def __init__(self, inquiry: CheckContext) -> None:
+        self._context = inquiry
+        self._heads = inquiry.scratch.table(_Head)
+        self._sessions = inquiry.scratch.table(_Session)
         for kind, stream in _ONLY_STREAM.items():
             self._heads.put(stream, _Head(kind, 0))
 
     def place(self, entries: list[Entry]) -> tuple[str, list[Entry]]:
         """Adds entries to their one stream. Gives its kind, and those that can belong in it."""
-        fail, placed = self._inquiry.fail, []
+        fail, placed = self._context.fail, []
         head = self._heads.get(entries[0].stream) or self._begin_stream(entries[0])
         for entry in entries:
             if _KINDS[entry.event.topic] != head.kind:
@@ -108,34 +108,34 @@ class Commands:
     def _begin_stream(self, entry: Entry) -> _Head:
         kind = _KINDS[entry.event.topic]
         if kind in _ONLY_STREAM:
-            self._inquiry.fail(entry, f"this is not the stream for {kind} events")
+            self._context.fail(entry, f"this is not the stream for {kind} events")
             return _Head(kind, 0)
         if not _STREAM_ID.fullmatch(entry.stream):
-            self._inquiry.fail(entry, "the stream's id is not 32 hex digits")
+            self._context.fail(entry, "the stream's id is not 32 hex digits")
         self._heads.put(entry.stream, head := _Head(kind, 0))
         return head
 
     def check_caller(self, entry: Entry, command: CommandRecorded) -> None:
-        inquiry, role, actor = self._inquiry, command.role, command.actor
+        context, role, actor = self._context, command.role, command.actor
         if role == "player":
             head = self._heads.get(actor or "")
             if head is None or head.kind != "account":
-                inquiry.fail_once(entry, f"the command's player {actor} has no account")
+                context.fail_once(entry, f"the command's player {actor} has no account")
         elif role in _KEYLESS_ROLES:
             if actor is not None:
-                inquiry.fail(entry, f"a command of the {role} names no actor")
+                context.fail(entry, f"a command of the {role} names no actor")
         else:
-            key = inquiry.house.keys.get(actor or "")
+            key = context.house.keys.get(actor or "")
             if key is None or key.role != role or key.revoked_at_ms is not None:
-                inquiry.fail_once(entry, f"{actor} is not a valid key of the role {role}")
+                context.fail_once(entry, f"{actor} is not a valid key of the role {role}")
         if command.session is not None:
             session = self._sessions.get(command.session)
             if session is None or session.ended or session.player != actor:
-                inquiry.fail_once(entry, f"{command.session} is not a live session of the caller")
+                context.fail_once(entry, f"{command.session} is not a live session of the caller")
 
     def check_record(self, record: Entry, command: CommandRecorded, events: list[Entry]) -> None:
         """Once its events are in their streams."""
-        fail = self._inquiry.fail
+        fail = self._context.fail
         if stray := next((entry for entry in events if entry.at_ms != record.at_ms), None):
             fail(stray, "the event's time is not its command's")
         found = Counter(entry.stream for entry in events)
@@ -157,8 +157,8 @@ class Commands:
         if isinstance(event, SessionOpened) and session is None:
             self._sessions.put(entry.stream, _Session(event.player))
             if self._heads.get(event.player) is None:
-                self._inquiry.fail(entry, "the session's player has no account")
+                self._context.fail(entry, "the session's player has no account")
         elif session is None or session.ended or isinstance(event, SessionOpened):
-            self._inquiry.fail_once(entry, f"session {entry.stream} has events out of order")
+            self._context.fail_once(entry, f"session {entry.stream} has events out of order")
         elif isinstance(event, SessionEnded):
             session.ended = True

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from domain.account import (
+from domain.accounts.account import (
     Paid,
     PaymentBegun,
     PaymentCompleted,
@@ -15,8 +15,8 @@ from domain.account import (
 )
 from domain.events import Event
 from domain.protection.events import RoundUncounted
+from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry, differences
-from projections.verifier.inquiry import Inquiry
 
 # The events that never come alone, by the kind of stream that calls for them.
 _CAUSES: dict[type[Event], str] = {
@@ -32,8 +32,8 @@ _OWN_FIELDS = {
 
 
 class Counterparts:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
+    def __init__(self, inquiry: CheckContext) -> None:
+        self._context = inquiry
         self._due: dict[str, list[tuple[Entry, Event]]] = {}
 
     def expect(self, cause: Entry, player: str, event: Event) -> None:
@@ -47,7 +47,7 @@ class Counterparts:
         waiting = self._due.get(entry.stream, [])
         place = next((n for n, (_, due) in enumerate(waiting) if type(due) is kind), None)
         if place is None:
-            self._inquiry.fail(entry, f"no {_CAUSES[kind]} event of this command calls for it")
+            self._context.fail(entry, f"no {_CAUSES[kind]} event of this command calls for it")
             return
         self._miss(entry.stream, waiting[:place])
         cause, due = waiting[place]
@@ -55,7 +55,7 @@ class Counterparts:
         if (stated := replace(entry.event, **_OWN_FIELDS[kind])) != due:
             wrong = differences(stated, due)
             reason = f"it disagrees with {_CAUSES[kind]} {cause.stream}: {wrong}"
-            self._inquiry.fail(entry, reason)
+            self._context.fail(entry, reason)
 
     def end_command(self) -> None:
         unmet, self._due = self._due, {}
@@ -64,4 +64,4 @@ class Counterparts:
 
     def _miss(self, player: str, waiting: list[tuple[Entry, Event]]) -> None:
         for cause, due in waiting:
-            self._inquiry.fail(cause, f"account {player} lacks the {due.topic} that goes with it")
+            self._context.fail(cause, f"account {player} lacks the {due.topic} that goes with it")

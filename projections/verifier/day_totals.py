@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from domain.calendar import ONE_DAY, could_start_at
-from domain.days import ClockCorrected, DayClosed, DayCut, Days, DayTotals, cut_what_is_over
-from projections.verifier.entries import Entry, differences, harmless, mismatch
-from projections.verifier.inquiry import Inquiry
+from domain.house.calendar import ONE_DAY, could_start_at
+from domain.house.days import ClockCorrected, DayClosed, DayCut, Days, DayTotals, cut_what_is_over
+from projections.verifier.context import CheckContext
+from projections.verifier.entries import Entry, differences, mismatch, safe_to_print
 from projections.verifier.running_totals import RunningTotals
 
 # These are carried from day to day. The other figures of `DayTotals` start each day at nothing.
@@ -38,10 +38,10 @@ class DayBooks:
     The bounds of a day are those that its cut states, whatever this machine's zone rules say.
     """
 
-    def __init__(self, inquiry: Inquiry) -> None:
+    def __init__(self, inquiry: CheckContext) -> None:
         self.last_cut: date | None = None
         self.corrections: list[ListedCorrection] = []
-        self._inquiry = inquiry
+        self._context = inquiry
         self._totals = RunningTotals(inquiry.scratch)
         self._cuts: dict[date, _Cut] = {}
         self._closings: list[DayClosed] = []
@@ -51,11 +51,11 @@ class DayBooks:
         return len(self._closings)
 
     def begin_command(self, at_ms: int) -> None:
-        self._totals.begin_command(self._inquiry.command_index, at_ms)
+        self._totals.begin_command(self._context.command_index, at_ms)
 
     def note_policy(self) -> None:
         """The first policy begins the first day, even if a key was made at a later time."""
-        house = self._inquiry.house
+        house = self._context.house
         if house.policy_version == 1:
             self._totals.book_again(house.calendar.eras[0].starts_at_ms)
 
@@ -64,8 +64,8 @@ class DayBooks:
         return self._totals.sums[currency]
 
     def follow(self, entry: Entry) -> None:
-        if not self._inquiry.house.policy_version:
-            self._inquiry.fail_once(entry, "a day is cut before any policy has said what a day is")
+        if not self._context.house.policy_version:
+            self._context.fail_once(entry, "a day is cut before any policy has said what a day is")
         elif isinstance(entry.event, DayCut):
             self._cut(entry, entry.event)
         elif isinstance(entry.event, DayClosed):
@@ -74,16 +74,16 @@ class DayBooks:
             self._correct(entry, entry.event)
 
     def _cut(self, entry: Entry, cut: DayCut) -> None:
-        inquiry, calendar = self._inquiry, self._inquiry.house.calendar
+        context, calendar = self._context, self._context.house.calendar
         last = self._cuts[self.last_cut] if self.last_cut else None
         known = Days(self.last_cut, cut_at_ms=last.ends_at_ms if last else None)
         due = cut_what_is_over(known, calendar, entry.at_ms, most=1)
         starts_at_ms, ends_at_ms = cut.starts_at_ms, cut.ends_at_ms
         if due != [cut] and self._may_be_cut(entry, cut):
-            inquiry.note_other_rules(cut.zone, cut.day)
+            context.note_other_rules(cut.zone, cut.day)
         elif due != [cut]:
             wrong = f"the day is cut wrongly: {mismatch(cut, due[0])}" if due else None
-            inquiry.fail(entry, wrong or "the next day to be cut is not over yet")
+            context.fail(entry, wrong or "the next day to be cut is not over yet")
             if not calendar.eras[0].first_day <= cut.day < calendar.day_of(entry.at_ms):
                 return
             starts_at_ms, ends_at_ms = calendar.starts_at_ms(cut.day), calendar.ends_at_ms(cut.day)
@@ -94,7 +94,7 @@ class DayBooks:
 
     def _may_be_cut(self, entry: Entry, cut: DayCut) -> bool:
         """Whether the cut is the one that was due under some other version of the zone rules."""
-        calendar = self._inquiry.house.calendar
+        calendar = self._context.house.calendar
         day = self.last_cut + ONE_DAY if self.last_cut else calendar.eras[0].first_day
         era = calendar.era_of(day)
         stated = {each.starts_at_ms for each in calendar.eras}
@@ -111,10 +111,10 @@ class DayBooks:
         )
 
     def _close(self, entry: Entry, closed: DayClosed) -> None:
-        fail, day = self._inquiry.fail, closed.day
+        fail, day = self._context.fail, closed.day
         if self.last_cut is None or day > self.last_cut:
             return fail(entry, f"{day} is closed before it was cut")
-        first = self._inquiry.house.calendar.eras[0].first_day
+        first = self._context.house.calendar.eras[0].first_day
         due = self._closings[-1].day + ONE_DAY if self._closings else first
         if day != due:
             fail(entry, f"{day} is closed when {due} is due")
@@ -151,26 +151,26 @@ class DayBooks:
         return true
 
     def _bounds_of(self, day: date) -> tuple[int, int]:
-        calendar = self._inquiry.house.calendar
+        calendar = self._context.house.calendar
         cut = self._cuts.get(day)
         return cut[1:] if cut else (calendar.starts_at_ms(day), calendar.ends_at_ms(day))
 
     def _correct(self, entry: Entry, event: ClockCorrected) -> None:
-        inquiry, first_day = self._inquiry, event.first_day
-        inquiry.require_admin(entry)
+        context, first_day = self._context, event.first_day
+        context.require_admin(entry)
         if wrong := self._fault_in(event):
-            inquiry.fail(entry, f"the clock is corrected wrongly: {wrong}")
+            context.fail(entry, f"the clock is corrected wrongly: {wrong}")
             return
-        inquiry.corrected_at = inquiry.command_index
+        context.corrected_at = context.command_index
         annulled = [closed for closed in self._closings if closed.day >= first_day]
         self._closings = [closed for closed in self._closings if closed.day < first_day]
         self._cuts = {day: cut for day, cut in self._cuts.items() if day < first_day}
         self.last_cut = max(self._cuts, default=None)
         self._totals.book_again(event.starts_at_ms or 0)
-        command = inquiry.command
+        command = context.command
         by = f"{command.role} {command.actor or ''}".strip() if command else "nobody"
         self.corrections.append(
-            ListedCorrection(entry.index, entry.at_ms, harmless(by), event, annulled)
+            ListedCorrection(entry.index, entry.at_ms, safe_to_print(by), event, annulled)
         )
 
     def _fault_in(self, event: ClockCorrected) -> str | None:

@@ -30,12 +30,12 @@ class Entry(Struct, frozen=True, gc=False):
             round_id = self.stream
         round_id = getattr(self.event, "round", round_id)
         return Failure(
-            harmless(reason),
+            safe_to_print(reason),
             self.index,
-            harmless(self.stream, _LONGEST_NAME),
+            safe_to_print(self.stream, _LONGEST_NAME),
             self.version,
             topic,
-            round_id and harmless(round_id, _LONGEST_NAME),
+            round_id and safe_to_print(round_id, _LONGEST_NAME),
         )
 
 
@@ -57,7 +57,7 @@ class Failures:
         return sorted(self._kept, key=lambda failure: failure.index or 0)[:MOST_FAILURES]
 
 
-def harmless(text: str, longest: int = _LONGEST_REASON) -> str:
+def safe_to_print(text: str, longest: int = _LONGEST_REASON) -> str:
     """A forged log chooses its own words, which must neither flood nor steer a terminal."""
     short = text if len(text) <= longest else text[:longest] + "…"
     return "".join(character if character.isprintable() else "?" for character in short)

@@ -18,19 +18,19 @@ from typing import TypeVar
 from msgspec import Struct
 
 from domain.command import CommandRecorded
-from domain.house import HOUSE, House, PolicyPublished
+from domain.house.house import HOUSE, House, PolicyPublished
 from projections.verifier.accounts import Accounts
 from projections.verifier.alarms import Alarms
 from projections.verifier.commands import Commands, LaterEntry, read_entry, split_off_strays
+from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.day_totals import DayBooks, ListedCorrection
 from projections.verifier.entries import Entry, Failures
 from projections.verifier.findings import Failure
 from projections.verifier.house_rules import HouseRules
 from projections.verifier.indexes import Indexes
-from projections.verifier.inquiry import Inquiry
 from projections.verifier.payments import Payments
-from projections.verifier.redealers import Redealers
+from projections.verifier.redeal_pool import RedealPool
 from projections.verifier.rounds import Rounds
 from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
@@ -70,10 +70,10 @@ class Examination(Struct, frozen=True):
 def examine(batches: Iterable[Sequence[bytes]], jobs: int) -> Examination:
     """Takes a log's leaves from the first. Raises OSError if its temporary file fails."""
     with closing(Scratch()) as scratch:
-        inquiry = Inquiry(scratch)
-        with closing(Redealers(jobs, inquiry.failures)) as redealers:
+        context = CheckContext(scratch)
+        with closing(RedealPool(jobs, context.failures)) as redealers:
             try:
-                return _Examiner(inquiry, redealers).read(chain.from_iterable(batches))
+                return _Examiner(context, redealers).read(chain.from_iterable(batches))
             except sqlite3.OperationalError as error:
                 raise OSError(f"the examination's temporary file failed: {error}") from error
 
@@ -84,29 +84,29 @@ def _is_whole(command: list[Entry]) -> bool:
 
 
 class _Examiner:
-    def __init__(self, inquiry: Inquiry, redealers: Redealers) -> None:
-        self._inquiry = inquiry
-        self._redealers = redealers
-        self._failures = inquiry.failures
+    def __init__(self, context: CheckContext, redealers: RedealPool) -> None:
+        self._context = context
+        self._redeal_pool = redealers
+        self._failures = context.failures
         self._later: Failure | None = None
         self._later_streams: set[str | None] = set()
         self._house_is_whole = True
-        self._commands = Commands(inquiry)
-        self._sign_ins = SignIns(inquiry)
-        self._rules = HouseRules(inquiry)
-        self._books = DayBooks(inquiry)
-        self._counterparts = counterparts = Counterparts(inquiry)
-        self._accounts = accounts = Accounts(inquiry, self._books)
-        self._tables = tables = SharedTables(inquiry, counterparts)
-        self._rounds = Rounds(inquiry, self._rules, accounts, tables, counterparts, redealers)
-        payments = Payments(inquiry, accounts, counterparts)
-        self._indexes = Indexes(inquiry, accounts, payments)
+        self._commands = Commands(context)
+        self._sign_ins = SignIns(context)
+        self._rules = HouseRules(context)
+        self._books = DayBooks(context)
+        self._counterparts = counterparts = Counterparts(context)
+        self._accounts = accounts = Accounts(context, self._books)
+        self._tables = tables = SharedTables(context, counterparts)
+        self._rounds = Rounds(context, self._rules, accounts, tables, counterparts, redealers)
+        payments = Payments(context, accounts, counterparts)
+        self._indexes = Indexes(context, accounts, payments)
         self._followers: dict[str, Callable[[Entry], None]] = {
             "account": self._follow_account,
             "currency": self._indexes.follow,
             "day": self._books.follow,
             "house": self._follow_house,
-            "log": Alarms(inquiry).follow,
+            "log": Alarms(context).follow,
             "name": self._indexes.follow,
             "payment": payments.follow,
             "session": self._commands.follow_session,
@@ -115,7 +115,7 @@ class _Examiner:
         }
 
     def read(self, leaves: Iterable[bytes]) -> Examination:
-        inquiry, index = self._inquiry, -1
+        context, index = self._context, -1
         command: list[Entry] = []
         for index, leaf in enumerate(leaves):
             entry = read_entry(index, leaf)
@@ -139,11 +139,11 @@ class _Examiner:
                 isinstance(record, CommandRecorded)
                 and command[0].index + record.event_count > index
             ):
-                inquiry.fail(command[0], "the log ends in the middle of this command")
+                context.fail(command[0], "the log ends in the middle of this command")
             else:
                 self._examine(command)
         open_rounds = self._rounds.finish()
-        self._redealers.finish()
+        self._redeal_pool.finish()
         return Examination(
             entries=index + 1,
             rounds=self._rounds.count,
@@ -153,12 +153,12 @@ class _Examiner:
             failure_count=self._failures.count,
             voided=self._rounds.voided,
             voided_count=self._rounds.voided_count,
-            retired_commitments=inquiry.retired_commitments,
-            house=inquiry.house if inquiry.house_is_open else None,
+            retired_commitments=context.retired_commitments,
+            house=context.house if context.house_is_open else None,
             later=self._later,
             house_is_whole=self._house_is_whole,
             corrections=self._books.corrections,
-            notes=inquiry.notes,
+            notes=context.notes,
         )
 
     def _meet_later(self, entry: LaterEntry) -> None:
@@ -166,7 +166,7 @@ class _Examiner:
             self._later = entry
             self._failures.add([entry])
             # The other checks go on, to follow the rules and rounds, but are no longer heard.
-            self._inquiry.failures = Failures()
+            self._context.failures = Failures()
         self._house_is_whole &= entry.stream != HOUSE
         self._rounds.abandon(entry.stream or "")
         if len(self._later_streams) <= _MOST_EVENTS_IN_A_COMMAND:
@@ -178,29 +178,29 @@ class _Examiner:
         self._later_streams.clear()
         if not entries:
             return
-        inquiry, first = self._inquiry, entries[0]
+        context, first = self._context, entries[0]
         entries, strays = split_off_strays(entries)
         self._guarded(first, self._examine_command, entries)
         self._counterparts.end_command()
         self._tables.end_command()
         self._rounds.end_command()
-        if not inquiry.house_is_open:
-            inquiry.fail_once(first, "the log does not begin with the opening of the house")
-        self._guarded(first, Scratch.tidy, inquiry.scratch)
+        if not context.house_is_open:
+            context.fail_once(first, "the log does not begin with the opening of the house")
+        self._guarded(first, Scratch.spill_if_full, context.scratch)
         if strays:
             self._examine(strays)
 
     def _examine_command(self, entries: list[Entry]) -> None:
-        inquiry, commands, first = self._inquiry, self._commands, entries[0]
+        context, commands, first = self._context, self._commands, entries[0]
         command = first.event if isinstance(first.event, CommandRecorded) else None
-        inquiry.command, inquiry.command_index = command, first.index
+        context.command, context.command_index = command, first.index
         events = entries[1:] if command else entries
         if command:
             commands.place([first])
             commands.check_caller(first, command)
             self._sign_ins.check_caller(first, command)
         else:
-            inquiry.fail(first, "the event belongs to no command")
+            context.fail(first, "the event belongs to no command")
         self._guarded(first, self._books.begin_command, first.at_ms)
         for _, together in groupby(events, attrgetter("stream")):
             kind, placed = commands.place(list(together))
@@ -219,7 +219,7 @@ class _Examiner:
         except (sqlite3.OperationalError, MemoryError):
             raise
         except Exception as error:
-            self._inquiry.fail(entry, f"no command could have recorded this: {error}")
+            self._context.fail(entry, f"no command could have recorded this: {error}")
 
     def _follow_account(self, entry: Entry) -> None:
         self._counterparts.meet(entry)

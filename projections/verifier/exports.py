@@ -11,15 +11,15 @@ from typing import Annotated, BinaryIO
 import msgspec
 from msgspec import Meta, Struct
 
-from domain.custody import SigningKey
-from domain.merkle import HASH_BYTES
-from infra.checkpoints import LARGEST_SIZE, Checkpoint
-from infra.signed_notes import Malformed, from_base64, to_base64
+from domain.house.custody import SigningKey
+from domain.proof.merkle import HASH_BYTES
+from infra.keys.checkpoints import LARGEST_SIZE, Checkpoint
+from infra.keys.signed_notes import Malformed, from_base64, to_base64
 from projections.verifier.files import (
     FORMAT_VERSION,
     GIVE_A_FILE,
     MOST_KEYS,
-    Labelled,
+    FormatLabel,
     check_checkpoint,
     check_version,
     decode,
@@ -48,7 +48,7 @@ _WIDE_OPENINGS = tuple(
 _Count = Annotated[int, Meta(ge=0, le=LARGEST_SIZE // 2)]
 
 
-class Header(Labelled, forbid_unknown_fields=True):
+class Header(FormatLabel, forbid_unknown_fields=True):
     checkpoint: str
     keys: Annotated[tuple[SigningKey, ...], Meta(min_length=1, max_length=MOST_KEYS)]
 
@@ -83,7 +83,7 @@ class Export:
         self._file = file
         self._line_number = 1
         self._position = 0
-        labelled = decode(path, first_line, Labelled, _WHAT, _GIVE_AN_EXPORT)
+        labelled = decode(path, first_line, FormatLabel, _WHAT, _GIVE_AN_EXPORT)
         if labelled.format != EXPORT:
             raise refusal(path, f"is not {_WHAT}", _GIVE_AN_EXPORT)
         check_version(path, labelled)

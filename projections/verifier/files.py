@@ -10,10 +10,10 @@ from typing import BinaryIO, TypeVar
 import msgspec
 
 from domain.refusals import BadInput
-from infra.checkpoints import Checkpoint
-from infra.pipes import open_file_or_pipe
-from infra.signed_notes import LARGEST_NOTE_BYTES, Malformed, Note, VerifierKey
-from infra.text_files import read_text
+from infra.keys.checkpoints import Checkpoint
+from infra.keys.signed_notes import LARGEST_NOTE_BYTES, Malformed, Note, VerifierKey
+from infra.system.pipes import open_file_or_pipe
+from infra.system.text_files import read_text
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ _LARGEST_KEY_BYTES = 4096
 _SIGNATURE_BYTES = 64
 
 
-class Labelled(msgspec.Struct):
+class FormatLabel(msgspec.Struct):
     """What an export's first line and a receipt both begin with."""
 
     format: str
@@ -66,7 +66,7 @@ def decode_strictly(path: Path, text: bytes | str, kind: type[T], what: str) -> 
     return decoded
 
 
-def check_version(path: Path, labelled: Labelled) -> None:
+def check_version(path: Path, labelled: FormatLabel) -> None:
     if labelled.version != FORMAT_VERSION:
         cause = f"is of version {labelled.version}, which this release does not know"
         raise unknown_version(path, cause, is_higher=labelled.version > FORMAT_VERSION)

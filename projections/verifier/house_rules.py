@@ -6,31 +6,31 @@ from zoneinfo import ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
-from domain import house as houses
-from domain.calendar import ONE_DAY, Era, could_start_at
-from domain.clock import ClockAccepted, ClockEvent, EraMoved
 from domain.events import Event
 from domain.games.rule_set import digest_of
-from domain.house import House, HouseOpened, KeyCreated, PolicyPublished, RulesPublished
-from domain.round import RoundOpened
+from domain.house import house as houses
+from domain.house.calendar import ONE_DAY, Era, could_start_at
+from domain.house.clock import ClockAccepted, ClockEvent, EraMoved
+from domain.house.house import House, HouseOpened, KeyCreated, PolicyPublished, RulesPublished
+from domain.rounds.round import RoundOpened
+from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry, mismatch
-from projections.verifier.inquiry import Inquiry
 
 _LONGEST_DAY_MS = 27 * 3_600_000
 
 
 class HouseRules:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
+    def __init__(self, inquiry: CheckContext) -> None:
+        self._context = inquiry
         self._unsound: set[str] = set()
 
     def follow(self, entry: Entry, last_cut: date | None) -> None:
-        inquiry, event = self._inquiry, entry.event
-        inquiry.require_staff(entry)
-        if not inquiry.house_is_open:
+        context, event = self._context, entry.event
+        context.require_staff(entry)
+        if not context.house_is_open:
             # The rest is still examined, even if the log's beginning is refused.
-            inquiry.house = House("", event.key_id if isinstance(event, HouseOpened) else "")
-            inquiry.house = houses.evolve(None, entry.recorded())
+            context.house = House("", event.key_id if isinstance(event, HouseOpened) else "")
+            context.house = houses.evolve(None, entry.recorded())
             return
         if isinstance(event, RulesPublished):
             self._check_rules(entry, event)
@@ -40,24 +40,24 @@ class HouseRules:
         elif isinstance(event, ClockEvent):
             self._check_clock(entry, event)
         elif isinstance(event, EraMoved) and not self._is_moved_rightly(entry, event.era):
-            inquiry.fail(entry, "no clock correction could have moved the gaming day so")
+            context.fail(entry, "no clock correction could have moved the gaming day so")
             return
-        elif isinstance(event, KeyCreated) and event.key_id in inquiry.house.keys:
-            inquiry.fail(entry, "this key was created before")
-        inquiry.house = houses.evolve(inquiry.house, entry.recorded())
+        elif isinstance(event, KeyCreated) and event.key_id in context.house.keys:
+            context.fail(entry, "this key was created before")
+        context.house = houses.evolve(context.house, entry.recorded())
 
     def rules_for(self, entry: Entry, opening: RoundOpened) -> RulesPublished | None:
         """The rules that a new round names, unless nothing can be dealt under them."""
-        house, digest = self._inquiry.house, opening.rules
+        house, digest = self._context.house, opening.rules
         published = house.rules_by_digest.get(digest)
         if published is None:
-            self._inquiry.fail_once(entry, f"the rules {digest} had not been published")
+            self._context.fail_once(entry, f"the rules {digest} had not been published")
         elif (in_force := house.games.get(published.game)) is None or in_force.digest != digest:
-            self._inquiry.fail_once(entry, f"the rules {digest} were no longer in force")
+            self._context.fail_once(entry, f"the rules {digest} were no longer in force")
         return None if digest in self._unsound else published
 
     def _check_rules(self, entry: Entry, event: RulesPublished) -> None:
-        fail, earlier = self._inquiry.fail, self._inquiry.house.versions.get(event.game, ())
+        fail, earlier = self._context.fail, self._context.house.versions.get(event.game, ())
         if event.version != len(earlier) + 1:
             fail(entry, f"version {len(earlier) + 1} of the game's rules is due")
         try:
@@ -70,7 +70,7 @@ class HouseRules:
             self._unsound.add(event.digest)
 
     def _policy_due(self, entry: Entry, event: PolicyPublished, last_cut: date | None) -> Event:
-        house, policy, era = self._inquiry.house, event.policy, event.era
+        house, policy, era = self._context.house, event.policy, event.era
         zone, hour = policy.time_zone, policy.cutoff_hour
         today = house.calendar.day_of(entry.at_ms)
         if last_cut:
@@ -86,15 +86,15 @@ class HouseRules:
             and (era.zone, era.cutoff_hour) == (zone, hour)
             and self._may_begin(entry, era, today)
         ):
-            self._inquiry.note_other_rules(zone, era.first_day)
+            self._context.note_other_rules(zone, era.first_day)
             return event
         wrong = mismatch(event, due) if due else f"{zone} has no such day"
-        self._inquiry.fail(entry, f"the gaming day changes wrongly: {wrong}")
+        self._context.fail(entry, f"the gaming day changes wrongly: {wrong}")
         return due or PolicyPublished(policy, None)
 
     def _may_begin(self, entry: Entry, era: Era, today: date) -> bool:
         """Whether the era is the one that was due under some other version of the zone rules."""
-        house = self._inquiry.house
+        house = self._context.house
         if not house.policy_version:
             is_today = 0 <= entry.at_ms - era.starts_at_ms < _LONGEST_DAY_MS
             return is_today and could_start_at(era.first_day, era, era.starts_at_ms)
@@ -107,23 +107,23 @@ class HouseRules:
         )
 
     def _check_clock(self, entry: Entry, event: ClockEvent) -> None:
-        inquiry = self._inquiry
-        step = inquiry.house.clocks.steps.get(event.server)
+        context = self._context
+        step = context.house.clocks.steps.get(event.server)
         if not isinstance(event, ClockAccepted):
-            if not inquiry.is_by_house():
-                inquiry.fail(entry, "only a server itself reports on its clock")
+            if not context.is_by_house():
+                context.fail(entry, "only a server itself reports on its clock")
         else:
-            inquiry.require_admin(entry)
+            context.require_admin(entry)
             if event.reading != step:
-                inquiry.fail(entry, "no server had reported the step that is accepted")
+                context.fail(entry, "no server had reported the step that is accepted")
 
     def _is_moved_rightly(self, entry: Entry, era: Era) -> bool:
-        inquiry, calendar = self._inquiry, self._inquiry.house.calendar
+        context, calendar = self._context, self._context.house.calendar
         last = calendar.eras[-1]
         is_first = era.first_day <= calendar.eras[0].first_day
         ending = era if is_first else calendar.era_of(era.first_day - ONE_DAY)
         return (
-            inquiry.corrected_at == inquiry.command_index
+            context.corrected_at == context.command_index
             and (era.zone, era.cutoff_hour) == (last.zone, last.cutoff_hour)
             and era.first_day <= last.first_day
             and is_first == (era.starts_at_ms <= entry.at_ms)

@@ -6,20 +6,20 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from domain.account import CommitmentIssued
-from domain.custody import SigningKey
+from domain.accounts.account import CommitmentIssued
 from domain.events import BrokenStream, Event, Recorded
-from domain.house import HOUSE, RulesPublished
-from domain.leaves import read_leaf
-from domain.merkle import is_included, leaf_hash
-from domain.replay import replay
-from domain.round import Round, RoundOpened, SeatTaken, VoidExplained
-from domain.table import BetOffered, BettingOpened
+from domain.house.custody import SigningKey
+from domain.house.house import HOUSE, RulesPublished
+from domain.proof.leaves import read_leaf
+from domain.proof.merkle import is_included, leaf_hash
+from domain.rounds.replay import replay
+from domain.rounds.round import Round, RoundOpened, SeatTaken, VoidExplained
+from domain.tables.table import BetOffered, BettingOpened
 from domain.text import Grounds
-from infra.checkpoints import Checkpoint
-from infra.signed_notes import Malformed, from_base64
+from infra.keys.checkpoints import Checkpoint
+from infra.keys.signed_notes import Malformed, from_base64
 from projections.verifier.commands import LaterEntry, read_entry
-from projections.verifier.files import MOST_KEYS, Labelled
+from projections.verifier.files import MOST_KEYS, FormatLabel
 from projections.verifier.findings import Failure
 from projections.verifier.sections import failure_at
 
@@ -27,7 +27,7 @@ RECEIPT = "pitledger-receipt"
 LARGEST_RECEIPT_BYTES = 16 * 2**20
 
 
-class Proven(Struct, forbid_unknown_fields=True):
+class ProvenEvent(Struct, forbid_unknown_fields=True):
     """The leaf is a string, so that it stays the same however the file is laid out."""
 
     index: int
@@ -39,27 +39,27 @@ class Proven(Struct, forbid_unknown_fields=True):
 Withheld = Literal["round.seat_taken", "round.void_explained"]
 
 
-class Receipt(Labelled, forbid_unknown_fields=True):
+class Receipt(FormatLabel, forbid_unknown_fields=True):
     """`bets` are the offers at a shared table, which carry each seat's seed."""
 
     round: str
     checkpoint: str
     keys: Annotated[tuple[SigningKey, ...], Meta(min_length=1, max_length=MOST_KEYS)]
-    rules: Proven
-    commitment: Proven
-    bets: Annotated[list[Proven], Meta(max_length=100)]
-    events: Annotated[list[Proven | Withheld], Meta(min_length=1, max_length=5000)]
+    rules: ProvenEvent
+    commitment: ProvenEvent
+    bets: Annotated[list[ProvenEvent], Meta(max_length=100)]
+    events: Annotated[list[ProvenEvent | Withheld], Meta(min_length=1, max_length=5000)]
 
 
-class Checked(NamedTuple):
+class CheckedReceipt(NamedTuple):
     round: Round | None
     failures: list[Failure]
 
 
-def check_receipt(receipt: Receipt) -> Checked:
+def check_receipt(receipt: Receipt) -> CheckedReceipt:
     """Everything but the checkpoint's signature."""
     checkpoint = Checkpoint.read(receipt.checkpoint)
-    shown = [entry for entry in receipt.events if isinstance(entry, Proven)]
+    shown = [entry for entry in receipt.events if isinstance(entry, ProvenEvent)]
     proven = (receipt.rules, receipt.commitment, *receipt.bets, *shown)
     failures = [
         _failure("its proof does not lead to the signed root", entry)
@@ -68,7 +68,7 @@ def check_receipt(receipt: Receipt) -> Checked:
     ]
     for entry in proven:
         if isinstance(later := read_entry(entry.index, entry.leaf.encode()), LaterEntry):
-            return Checked(None, [*failures, later])
+            return CheckedReceipt(None, [*failures, later])
     round_ = None
     try:
         round_ = _round_in(receipt)
@@ -77,7 +77,7 @@ def check_receipt(receipt: Receipt) -> Checked:
         failures += _dealing_faults(receipt, round_)
     except _Unsound as unsound:
         failures.append(unsound.failure)
-    return Checked(round_, failures)
+    return CheckedReceipt(round_, failures)
 
 
 class _Unsound(Exception):
@@ -85,7 +85,7 @@ class _Unsound(Exception):
         self.failure = failure
 
 
-def _is_proven(entry: Proven, checkpoint: Checkpoint) -> bool:
+def _is_proven(entry: ProvenEvent, checkpoint: Checkpoint) -> bool:
     try:
         proof = [from_base64(digest) for digest in entry.proof]
     except Malformed:
@@ -94,11 +94,11 @@ def _is_proven(entry: Proven, checkpoint: Checkpoint) -> bool:
     return is_included(digest, entry.index, checkpoint.size, checkpoint.root, proof)
 
 
-def _failure(reason: str, entry: Proven) -> Failure:
+def _failure(reason: str, entry: ProvenEvent) -> Failure:
     return failure_at(reason, entry.index, entry.leaf.encode())
 
 
-def _read(entry: Proven) -> Recorded:
+def _read(entry: ProvenEvent) -> Recorded:
     try:
         return read_leaf(entry.leaf.encode())
     except BrokenStream as error:
@@ -108,7 +108,7 @@ def _read(entry: Proven) -> Recorded:
 def _round_in(receipt: Receipt) -> Round:
     history: list[Recorded] = []
     for version, entry in enumerate(receipt.events, start=1):
-        if isinstance(entry, Proven):
+        if isinstance(entry, ProvenEvent):
             recorded = _read(entry)
             if (recorded.stream, recorded.version) != (receipt.round, version):
                 reason = f"it stands where event {version} of the receipt's round should"
@@ -143,7 +143,7 @@ def _offers(receipt: Receipt) -> list[BetOffered]:
     return offers
 
 
-def _order_faults(receipt: Receipt, shown: Sequence[Proven]) -> Iterator[Failure]:
+def _order_faults(receipt: Receipt, shown: Sequence[ProvenEvent]) -> Iterator[Failure]:
     opening = shown[0]
     pairs = [
         (receipt.rules, opening, "the rules were published after the round opened"),
@@ -192,5 +192,7 @@ def _dealing_faults(receipt: Receipt, round_: Round) -> Iterator[Failure]:
     entry = receipt.events[min(differs, len(receipt.events)) - 1]
     for fault in replayed.faults:
         yield (
-            _failure(fault, entry) if isinstance(entry, Proven) else Failure(fault, round=round_.id)
+            _failure(fault, entry)
+            if isinstance(entry, ProvenEvent)
+            else Failure(fault, round=round_.id)
         )

@@ -4,15 +4,15 @@ from itertools import zip_longest
 
 from msgspec import Struct
 
-from domain.cards import DECK, check_copies
 from domain.events import Event, Recorded
+from domain.games.cards import DECK, check_copies
 from domain.games.events import CardDrawn, CardTurned
 from domain.games.rule_set import read_rule_set
-from domain.leaves import read_leaf
+from domain.games.shuffle import commitment_to
+from domain.proof.leaves import read_leaf
 from domain.refusals import Refusal
-from domain.replay import replay
-from domain.round import Round, RoundEnded, RoundOpened, RoundVoided
-from domain.shuffle import commitment_to
+from domain.rounds.replay import replay
+from domain.rounds.round import Round, RoundEnded, RoundOpened, RoundVoided
 from projections.verifier.entries import Entry, mismatch
 from projections.verifier.findings import Failure
 
@@ -23,7 +23,7 @@ _UNSEEN = "2c"
 _Fault = tuple[int, str]
 
 
-class Record(Struct):
+class RoundRecord(Struct):
     """A round's leaves up to its ending, and their places in the log."""
 
     rules_text: str | None
@@ -31,11 +31,11 @@ class Record(Struct):
     leaves: list[bytes] = []
 
 
-def redeal(records: list[Record]) -> list[Failure]:
+def redeal(records: list[RoundRecord]) -> list[Failure]:
     return [failure for record in records if (failure := _first_failure(record))]
 
 
-def _first_failure(record: Record) -> Failure | None:
+def _first_failure(record: RoundRecord) -> Failure | None:
     history = tuple(map(read_leaf, record.leaves))
     if record.rules_text is None or not history or not isinstance(history[0].event, RoundOpened):
         return None

@@ -5,13 +5,14 @@ Whether its cards and payouts are right is left to `redealing`.
 
 from msgspec import Struct
 
-from domain.account import Paid, RoundTotals, RoundUndone, Staked
+from domain.accounts.account import Paid, RoundTotals, RoundUndone, Staked
 from domain.games.engine import OPENING_BET, Bet, Choice
 from domain.games.events import BetPlaced, CardDrawn, ChoiceMade, TurnOpened, WagerSettled
-from domain.play import SOLO_SEAT
+from domain.games.shuffle import check_client_seed
 from domain.protection.events import RoundUncounted
 from domain.refusals import BadInput
-from domain.round import (
+from domain.rounds.play import SOLO_SEAT
+from domain.rounds.round import (
     RoundEnded,
     RoundOpened,
     RoundReversed,
@@ -19,15 +20,14 @@ from domain.round import (
     SeatTaken,
     VoidExplained,
 )
-from domain.shuffle import check_client_seed
 from domain.text import Grounds
-from projections.verifier.accounts import Accounts, Purse
+from projections.verifier.accounts import Accounts, AccountState
+from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.entries import Entry
 from projections.verifier.house_rules import HouseRules
-from projections.verifier.inquiry import Inquiry
-from projections.verifier.redealers import Redealers
-from projections.verifier.redealing import Record
+from projections.verifier.redeal_pool import RedealPool
+from projections.verifier.redealing import RoundRecord
 from projections.verifier.shared_tables import SharedTables
 from projections.verifier.voids import Deal, VoidedRound, describe_void
 
@@ -56,25 +56,25 @@ class _Round(Struct, array_like=True):
 class Rounds:
     def __init__(
         self,
-        inquiry: Inquiry,
+        inquiry: CheckContext,
         rules: HouseRules,
         accounts: Accounts,
         tables: SharedTables,
         counterparts: Counterparts,
-        redealers: Redealers,
+        redealers: RedealPool,
     ) -> None:
         self.count = 0
         self.voided: list[VoidedRound] = []
         self.voided_count = 0
-        self._inquiry = inquiry
+        self._context = inquiry
         self._rules = rules
-        self._purses = accounts.purses
+        self._states = accounts.purses
         self._tables = tables
         self._counterparts = counterparts
-        self._redealers = redealers
-        self._open: dict[str, tuple[_Round, Record]] = {}
-        self._ended = inquiry.scratch.shelf(_Round)
-        self._awaiting_commitment: list[tuple[Entry, Purse]] = []
+        self._redeal_pool = redealers
+        self._open: dict[str, tuple[_Round, RoundRecord]] = {}
+        self._ended = inquiry.scratch.table(_Round)
+        self._awaiting_commitment: list[tuple[Entry, AccountState]] = []
 
     def follow(self, move: list[Entry]) -> None:
         """A move is a round's events that stand together. The accounts' events come after it."""
@@ -87,22 +87,22 @@ class Rounds:
             self._begin(move, first.event)
             self._play(move)
         else:
-            self._inquiry.fail_once(first, f"round {first.stream} was never opened")
+            self._context.fail_once(first, f"round {first.stream} was never opened")
 
     def abandon(self, round_id: str) -> None:
         """An open round with an event that cannot be read here is not dealt again."""
         self._open.pop(round_id, None)
 
     def end_command(self) -> None:
-        for entry, purse in self._awaiting_commitment:
-            if purse.seed is None:
-                self._inquiry.fail(entry, "the bet is taken without issuing the next commitment")
+        for entry, state in self._awaiting_commitment:
+            if state.seed is None:
+                self._context.fail(entry, "the bet is taken without issuing the next commitment")
         self._awaiting_commitment.clear()
 
     def finish(self) -> int:
         """Has the rounds that are still open checked, and counts them."""
         for _, record in self._open.values():
-            self._redealers.submit(record)
+            self._redeal_pool.submit(record)
         return len(self._open)
 
     def _begin(self, move: list[Entry], opening: RoundOpened) -> None:
@@ -117,51 +117,51 @@ class Rounds:
         digest = published.digest if published else None
         deal = Deal(opening.game, digest, opening.currency, opening.client_seed, bets)
         round_ = _Round(deal, opening.table, {each.seat: _Seat(each.player) for each in seats})
-        self._open[entry.stream] = round_, Record(published.text if published else None)
+        self._open[entry.stream] = round_, RoundRecord(published.text if published else None)
         self.count += 1
         if opening.table is not None:
             self._tables.check_deal(entry, opening, seats, bets)
         elif [taken.seat for taken in seats] != [SOLO_SEAT]:
-            self._inquiry.fail(entry, "a round away from a table has seat 1 and no other")
+            self._context.fail(entry, "a round away from a table has seat 1 and no other")
         else:
             self._check_bet(entry, opening, seats[0].player)
         for taken in seats:
             self._check_account(entry, opening, taken.player)
 
     def _check_bet(self, entry: Entry, opening: RoundOpened, player: str) -> None:
-        inquiry, purse = self._inquiry, self._purses.get(player)
-        if not inquiry.is_by_player(player):
-            inquiry.fail(entry, "the bet did not come in a command of its player")
+        context, state = self._context, self._states.get(player)
+        if not context.is_by_player(player):
+            context.fail(entry, "the bet did not come in a command of its player")
         try:
             check_client_seed(opening.client_seed)
         except BadInput as error:
-            inquiry.fail(entry, f"the client seed {error.cause}")
-        if purse is None:
+            context.fail(entry, f"the client seed {error.cause}")
+        if state is None:
             return
-        if opening.seed != purse.seed:
-            inquiry.fail(entry, "the round's commitment is not the one pending on the account")
-        elif purse.seed_index > inquiry.command_index:
-            inquiry.fail(entry, "the commitment was issued with the bet, not before it")
-        purse.seed = None
-        self._awaiting_commitment.append((entry, purse))
+        if opening.seed != state.seed:
+            context.fail(entry, "the round's commitment is not the one pending on the account")
+        elif state.seed_index > context.command_index:
+            context.fail(entry, "the commitment was issued with the bet, not before it")
+        state.seed = None
+        self._awaiting_commitment.append((entry, state))
 
     def _check_account(self, entry: Entry, opening: RoundOpened, player: str) -> None:
-        fail, purse = self._inquiry.fail, self._purses.get(player)
-        if purse is None:
-            self._inquiry.fail_once(entry, f"account {player} was never opened")
+        fail, state = self._context.fail, self._states.get(player)
+        if state is None:
+            self._context.fail_once(entry, f"account {player} was never opened")
             return
-        if purse.currency != opening.currency:
-            reason = f"account {player} is in {purse.currency}, but plays in {opening.currency}"
-            self._inquiry.fail_once(entry, reason)
-        if purse.open_round in self._open:
-            fail(entry, f"the player's round {purse.open_round} is still open")
-        purse.open_round = entry.stream
+        if state.currency != opening.currency:
+            reason = f"account {player} is in {state.currency}, but plays in {opening.currency}"
+            self._context.fail_once(entry, reason)
+        if state.open_round in self._open:
+            fail(entry, f"the player's round {state.open_round} is still open")
+        state.open_round = entry.stream
 
     def _play(self, move: list[Entry]) -> None:
         round_id = move[0].stream
         round_, record = self._open[round_id]
         if len(record.leaves) + len(move) > _MOST_EVENTS:
-            self._inquiry.fail_once(move[0], f"round {round_id} is longer than any can be")
+            self._context.fail_once(move[0], f"round {round_id} is longer than any can be")
             return
         # By seat: what this move staked, settled and paid.
         money = {number: [0, 0, 0] for number in round_.seats}
@@ -187,21 +187,21 @@ class Rounds:
         self._expect_money(move[-1], round_, money)
 
     def _check_chooser(self, entry: Entry, made: ChoiceMade, round_: _Round) -> None:
-        inquiry, seat = self._inquiry, round_.seats.get(made.seat)
+        context, seat = self._context, round_.seats.get(made.seat)
         round_.deal.choices.append(Choice(made.action, made.cards, made.amount, made.by))
         if seat is None:
             return
         if made.by == "player":
-            if not inquiry.is_by_player(seat.player):
-                inquiry.fail(
+            if not context.is_by_player(seat.player):
+                context.fail(
                     entry, "the choice is marked as the player's, but not in their command"
                 )
         elif not (
             self._tables.may_choose_for(round_.table, seat.player, entry.at_ms)
             if round_.table
-            else inquiry.is_by_house()
+            else context.is_by_house()
         ):
-            inquiry.fail(entry, "the house chose for a player who had neither left nor timed out")
+            context.fail(entry, "the house chose for a player who had neither left nor timed out")
 
     def _expect_money(self, last: Entry, round_: _Round, money: dict[int, list[int]]) -> None:
         event, expect = last.event, self._counterparts.expect
@@ -225,7 +225,7 @@ class Rounds:
         last = move[-1]
         round_.deal.server_seed, round_.ended_at_ms = ending.server_seed, last.at_ms
         self._ended.put(last.stream, round_)
-        self._redealers.submit(self._open.pop(last.stream)[1])
+        self._redeal_pool.submit(self._open.pop(last.stream)[1])
         if round_.table:
             self._tables.end_round(round_.table)
         if isinstance(ending, RoundVoided):
@@ -234,17 +234,17 @@ class Rounds:
     def _reverse(self, move: list[Entry], round_: _Round) -> None:
         kinds = [type(entry.event) for entry in move]
         if round_.is_void:
-            self._inquiry.fail(move[0], "the round goes on after it was voided")
+            self._context.fail(move[0], "the round goes on after it was voided")
         elif kinds[0] is RoundOpened:
-            self._inquiry.fail(move[0], "this round's id was used before")
+            self._context.fail(move[0], "this round's id was used before")
         elif kinds != [VoidExplained, RoundReversed]:
-            self._inquiry.fail(move[0], "only a void with its reason can follow a round's end")
+            self._context.fail(move[0], "only a void with its reason can follow a round's end")
         if kinds[-1] is RoundReversed:
             self._void(move, round_, was_open=False)
 
     def _void(self, move: list[Entry], round_: _Round, *, was_open: bool) -> None:
-        inquiry, last, seats = self._inquiry, move[-1], round_.seats.values()
-        inquiry.require_staff(last)
+        context, last, seats = self._context, move[-1], round_.seats.values()
+        context.require_staff(last)
         round_.is_void = True
         for seat in seats:
             money = (seat.staked, seat.paid)
@@ -260,8 +260,8 @@ class Rounds:
                 last,
                 round_.deal,
                 next(given, Grounds("")),
-                inquiry.command,
-                inquiry.house,
+                context.command,
+                context.house,
                 was_open=was_open,
                 staked=sum(seat.staked for seat in seats),
                 paid=sum(seat.paid for seat in seats),

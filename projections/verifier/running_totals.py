@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from operator import attrgetter
 from typing import NamedTuple
 
-from domain.calendar import QUARTER_HOUR_MS
+from domain.house.calendar import QUARTER_HOUR_MS
 from projections.verifier.scratch import Scratch
 
 Sums = dict[str, dict[str, int]]
@@ -25,7 +25,7 @@ class _Mark(NamedTuple):
 class RunningTotals:
     def __init__(self, scratch: Scratch) -> None:
         self.sums: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._sums_before = scratch.shelf(Sums)
+        self._sums_before = scratch.table(Sums)
         # By the latest time so far, which is how commands are booked.
         self._booked: list[_Mark] = []
         # By the earliest time yet to come, which is how a correction books them again.

@@ -12,7 +12,7 @@ MOST_AT_HAND = 5000
 _CACHE_KIB = 64 * 1024
 
 
-class Shelf(Generic[T]):
+class ScratchTable(Generic[T]):
     """A dictionary by stream id. A value may be changed in place until the next `tidy`."""
 
     def __init__(self, file: sqlite3.Connection, name: str, kind: type[T]) -> None:
@@ -21,20 +21,20 @@ class Shelf(Generic[T]):
         self._select = f"SELECT value FROM {name} WHERE id = ?"
         self._replace = f"REPLACE INTO {name} VALUES (?, ?)"
         self._decoder = msgspec.json.Decoder(kind)
-        self._at_hand: dict[str, T] = {}
+        self._in_memory: dict[str, T] = {}
 
     def get(self, stream: str) -> T | None:
-        value = self._at_hand.get(stream)
+        value = self._in_memory.get(stream)
         if value is None and (row := self._file.execute(self._select, (stream,)).fetchone()):
-            value = self._at_hand[stream] = self._decoder.decode(row[0])
+            value = self._in_memory[stream] = self._decoder.decode(row[0])
         return value
 
     def put(self, stream: str, value: T) -> None:
-        self._at_hand[stream] = value
+        self._in_memory[stream] = value
 
-    def tidy(self) -> None:
-        if len(self._at_hand) > MOST_AT_HAND:
-            leaving, self._at_hand = self._at_hand, {}
+    def spill_if_full(self) -> None:
+        if len(self._in_memory) > MOST_AT_HAND:
+            leaving, self._in_memory = self._in_memory, {}
             rows = ((stream, msgspec.json.encode(leaving[stream])) for stream in sorted(leaving))
             self._file.executemany(self._replace, rows)
 
@@ -46,11 +46,11 @@ class Scratch:
         self._file.execute("PRAGMA journal_mode = OFF")
         self._file.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         self._file.execute("CREATE TABLE sighted (digest BLOB PRIMARY KEY) WITHOUT ROWID")
-        self._shelves: list[Shelf[Any]] = []
+        self._tables: list[ScratchTable[Any]] = []
 
-    def shelf(self, kind: type[T]) -> Shelf[T]:
-        shelf = Shelf(self._file, f"shelf_{len(self._shelves)}", kind)
-        self._shelves.append(shelf)
+    def table(self, kind: type[T]) -> ScratchTable[T]:
+        shelf = ScratchTable(self._file, f"shelf_{len(self._tables)}", kind)
+        self._tables.append(shelf)
         return shelf
 
     def is_new(self, *words: str) -> bool:
@@ -60,9 +60,9 @@ class Scratch:
             self._file.execute("INSERT OR IGNORE INTO sighted VALUES (?)", (digest,)).rowcount
         )
 
-    def tidy(self) -> None:
-        for shelf in self._shelves:
-            shelf.tidy()
+    def spill_if_full(self) -> None:
+        for shelf in self._tables:
+            shelf.spill_if_full()
 
     def close(self) -> None:
         self._file.close()

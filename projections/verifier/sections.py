@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from domain.events import BrokenStream
-from domain.leaves import open_leaf, read_leaf
-from domain.merkle import Frontier, leaf_hash, root_of
-from infra.checkpoints import Checkpoint
+from domain.proof.leaves import open_leaf, read_leaf
+from domain.proof.merkle import Frontier, leaf_hash, root_of
+from infra.keys.checkpoints import Checkpoint
 from projections.verifier.findings import Failure
 
 SECTION_HEIGHT = 8
@@ -78,7 +78,7 @@ class TreeCheck:
         return []
 
 
-def counted(sections: Iterable[Section], total: int, progress: Progress) -> Iterator[Section]:
+def with_progress(sections: Iterable[Section], total: int, progress: Progress) -> Iterator[Section]:
     done = 0
     for section in sections:
         yield section

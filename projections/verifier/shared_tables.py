@@ -3,11 +3,11 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain import table as tables
-from domain.account import Seated, Unseated
+from domain.accounts.account import Seated, Unseated
 from domain.games.engine import Bet
-from domain.round import RoundOpened, SeatTaken
-from domain.table import (
+from domain.rounds.round import RoundOpened, SeatTaken
+from domain.tables import table as tables
+from domain.tables.table import (
     BET_EXPIRED,
     BetCleared,
     BetOffered,
@@ -20,9 +20,9 @@ from domain.table import (
     TableClosed,
     TurnTimed,
 )
+from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.entries import Entry, differences
-from projections.verifier.inquiry import Inquiry
 
 
 class _Watched(Struct, array_like=True):
@@ -34,10 +34,10 @@ class _Watched(Struct, array_like=True):
 
 
 class SharedTables:
-    def __init__(self, inquiry: Inquiry, counterparts: Counterparts) -> None:
-        self._inquiry = inquiry
+    def __init__(self, inquiry: CheckContext, counterparts: Counterparts) -> None:
+        self._context = inquiry
         self._counterparts = counterparts
-        self._tables = inquiry.scratch.shelf(_Watched)
+        self._tables = inquiry.scratch.table(_Watched)
         self._dealt: dict[str, Entry] = {}
 
     def follow(self, entry: Entry) -> None:
@@ -46,14 +46,14 @@ class SharedTables:
             if isinstance(entry.event, tables.TableOpened):
                 self._tables.put(entry.stream, _Watched(tables.evolve(None, entry.recorded())))
             else:
-                self._inquiry.fail_once(entry, f"table {entry.stream} was never opened")
+                self._context.fail_once(entry, f"table {entry.stream} was never opened")
             return
         if watched.table.status == "closed":
-            self._inquiry.fail_once(entry, f"table {entry.stream} goes on after it closed")
+            self._context.fail_once(entry, f"table {entry.stream} goes on after it closed")
         event = entry.event
         if isinstance(event, BetOffered | BetCleared | DealPressed | SeatLeft):
             if event.seat not in watched.table.seats:
-                self._inquiry.fail_once(
+                self._context.fail_once(
                     entry, f"nobody sits in seat {event.seat} of table {entry.stream}"
                 )
                 return
@@ -65,7 +65,7 @@ class SharedTables:
     def check_deal(
         self, entry: Entry, opening: RoundOpened, seats: list[SeatTaken], bets: list[Bet]
     ) -> None:
-        fail, watched = self._inquiry.fail, self._tables.get(opening.table or "")
+        fail, watched = self._context.fail, self._tables.get(opening.table or "")
         dealt = self._dealt.pop(entry.stream, None)
         if watched is None or dealt is None or dealt.stream != opening.table:
             return fail(entry, "the table that the round names did not deal it")
@@ -94,7 +94,7 @@ class SharedTables:
         if watched is None or watched.table.seat_of(player) is None:
             return True
         if watched.table.deadline_ms is None:
-            return watched.table.opening.clocks is None and self._inquiry.is_by_house()
+            return watched.table.opening.clocks is None and self._context.is_by_house()
         return at_ms >= watched.table.deadline_ms
 
     def end_round(self, table_id: str) -> None:
@@ -104,54 +104,54 @@ class SharedTables:
     def end_command(self) -> None:
         unopened, self._dealt = self._dealt, {}
         for entry in unopened.values():
-            self._inquiry.fail(entry, "the table deals a round that this command does not open")
+            self._context.fail(entry, "the table deals a round that this command does not open")
 
     def _check_move(self, entry: Entry, watched: _Watched, player: str) -> None:
-        inquiry, event = self._inquiry, entry.event
+        context, event = self._context, entry.event
         by_the_house = (isinstance(event, SeatLeft) and event.reason == "idle") or (
             isinstance(event, BetCleared) and event.reason != "cleared"
         )
-        if not by_the_house and not inquiry.is_by_player(player):
-            inquiry.fail(entry, "this did not come in a command of the seat's player")
+        if not by_the_house and not context.is_by_player(player):
+            context.fail(entry, "this did not come in a command of the seat's player")
         if isinstance(event, SeatLeft):
             self._counterparts.expect(entry, player, Unseated(entry.stream))
             if by_the_house and watched.table.seats[event.seat].bet:
-                inquiry.fail(entry, "a seat with a bet is given up as idle")
+                context.fail(entry, "a seat with a bet is given up as idle")
         elif watched.table.status == "playing":
-            inquiry.fail(entry, "betting is not open")
-        elif isinstance(event, BetOffered) and not 0 < watched.seed_index < inquiry.command_index:
-            inquiry.fail(entry, "the table's commitment was not issued before this bet")
+            context.fail(entry, "betting is not open")
+        elif isinstance(event, BetOffered) and not 0 < watched.seed_index < context.command_index:
+            context.fail(entry, "the table's commitment was not issued before this bet")
         elif (
             isinstance(event, BetCleared)
             and event.reason == BET_EXPIRED
             and not watched.table.bets_have_expired(entry.at_ms)
         ):
-            inquiry.fail(entry, "a bet is cleared as expired before its time")
+            context.fail(entry, "a bet is cleared as expired before its time")
 
     def _check_running(self, entry: Entry, watched: _Watched) -> None:
-        inquiry, event, table = self._inquiry, entry.event, watched.table
+        context, event, table = self._context, entry.event, watched.table
         if isinstance(event, BettingOpened | TableClosed | RoundDealt) and watched.round_is_open:
-            inquiry.fail(entry, "the table's round has not ended", table.round)
+            context.fail(entry, "the table's round has not ended", table.round)
             watched.round_is_open = False
         elif isinstance(event, RoundDealt) and table.status == "playing":
-            inquiry.fail(entry, "the table's commitment was used by an earlier round")
+            context.fail(entry, "the table's commitment was used by an earlier round")
         match event:
             case BettingOpened(seed):
                 is_unused = table.status == "betting" and watched.seed_index
-                inquiry.check_commitment(entry, seed, unused=table.seed if is_unused else None)
+                context.check_commitment(entry, seed, unused=table.seed if is_unused else None)
                 watched.seed_index = entry.index
             case RoundDealt(round_id):
                 self._dealt[round_id] = entry
             case PlayerSeated(seat, player):
                 if seat in table.seats or not 1 <= seat <= table.opening.seats:
-                    inquiry.fail(entry, f"seat {seat} is not free")
-                elif not inquiry.is_by_player(player):
-                    inquiry.fail(entry, "this did not come in a command of the seat's player")
+                    context.fail(entry, f"seat {seat} is not free")
+                elif not context.is_by_player(player):
+                    context.fail(entry, "this did not come in a command of the seat's player")
                 self._counterparts.expect(entry, player, Seated(entry.stream))
             case TurnTimed(_, ends_at_ms):
                 clocks = table.opening.clocks
                 if ends_at_ms != (entry.at_ms + clocks.turn_ms if clocks else None):
                     reason = f"table {entry.stream} does not give a turn the time on its clock"
-                    inquiry.fail_once(entry, reason)
+                    context.fail_once(entry, reason)
             case TableClosed() if table.seats:
-                inquiry.fail(entry, "the table closes while players sit at it")
+                context.fail(entry, "the table closes while players sit at it")

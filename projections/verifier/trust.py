@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from domain.custody import SigningKey
-from infra.checkpoints import Checkpoint, handover_text
-from infra.signed_notes import Malformed, Note, VerifierKey, says
+from domain.house.custody import SigningKey
+from infra.keys.checkpoints import Checkpoint, handover_text
+from infra.keys.signed_notes import Malformed, Note, VerifierKey, is_signed_text
 from projections.verifier.findings import Failure
 
 
@@ -30,7 +30,7 @@ def check_signature(
         f"key {number + 1} of the log was not handed over by the key before it"
         for number, link in enumerate(chain)
         if link.handover is not None
-        and not says(link.handover, handover_text(link.verifier_key), keys[:number][-1:])
+        and not is_signed_text(link.handover, handover_text(link.verifier_key), keys[:number][-1:])
     ]
     if not Note.read(note).is_signed_by(keys[-1]):
         faults.append("the checkpoint's signature is not valid")

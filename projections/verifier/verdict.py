@@ -8,19 +8,19 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain.custody import SigningKey
 from domain.events import LaterFormat
+from domain.house.custody import SigningKey
 from domain.refusals import BadInput
-from domain.round import Round
-from infra.checkpoints import Checkpoint
-from infra.signed_notes import VerifierKey
-from infra.text_files import decode_text
+from domain.rounds.round import Round
+from infra.keys.checkpoints import Checkpoint
+from infra.keys.signed_notes import VerifierKey
+from infra.system.text_files import decode_text
 from projections.verifier.commands import LaterEntry
 from projections.verifier.examination import Examination, examine
 from projections.verifier.exports import EXPORT, Export, open_file
 from projections.verifier.files import (
     GIVE_A_FILE,
-    Labelled,
+    FormatLabel,
     check_checkpoint,
     check_version,
     decode,
@@ -29,15 +29,15 @@ from projections.verifier.files import (
 )
 from projections.verifier.findings import Failure, described
 from projections.verifier.receipts import LARGEST_RECEIPT_BYTES, RECEIPT, Receipt, check_receipt
-from projections.verifier.seal import Seal
-from projections.verifier.sections import Progress, Section, counted
+from projections.verifier.sections import Progress, Section, with_progress
+from projections.verifier.signed_tree import SignedTreeCheck
 from projections.verifier.trust import Trust, check_signature
 
 _WHAT = "a Pitledger export or receipt"
 _OPENING_CHARACTERS = 100
 
 
-class Terms(Struct, frozen=True):
+class VerifyOptions(Struct, frozen=True):
     """What the reader brings: keys that they trust, and a checkpoint that they kept."""
 
     trusted: Sequence[VerifierKey] = ()
@@ -63,7 +63,7 @@ class Verdict(Struct, frozen=True):
     later: Failure | None = None
 
 
-def verify_file(path: Path, terms: Terms, progress: Progress) -> Verdict:
+def verify_file(path: Path, terms: VerifyOptions, progress: Progress) -> Verdict:
     with open_file(path) as (file, first_line):
         if _is_an_export(first_line):
             export = Export(path, file, first_line)
@@ -80,12 +80,12 @@ def verify_log(
     note: str,
     keys: Sequence[SigningKey],
     sections: Iterable[Section],
-    terms: Terms,
+    terms: VerifyOptions,
     progress: Progress,
 ) -> Verdict:
-    seal = Seal(note, keys, terms.trusted, terms.since)
+    seal = SignedTreeCheck(note, keys, terms.trusted, terms.since)
     size = seal.checkpoint.size
-    leaves = (section.leaves for section in counted(seal.watch(sections), size, progress))
+    leaves = (section.leaves for section in with_progress(seal.watch(sections), size, progress))
     found = examine(leaves, terms.jobs)
     if found.house and found.house_is_whole:
         seal.check_against(found.house)
@@ -119,7 +119,7 @@ def _excusing(verdict: Verdict, later: Failure | None) -> Verdict:
 
 def _is_an_export(first_line: bytes) -> bool:
     try:
-        return msgspec.json.decode(first_line, type=Labelled).format == EXPORT
+        return msgspec.json.decode(first_line, type=FormatLabel).format == EXPORT
     except (ValueError, RecursionError, msgspec.DecodeError):
         return first_line.startswith(b'{"format":"%b"' % EXPORT.encode())
 
@@ -138,7 +138,7 @@ def _read_receipt(path: Path, file: BinaryIO, first_line: bytes) -> Receipt:
     if f'"{EXPORT}"' in text[:_OPENING_CHARACTERS]:
         cause = "is an export whose header is no longer its first line"
         raise refusal(path, cause, "get a fresh copy, and do not reformat it")
-    labelled = decode(path, text, Labelled, _WHAT, GIVE_A_FILE)
+    labelled = decode(path, text, FormatLabel, _WHAT, GIVE_A_FILE)
     if labelled.format != RECEIPT:
         raise refusal(path, f"is not {_WHAT}", GIVE_A_FILE)
     check_version(path, labelled)

@@ -4,18 +4,18 @@ from itertools import islice
 
 from msgspec import Struct
 
-from domain.cards import Card
 from domain.command import CommandRecorded
+from domain.games.cards import Card
 from domain.games.engine import Bet, Choice
 from domain.games.events import CardDrawn
-from domain.games.layout import Layout
-from domain.house import House
+from domain.games.shuffle import shuffled_shoe
+from domain.house.house import House
 from domain.money import LARGEST_BALANCE
-from domain.play import ending_of
 from domain.refusals import Refusal
-from domain.shuffle import shuffled_shoe
+from domain.rounds.layout import Layout
+from domain.rounds.play import ending_of
 from domain.text import LONGEST_REASON, LONGEST_REFERENCE, Grounds
-from projections.verifier.entries import Entry, harmless
+from projections.verifier.entries import Entry, safe_to_print
 
 NEXT_CARDS = 5
 
@@ -71,15 +71,15 @@ def describe_void(
 ) -> VoidedRound:
     approval = grounds.approval_reference
     facts = (
-        harmless(entry.stream, 64),
+        safe_to_print(entry.stream, 64),
         entry.index,
-        harmless(deal.game, 64),
+        safe_to_print(deal.game, 64),
         entry.at_ms,
-        harmless(deal.currency, 8),
+        safe_to_print(deal.currency, 8),
         was_open,
-        harmless(" ".join(grounds.reason.split()), LONGEST_REASON),
-        approval and harmless(approval, LONGEST_REFERENCE),
-        harmless(_who(command, house)),
+        safe_to_print(" ".join(grounds.reason.split()), LONGEST_REASON),
+        approval and safe_to_print(approval, LONGEST_REFERENCE),
+        safe_to_print(_who(command, house)),
         # A forged amount may have more digits than can be printed.
         max(0, min(staked, LARGEST_BALANCE)),
         max(0, min(paid, LARGEST_BALANCE)),

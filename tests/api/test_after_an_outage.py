@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from domain.table import BET_EXPIRY_MS
-from infra.callers import THE_CONSOLE, Call
+from domain.tables.table import BET_EXPIRY_MS
 from infra.commands.custody import replace_master_key
-from infra.settings import Config, Settings
+from infra.config.settings import Config, Settings
+from infra.runner.callers import THE_CONSOLE, Call
 from projections.processes.retirement import retire_commitments
-from tests.api.test_tables import Table
+from tests.api.http.routes.test_tables import Table
 from tests.support.client import Player, ok, refused
 from tests.support.proof import reasons
 from tests.support.site import Site
@@ -52,7 +52,7 @@ def test_a_bet_is_still_dealt_after_a_short_outage(config):
 @pytest.mark.parametrize(("written_under", "faults"), [(10**15, 0), (1000, 1)])
 def test_a_bet_may_be_dealt_late_but_not_expire_early(config, monkeypatch, written_under, faults):
     with monkeypatch.context() as patch, Site(config, background=False) as site:
-        patch.setattr("domain.table.BET_EXPIRY_MS", written_under)
+        patch.setattr("domain.tables.table.BET_EXPIRY_MS", written_under)
         table = Table(site, player := site.admin.new_player())
         ok(table.bet(player))
         assert bool(table.wait(120 if faults else 86_400)["round"]) != bool(faults)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bench.faults.node import Node
-from infra.settings import Config
+from infra.config.settings import Config
 from tests.support.client import Staff, ok, refused
 from tests.support.processes import wait_until
 

@@ -13,8 +13,8 @@ from bench.faults.audit import audit, check_books, check_store
 from bench.faults.kinds import KINDS
 from bench.faults.rig import SETUPS, Rig
 from bench.faults.trial import pack_of, plan, run_trial
-from infra.checkpoints import Checkpoint
-from infra.signed_notes import to_base64
+from infra.keys.checkpoints import Checkpoint
+from infra.keys.signed_notes import to_base64
 from tests.support.site import tamper
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the harness needs Linux's /proc")

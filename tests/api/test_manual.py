@@ -113,7 +113,7 @@ def test_a_wheel_built_from_a_git_url_serves_a_round_outside_the_checkout(tmp_pa
 
 
 def test_the_manuals_new_game_plays_once_it_is_registered(tmp_path):
-    for package in ("api", "domain", "infra", "projections"):
+    for package in ("api", "compat", "domain", "infra", "projections"):
         shutil.copytree(ROOT / package, tmp_path / package)
     page = (ROOT / "docs" / "adding-a-game.md").read_text()
     module, entry = re.findall(r"```python\n(.*?)```", page, re.DOTALL)

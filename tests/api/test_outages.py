@@ -11,10 +11,10 @@ from structlog.testing import capture_logs
 
 from api.http.routes import health
 from bench.faults.proxy import STALLS, Proxy
-from infra import writer
-from infra.key_files import locked
-from infra.master_keys import MASTER_KEY_FILE
-from infra.settings import Config, Settings
+from infra.config.settings import Config, Settings
+from infra.keys.key_files import locked
+from infra.keys.master_keys import MASTER_KEY_FILE
+from infra.runner import writer
 from infra.stores import postgres as postgres_store
 from infra.stores import postgres_connection, sqlite
 from tests.support.client import Staff, ok, refused
@@ -169,7 +169,7 @@ def test_sigterm_ends_a_server_whose_database_is_paused(postgres_binaries, tmp_p
 
 def test_a_frozen_signer_on_the_same_folder_does_not_keep_a_request_waiting(tmp_path):
     with Site(Config(tmp_path, Settings()), background=False) as site:
-        site.services.signer.keeper.longest_wait_seconds = 0.2
+        site.services.signer.state_file.longest_wait_seconds = 0.2
         with locked(tmp_path):
             refused(site.admin.get("/v1/log/checkpoint"), 503, "store-unavailable")
         assert site.admin.get("/v1/log/checkpoint").status_code == 200
@@ -177,7 +177,7 @@ def test_a_frozen_signer_on_the_same_folder_does_not_keep_a_request_waiting(tmp_
 
 @pytest.mark.parametrize("schema", ["casino-dk", "Casino.DK"])
 def test_a_schema_may_have_a_name_that_needs_quotes(on_postgres, monkeypatch, schema):
-    monkeypatch.setattr("infra.pit.SNAPSHOT_INTERVAL", 2)
+    monkeypatch.setattr("infra.runner.pit.SNAPSHOT_INTERVAL", 2)
     sql(on_postgres, f'CREATE SCHEMA "{schema}"')
     url = f"{on_postgres.database_url}?options=-csearch_path%3D%22{schema}%22"
     with Site(config := replace(on_postgres, database_url=url)) as site:

@@ -12,10 +12,10 @@ from itertools import islice
 import httpx
 import pytest
 
-from domain.shuffle import shuffled_shoe
-from infra.casino import Casino
-from infra.master_keys import MasterKeys
-from infra.settings import Config, Settings
+from domain.games.shuffle import shuffled_shoe
+from infra.config.settings import Config, Settings
+from infra.keys.master_keys import MasterKeys
+from infra.stores.casino import Casino
 from tests.support.client import Player, Staff, ok, refused
 from tests.support.postgres import Postgres
 from tests.support.processes import PITLEDGER, Server, pitledger, wait_until

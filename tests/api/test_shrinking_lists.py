@@ -5,15 +5,15 @@ from zoneinfo import ZoneInfoNotFoundError
 
 import pytest
 
-from domain.account import register as opening
+from domain.accounts.account import register as opening
 from domain.events import Change
 from domain.money import Currency
-from infra.callers import THE_CONSOLE, Call
 from infra.commands.dealing import new_seed
-from infra.currencies import _EXPONENTS
-from infra.errors import SetupError
-from infra.pit import Command
-from infra.settings import Config, Settings, read_settings
+from infra.config.currencies import _EXPONENTS
+from infra.config.settings import Config, Settings, read_settings
+from infra.runner.callers import THE_CONSOLE, Call
+from infra.runner.pit import Command
+from infra.system.errors import SetupError
 from tests.support.client import fresh, ok, refused
 from tests.support.format_1 import store_account
 from tests.support.processes import pitledger
@@ -93,7 +93,7 @@ def test_a_zone_that_the_machine_no_longer_has_is_accepted(on_sqlite, monkeypatc
 
     with Site(with_settings(on_sqlite, 'time_zone = "Europe/Kiev"')):
         pass
-    monkeypatch.setattr("infra.policy.ZoneInfo", missing)
+    monkeypatch.setattr("infra.config.policy.ZoneInfo", missing)
     with Site(with_settings(on_sqlite, 'time_zone = "Europe/Kiev"')) as site:
         assert ok(site.admin.get("/v1/figures", currency="EUR"))["zone"] == "Europe/Kiev"
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from infra.settings import Config, Settings
+from infra.config.settings import Config, Settings
 from tests.support.site import Site
 
 NO_CHROMIUM = "Chromium was not found, so no page was tested"

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from infra.settings import Config, Settings
-from projections import tables
+from infra.config.settings import Config, Settings
+from projections.storage import schema
 from tests.support.busy_day import Floor
 from tests.support.client import ok
 from tests.support.proof import play
@@ -88,7 +88,7 @@ def test_a_new_casino_says_so_and_a_troubled_one_says_why(tmp_path, visit):
         ok(site.admin.post(f"/v1/rounds/{play(site, 1)[0]}/void", {"reason": markup}))
         site.services.projector.catch_up()
         with site.services.projector.database.writing() as connection:
-            connection.execute(tables.players.update().values(pending_withdrawals=1))
+            connection.execute(schema.players.update().values(pending_withdrawals=1))
         page.reload()
         expect(page.get_by_label("Health")).to_contain_text("The books do not reconcile")
         expect(page.get_by_label("Open alerts")).to_contain_text(markup)

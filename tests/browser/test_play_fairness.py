@@ -3,7 +3,7 @@ from itertools import islice
 
 from playwright.sync_api import expect
 
-from domain.shuffle import commitment_to, shuffled_shoe
+from domain.games.shuffle import commitment_to, shuffled_shoe
 from tests.support.play_page import AtPlay
 
 FAIRNESS = "await import('/static/felt/fairness.js')"

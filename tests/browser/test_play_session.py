@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from infra.settings import Config, Settings, read_settings
+from infra.config.settings import Config, Settings, read_settings
 from tests.support.client import ok
 from tests.support.play_page import AtPlay
 from tests.support.site import Site

@@ -201,14 +201,14 @@ def test_support_and_auditors_are_offered_no_change(site, visit):
 def test_a_key_is_created_traced_and_revoked(site, visit):
     page = visit("/audit/keys", key=site.admin.secret)
     command(page, "Create a key", name="night desk", role="operator")
-    desk = Staff(site.admin.http, page.locator("dialog pre").inner_text())
+    writer = Staff(site.admin.http, page.locator("dialog pre").inner_text())
     page.get_by_role("button", name="Done").click()
-    desk.new_player(0)
+    writer.new_player(0)
     row = page.get_by_role("row", name="night desk")
     row.get_by_role("button", name="Revoke").click()
     page.get_by_role("button", name="Revoke the key").click()
     expect(row.get_by_text("Revoked")).to_be_visible()
-    refused(desk.get("/v1/players"), 401, "key-revoked")
+    refused(writer.get("/v1/players"), 401, "key-revoked")
 
     follow(page, "night desk")
     expect(page.locator("tbody tr")).to_contain_text(["Signed in", "Account opened"])

@@ -1,7 +1,7 @@
 """Writes a casino that was killed in mid-round, once on each store.
 
-Run it with a release's code first on the path, and never replace a file that was released:
-`PYTHONPATH=CHECKOUT python tests/formats/make_killed_casino.py FILE`. Its keys guard nothing.
+Run it at each release, and never replace a file that was released:
+`python -m tests.formats.make_killed_casino FILE`. Its keys guard nothing.
 """
 
 import json
@@ -14,14 +14,14 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-import infra.pit
-from domain.protection.restraints import ExclusionWish, LimitWish
-from domain.server_run import ServerStarted
-from infra.callers import Caller
+import infra.runner.pit
+from domain.house.server_run import ServerStarted
+from domain.protection.restraints import ExclusionRequest, LimitRequest
 from infra.commands import house, protection
-from infra.ids import new_id
-from infra.settings import Config, read_settings
+from infra.config.settings import Config, read_settings
+from infra.runner.callers import Caller
 from infra.stores.postgres_admin import make_tables
+from infra.system.ids import new_id
 from tests.support.busy_day import Floor
 from tests.support.client import ok
 from tests.support.postgres import Postgres, find_binaries
@@ -41,8 +41,8 @@ def live(site):
     closed = site.report("revenue", **DAYS)["rows"]
 
     solo, absent, limited, excluded, one, two = (admin.new_player() for _ in range(6))
-    floor.staff(protection.set_limit, limited.id, LimitWish("stake", "week", 1500, "operator"))
-    floor.staff(protection.exclude, excluded.id, ExclusionWish(30, "operator", "asked by phone"))
+    floor.staff(protection.set_limit, limited.id, LimitRequest("stake", "week", 1500, "operator"))
+    floor.staff(protection.exclude, excluded.id, ExclusionRequest(30, "operator", "asked by phone"))
     limited.finish(site.deal(limited))
     payment = ok(admin.pay(solo.id, "withdrawals", 5000, pending=True))
     seed = site.seed_for(solo, "T 789 789 T")
@@ -79,7 +79,7 @@ def live(site):
 
 def play_until_killed(folder, url):
     # So that a short log has a snapshot of every kind.
-    infra.pit.SNAPSHOT_INTERVAL = 2
+    infra.runner.pit.SNAPSHOT_INTERVAL = 2
     (data := folder / "data").mkdir(parents=True)
     (data / "pitledger.toml").write_text(SETTINGS)
     with Site(Config(data, read_settings(data), url), background=False) as site:

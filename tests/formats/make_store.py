@@ -12,21 +12,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from domain import clock
 from domain.aggregates import EVENTS
-from domain.clock import Reading
 from domain.events import Change
-from domain.house import HOUSE
-from domain.logbook import AlarmRaised, LogVerified
-from domain.protection.restraints import ExclusionWish
+from domain.house import clock
+from domain.house.clock import Reading
+from domain.house.house import HOUSE
+from domain.house.logbook import AlarmRaised, LogVerified
+from domain.house.sign_in import SignInsFailed
+from domain.protection.restraints import ExclusionRequest
 from domain.protection.safeguards import Limit, Safeguards
-from domain.sign_in import SignInsFailed
 from domain.text import Grounds
-from infra.callers import THE_CONSOLE, THE_HOUSE, Call
 from infra.commands import alarms, custody, house, protection, sign_ins
-from infra.pit import Command
-from infra.settings import Config, read_settings
-from infra.work import Work
+from infra.config.settings import Config, read_settings
+from infra.runner.callers import THE_CONSOLE, THE_HOUSE, Call
+from infra.runner.pit import Command
+from infra.runner.work import Work
 from projections.processes.restoring import restore
 from projections.reports.catalogue import REPORTS
 from tests.support.busy_day import Floor, busy_day
@@ -40,7 +40,7 @@ DAYS = {"from": "2026-01-01", "to": "2026-01-04"}
 
 
 def protect(site):
-    floor, policy = Floor(site), site.run(site.pit.glance(Work.house)).policy
+    floor, policy = Floor(site), site.run(site.pit.read_unconfirmed(Work.house)).policy
     limits = {"EUR": (Limit("loss", "day", 500_000),)}
     strict = Safeguards(reality_check_minutes=1, indefinite_exclusion_days=1, limits=limits)
     site.run(house.publish_policy(site.pit, replace(policy, protection=strict)))
@@ -48,7 +48,7 @@ def protect(site):
     floor.win(player)
     floor.wait(minutes=2)
     floor.do(protection.acknowledge_reality_check, player, player.id)
-    floor.do(protection.exclude, player, player.id, ExclusionWish(None, "player"))
+    floor.do(protection.exclude, player, player.id, ExclusionRequest(None, "player"))
     floor.wait(hours=25)
     floor.staff(protection.end_exclusion, player.id, Grounds("asked in writing"))
 
@@ -66,7 +66,7 @@ def keep_time_badly(site):
         report(step_ms)
     ok(site.admin.post("/v1/clock/accept", {"reason": "a drill"}))
 
-    policy = site.run(site.pit.glance(Work.house)).policy
+    policy = site.run(site.pit.read_unconfirmed(Work.house)).policy
     site.clock.advance(hours=72)
     site.admin.new_player()
     site.run_timers()

@@ -1,7 +1,6 @@
 """Records a release's public surface. Never replace a record that was released.
 
-Run it with that release's code first on the path:
-`PYTHONPATH=CHECKOUT python tests/formats/make_surface.py FILE`.
+Run it at each release: `python -m tests.formats.make_surface FILE`.
 """
 
 import json
@@ -9,11 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-# Not from `tests.formats`, which would be the release's own.
-import outer_surface
-import python_surface
-
-from infra.settings import Config, Settings
+from infra.config.settings import Config, Settings
+from tests.formats import outer_surface, python_surface
 from tests.support.site import Site
 
 

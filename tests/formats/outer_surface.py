@@ -13,8 +13,8 @@ from typer.main import get_command
 from api.cli.main import app_for
 from api.http.app import create_app
 from domain.games.rule_set import Limits, RuleSet
-from domain.policy import Policy
-from infra.settings import Settings
+from domain.house.policy import Policy
+from infra.config.settings import Settings
 from tests.support.processes import wait_until
 
 REQUIRED = "required"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from infra.settings import Config, read_settings
-from infra.signed_notes import VerifierKey
+from infra.config.settings import Config, read_settings
+from infra.keys.signed_notes import VerifierKey
 from tests.formats.test_released_stores import has_all_of
 from tests.support.client import Player, Staff, ok, refused
 from tests.support.postgres import Postgres

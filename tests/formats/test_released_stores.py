@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from domain.aggregates import EVENTS
-from infra.settings import Config, read_settings
-from infra.signed_notes import VerifierKey
+from infra.config.settings import Config, read_settings
+from infra.keys.signed_notes import VerifierKey
 from tests.support.client import Player, Staff, ok
 from tests.support.proof import reasons, verdict_on
 from tests.support.site import Clock, Site

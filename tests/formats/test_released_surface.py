@@ -54,9 +54,9 @@ def test_a_signature_may_only_grow(new, is_a_break):
 
 def test_a_missing_module_name_or_member_is_a_break():
     names = {"Pit": "(casino)", "Pit.casino": "", "Pit.croupier": "", "SHOE": ""}
-    found = python_surface.breaks({"infra.pit": names, "infra.cellar": {}})
-    expected = ["infra.pit.Pit", "infra.pit.Pit.croupier", "infra.pit.SHOE", "infra.cellar"]
-    assert [each.split()[0] for each in found] == expected
+    found = python_surface.breaks({"infra.runner.pit": names, "infra.cellar": {}})
+    expected = [f"infra.runner.pit.{name}" for name in ("Pit", "Pit.croupier", "SHOE")]
+    assert [each.split()[0] for each in found] == [*expected, "infra.cellar"]
 
 
 @pytest.mark.parametrize(

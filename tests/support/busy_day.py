@@ -5,25 +5,25 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from domain.account import Account
+from domain.accounts.account import Account
+from domain.accounts.payment import Payment, PaymentOrder
+from domain.accounts.session import Session
 from domain.games.catalogue import CATALOGUE
 from domain.games.engine import Bet, Choice
-from domain.games.layout import Layout
 from domain.games.rule_set import Limits
-from domain.house import SwitchSet
-from domain.payment import Payment, PaymentOrder
-from domain.play import BetSlip, ending_of
-from domain.protection.restraints import ExclusionWish, LimitWish
-from domain.round import Round
-from domain.server_run import ServerStarted, ServerStopped
-from domain.session import Session
-from domain.shuffle import shuffled_shoe
-from domain.table import Table
+from domain.games.shuffle import shuffled_shoe
+from domain.house.house import SwitchSet
+from domain.house.server_run import ServerStarted, ServerStopped
+from domain.protection.restraints import ExclusionRequest, LimitRequest
+from domain.rounds.layout import Layout
+from domain.rounds.play import BetSlip, ending_of
+from domain.rounds.round import Round
+from domain.tables.table import Table
 from domain.text import Grounds
-from infra.callers import THE_CONSOLE, Call, Caller
 from infra.commands import corrections, house, payments, players, protection, rounds, tables
-from infra.ids import new_id
-from infra.work import Work
+from infra.runner.callers import THE_CONSOLE, Call, Caller
+from infra.runner.work import Work
+from infra.system.ids import new_id
 from tests.support.client import fresh
 
 TABLE_GAME = "blackjack-four-deck"
@@ -73,14 +73,14 @@ class Floor:
         return self.do(command, self.admin, *arguments, **options)
 
     def look(self, kind, stream):
-        return self.site.run(self.pit.glance(lambda work: work.get(kind, stream)))
+        return self.site.run(self.pit.read_unconfirmed(lambda work: work.get(kind, stream)))
 
     def wait(self, **time):
         self.site.clock.advance(**time)
         self.site.run_timers()
 
     def player(self, balance=1_000_000, currency="EUR", test=False):
-        id_ = self.staff(players.register, fresh(), currency, test=test).the(Account).id
+        id_ = self.staff(players.register, fresh(), currency, test=test).state_of(Account).id
         self.pay(id_, "deposit", balance)
         session, _ = self.staff(players.open_session, id_, "mobile")
         self.day.players.append(Caller("player", id_, session.id))
@@ -88,15 +88,15 @@ class Floor:
 
     def guest(self):
         outcome, _ = self.staff(players.admit_guest)
-        return Caller("player", outcome.the(Account).id, outcome.the(Session).id)
+        return Caller("player", outcome.state_of(Account).id, outcome.state_of(Session).id)
 
     def pay(self, player_id, direction, amount, pending=False):
         order = PaymentOrder(player_id, direction, amount, fresh(), "card", pending)
-        return self.staff(payments.request_payment, order).the(Payment).id
+        return self.staff(payments.request_payment, order).state_of(Payment).id
 
     def seed_where(self, holder, game, bets, wanted, after=""):
         """A client seed under which the game, as first dealt, is as `wanted`."""
-        rule_set = self.site.run(self.pit.glance(Work.house)).current_rules(game).rule_set
+        rule_set = self.site.run(self.pit.read_unconfirmed(Work.house)).current_rules(game).rule_set
         server_seed = self.site.next_seed(holder)
         for attempt in map(str, count()):
             shoe = shuffled_shoe(server_seed, after + attempt, rule_set.rules.decks)
@@ -110,7 +110,7 @@ class Floor:
         wanted = wanted or (offers(offering) if offering else lambda game: True)
         seed = self.seed_where(player, game, bets, wanted)
         echo = self.look(Account, player.id).seed.commitment if spots == 1 else None
-        return self.do(rounds.place_bet, player, BetSlip(game, bets, seed, echo)).the(Round)
+        return self.do(rounds.place_bet, player, BetSlip(game, bets, seed, echo)).state_of(Round)
 
     def win(self, player):
         round_ = self.deal(player, "baccarat", wanted=lambda game: ending_of(game, b"").paid > 1000)
@@ -124,7 +124,9 @@ class Floor:
         cards = tuple(layout.hand(turn.hand)[:2]) if action == "exchange" else ()
         amount = turn.most_insurance if action == "insure" else None
         choice = Choice(action, cards, amount)
-        return self.do(rounds.act, player, round_.id, choice, round_.step).the(Round, round_.id)
+        return self.do(rounds.act, player, round_.id, choice, round_.step).state_of(
+            Round, round_.id
+        )
 
     def finish(self, player, round_, *liked):
         while round_.status == "open":
@@ -138,7 +140,7 @@ class Floor:
 
     def table(self, *seated, kind="public"):
         outcome, code = self.do(tables.open_table, seated[0], TABLE_GAME, kind)
-        table = outcome.the(Table)
+        table = outcome.state_of(Table)
         for player in seated[1:]:
             self.do(tables.join_group if code else tables.join, player, code or table.id)
         return table
@@ -240,10 +242,10 @@ def _protection(floor):
     table = floor.table(one, two)
     for player in (one, two):
         floor.do(tables.offer_bet, player, table.id, 1000, "s", None)
-    floor.do(protection.set_limit, one, one.id, LimitWish("loss", "week", 90_000, "player"))
-    floor.do(protection.set_limit, one, one.id, LimitWish("loss", "week", None, "player"))
+    floor.do(protection.set_limit, one, one.id, LimitRequest("loss", "week", 90_000, "player"))
+    floor.do(protection.set_limit, one, one.id, LimitRequest("loss", "week", None, "player"))
     floor.do(protection.acknowledge_reality_check, one, one.id)
-    floor.staff(protection.exclude, two.id, ExclusionWish(30, "operator", "asked by phone"))
+    floor.staff(protection.exclude, two.id, ExclusionRequest(30, "operator", "asked by phone"))
     floor.do(tables.press_deal, one, table.id)
     floor.do(tables.leave, one, table.id)
 

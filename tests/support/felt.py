@@ -7,8 +7,8 @@ from pathlib import Path
 from api.views.felt import felt_view
 from domain.games.catalogue import CATALOGUE
 from domain.games.engine import Bet
-from domain.games.layout import Layout
 from domain.games.stacked import deal_stacked, read_choice
+from domain.rounds.layout import Layout
 
 CASES = Path(__file__).parent.parent / "cases"
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from domain.command import CommandRecorded, Touched
 from domain.events import Recorded
-from domain.leaves import read_leaf
-from infra.settings import Config, Settings
+from domain.proof.leaves import read_leaf
+from infra.config.settings import Config, Settings
 from projections.verifier.examination import examine
 from tests.support.busy_day import busy_day
 from tests.support.client import fresh
@@ -68,12 +68,12 @@ class ForgedLog:
 
     def drop(self, index):
         del self.entries[index]
-        self.mend()
+        self.repair()
         return index
 
     def insert(self, index, stream, event):
         self.entries.insert(index, Recorded(stream, 0, self.entries[index - 1].at_ms, event))
-        self.mend()
+        self.repair()
         return index
 
     def append(self, *events, player=None):
@@ -82,10 +82,10 @@ class ForgedLog:
         record = CommandRecorded("forged", role, player, None, None, "0", None, ())
         at_ms = self.entries[-1].at_ms
         self.entries += [Recorded(s, 0, at_ms, event) for s, event in [(fresh(), record), *events]]
-        self.mend()
+        self.repair()
         return len(self.entries) - 1
 
-    def mend(self):
+    def repair(self):
         versions, added = Counter(), Counter()
         for index, entry in enumerate(self.entries):
             versions[entry.stream] += 1

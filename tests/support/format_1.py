@@ -2,17 +2,17 @@
 
 import asyncio
 
-from domain import account, payment
-from domain.account import Account
+from domain.accounts import account, payment
+from domain.accounts.account import Account
+from domain.accounts.payment import PaymentOrder
 from domain.events import Change
 from domain.money import Currency
-from domain.payment import PaymentOrder
 from domain.protection.safeguards import Safeguards
-from infra.callers import THE_CONSOLE, Call
 from infra.commands.dealing import new_seed
-from infra.ids import derived_id
-from infra.opening import open_pit
-from infra.pit import Command
+from infra.commands.opening import open_pit
+from infra.runner.callers import THE_CONSOLE, Call
+from infra.runner.pit import Command
+from infra.system.ids import derived_id
 from tests.support.site import Clock
 
 EUR = Currency("EUR", 2)
@@ -35,6 +35,6 @@ def store_account(config, external_id, currency=EUR, references=()):
         async with open_pit(config, Clock()) as pit:
             command = Command("player.register", external_id)
             outcome = await pit.execute(Call(THE_CONSOLE), command, lambda work: decide(pit, work))
-            return outcome.the(Account).id
+            return outcome.state_of(Account).id
 
     return asyncio.run(store())

@@ -7,13 +7,13 @@ from eventsourcing.persistence import StoredEvent
 
 from domain.command import CommandRecorded, Touched
 from domain.events import Recorded
-from domain.leaves import open_leaf
-from domain.merkle import leaf_hash, root_of
-from infra.casino import Casino
-from infra.checkpoints import Checkpoint
-from infra.codec import EventMapper
-from infra.signing_keys import SigningKeys
-from projections.backups.taking import log_id_of
+from domain.proof.leaves import open_leaf
+from domain.proof.merkle import leaf_hash, root_of
+from infra.keys.checkpoints import Checkpoint
+from infra.keys.signing_keys import SigningKeys
+from infra.stores.casino import Casino
+from infra.stores.codec import EventMapper
+from projections.backups.create import log_id_of
 from projections.verifier.exports import export_lines, open_export
 from projections.verifier.sections import SECTION_SIZE, Section, marks_of
 from tests.support.client import fresh

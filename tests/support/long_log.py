@@ -6,15 +6,17 @@ from itertools import count
 
 import msgspec
 
-from domain import account, house, play
+from domain.accounts import account
 from domain.aggregates import evolve
 from domain.command import CommandRecorded, Touched
 from domain.events import Change, Recorded
 from domain.games.catalogue import CATALOGUE
 from domain.games.engine import Bet
-from domain.leaves import leaf_of
-from domain.policy import Policy
-from domain.shuffle import SealedSeed, commitment_to
+from domain.games.shuffle import SealedSeed, commitment_to
+from domain.house import house
+from domain.house.policy import Policy
+from domain.proof.leaves import leaf_of
+from domain.rounds import play
 
 START_MS = 1_767_268_800_000
 

@@ -5,7 +5,7 @@ from itertools import count, islice
 from playwright.sync_api import expect
 
 from domain.games.catalogue import CATALOGUE
-from domain.shuffle import shuffled_shoe
+from domain.games.shuffle import shuffled_shoe
 from tests.support.client import ok
 
 RANKS = "ace two three four five six seven eight nine ten jack queen king"

@@ -3,14 +3,14 @@
 import shutil
 from contextlib import closing, contextmanager
 
-from infra.casino import Casino
-from infra.settings import Config
-from infra.signed_notes import VerifierKey
+from infra.config.settings import Config
+from infra.keys.signed_notes import VerifierKey
+from infra.stores.casino import Casino
 from projections.processes.verification import verify_store
 from projections.tree.reading import latest_signed, signed_sections
 from projections.tree.signer import open_signer
 from projections.verifier.exports import export_lines
-from projections.verifier.verdict import Terms, verify_file
+from projections.verifier.verdict import VerifyOptions, verify_file
 from tests.support.client import ok
 
 
@@ -45,8 +45,8 @@ def export(config, path):
 
 def verdict_on(subject, **terms):
     if isinstance(subject, Config):
-        return verify_store(subject, Terms(**terms), unwatched, unwatched)
-    return verify_file(subject, Terms(**terms), unwatched)
+        return verify_store(subject, VerifyOptions(**terms), unwatched, unwatched)
+    return verify_file(subject, VerifyOptions(**terms), unwatched)
 
 
 def reasons(subject, **terms):

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import msgspec
 
 from domain.events import BrokenStream
-from domain.leaves import leaf_of, open_leaf, read_leaf
+from domain.proof.leaves import leaf_of, open_leaf, read_leaf
 from domain.refusals import BadInput
-from infra.checkpoints import Checkpoint
-from infra.signed_notes import Malformed, Note, VerifierKey
-from infra.text_files import decode_text
+from infra.keys.checkpoints import Checkpoint
+from infra.keys.signed_notes import Malformed, Note, VerifierKey
+from infra.system.text_files import decode_text
 from projections.tree.reading import signed_sections
 from projections.verifier.exports import export_lines, open_export
 from projections.verifier.receipts import Receipt
-from projections.verifier.verdict import Terms, verify_file
+from projections.verifier.verdict import VerifyOptions, verify_file
 from tests.support.client import ok
 
 SPOTS = ("player", "banker", "tie", "player-pair", "banker-pair")
@@ -31,7 +31,7 @@ class Samples(NamedTuple):
         return VerifierKey.read(self.key.decode().strip())
 
     def verify(self, path):
-        return verify_file(path, Terms([self.verifier_key]), lambda *_: None)
+        return verify_file(path, VerifyOptions([self.verifier_key]), lambda *_: None)
 
 
 def baccarat_receipt(player, spots=SPOTS, client_seed="lucky"):

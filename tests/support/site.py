@@ -12,9 +12,9 @@ import psycopg
 from api.bootstrap import open_services, prepare
 from api.http.app import create_app
 from api.server import address_of, answer_http, listen
-from domain.shuffle import shuffled_shoe
-from infra.callers import THE_CONSOLE, Call
+from domain.games.shuffle import shuffled_shoe
 from infra.commands.house import create_key
+from infra.runner.callers import THE_CONSOLE, Call
 from projections.processes.day_closing import close_days_that_are_over
 from projections.processes.timeouts import time_out
 from tests.support.client import Staff, ok

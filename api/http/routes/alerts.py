@@ -5,22 +5,22 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from api.http.ask import Ask, answer
-from api.http.clerks import consult
+from api.http.external_ids import add_external_ids
+from api.http.figures_reader import read_figures
 from api.http.inputs import Paging
-from api.http.naming import name_players
 from api.http.routing import OVERSEERS, Routes
 from api.views.alerts import AlertsView, BalancingView, balancing_view, gravest_first
-from domain.house import House
-from domain.logbook import LOGBOOK, Logbook
-from infra.errors import Unavailable
-from infra.work import Work
+from domain.house.house import House
+from domain.house.logbook import LOGBOOK, Logbook
+from infra.runner.work import Work
+from infra.system.errors import Unavailable
 from projections.figures.alerts import Alert, alerts_of_the_log, projector_lag, rebuild_blocked
-from projections.figures.balancing import balance_books
+from projections.figures.book_alerts import alerts_of_the_books
 from projections.figures.clock_alerts import clock_steps, log_ahead_of_clock
+from projections.figures.quick_reconciliation import reconcile_quickly
 from projections.figures.signers import stopped_signers
-from projections.figures.watch import alerts_of_the_books
 from projections.reports.books import Books
-from projections.swapping import blocking_views
+from projections.storage.swapping import blocking_views
 
 route = Routes("Dashboards")
 
@@ -45,13 +45,13 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     # A step that has only just happened is recorded now, rather than at the watch's next turn.
     with suppress(Unavailable):
         await ask.app.state.clock_watch.look()
-    alarm = await asyncio.to_thread(ask.services.signer.keeper.alarm)
+    alarm = await asyncio.to_thread(ask.services.signer.state_file.alarm)
     own_reason = alarm.reason if alarm else None
     alerts = alerts_of_the_log(house, logbook, own_reason)
     alerts += stopped_signers(logbook, ask.pit.clock(), own_reason)
-    alerts += clock_steps((await ask.pit.glance(Work.house)).clocks)
+    alerts += clock_steps((await ask.pit.read_unconfirmed(Work.house)).clocks)
     try:
-        alerts += await consult(ask, of_the_books)
+        alerts += await read_figures(ask, of_the_books)
     except Unavailable as error:
         alerts.append(projector_lag(error.detail))
     with suppress(Unavailable):
@@ -59,7 +59,7 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     listed, more = gravest_first(alerts)
     # Alerts matter most when the projections are down.
     with suppress(Unavailable):
-        await name_players(ask, listed)
+        await add_external_ids(ask, listed)
     return answer({**query.slice(listed), "more": more})
 
 
@@ -69,4 +69,4 @@ async def get_reconciliation(ask: Ask) -> Response:
 
     The `reconciliation` report also checks each account and each round.
     """
-    return answer(balancing_view(await consult(ask, balance_books)))
+    return answer(balancing_view(await read_figures(ask, reconcile_quickly)))

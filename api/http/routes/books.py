@@ -9,18 +9,18 @@ from api.http.ask import Ask, answer
 from api.http.downloads import Downloads
 from api.http.inputs import Label, Paging, Reference
 from api.http.routing import OVERSEERS, STAFF_OR_PLAYER, Routes
-from api.papers import Desk
 from api.periods import read_day
+from api.report_files import ReportWriter
 from api.views.books import DayView, ReportName, ReportView, day_view
 from api.views.common import Listing
 from domain.refusals import Forbidden, NotFound
-from infra.work import Work
-from projections import tables
+from infra.runner.work import Work
 from projections.reports.catalogue import REPORTS, use_of_player
+from projections.storage import schema
 
 route = Routes("Books")
 
-_IS_CLOSED = tables.days.c.totals.is_not(None)
+_IS_CLOSED = schema.days.c.totals.is_not(None)
 
 
 class ReportQuery(BaseModel):
@@ -71,7 +71,7 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
     if caller.player and player not in (None, caller.player):
         raise NotFound("player")
     write = partial(
-        Desk.write_report,
+        ReportWriter.write_report,
         name=name,
         form=query.format,
         most_rows=query.limit,
@@ -104,22 +104,22 @@ async def get_filing(
     await ask.pit.read(ask.call, Work.house)
     downloads: Downloads = ask.app.state.downloads
     return await downloads.send(
-        partial(Desk.write_filing, country=country, day=day, first=first), ask
+        partial(ReportWriter.write_filing, country=country, day=day, first=first), ask
     )
 
 
 @route("GET", "/v1/days", who=OVERSEERS, returns=Listing[DayView])
 async def list_closed_days(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """Closed gaming days, newest first, with the totals that the log records for them."""
-    return answer(await query.search(ask, tables.days, [_IS_CLOSED], day_view))
+    return answer(await query.search(ask, schema.days, [_IS_CLOSED], day_view))
 
 
 @route("GET", "/v1/days/{day}", who=OVERSEERS, returns=DayView)
 async def get_closed_day(ask: Ask, day: str) -> Response:
     """One closed gaming day."""
-    today = (await ask.pit.glance(Work.house)).calendar.day_of(ask.pit.clock())
-    wanted = [_IS_CLOSED, tables.days.c.day == read_day("day", day, today)]
-    found = await Paging.model_construct().search(ask, tables.days, wanted, day_view)
+    today = (await ask.pit.read_unconfirmed(Work.house)).calendar.day_of(ask.pit.clock())
+    wanted = [_IS_CLOSED, schema.days.c.day == read_day("day", day, today)]
+    found = await Paging.model_construct().search(ask, schema.days, wanted, day_view)
     if not found["items"]:
         raise NotFound("closed day")
     return answer(found["items"][0])

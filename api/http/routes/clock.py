@@ -13,9 +13,9 @@ from api.views.clock import (
     correction_view,
     reopening_view,
 )
-from domain.house import House
+from domain.house.house import House
 from infra.commands.clock import accept_step
-from infra.work import Work
+from infra.runner.work import Work
 from projections.processes import clock_correction
 
 route = Routes("The clock")
@@ -48,7 +48,7 @@ async def accept_clock(ask: Ask, body: GroundsBody) -> Response:
     """Says that the new time is the right one. Each server whose clock stepped takes it up."""
     await ask.app.state.clock_watch.look()
     outcome = await accept_step(ask.pit, ask.call, body.grounds())
-    return answer(clock_view(outcome.the(House).clocks, ask.pit.clock()), 200, outcome)
+    return answer(clock_view(outcome.state_of(House).clocks, ask.pit.clock()), 200, outcome)
 
 
 @route(

@@ -11,14 +11,14 @@ from api.views.common import Listing
 from api.views.house import SwitchView, switch_view
 from api.views.players import AdjustmentView, PlayerView, player_view
 from api.views.rounds import RoundView, round_view
-from domain.account import Account
-from domain.house import SwitchScope, SwitchSet
+from domain.accounts.account import Account
+from domain.house.house import SwitchScope, SwitchSet
 from domain.money import LARGEST_AMOUNT
-from domain.round import Round
+from domain.rounds.round import Round
 from domain.text import Grounds
 from infra.commands import corrections, house
-from infra.ids import is_id
-from infra.work import Work
+from infra.runner.work import Work
+from infra.system.ids import is_id
 
 route = Routes("Corrections and switches")
 
@@ -65,8 +65,8 @@ class SwitchSearch(Paging):
 async def void_round(ask: Ask, round_id: str, body: GroundsBody) -> Response:
     """Ends an open round and returns its stakes, or reverses a settled one."""
     outcome = await corrections.void_round(ask.pit, ask.call, round_id, body.grounds())
-    round_ = outcome.the(Round, round_id)
-    account = outcome.the(Account, round_.seats()[0].player)
+    round_ = outcome.state_of(Round, round_id)
+    account = outcome.state_of(Account, round_.seats()[0].player)
     return answer(round_view(round_, account, for_staff=True), 200, outcome)
 
 
@@ -84,7 +84,7 @@ async def adjust_balance(ask: Ask, player_id: str, body: AdjustmentBody) -> Resp
     outcome = await corrections.adjust(
         ask.pit, ask.call, player_id, body.amount, body.grounds(), body.corrects
     )
-    account = outcome.the(Account)
+    account = outcome.state_of(Account)
     made = {"player": player_id, "currency": account.currency.code, "balance": account.balance}
     return answer(made | body.model_dump(), 201, outcome)
 
@@ -102,7 +102,7 @@ async def settle_debt(ask: Ask, player_id: str, body: DebtBody) -> Response:
     outcome = await corrections.settle_debt(
         ask.pit, ask.call, player_id, body.how, body.amount, body.grounds()
     )
-    return answer(player_view(outcome.the(Account)), 200, outcome)
+    return answer(player_view(outcome.state_of(Account)), 200, outcome)
 
 
 @route("PUT", "/v1/switches", who=ADMIN, returns=SwitchView)

@@ -6,15 +6,15 @@ from fastapi import Header, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from api.http.ask import Ask, EventStream
-from api.http.feed_reader import FeedReader, Mark, Wanted
+from api.http.feed_reader import FeedCursor, FeedFilter, FeedReader
 from api.http.inputs import Id
 from api.http.routing import OVERSEERS, STAFF, Routes
 from api.views.feed import FeedEvent
 from domain.aggregates import EVENTS
 from domain.refusals import BadInput, Forbidden
 from domain.text import quoted
-from infra.work import Work
-from projections.log_watch import LogWatch
+from infra.runner.work import Work
+from projections.reading.log_watch import LogWatch
 
 route = Routes("Dashboards")
 
@@ -44,13 +44,13 @@ async def follow_log(
     """
     caller, after = ask.call.caller, last_event_id or query.after
     await ask.pit.read(ask.call, Work.house)
-    wanted = Wanted(_topics(query.topics, reads_all=caller.role in OVERSEERS), query.player)
+    wanted = FeedFilter(_topics(query.topics, reads_all=caller.role in OVERSEERS), query.player)
     watch: LogWatch = ask.app.state.log_watch
     reader = FeedReader(ask.pit, watch, caller, wanted)
     with ExitStack() as place:
         watch.streams.enter(caller.id or "")
         place.callback(watch.streams.leave, caller.id or "")
-        mark = Mark(*map(int, after.split("-"))) if after else None
+        mark = FeedCursor(*map(int, after.split("-"))) if after else None
         first = await asyncio.to_thread(reader.begin, mark)
         return EventStream(reader.events(first), on_end=place.pop_all().close)
 

@@ -7,22 +7,22 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 
 from api.http.ask import Ask, answer
-from api.http.clerks import consult
+from api.http.figures_reader import read_figures
 from api.http.inputs import Label, Paging
 from api.http.routing import OVERSEERS, STAFF, Routes
 from api.periods import read_day
 from api.views import figures as views
 from api.views.common import Listing
 from domain.refusals import BadInput, NotFound
-from infra.currencies import currency_named
-from infra.work import Work
-from projections.booking import hour_reached
+from infra.config.currencies import currency_named
+from infra.runner.work import Work
 from projections.figures.leaders import leaders
 from projections.figures.returns import running_returns
 from projections.figures.series import Figures, Span, Step
-from projections.hours import ALL_GAMES, LONGEST_PERIOD_DAYS
+from projections.models.booking import hour_reached
+from projections.models.hours import ALL_GAMES, LONGEST_PERIOD_DAYS
 from projections.reports.books import Books
-from projections.tables import currencies, progress
+from projections.storage.schema import currencies, progress
 
 route = Routes("Dashboards")
 
@@ -76,7 +76,7 @@ async def list_currencies(ask: Ask, query: Annotated[Paging, Query()]) -> Respon
 @route("GET", "/v1/figures", who=OVERSEERS, returns=views.FiguresView)
 async def get_figures(ask: Ask, query: Annotated[FiguresQuery, Query()]) -> Response:
     """Real-money play and liability over a period, by default today, and over earlier ones."""
-    return answer(await consult(ask, lambda books: _figures(books, query, ask.pit.clock())))
+    return answer(await read_figures(ask, lambda books: _figures(books, query, ask.pit.clock())))
 
 
 @route("GET", "/v1/figures/players", who=OVERSEERS, returns=views.LeadersView)
@@ -92,7 +92,7 @@ async def get_top_players(ask: Ask, query: Annotated[LeadersQuery, Query()]) -> 
         )
         return _heading(query, first, last) | {"winners": winners, "losers": losers}
 
-    return answer(await consult(ask, look))
+    return answer(await read_figures(ask, look))
 
 
 @route("GET", "/v1/games/{game_id}/returns", who=OVERSEERS, returns=views.ReturnsView)
@@ -109,7 +109,7 @@ async def get_game_returns(
         series = [views.return_point(row) for row in rows]
         return _heading(query, first, last) | {"game": game_id, "series": series}
 
-    return answer(await consult(ask, look))
+    return answer(await read_figures(ask, look))
 
 
 def _heading(query: DaysQuery, first: date, last: date) -> dict[str, object]:

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from api.http.ask import Ask, answer
 from api.http.routing import PUBLIC, Routes
-from infra.errors import Unavailable
+from infra.system.errors import Unavailable
 
 READY_WITHIN_SECONDS = 4
 
@@ -38,7 +38,7 @@ async def check_ready(ask: Ask) -> Response:
 @route("GET", "/metrics", who=PUBLIC, returns=None, files=["text/plain"])
 async def get_metrics(ask: Ask) -> Response:
     """This server's latencies, queues, lags and alarms, for Prometheus. It needs no database."""
-    meters, vitals = ask.app.state.meters, ask.app.state.vitals
-    await vitals.refresh()
-    text = generate_latest(meters) + generate_latest(vitals)
+    metrics, health_metrics = ask.app.state.meters, ask.app.state.health_metrics
+    await health_metrics.refresh()
+    text = generate_latest(metrics) + generate_latest(health_metrics)
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from api.http.ask import Ask, answer
+from api.http.external_ids import add_external_ids
 from api.http.inputs import Body, Id, Label, Paging, Period
-from api.http.naming import name_players
 from api.http.routing import ADMIN, OVERSEERS, PUBLIC, STAFF, Routes
 from api.views.common import Listing
 from api.views.house import (
@@ -21,14 +21,14 @@ from api.views.house import (
     key_view,
 )
 from api.views.timeline import SignificantView, significant_view
-from domain.house import StaffRole
+from domain.house.house import StaffRole
 from domain.refusals import BadInput, NotFound
 from domain.text import quoted
 from infra.commands import house
-from infra.work import Work
-from projections import tables
-from projections.queries import equal
-from projections.vocabulary import AUDITED_COMMANDS, SIGNIFICANT_KINDS
+from infra.runner.work import Work
+from projections.reading.queries import equal
+from projections.reading.search_values import AUDITED_COMMANDS, SIGNIFICANT_KINDS
+from projections.storage import schema
 
 route = Routes("House")
 
@@ -77,7 +77,7 @@ async def list_game_versions(ask: Ask, game_id: str, query: Annotated[Paging, Qu
         f"{game_id} version {number}": replace(known.rules_named(digest), version=number)
         for number, digest in enumerate(known.versions[game_id], 1)
     }
-    table = tables.significant_events
+    table = schema.significant_events
     conditions = [table.c.kind == "rules", table.c.subject.in_(versions)]
     return answer(
         await query.search(
@@ -89,7 +89,7 @@ async def list_game_versions(ask: Ask, game_id: str, query: Annotated[Paging, Qu
 @route("GET", "/v1/audit", who=OVERSEERS, returns=Listing[AuditView])
 async def search_audit_trail(ask: Ask, query: Annotated[AuditSearch, Query()]) -> Response:
     """Who did what, when and under which request, newest first."""
-    table = tables.audit
+    table = schema.audit
     conditions = [
         *equal(table, player=query.player, staff_key=query.staff_key, subject=query.subject),
         *equal(table, command=query.command, request_id=query.request_id),
@@ -98,7 +98,7 @@ async def search_audit_trail(ask: Ask, query: Annotated[AuditSearch, Query()]) -
     found = await query.search(ask, table, conditions, audit_view)
     if query.command and not (found["items"] or query.command in AUDITED_COMMANDS):
         raise BadInput("command", f"{quoted(query.command)} is no command: /docs lists them")
-    await name_players(ask, found["items"])
+    await add_external_ids(ask, found["items"])
     return answer(found)
 
 
@@ -107,7 +107,7 @@ async def search_significant_events(
     ask: Ask, query: Annotated[SignificantSearch, Query()]
 ) -> Response:
     """The rows of the `significant-events` report, newest first and a page at a time."""
-    table = tables.significant_events
+    table = schema.significant_events
     conditions = [*equal(table, player=query.player), *query.during(table, "at_ms")]
     if kind := (query.kind or "").lower():
         conditions.append(table.c.kind.startswith(kind, autoescape=True))
@@ -115,7 +115,7 @@ async def search_significant_events(
     if not (found["items"] or any(known.startswith(kind) for known in SIGNIFICANT_KINDS)):
         kinds = ", ".join(sorted(known for known in SIGNIFICANT_KINDS if " " not in known))
         raise BadInput("kind", f"no kind begins with {quoted(kind)}: choose from {kinds}")
-    await name_players(ask, found["items"])
+    await add_external_ids(ask, found["items"])
     return answer(found)
 
 

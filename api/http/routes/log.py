@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from api.http.ask import Ask, answer
 from api.http.inputs import Id, Paging
-from api.http.notary import Notary
+from api.http.proof_queue import ProofQueue
 from api.http.routes.corrections import GroundsBody
 from api.http.routing import ADMIN, PUBLIC, STAFF, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
@@ -22,15 +22,15 @@ from api.views.log import (
     log_view,
 )
 from domain.command import Role
-from domain.house import House
-from domain.logbook import LOGBOOK, Logbook
+from domain.house.house import House
+from domain.house.logbook import LOGBOOK, Logbook
 from domain.refusals import BadInput, NotFound, NotNow
-from domain.round import Round
-from infra.checkpoints import LARGEST_SIZE
+from domain.rounds.round import Round
 from infra.commands.alarms import dismiss_alarms
 from infra.commands.rounds import visible_round
-from infra.signed_notes import to_base64
-from infra.work import Work
+from infra.keys.checkpoints import LARGEST_SIZE
+from infra.keys.signed_notes import to_base64
+from infra.runner.work import Work
 from projections.tree.receipts import make_receipt
 from projections.tree.view import TreeView
 
@@ -65,7 +65,7 @@ async def get_log(ask: Ask) -> Response:
         return await work.house(), await work.find(Logbook, LOGBOOK) or Logbook()
 
     house, logbook = await ask.pit.read(ask.call, look)
-    signed, alarm = await _notary(ask).last_word()
+    signed, alarm = await _notary(ask).latest_checkpoint()
     return answer(log_view(signed, alarm, house, logbook))
 
 
@@ -79,7 +79,7 @@ async def get_verifier_key(ask: Ask) -> Response:
 @route("GET", "/v1/log/checkpoint", who=PUBLIC, returns=None, files=["text/plain"])
 async def get_checkpoint(ask: Ask) -> Response:
     """A C2SP checkpoint of all that is acknowledged so far. A copy of it binds the operator."""
-    signed, _ = await _notary(ask).last_word()
+    signed, _ = await _notary(ask).latest_checkpoint()
     return PlainTextResponse(signed.note)
 
 
@@ -87,7 +87,7 @@ async def get_checkpoint(ask: Ask) -> Response:
 async def list_entries(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """The signed entries, oldest first. The cursor is an index, so you can begin anywhere."""
     await ask.pit.read(ask.call, Work.house)
-    (signed, _), start = await _notary(ask).last_word(), int(query.cursor or 0)
+    (signed, _), start = await _notary(ask).latest_checkpoint(), int(query.cursor or 0)
 
     def read() -> Listing[EntryView]:
         with ask.services.signer.tree.at(signed.position) as view:
@@ -172,9 +172,9 @@ async def dismiss_signer_alarms(ask: Ask, body: GroundsBody) -> Response:
     return answer({"dismissed": True}, 200, outcome)
 
 
-def _notary(ask: Ask) -> Notary:
-    notary: Notary = ask.app.state.notary
-    return notary
+def _notary(ask: Ask) -> ProofQueue:
+    proof_queue: ProofQueue = ask.app.state.proof_queue
+    return proof_queue
 
 
 async def _prove(

@@ -8,13 +8,13 @@ from api.http.inputs import Amount, Body, Id, Label, Period, Reason, Reference
 from api.http.routing import MANAGERS, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import PaymentSummary, PaymentView, payment_summary, payment_view
-from domain.account import Account, Direction
-from domain.payment import Payment, PaymentOrder, PaymentStatus
+from domain.accounts.account import Account, Direction
+from domain.accounts.payment import Payment, PaymentOrder, PaymentStatus
 from domain.refusals import NotFound
 from infra.commands import payments
-from infra.work import Outcome, Work
-from projections import tables
-from projections.queries import equal
+from infra.runner.work import Outcome, Work
+from projections.reading.queries import equal
+from projections.storage import schema
 
 route = Routes("Payments")
 
@@ -112,7 +112,7 @@ async def reverse_payment(ask: Ask, payment_id: str, body: ReversalBody | None =
 @route("GET", "/v1/payments", who=STAFF_OR_PLAYER, returns=Listing[PaymentSummary])
 async def search_payments(ask: Ask, query: Annotated[PaymentSearch, Query()]) -> Response:
     """Newest first. A player finds only their own."""
-    table = tables.payments
+    table = schema.payments
     conditions = [
         *equal(table, player=ask.call.caller.player),
         *equal(table, player=query.player, reference=query.reference),
@@ -141,6 +141,6 @@ async def _request(ask: Ask, player: str, direction: Direction, body: PaymentBod
 
 
 def _answer(ask: Ask, outcome: Outcome) -> Response:
-    payment, account = outcome.the(Payment), outcome.the(Account)
+    payment, account = outcome.state_of(Payment), outcome.state_of(Account)
     ask.note(player_id=account.id, payment_id=payment.id)
     return answer(payment_view(payment, account), 201 if outcome.created(Payment) else 200, outcome)

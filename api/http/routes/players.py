@@ -5,9 +5,9 @@ from pydantic import Field
 from sqlalchemy import func, or_
 
 from api.http.ask import Ask, answer
+from api.http.external_ids import add_external_ids
 from api.http.filters import check_currency
 from api.http.inputs import Body, Label, Paging, Period, Reference
-from api.http.naming import name_players
 from api.http.routing import MANAGERS, PLAYER, STAFF, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import (
@@ -20,14 +20,15 @@ from api.views.players import (
     session_view,
 )
 from api.views.timeline import MomentView, moment_view
-from domain.account import Account, Mode
+from domain.accounts.account import Account, Mode
+from domain.accounts.session import Session
 from domain.refusals import Unauthenticated
-from domain.session import Session
 from infra.commands import players
-from infra.ids import is_id
-from projections import tables, timeline
-from projections.folding import folded
-from projections.queries import equal
+from infra.system.ids import is_id
+from projections.reading import timeline
+from projections.reading.queries import equal
+from projections.storage import schema
+from projections.storage.case_folding import case_folded
 
 route = Routes("Players")
 
@@ -70,7 +71,7 @@ async def register_player(ask: Ask, body: NewPlayerBody) -> Response:
     outcome = await players.register(
         ask.pit, ask.call, body.external_id, body.currency, test=body.test
     )
-    account = outcome.the(Account)
+    account = outcome.state_of(Account)
     ask.note(player_id=account.id)
     return answer(player_view(account), 201 if outcome.created(Account) else 200, outcome)
 
@@ -79,12 +80,12 @@ async def register_player(ask: Ask, body: NewPlayerBody) -> Response:
 async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> Response:
     """Players with their balances, newest first."""
     await check_currency(ask, query.currency)
-    table = tables.players
+    table = schema.players
     wanted = equal(table, external_id=query.external_id, mode=query.mode, currency=query.currency)
     if text := query.text:
         # An earlier release's rows have no folded form until they have been rebuilt.
         reference = func.coalesce(table.c.external_id_folded, func.lower(table.c.external_id))
-        in_reference = reference.contains(folded(text), autoescape=True)
+        in_reference = reference.contains(case_folded(text), autoescape=True)
         wanted.append(or_(table.c.id == text, in_reference) if is_id(text) else in_reference)
     return answer(await query.search(ask, table, wanted, player_from_row))
 
@@ -104,12 +105,12 @@ async def get_timeline(
 ) -> Response:
     """All that happened on the account, newest first, with staff's reasons."""
     await ask.pit.read(ask.call, lambda work: work.get(Account, player_id))
-    wanted = timeline.conditions(player_id, query.topic) + query.during(tables.audit, "at_ms")
-    page = await query.search(ask, tables.audit, wanted, lambda row: row)
-    moments = await timeline.moments(ask.services.queries, player_id, page["items"])
+    wanted = timeline.conditions(player_id, query.topic) + query.during(schema.audit, "at_ms")
+    page = await query.search(ask, schema.audit, wanted, lambda row: row)
+    moments = await timeline.timeline_entries(ask.services.queries, player_id, page["items"])
     items = [moment_view(moment) for moment in moments]
     inner = [part for item in items for part in (item["round"], item["significant"]) if part]
-    await name_players(ask, [*items, *inner])
+    await add_external_ids(ask, [*items, *inner])
     return answer({"items": items, "next": page["next"]})
 
 
@@ -138,9 +139,13 @@ async def admit_guest(ask: Ask) -> Response:
     if ask.call.caller.role == "visitor":
         if not ask.pit.settings.guests:
             raise Unauthenticated("unauthenticated", "guests are admitted only with a staff key")
-        ask.app.state.guest_door.pass_one(ask.pit.clock())
+        ask.app.state.guest_door.admit_one(ask.pit.clock())
     outcome, token = await players.admit_guest(ask.pit, ask.call)
-    account = outcome.the(Account)
+    account = outcome.state_of(Account)
     ask.note(player_id=account.id)
-    guest = {"player": player_view(account), "token": token, "session": outcome.the(Session).id}
+    guest = {
+        "player": player_view(account),
+        "token": token,
+        "session": outcome.state_of(Session).id,
+    }
     return answer(guest, 201)

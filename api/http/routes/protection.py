@@ -18,17 +18,17 @@ from api.views.protection import (
     limit_views,
     visit_view,
 )
-from domain.account import Account
+from domain.accounts.account import Account
 from domain.events import BrokenStream
 from domain.money import LARGEST_BALANCE
 from domain.protection.events import Party
-from domain.protection.restraints import ExclusionWish, LimitWish
+from domain.protection.restraints import ExclusionRequest, LimitRequest
 from domain.protection.safeguards import LONGEST_EXCLUSION_DAYS, Kind, Period, Safeguards
 from domain.refusals import BadInput, Forbidden
-from infra.callers import Caller
 from infra.commands import protection
 from infra.commands.players import visible_account
-from infra.work import Work
+from infra.runner.callers import Caller
+from infra.runner.work import Work
 
 route = Routes("Player protection")
 
@@ -61,9 +61,11 @@ class ExclusionBody(WishBody):
 @route("PUT", "/v1/players/{player_id}/limits", who=MANAGERS + PLAYER, returns=LimitView)
 async def set_limit(ask: Ask, player_id: str, body: LimitBody) -> Response:
     """Sets the player's limit, or the operator's for them. A looser one waits 24 hours."""
-    wish = LimitWish(body.kind, body.period, body.amount, body.party(ask.call.caller), body.reason)
-    outcome = await protection.set_limit(ask.pit, ask.call, player_id, wish)
-    account, safeguards = outcome.the(Account, player_id), await _safeguards(ask)
+    request = LimitRequest(
+        body.kind, body.period, body.amount, body.party(ask.call.caller), body.reason
+    )
+    outcome = await protection.set_limit(ask.pit, ask.call, player_id, request)
+    account, safeguards = outcome.state_of(Account, player_id), await _safeguards(ask)
     return answer(limit_view(account, body.kind, body.period, safeguards, ask.pit.clock()))
 
 
@@ -86,9 +88,9 @@ async def exclude_player(ask: Ask, player_id: str, body: ExclusionBody) -> Respo
     """Stops deposits and new rounds at once. It can be lengthened, and never shortened."""
     if body.indefinite == (body.days is not None):
         raise BadInput("days", "give either this or `indefinite: true`")
-    wish = ExclusionWish(body.days, body.party(ask.call.caller), body.reason)
-    outcome = await protection.exclude(ask.pit, ask.call, player_id, wish)
-    exclusion = outcome.the(Account, player_id).restraints.exclusion
+    request = ExclusionRequest(body.days, body.party(ask.call.caller), body.reason)
+    outcome = await protection.exclude(ask.pit, ask.call, player_id, request)
+    exclusion = outcome.state_of(Account, player_id).restraints.exclusion
     if exclusion is None:
         raise BrokenStream(f"account {player_id} did not take its exclusion")
     return answer(exclusion_view(player_id, exclusion), 201, outcome)
@@ -115,7 +117,7 @@ async def list_exclusions(ask: Ask, player_id: str, query: Annotated[Paging, Que
 async def end_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response:
     """Ends an indefinite exclusion that has run its minimum term."""
     outcome = await protection.end_exclusion(ask.pit, ask.call, player_id, body.grounds())
-    return answer(player_view(outcome.the(Account, player_id)), 200, outcome)
+    return answer(player_view(outcome.state_of(Account, player_id)), 200, outcome)
 
 
 @route("GET", "/v1/players/{player_id}/visit", who=STAFF_OR_PLAYER, returns=VisitView)
@@ -128,12 +130,12 @@ async def get_visit(ask: Ask, player_id: str) -> Response:
 async def acknowledge_reality_check(ask: Ask, player_id: str) -> Response:
     """The player has seen their time and net position. Before a check is due, it does nothing."""
     outcome = await protection.acknowledge_reality_check(ask.pit, ask.call, player_id)
-    account = outcome.the(Account, player_id)
+    account = outcome.state_of(Account, player_id)
     return answer(visit_view(account, await _safeguards(ask), ask.pit.clock()))
 
 
 async def _safeguards(ask: Ask) -> Safeguards:
-    return (await ask.pit.glance(Work.house)).policy.protection
+    return (await ask.pit.read_unconfirmed(Work.house)).policy.protection
 
 
 async def _read(ask: Ask, player_id: str) -> tuple[Account, Safeguards, int]:

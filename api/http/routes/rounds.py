@@ -5,6 +5,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, answer
+from api.http.external_ids import add_external_ids
 from api.http.filters import check_currency, check_game
 from api.http.inputs import (
     Amount,
@@ -17,7 +18,6 @@ from api.http.inputs import (
     Period,
     Threshold,
 )
-from api.http.naming import name_players
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.house import GameView, game_view
@@ -31,21 +31,21 @@ from api.views.rounds import (
     round_view,
 )
 from api.views.story import StoryView, story_view
-from domain.account import Account
-from domain.cards import read_cards
+from domain.accounts.account import Account
+from domain.games.cards import read_cards
 from domain.games.engine import Bet, Choice
 from domain.games.rule_set import ACTIONS
-from domain.house import RulesPublished
-from domain.play import BetSlip
+from domain.house.house import RulesPublished
 from domain.refusals import NotFound
-from domain.replay import replay
-from domain.round import Round, RoundStatus
+from domain.rounds.play import BetSlip
+from domain.rounds.replay import replay
+from domain.rounds.round import Round, RoundStatus
 from infra.commands import rounds
-from infra.round_rules import rules_of_round
-from infra.work import Work
-from projections import tables
-from projections.queries import equal, within
-from projections.round_money import movements_of
+from infra.runner.work import Work
+from infra.stores.round_rules import rules_of_round
+from projections.reading.queries import equal, within
+from projections.reading.round_money import movements_of
+from projections.storage import schema
 
 route = Routes("Rounds")
 
@@ -106,9 +106,9 @@ async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
     bets = tuple(Bet(bet.spot, bet.amount) for bet in body.bets)
     slip = BetSlip(body.game, bets, body.client_seed, body.commitment)
     outcome = await rounds.place_bet(ask.pit, ask.call, slip)
-    round_ = outcome.the(Round)
+    round_ = outcome.state_of(Round)
     ask.note(round_id=round_.id)
-    return answer(round_view(round_, outcome.the(Account)), 201, outcome)
+    return answer(round_view(round_, outcome.state_of(Account)), 201, outcome)
 
 
 @route(
@@ -124,8 +124,8 @@ async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
     cards = tuple(read_cards(" ".join(body.cards))) if body.cards else ()
     choice = Choice(body.action, cards, body.amount)
     outcome = await rounds.act(ask.pit, ask.call, round_id, choice, body.step)
-    account = outcome.the(Account, ask.call.caller.player)
-    return answer(round_view(outcome.the(Round, round_id), account), 200, outcome)
+    account = outcome.state_of(Account, ask.call.caller.player)
+    return answer(round_view(outcome.state_of(Round, round_id), account), 200, outcome)
 
 
 @route("GET", "/v1/rounds", who=STAFF_OR_PLAYER, returns=Listing[RoundSummary])
@@ -133,7 +133,7 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
     """Newest first; `from` and `to` apply to when a round opened. A player finds only their own."""
     await check_game(ask, query.game)
     await check_currency(ask, query.currency)
-    table = tables.rounds
+    table = schema.rounds
     conditions = [
         *equal(table, player=ask.call.caller.player),
         *equal(table, player=query.player, game=query.game, status=query.status),
@@ -143,7 +143,7 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
         *within(table.c.paid, query.min_paid, None),
     ]
     found = await query.search(ask, table, conditions, round_summary)
-    await name_players(ask, found["items"])
+    await add_external_ids(ask, found["items"])
     return answer(found)
 
 
@@ -177,7 +177,7 @@ async def list_round_events(ask: Ask, round_id: str, query: Annotated[Paging, Qu
 )
 async def replay_round(ask: Ask, round_id: str) -> Response:
     """Deals an ended round again from its seed, rules and choices, and compares every event."""
-    ask.pit.distrust(round_id)
+    ask.pit.evict(round_id)
     round_, account, rules_text = await _read(ask, round_id)
     return answer(replay_view(replay(round_, rules_text), account.currency, ask.call.caller.player))
 
@@ -203,7 +203,7 @@ async def tell_round(
         known = [viewer] if viewer else [taken.player for taken in round_.seats()]
         return {each: await work.get(Account, each) for each in known}
 
-    published, accounts = await _rules_of(ask, round_), await ask.pit.glance(look)
+    published, accounts = await _rules_of(ask, round_), await ask.pit.read_unconfirmed(look)
     movements = await asyncio.to_thread(list, movements_of(ask.pit.casino, round_, account.id))
     return answer(story_view(round_, published, accounts, account.id, movements, viewer))
 
@@ -212,7 +212,7 @@ async def _rules_of(ask: Ask, round_: Round) -> RulesPublished:
     async def look(work: Work) -> RulesPublished:
         return await asyncio.to_thread(rules_of_round, ask.pit.casino, await work.house(), round_)
 
-    return await ask.pit.glance(look)
+    return await ask.pit.read_unconfirmed(look)
 
 
 async def _read(ask: Ask, round_id: str, player: str | None = None) -> tuple[Round, Account, str]:

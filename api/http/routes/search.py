@@ -9,12 +9,12 @@ from api.http.ask import Ask, answer
 from api.http.inputs import Reference
 from api.http.routing import STAFF, Routes
 from api.views.common import Listing
-from domain.account import Account
-from domain.payment import Payment
-from domain.round import Round
+from domain.accounts.account import Account
+from domain.accounts.payment import Payment
+from domain.rounds.round import Round
 from infra.commands.players import player_id_of
-from infra.work import Work
-from projections.tables import payments
+from infra.runner.work import Work
+from projections.storage.schema import payments
 
 route = Routes("Players")
 

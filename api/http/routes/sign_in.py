@@ -11,10 +11,10 @@ from api.http.inputs import Body
 from api.http.routing import PUBLIC, STAFF_OR_PLAYER, Routes
 from domain.command import Role
 from domain.refusals import BadInput, Unauthenticated
-from infra.callers import Call, Caller
 from infra.commands.sign_ins import end_sign_in, open_sign_in
-from infra.ids import STAFF_KEY_PREFIX
-from infra.work import Work
+from infra.runner.callers import Call, Caller
+from infra.runner.work import Work
+from infra.system.ids import STAFF_KEY_PREFIX
 
 route = Routes("Signing in")
 
@@ -63,7 +63,7 @@ async def get_caller(ask: Ask) -> Response:
 async def check_sign_in(ask: Ask) -> Response:
     """Whether the browser has a cookie that is still good."""
     try:
-        await ask.pit.observe(await ask.identify(STAFF_OR_PLAYER), Work.house)
+        await ask.pit.read_passively(await ask.identify(STAFF_OR_PLAYER), Work.house)
     except Unauthenticated:
         return answer({"signed_in": False})
     return answer({"signed_in": True})
@@ -75,7 +75,7 @@ async def sign_in(ask: Ask, body: SignInBody) -> Response:
     cookies.check_same_origin(ask)
     try:
         caller = await _holder_of(ask, body.key)
-        house = await ask.pit.observe(caller, Work.house)
+        house = await ask.pit.read_passively(caller, Work.house)
     except (BadInput, Unauthenticated):
         ask.app.state.failed_sign_ins.count_one()
         raise

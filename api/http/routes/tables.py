@@ -11,19 +11,19 @@ from api.http.filters import check_currency, check_game
 from api.http.inputs import Amount, Body, ClientSeed, Commitment, Label, Paging
 from api.http.routes.rounds import BET_REFUSALS
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
+from api.http.table_watch import TableWatch
 from api.views.common import Listing
 from api.views.shared_tables import NewTable, TableSummary, TableView, table_summary, table_view
-from domain.account import Account
+from domain.accounts.account import Account
 from domain.refusals import NotNow, Refusal
-from domain.round import Round
-from domain.table import Table, TableKind
-from infra.callers import Caller
+from domain.rounds.round import Round
+from domain.tables.table import Table, TableKind
 from infra.commands import tables
-from infra.table_watch import TableWatch
-from infra.work import Outcome, Work
-from projections.queries import equal, within
-from projections.shared_tables import table_in
-from projections.tables import shared_tables
+from infra.runner.callers import Caller
+from infra.runner.work import Outcome, Work
+from projections.models.open_tables import table_in
+from projections.reading.queries import equal, within
+from projections.storage.schema import shared_tables
 
 route = Routes("Shared tables")
 
@@ -85,7 +85,7 @@ async def search_tables(ask: Ask, query: Annotated[TableSearch, Query()]) -> Res
         *within(shared_tables.c.free_seats, query.min_free_seats, None),
     ]
     if player := ask.call.caller.player:
-        account = await ask.pit.glance(lambda work: work.get(Account, player))
+        account = await ask.pit.read_unconfirmed(lambda work: work.get(Account, player))
         conditions += equal(shared_tables, kind="public", currency=account.currency.code)
     found = await query.search(
         ask, shared_tables, conditions, lambda row: table_summary(table_in(row), player)
@@ -211,7 +211,7 @@ async def _changes(ask: Ask, watch: TableWatch, view: TableView) -> AsyncIterato
             if view["status"] == "closed" or (caller.player and view["seat"] is None):
                 return
             await watch.changed(table_id, sent, HEARTBEAT_SECONDS)
-            view = await ask.pit.observe(caller, lambda work: _look(work, caller, table_id))
+            view = await ask.pit.read_passively(caller, lambda work: _look(work, caller, table_id))
 
 
 async def _look(work: Work, caller: Caller, table_id: str) -> TableView:
@@ -224,10 +224,10 @@ async def _look(work: Work, caller: Caller, table_id: str) -> TableView:
 
 
 def _view(ask: Ask, outcome: Outcome) -> TableView:
-    table, player = outcome.the(Table), ask.call.caller.player
+    table, player = outcome.state_of(Table), ask.call.caller.player
     ask.note(table_id=table.id, round_id=table.round)
-    round_ = outcome.the(Round, table.round) if table.round else None
-    return table_view(table, player, round_, outcome.the(Account, player))
+    round_ = outcome.state_of(Round, table.round) if table.round else None
+    return table_view(table, player, round_, outcome.state_of(Account, player))
 
 
 def _answer(ask: Ask, outcome: Outcome) -> Response:

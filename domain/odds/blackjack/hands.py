@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import product
 
-from domain.cards import DECK, SUITS, Card
 from domain.games.blackjack import POINTS, Blackjack, count
+from domain.games.cards import DECK, SUITS, Card
 
 Hand = str
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from domain.cards import Card
+from domain.games.cards import Card
 from domain.games.poker import Poker
 from domain.games.poker_hands import RANKS_RISING, Combination, combination_of
 from domain.odds.par_sheet import Chart

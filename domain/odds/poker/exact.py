@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from domain.cards import DECK
+from domain.games.cards import DECK
 from domain.games.poker import Poker
 from domain.games.poker_hands import Combination, combination_of, strength
 from domain.odds.poker.dealers_hands import Raises

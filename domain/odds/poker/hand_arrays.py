@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from domain.cards import DECK, SUITS, Card
+from domain.games.cards import DECK, SUITS, Card
 from domain.games.poker_hands import HEIGHT
 from domain.strategies.poker.hand_classes import Integers
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from domain.cards import DECK, Card
+from domain.games.cards import DECK, Card
 from domain.games.poker import ANTES_IN_A_RAISE
 from domain.games.poker_hands import strength
 from domain.odds.poker.hand_arrays import HEIGHT_OF, NAMES, Lookup, in_order

@@ -5,7 +5,7 @@ from functools import cache, lru_cache, partial
 
 import numpy as np
 
-from domain.cards import SUITS, Card
+from domain.games.cards import SUITS, Card
 from domain.games.poker import Poker
 from domain.games.poker_hands import HEIGHT, RANKS_RISING, long_suit, plainest
 from domain.strategies.poker.hand_classes import (

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from domain.cards import SUITS, Card
+from domain.games.cards import SUITS, Card
 from domain.games.poker import qualifies
 from domain.games.poker_hands import HEIGHT, RANKS_RISING, strength
 

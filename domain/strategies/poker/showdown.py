@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from domain.cards import DECK, Card
+from domain.games.cards import DECK, Card
 from domain.games.poker import ANTES_IN_A_RAISE, Poker
 from domain.games.poker_hands import HEIGHT, Combination, combination_of, strength
 from domain.strategies.poker.hand_classes import HEIGHTS, Floats, hand_classes

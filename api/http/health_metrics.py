@@ -1,0 +1,105 @@
+"""Lags and alarms for `/metrics`. However often it is scraped, the store is asked once a second."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from prometheus_client.core import GaugeMetricFamily, Metric
+
+from api.bootstrap import Services
+from domain.events import BrokenStream
+from domain.house.house import HOUSE, House
+from domain.house.logbook import LOGBOOK, Logbook
+from infra.stores.casino import Stream
+from infra.system.errors import SetupError, Unavailable
+
+FRESH_SECONDS = 1.0
+PATIENCE_SECONDS = 1.0
+
+_MEANINGS = {
+    "store_up": "1 if the log could be read within a second, and no append is stuck or failing.",
+    "projector_lag_events": "Positions of the log that are not projected yet.",
+    "projector_lag_seconds": "The age of the oldest of them.",
+    "signer_lag_events": "Positions of the log that this server has not signed yet.",
+    "signer_lag_seconds": "The age of the oldest of them.",
+    "signer_stopped": "1 while this server's signer refuses to sign.",
+    "verification_failed": "1 if the last daily verification failed.",
+    "verification_age_seconds": "Since the last daily verification, or else since the log began.",
+    "restores": "How many the log declares.",
+    "clock_steps": "Servers whose clock has stepped, and has neither returned nor been accepted.",
+}
+
+
+class HealthMetrics:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        # Its own, since the others are all taken just when these figures matter.
+        self._thread = ThreadPoolExecutor(1, "vitals")
+        self._looking: asyncio.Future[dict[str, float]] | None = None
+        self._looked_at = 0.0
+        self._streams: dict[str, Stream] = {}
+        self._values: dict[str, float] = {}
+
+    async def refresh(self) -> None:
+        try:
+            kept = self._services.signer.state_file.read()
+            signed_to, is_stopped = kept.signed.position if kept.signed else 0, bool(kept.alarm)
+        except SetupError:
+            signed_to, is_stopped = 0, True
+        is_stale = time.monotonic() >= self._looked_at + FRESH_SECONDS
+        if self._looking is None or (self._looking.done() and is_stale):
+            self._looked_at, loop = time.monotonic(), asyncio.get_running_loop()
+            self._looking = loop.run_in_executor(self._thread, self._look, signed_to)
+        looking, waited = self._looking, time.monotonic() - self._looked_at
+        await asyncio.wait([looking], timeout=max(0, PATIENCE_SECONDS - waited))
+        found = looking.result() if looking.done() else {}
+        self._values = {"store_up": 0, "signer_stopped": is_stopped} | found
+        if self._services.pit.is_failing_to_write():
+            self._values["store_up"] = 0
+
+    def collect(self) -> Iterator[Metric]:
+        """What is not known is left out."""
+        for name, value in self._values.items():
+            yield GaugeMetricFamily(f"pitledger_{name}", _MEANINGS[name], value)
+
+    def _look(self, signed_to: int) -> dict[str, float]:
+        found: dict[str, float] = {}
+        with suppress(Unavailable, BrokenStream):
+            head = self._services.pit.casino.head()
+            found["store_up"] = 1
+            found |= self._lag("signer", signed_to, head)
+            found |= self._alarms()
+            found |= self._lag("projector", self._services.projector.progress().position, head)
+        return found
+
+    def _lag(self, follower: str, position: int, head: int) -> dict[str, float]:
+        return {
+            f"{follower}_lag_events": max(0, head - position),
+            f"{follower}_lag_seconds": self._age_after(position) if position < head else 0,
+        }
+
+    def _alarms(self) -> dict[str, float]:
+        house, logbook = self._latest(HOUSE).state, self._latest(LOGBOOK).state
+        failed, age = False, self._age_after(0)
+        if isinstance(logbook, Logbook) and logbook.verification:
+            failed, age = logbook.verification.failures > 0, self._age(logbook.verified_at_ms)
+        return {
+            "restores": len(house.restores) if isinstance(house, House) else 0,
+            "clock_steps": len(house.clocks.steps) if isinstance(house, House) else 0,
+            "verification_failed": failed,
+            "verification_age_seconds": age,
+        }
+
+    def _latest(self, stream_id: str) -> Stream:
+        casino, known = self._services.pit.casino, self._streams.get(stream_id)
+        self._streams[stream_id] = casino.catch_up(known) if known else casino.load(stream_id)
+        return self._streams[stream_id]
+
+    def _age_after(self, position: int) -> float:
+        following = self._services.pit.casino.read_log(position, 1)
+        return self._age(following[0].recorded.at_ms) if following else 0
+
+    def _age(self, at_ms: int) -> float:
+        return max(0, self._services.pit.clock() - at_ms) / 1000

@@ -1,0 +1,89 @@
+"""Whether money may be deposited or staked. Every limit must hold, so the strictest decides."""
+
+from collections.abc import Iterable
+
+from domain.accounts.account import Account
+from domain.events import Change
+from domain.protection.events import HouseLimitsAdopted
+from domain.protection.safeguards import PERIODS_MS, Kind, Limit, Period, Safeguards
+from domain.refusals import NotNow
+
+_ON_DEPOSITS: tuple[Kind, ...] = ("deposit",)
+# Any stake may be lost, so it needs room under both.
+_ON_STAKES: tuple[Kind, ...] = ("stake", "loss")
+
+
+def used(account: Account, kind: Kind, period: Period, now_ms: int) -> int:
+    """Pending deposits and a held raise count already. A winner's loss is below zero."""
+    activity = account.activity
+    tallies = activity.since(now_ms - PERIODS_MS[period])
+    if kind == "deposit":
+        return account.pending_deposits + sum(tally.deposited for tally in tallies)
+    staked = account.reserved + activity.round_staked + sum(tally.staked for tally in tallies)
+    if kind == "stake":
+        return staked
+    return staked - activity.round_paid - sum(tally.paid for tally in tallies)
+
+
+def room_under(limit: Limit, account: Account, now_ms: int) -> int:
+    return max(0, limit.amount - used(account, limit.kind, limit.period, now_ms))
+
+
+def check_not_excluded(account: Account, now_ms: int) -> None:
+    if exclusion := account.restraints.exclusion_at(now_ms):
+        raise NotNow("excluded", f"the player is excluded {exclusion.span}")
+
+
+def check_deposit(account: Account, amount: int, safeguards: Safeguards, now_ms: int) -> None:
+    check_not_excluded(account, now_ms)
+    _check_room(account, amount, _ON_DEPOSITS, safeguards.limits_in(account.currency.code), now_ms)
+
+
+def check_opening_stake(account: Account, amount: int, safeguards: Safeguards, now_ms: int) -> None:
+    _check_room(account, amount, _ON_STAKES, safeguards.limits_in(account.currency.code), now_ms)
+
+
+def check_optional_stake(account: Account, amount: int, now_ms: int) -> None:
+    """What costs nothing more is never refused, so an open round can always be finished."""
+    if amount > 0:
+        check_not_excluded(account, now_ms)
+        _check_room(account, amount, _ON_STAKES, account.restraints.house_limits, now_ms)
+
+
+def most_optional_stake(account: Account, now_ms: int) -> int:
+    """What funds, limits and exclusion leave for a double, a split, insurance or a fee."""
+    if account.restraints.exclusion_at(now_ms):
+        return 0
+    limits = _limits_on(account, _ON_STAKES, account.restraints.house_limits, now_ms)
+    return min([account.available, *(room_under(limit, account, now_ms) for limit in limits)])
+
+
+def adopt_house_limits(account: Account, safeguards: Safeguards) -> Change:
+    """Made as a round opens, so that its actions can be drawn from the account alone."""
+    limits = safeguards.limits_in(account.currency.code)
+    is_current = limits == account.restraints.house_limits
+    return Change(account.id, [] if is_current else [HouseLimitsAdopted(limits)])
+
+
+def _limits_on(
+    account: Account, kinds: tuple[Kind, ...], house_limits: Iterable[Limit], now_ms: int
+) -> list[Limit]:
+    limits = (*account.restraints.limits_at(now_ms), *house_limits)
+    return [limit for limit in limits if limit.kind in kinds]
+
+
+def _check_room(
+    account: Account,
+    amount: int,
+    kinds: tuple[Kind, ...],
+    house_limits: Iterable[Limit],
+    now_ms: int,
+) -> None:
+    if limits := _limits_on(account, kinds, house_limits, now_ms):
+        tightest = min(limits, key=lambda limit: room_under(limit, account, now_ms))
+        if amount > (room := room_under(tightest, account, now_ms)):
+            raise NotNow(
+                "limit-exceeded",
+                f"this needs {amount}, and the {tightest.kind} limit"
+                f" of {tightest.amount} a {tightest.period} leaves {room}",
+            )

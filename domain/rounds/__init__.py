@@ -1,0 +1,1 @@
+"""One round played for money: its stream, betting and acting, replay, and corrections."""

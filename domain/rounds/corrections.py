@@ -1,0 +1,91 @@
+"""Putting things right: voids, reversed payments, adjustments and debts. Nothing is erased."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from domain.accounts.account import (
+    Account,
+    Adjusted,
+    DebtSettled,
+    PaymentUndone,
+    RoundUndone,
+    check_funds,
+)
+from domain.accounts.payment import Payment, PaymentReversed
+from domain.events import Change, Event
+from domain.games.rule_set import RuleSet
+from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE, check_amount
+from domain.protection.events import RoundUncounted
+from domain.refusals import BadInput, NotNow
+from domain.rounds.layout import Layout
+from domain.rounds.play import resume
+from domain.rounds.round import Round, RoundReversed, RoundVoided, VoidExplained
+from domain.text import Grounds
+
+
+def void_round(
+    round_: Round,
+    accounts: Mapping[int, Account],
+    rule_set: RuleSet,
+    server_seed: bytes,
+    grounds: Grounds,
+) -> list[Change]:
+    """Leaves each player as if the round had never been: stakes return, and payouts go back."""
+    if round_.status == "voided":
+        raise NotNow("round-voided", "the round is already voided")
+    was_open = round_.status == "open"
+    events: list[Event] = [VoidExplained(grounds), RoundReversed()]
+    if was_open:
+        game = resume(round_, rule_set, server_seed)
+        since = len(game.events)
+        game.dealer.turn_over()
+        events = [VoidExplained(grounds), *game.events[since:], RoundVoided(server_seed.hex())]
+
+    changes, wagers = [Change(round_.id, events)], Layout(round_.events()).wagers.values()
+    for seat, account in accounts.items():
+        staked = sum(wager.staked for wager in wagers if wager.seat == seat)
+        paid = sum(wager.paid for wager in wagers if wager.seat == seat)
+        # What an open round holds is freed with it; what another round holds is not to be touched.
+        spare = account.balance if was_open else account.available
+        debt, balance = _move(account, staked - paid, spare)
+        undone = RoundUndone(round_.id, round_.opening.game, was_open, staked, paid, debt, balance)
+        uncounted = RoundUncounted(round_.id, round_.played_at_ms, staked, paid)
+        changes.append(Change(account.id, [undone] if was_open else [undone, uncounted]))
+    return changes
+
+
+def reverse_payment(payment: Payment, account: Account, reason: str | None) -> list[Change]:
+    """A chargeback, or a payout that failed."""
+    if payment.status != "confirmed":
+        raise NotNow("payment-not-confirmed", f"the payment is {payment.status}")
+    terms = payment.terms
+    change = -terms.amount if terms.direction == "deposit" else terms.amount
+    debt, balance = _move(account, change, account.available)
+    undone = PaymentUndone(payment.id, terms.direction, terms.amount, debt, balance)
+    return [Change(payment.id, [PaymentReversed(reason)]), Change(account.id, [undone])]
+
+
+def adjust(account: Account, amount: int, grounds: Grounds, corrects: str | None) -> list[Change]:
+    if not 0 < abs(amount) <= LARGEST_AMOUNT:
+        raise BadInput("amount", f"must be from 1 to {LARGEST_AMOUNT}, or that much below zero")
+    check_funds(account.available, -amount)
+    if account.balance + amount > LARGEST_BALANCE and amount > 0:
+        raise NotNow("limit-exceeded", f"a balance may not be adjusted above {LARGEST_BALANCE}")
+    return [Change(account.id, [Adjusted(amount, grounds, corrects, account.balance + amount)])]
+
+
+def settle_debt(
+    account: Account, how: Literal["collect", "write-off"], amount: int, grounds: Grounds
+) -> list[Change]:
+    check_amount("amount", amount)
+    if amount > account.debt:
+        raise NotNow("no-such-debt", f"the player owes {account.debt}")
+    collected = amount if how == "collect" else 0
+    check_funds(account.available, collected)
+    return [Change(account.id, [DebtSettled(how, amount, grounds, account.balance - collected)])]
+
+
+def _move(account: Account, change: int, spare: int) -> tuple[int, int]:
+    """The new debt and the balance: what cannot be taken is owed."""
+    debt = max(0, -change - spare)
+    return debt, account.balance + change + debt

@@ -1,0 +1,1 @@
+"""Shared tables, at which several players sit at one game."""

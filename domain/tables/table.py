@@ -1,0 +1,196 @@
+"""A shared table: who sits where, what they mean to bet, and when time runs out.
+
+Money moves only when the cards are dealt. `table_play` decides; this is the record.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from domain.events import BrokenStream, Event, Recorded
+from domain.games.shuffle import SealedSeed
+
+TableKind = Literal["public", "group", "private"]
+TableStatus = Literal["betting", "playing", "closed"]
+
+# Betting that closed this long ago was not dealt because no server ran. Its players have gone.
+BET_EXPIRY_MS = 15 * 60_000
+BET_EXPIRED = "bet-expired"
+
+
+class Clocks(Struct, frozen=True, array_like=True):
+    betting_ms: int
+    deal_ms: int
+    turn_ms: int
+    idle_seat_ms: int
+
+
+class TableOpened(Event, frozen=True):
+    """A private table has no clocks."""
+
+    topic = "table.opened"
+    game: str
+    kind: TableKind
+    currency: str
+    seats: int
+    clocks: Clocks | None
+
+
+class PlayerSeated(Event, frozen=True):
+    topic = "table.player_seated"
+    seat: int
+    player: str
+
+
+class SeatLeft(Event, frozen=True):
+    topic = "table.seat_left"
+    seat: int
+    reason: Literal["left", "idle"]
+
+
+class BettingOpened(Event, frozen=True):
+    topic = "table.betting_opened"
+    seed: SealedSeed
+    closes_at_ms: int | None
+
+
+class BettingTimed(Event, frozen=True):
+    topic = "table.betting_timed"
+    closes_at_ms: int
+
+
+class BetOffered(Event, frozen=True):
+    """It replaces the seat's bet, and takes back its Deal. `rules` is the digest in force."""
+
+    topic = "table.bet_offered"
+    seat: int
+    amount: int
+    client_seed: str
+    echoed: bool
+    rules: str
+
+
+class BetCleared(Event, frozen=True):
+    """`reason` is `cleared` by the player, `bet-expired`, or the code of a refusal at the deal."""
+
+    topic = "table.bet_cleared"
+    seat: int
+    reason: str
+
+
+class DealPressed(Event, frozen=True):
+    topic = "table.deal_pressed"
+    seat: int
+
+
+class RoundDealt(Event, frozen=True):
+    topic = "table.round_dealt"
+    round: str
+
+
+class TurnTimed(Event, frozen=True):
+    """The round waits at `step`."""
+
+    topic = "table.turn_timed"
+    step: int
+    ends_at_ms: int | None
+
+
+class TableClosed(Event, frozen=True):
+    topic = "table.closed"
+
+
+class Seat(Struct, frozen=True):
+    player: str
+    active_at_ms: int
+    bet: BetOffered | None = None
+    ready: bool = False
+    last_amount: int | None = None
+    sat_out: str | None = None
+
+
+class Table(Struct, frozen=True):
+    """`round` is the one being played, or else the last. `changes` counts the table's events."""
+
+    id: str
+    opening: TableOpened
+    changes: int = 1
+    status: TableStatus = "betting"
+    seats: dict[int, Seat] = {}
+    seed: SealedSeed = SealedSeed("", "", "")
+    deadline_ms: int | None = None
+    round: str | None = None
+    dealt_at_ms: int = 0
+    timed_step: int = 0
+
+    def seat_of(self, player: str | None) -> int | None:
+        return next((number for number, seat in self.seats.items() if seat.player == player), None)
+
+    def bets(self) -> list[BetOffered]:
+        return [seat.bet for _, seat in sorted(self.seats.items()) if seat.bet]
+
+    def idle_deadlines(self) -> dict[int, int]:
+        """When each seat without a bet is given up."""
+        if (clocks := self.opening.clocks) is None or self.status != "betting":
+            return {}
+        return {
+            number: seat.active_at_ms + clocks.idle_seat_ms
+            for number, seat in self.seats.items()
+            if not seat.bet
+        }
+
+    def running_deadline_ms(self) -> int | None:
+        """The end of the turn, or of betting. With no bet on the table, nothing would be dealt."""
+        return self.deadline_ms if self.status == "playing" or self.bets() else None
+
+    def bets_have_expired(self, now_ms: int) -> bool:
+        return self.deadline_ms is not None and now_ms >= self.deadline_ms + BET_EXPIRY_MS
+
+    def due_at_ms(self) -> int | None:
+        """When the house next has something to do here, unless a player acts first."""
+        deadlines = [self.running_deadline_ms(), *self.idle_deadlines().values()]
+        return min((deadline for deadline in deadlines if deadline is not None), default=None)
+
+
+def evolve(table: Table | None, recorded: Recorded) -> Table:
+    event, at_ms = recorded.event, recorded.at_ms
+    if table is None:
+        if not isinstance(event, TableOpened):
+            raise BrokenStream(f"table {recorded.stream} begins with {event.topic}")
+        return Table(recorded.stream, event)
+    table, seats = replace(table, changes=table.changes + 1), dict(table.seats)
+    match event:
+        case PlayerSeated(number, player):
+            seats[number] = Seat(player, at_ms)
+        case SeatLeft(number):
+            del seats[number]
+        case BetOffered(number):
+            seats[number] = replace(seats[number], bet=event, ready=False, sat_out=None)
+        case BetCleared(number, reason):
+            was = seats[number]
+            sat_out = None if reason == "cleared" else reason
+            seats[number] = Seat(was.player, at_ms, last_amount=was.last_amount, sat_out=sat_out)
+        case DealPressed(number):
+            seats[number] = replace(seats[number], ready=True)
+        case BettingOpened(seed, closes_at_ms):
+            for number, seat in seats.items():
+                if seat.bet:
+                    seats[number] = Seat(seat.player, at_ms, last_amount=seat.bet.amount)
+                else:
+                    # Nobody can bet while a round is played, so that time is not idle.
+                    played_ms = at_ms - max(table.dealt_at_ms, seat.active_at_ms)
+                    seats[number] = replace(seat, active_at_ms=seat.active_at_ms + played_ms)
+            table = replace(table, status="betting", seed=seed, deadline_ms=closes_at_ms)
+        case BettingTimed(closes_at_ms):
+            table = replace(table, deadline_ms=closes_at_ms)
+        case RoundDealt(round_id):
+            table = replace(table, status="playing", round=round_id, dealt_at_ms=at_ms)
+            table = replace(table, deadline_ms=None, timed_step=0)
+        case TurnTimed(step, ends_at_ms):
+            table = replace(table, timed_step=step, deadline_ms=ends_at_ms)
+        case TableClosed():
+            table = replace(table, status="closed", deadline_ms=None)
+        case _:
+            raise BrokenStream(f"table {table.id} cannot have {event.topic}")
+    return replace(table, seats=seats)

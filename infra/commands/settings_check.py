@@ -1,0 +1,44 @@
+"""Checks the settings against the log, which may have currencies and zones that are unlisted."""
+
+from pathlib import Path
+
+from domain.games.rule_set import RuleSet
+from domain.house.currencies import CURRENCIES, Currencies
+from domain.house.house import HOUSE, PolicyPublished, RulesPublished
+from domain.house.policy import Policy
+from infra.config.known_to_log import NO_PRECEDENTS, KnownToLog, Unlisted
+from infra.config.settings import SETTINGS_FILE, Settings
+from infra.stores.casino import Casino
+from infra.stores.format_1_survey import currencies_in, openings
+from infra.system.errors import SetupError
+
+
+def policy_and_rules(
+    settings: Settings, casino: Casino, data: Path
+) -> tuple[Policy, dict[str, RuleSet]]:
+    """Raises SetupError for a name that neither the standard lists nor the log have."""
+    try:
+        return settings.policy(NO_PRECEDENTS), settings.rule_sets(NO_PRECEDENTS)
+    except Unlisted:
+        known_to_log = _precedents_in(casino)
+    try:
+        return settings.policy(known_to_log), settings.rule_sets(known_to_log)
+    except Unlisted as mistake:
+        raise SetupError(f"{data / SETTINGS_FILE}: {mistake.detail}") from None
+
+
+def _precedents_in(casino: Casino) -> KnownToLog:
+    if isinstance(adopted := casino.load(CURRENCIES).state, Currencies):
+        codes = set(adopted.exponents)
+    else:
+        codes = {code for page in openings(casino) for code in currencies_in(page)}
+    zones = set()
+    for recorded in casino.read_stream(HOUSE, 1, casino.load(HOUSE).version):
+        match recorded.event:
+            case RulesPublished() as published:
+                codes.update(published.rule_set.currency_limits)
+            case PolicyPublished(policy):
+                zones.add(policy.time_zone)
+                codes.update(policy.currency_thresholds, policy.protection.limits)
+                codes.update(rate.currency for rate in policy.duty if rate.currency)
+    return KnownToLog(frozenset(codes), frozenset(zones))

@@ -1,0 +1,1 @@
+"""Secret keys on disk, and the notes and checkpoints that they sign."""

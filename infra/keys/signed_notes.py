@@ -1,0 +1,125 @@
+"""C2SP signed notes with Ed25519 keys: https://c2sp.org/signed-note."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+LARGEST_NOTE_BYTES = 2**16
+MOST_SIGNATURES = 100
+
+_ED25519 = b"\x01"
+_NAME = r"[^\s+]+"
+_VERIFIER_KEY = re.compile(rf"({_NAME})\+([0-9a-f]{{8}})\+(\S+)")
+_SIGNATURE_LINE = re.compile(rf"— ({_NAME}) (\S+)")
+_NOT_TEXT = re.compile("[\x00-\x09\x0b-\x1f\ud800-\udfff]")
+
+
+class Malformed(ValueError):
+    """The message says what is wrong, and quotes nothing."""
+
+
+def to_base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def from_base64(text: str) -> bytes:
+    """Each value has one spelling, so no changed character goes unnoticed."""
+    try:
+        data = base64.b64decode(text, validate=True)
+    except ValueError:
+        raise Malformed("it is not valid base64") from None
+    if to_base64(data) != text:
+        raise Malformed("it is not valid base64")
+    return data
+
+
+class VerifierKey(NamedTuple):
+    name: str
+    public: bytes
+
+    @classmethod
+    def read(cls, text: str) -> Self:
+        found = None if _NOT_TEXT.search(text) else _VERIFIER_KEY.fullmatch(text)
+        if not found:
+            raise Malformed("a verifier key is a name, 8 hex digits and base64, joined by +")
+        data = from_base64(found[3])
+        if data[:1] != _ED25519 or len(data) != 33:
+            raise Malformed("it is not an Ed25519 key")
+        key = cls(found[1], data[1:])
+        if key.id.hex() != found[2]:
+            raise Malformed("its id is not the hash of its name and key")
+        return key
+
+    @property
+    def id(self) -> bytes:
+        return hashlib.sha256(f"{self.name}\n".encode() + _ED25519 + self.public).digest()[:4]
+
+    def __str__(self) -> str:
+        return f"{self.name}+{self.id.hex()}+{to_base64(_ED25519 + self.public)}"
+
+
+class Signature(NamedTuple):
+    name: str
+    key_id: bytes
+    value: bytes
+
+
+class Note(NamedTuple):
+    text: str
+    signatures: tuple[Signature, ...]
+
+    @classmethod
+    def read(cls, note: str) -> Self:
+        """Reading a note does not check it."""
+        if _NOT_TEXT.search(note):
+            raise Malformed("it holds a control character")
+        if len(note.encode()) > LARGEST_NOTE_BYTES:
+            raise Malformed(f"it is larger than {LARGEST_NOTE_BYTES:,} bytes")
+        text, blank, rest = note.rpartition("\n\n")
+        if not blank or not rest.endswith("\n"):
+            raise Malformed("it does not end with an empty line and its signatures")
+        lines = rest[:-1].split("\n")
+        if len(lines) > MOST_SIGNATURES:
+            raise Malformed(f"it has more than {MOST_SIGNATURES} signatures")
+        return cls(f"{text}\n", tuple(_signature(line) for line in lines))
+
+    def is_signed_by(self, key: VerifierKey) -> bool:
+        """Signatures by other keys, such as a witness's, are passed over."""
+        own = [each.value for each in self.signatures if each[:2] == (key.name, key.id)]
+        try:
+            for signature in own:
+                Ed25519PublicKey.from_public_bytes(key.public).verify(signature, self.text.encode())
+        except InvalidSignature:
+            return False
+        return bool(own)
+
+
+class NoteSigner:
+    def __init__(self, name: str, secret: bytes) -> None:
+        self._private = Ed25519PrivateKey.from_private_bytes(secret)
+        self.key = VerifierKey(name, self._private.public_key().public_bytes_raw())
+
+    def sign(self, text: str) -> str:
+        signature = to_base64(self.key.id + self._private.sign(text.encode()))
+        return f"{text}\n— {self.key.name} {signature}\n"
+
+
+def is_signed_text(note: str, text: str, keys: Iterable[VerifierKey]) -> bool:
+    """Whether the note is exactly this text, signed by one of these keys."""
+    try:
+        found = Note.read(note)
+    except Malformed:
+        return False
+    return found.text == text and any(found.is_signed_by(key) for key in keys)
+
+
+def _signature(line: str) -> Signature:
+    found = _SIGNATURE_LINE.fullmatch(line)
+    if not found or len(data := from_base64(found[2])) <= 4:
+        raise Malformed("a signature line is not a dash, a name and a signature")
+    return Signature(found[1], data[:4], data[4:])

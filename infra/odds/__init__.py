@@ -1,0 +1,1 @@
+"""Running the domain's odds analyses and simulations, and caching their results."""

@@ -1,0 +1,1 @@
+"""Running a command: loading its streams, deciding, retrying, and committing in groups."""

@@ -1,0 +1,100 @@
+"""Who is asking, and whether their key or session is still good."""
+
+from msgspec import Struct, field
+
+from domain.accounts import session
+from domain.accounts.session import Session
+from domain.command import Role
+from domain.events import Change
+from domain.house import sign_in
+from domain.house.house import StaffKey
+from domain.house.sign_in import SignIn
+from domain.refusals import Forbidden, Unauthenticated
+from infra.runner.work import Work
+from infra.system.ids import (
+    SESSION_TOKEN_PREFIX,
+    STAFF_KEY_PREFIX,
+    derived_id,
+    hash_of,
+    new_request_id,
+)
+
+
+class Caller(Struct, frozen=True):
+    """`id` is a player's or a staff key's. `sign_in` is there if staff came with a cookie."""
+
+    role: Role
+    id: str | None = None
+    session: str | None = None
+    sign_in: str | None = None
+
+    @property
+    def player(self) -> str | None:
+        return self.id if self.role == "player" else None
+
+    def as_player(self) -> str:
+        if self.player is None:
+            raise Forbidden("only a player may play")
+        return self.player
+
+    def may_see(self, player: str) -> bool:
+        return self.role != "player" or self.id == player
+
+
+class Call(Struct, frozen=True):
+    caller: Caller
+    request_id: str = field(default_factory=new_request_id)
+    idempotency_key: str | None = None
+
+
+THE_HOUSE = Caller("house")
+THE_CONSOLE = Caller("console")
+
+
+def session_id_of(token: str) -> str:
+    return derived_id("session", token)
+
+
+async def identify(work: Work, secret: str) -> Caller:
+    if secret.startswith(SESSION_TOKEN_PREFIX):
+        if found := await work.find(Session, session_id_of(secret)):
+            session.use(found, work.now_ms)
+            return Caller("player", found.player, found.id)
+    elif secret.startswith(STAFF_KEY_PREFIX):
+        house = await work.house()
+        if key_id := house.key_ids_by_hash.get(hash_of(secret)):
+            return Caller(_unrevoked(house.keys[key_id]).role, key_id)
+    raise _unknown()
+
+
+async def check_credential(work: Work, caller: Caller) -> None:
+    """Makes the work depend on the caller's credential, so that it cannot outlive a revocation."""
+    if caller.session:
+        found = await work.find(Session, caller.session)
+        if found is None:
+            raise _unknown()
+        work.record(Change(found.id, session.use(found, work.now_ms)))
+    elif caller.id:
+        key = (await work.house()).keys.get(caller.id)
+        if key is None:
+            raise _unknown()
+        _unrevoked(key)
+        if caller.sign_in:
+            await live_sign_in(work, caller.sign_in)
+
+
+async def live_sign_in(work: Work, sign_in_id: str) -> SignIn:
+    found = await work.find(SignIn, sign_in_id)
+    if found is None or not found.is_live(await work.house(), work.now_ms):
+        raise sign_in.ended()
+    return found
+
+
+def _unrevoked(key: StaffKey) -> StaffKey:
+    if key.revoked_at_ms is not None:
+        raise Unauthenticated("key-revoked", "the key has been revoked")
+    return key
+
+
+def _unknown() -> Unauthenticated:
+    return Unauthenticated("unauthenticated", "the key or token is not known")

@@ -1,0 +1,254 @@
+"""The pit runs commands and reads against the log.
+
+It decides from cached state, and lets the store be the judge: an append states the version of
+everything that it saw, and a refusal, an error or a read has those versions confirmed first.
+Where the store disagrees, the cache is corrected and the command is decided again.
+"""
+
+import asyncio
+import hashlib
+import random
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from domain.command import CommandRecorded, Touched
+from domain.events import Recorded
+from domain.house.house import HOUSE, House
+from domain.refusals import BadInput
+from domain.rounds.round import Round
+from infra.config.settings import Settings
+from infra.keys.master_keys import MasterKeys
+from infra.runner.cache import StreamCache
+from infra.runner.callers import Call, Caller, check_credential, identify
+from infra.runner.queues import StreamQueues
+from infra.runner.steady_clock import SteadyClock
+from infra.runner.work import Outcome, Work
+from infra.runner.writer import Commit, Writer
+from infra.stores.casino import Casino, Stream
+from infra.stores.codec import SNAPSHOTS
+from infra.stores.store import Reconnected, Stale
+from infra.system.errors import Unavailable
+from infra.system.ids import Clock, derived_id, new_id
+
+T = TypeVar("T")
+
+MOST_ATTEMPTS = 40
+SNAPSHOT_INTERVAL = 256
+
+
+class Command(Struct, frozen=True):
+    """`terms` tell this request from another under the same idempotency key.
+
+    Their fingerprint is stored for good, so a field that is added later must be left out at its
+    default. Commands with the same `stream` wait for one another.
+    """
+
+    name: str
+    stream: str
+    terms: object = None
+    player: str | None = None
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(msgspec.json.encode((self.name, self.terms))).hexdigest()[:16]
+
+
+class Pit:
+    """Belongs to one event loop."""
+
+    def __init__(
+        self, casino: Casino, master_keys: MasterKeys, settings: Settings, clock: Clock
+    ) -> None:
+        self.casino = casino
+        self.master_keys = master_keys
+        self.settings = settings
+        self.clock = clock
+        self._cache = StreamCache(casino)
+        self._queues = StreamQueues()
+        self._writer = Writer(casino)
+
+    def report_to(
+        self, on_depth: Callable[[int], None], on_batch: Callable[[int, float], None]
+    ) -> None:
+        """How many commands are waiting; and each commit's commands and seconds."""
+        self._queues.on_depth, self._writer.on_batch = on_depth, on_batch
+
+    async def close(self) -> None:
+        await self._writer.close()
+
+    def is_failing_to_write(self) -> bool:
+        return self._writer.is_failing()
+
+    async def check_ready(self) -> None:
+        """Goes the way of a bet, but appends nothing. Raises Unavailable where a bet would."""
+
+        async def attempt(work: Work) -> None:
+            house = await work.house()
+            await self._confirm(work)
+            self.master_keys.seal_new_seed(house.key_id)
+            await self._writer.commit(Commit([], {}, work.epoch))
+
+        if self.is_failing_to_write():
+            raise Unavailable("store-unavailable", "the log is not taking commands")
+        await self._retry_until_current(attempt)
+
+    async def identify(self, secret: str) -> Caller:
+        return await self.read_unconfirmed(lambda work: identify(work, secret))
+
+    async def read_passively(self, caller: Caller, look: Callable[[Work], Awaitable[T]]) -> T:
+        """A read that does not count as the caller's activity."""
+
+        async def attempt(work: Work) -> T:
+            await check_credential(work, caller)
+            found = await look(work)
+            await self._confirm(work)
+            return found
+
+        return await self._retry_until_current(attempt)
+
+    def evict(self, stream_id: str) -> None:
+        """The next look at this stream reads its stored bytes, not a remembered copy."""
+        self._cache.forget([stream_id])
+
+    async def read_unconfirmed(self, look: Callable[[Work], Awaitable[T]]) -> T:
+        """A success may be out of date, so it is only for what a later step checks again."""
+        return await self._retry_until_current(look)
+
+    async def read(self, call: Call, look: Callable[[Work], Awaitable[T]]) -> T:
+        async def attempt(work: Work) -> T:
+            await check_credential(work, call.caller)
+            found = await look(work)
+            if work.events:
+                # Only the session's sign of life; the append confirms the rest.
+                await self._commit(work, call, Command("session.use", ""), new_id(work.now_ms))
+            else:
+                await self._confirm(work)
+            return found
+
+        return await self._retry_until_current(attempt)
+
+    async def execute(
+        self, call: Call, command: Command, decide: Callable[[Work], Awaitable[None]]
+    ) -> Outcome:
+        key = call.idempotency_key
+        record_id = derived_id("command", call.caller.id or "", key) if key else None
+        # The record is not looked for until the store has said that it exists.
+        first_attempt = True
+
+        async def attempt(work: Work) -> Outcome:
+            nonlocal first_attempt
+            look_for_record, first_attempt = not first_attempt, False
+            await check_credential(work, call.caller)
+            if record_id:
+                if look_for_record and (earlier := await work.find(CommandRecorded, record_id)):
+                    return await self._repeat(work, command, earlier)
+                work.seen[record_id] = 0
+            await decide(work)
+            if work.events or record_id:
+                await self._commit(work, call, command, record_id or new_id(work.now_ms))
+            else:
+                await self._confirm(work)
+            return Outcome(_touched(work, call.caller), replayed=False)
+
+        await self._queues.enter(command.stream)
+        try:
+            return await self._retry_until_current(attempt)
+        except Unavailable as error:
+            if error.code == "store-unavailable":
+                self._queues.note_outage(command.stream)
+            raise
+        finally:
+            self._queues.leave(command.stream)
+
+    async def _retry_until_current(self, attempt: Callable[[Work], Awaitable[T]]) -> T:
+        for tries in range(MOST_ATTEMPTS):
+            work = Work(self._cache, self.clock())
+            try:
+                try:
+                    await self._follow_accepted_time(work)
+                    return await attempt(work)
+                except Unavailable as error:
+                    self._cache.forget(recorded.stream for recorded in work.events)
+                    if error.code == "master-key-missing":
+                        # Another server may have ended the round, or retired the commitment.
+                        await self._confirm(work)
+                    raise
+                except (Stale, Reconnected):
+                    raise
+                except Exception:
+                    # A cached stream may lack what a newer one refers to, so damage is as
+                    # uncertain as a refusal. What may have been stored is never decided again.
+                    if not work.submitted:
+                        await self._confirm(work)
+                    raise
+            except Stale as stale:
+                await self._cache.correct(stale.heads)
+            except Reconnected:
+                pass
+            if tries > 1:
+                # Other servers want the same stream; chance keeps them from colliding for ever.
+                await asyncio.sleep(random.uniform(0, 0.002 * tries))
+        raise Unavailable("contended", "other commands kept changing the same account")
+
+    async def _follow_accepted_time(self, work: Work) -> None:
+        """The work depends on the house, so nothing is committed by a time that was given up."""
+        if isinstance(self.clock, SteadyClock) and (house := await work.find(House, HOUSE)):
+            self.clock.follow(house.clocks)
+            work.now_ms = self.clock()
+
+    async def _confirm(self, work: Work) -> None:
+        if work.seen and (heads := await asyncio.to_thread(self.casino.stale, work.seen)):
+            raise Stale(heads)
+        if work.epoch != self._cache.epoch():
+            raise Reconnected
+
+    async def _repeat(self, work: Work, command: Command, earlier: CommandRecorded) -> Outcome:
+        if earlier.fingerprint != command.fingerprint():
+            raise BadInput(
+                "Idempotency-Key", "was already used for another request", "idempotency-key-reused"
+            )
+        await self._confirm(work)
+        streams = [
+            (await asyncio.to_thread(self.casino.load, stream, version), added)
+            for stream, version, added in earlier.streams
+        ]
+        return Outcome(streams, replayed=True)
+
+    async def _commit(self, work: Work, call: Call, command: Command, record_id: str) -> None:
+        caller, touched = call.caller, _touched(work, call.caller)
+        record = CommandRecorded(
+            command.name,
+            caller.role,
+            caller.id,
+            None if caller.player else command.player,
+            caller.session,
+            call.request_id,
+            command.fingerprint() if call.idempotency_key else None,
+            tuple(Touched(stream.id, stream.version, added) for stream, added in touched),
+        )
+        work.seen[record_id] = 0
+        snapshots = [
+            stream
+            for stream, added in touched
+            if stream.version % SNAPSHOT_INTERVAL < added and type(stream.state) in SNAPSHOTS
+        ]
+        events = [Recorded(record_id, 1, work.now_ms, record), *work.events]
+        work.submitted = True
+        await self._writer.commit(Commit(events, work.seen, work.epoch, snapshots))
+        for stream, _ in touched:
+            if isinstance(stream.state, Round) and stream.state.ending:
+                self._cache.forget([stream.id])
+            else:
+                self._cache.put(stream, work.epoch)
+
+
+def _touched(work: Work, caller: Caller) -> list[tuple[Stream, int]]:
+    """Each stream with the number of events added. Those that only admitted the caller stay out."""
+    return [
+        (stream, added)
+        for stream in work.streams.values()
+        if (added := stream.version - work.seen[stream.id])
+        or (stream.version and stream.id not in (HOUSE, caller.session))
+    ]

@@ -1,0 +1,84 @@
+"""One attempt at a command: the streams it has seen, and the events it would add."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from domain.aggregates import State, evolve
+from domain.events import Change, Recorded
+from domain.house.house import HOUSE, House
+from domain.refusals import NotFound
+from infra.runner.cache import StreamCache
+from infra.stores.casino import Stream
+from infra.system.ids import is_id
+
+S = TypeVar("S", bound=State)
+
+_WORDS = {"Account": "player"}
+
+
+class Work:
+    """Nothing in it is shared until the writer has made it durable."""
+
+    def __init__(self, cache: StreamCache, now_ms: int) -> None:
+        self.now_ms = now_ms
+        self.epoch = cache.epoch()
+        self.seen: dict[str, int] = {}
+        self.streams: dict[str, Stream] = {}
+        self.events: list[Recorded] = []
+        # The writer has been given the events, and may have stored them.
+        self.submitted = False
+        self._cache = cache
+
+    async def find(self, kind: type[S], stream_id: str) -> S | None:
+        stream = self.streams.get(stream_id)
+        if stream is None:
+            if not is_id(stream_id):
+                return None
+            stream = self.streams[stream_id] = await self._cache.get(stream_id)
+            self.seen[stream_id] = stream.version
+        return stream.state if isinstance(stream.state, kind) else None
+
+    async def get(self, kind: type[S], stream_id: str) -> S:
+        state = await self.find(kind, stream_id)
+        if state is None:
+            raise NotFound(_WORDS.get(kind.__name__, kind.__name__.lower()))
+        return state
+
+    async def house(self) -> House:
+        return await self.get(House, HOUSE)
+
+    def record(self, *changes: Change) -> None:
+        """A stream that was not looked at first is taken to be new."""
+        for stream_id, events in changes:
+            if not events:
+                continue
+            stream = self.streams.get(stream_id) or Stream(stream_id)
+            self.seen.setdefault(stream_id, 0)
+            version, state = stream.version, stream.state
+            for event in events:
+                version += 1
+                recorded = Recorded(stream_id, version, self.now_ms, event)
+                state = evolve(state, recorded)
+                self.events.append(recorded)
+            self.streams[stream_id] = Stream(stream_id, version, state)
+
+
+class Outcome:
+    """The streams as a command left them: all that its answer is drawn from."""
+
+    def __init__(self, streams: Iterable[tuple[Stream, int]], *, replayed: bool) -> None:
+        self._streams = list(streams)
+        self.replayed = replayed
+
+    def state_of(self, kind: type[S], stream_id: str | None = None) -> S:
+        return next(
+            stream.state
+            for stream, _ in self._streams
+            if isinstance(stream.state, kind) and stream_id in (None, stream.id)
+        )
+
+    def created(self, kind: type[State]) -> bool:
+        return any(
+            isinstance(stream.state, kind) and stream.version == added
+            for stream, added in self._streams
+        )

@@ -1,0 +1,246 @@
+"""The eventsourcing application: it loads streams, appends batches and reads the log.
+
+Its methods block, and may be called from any thread.
+"""
+
+import os
+import sqlite3
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, Self
+
+from eventsourcing.application import Application
+from eventsourcing.persistence import (
+    InfrastructureFactory,
+    IntegrityError,
+    Mapper,
+    PersistenceError,
+)
+from eventsourcing.utils import Environment, EnvType
+from msgspec import Struct
+
+from domain.aggregates import State, evolve
+from domain.events import BrokenStream, Recorded
+from domain.proof.leaves import leaf_of
+from infra.config.settings import Config
+from infra.stores.codec import SNAPSHOT_LAYOUT, SNAPSHOTS, EventMapper, Snapshot, read_event
+from infra.stores.sqlite import EVENTS_FILE, SQLiteStore
+from infra.stores.store import Store, StoredRow, StoredSnapshot, Versions
+from infra.system.errors import SetupError, Unavailable, first_line
+from infra.system.ids import is_id
+
+_PAGE = 1000
+_PAGE_OF_SNAPSHOTS = 100
+# A load that folds more events than this found no recent snapshot of today's shape.
+_LONG_FOLD = 300
+_MOST_OVERDUE = 100
+
+
+class Stream(Struct, frozen=True):
+    """An aggregate at a version. A stream that does not exist is at version 0, with no state."""
+
+    id: str
+    version: int = 0
+    state: State | None = None
+
+
+class Entry(NamedTuple):
+    """An event at its position in the whole log. Positions rise, but may have gaps."""
+
+    position: int
+    recorded: Recorded
+
+
+class _Batch(NamedTuple):
+    """Hands `save()` many events at once, sparing it a slow type check on each."""
+
+    events: Sequence[Recorded]
+    id: str = "batch"
+
+    def collect_events(self) -> Sequence[Recorded]:
+        return self.events
+
+
+def fold(stream: Stream, events: Iterable[Recorded]) -> Stream:
+    version, state = stream.version, stream.state
+    for recorded in events:
+        if isinstance(recorded.event, Snapshot):
+            state = recorded.event.state
+        elif recorded.version == version + 1:
+            state = evolve(state, recorded)
+        else:
+            raise BrokenStream(f"stream {stream.id} has no event {version + 1}")
+        version = recorded.version
+    return Stream(stream.id, version, state)
+
+
+@contextmanager
+def _store_errors() -> Iterator[None]:
+    try:
+        yield
+    except (PersistenceError, sqlite3.Error) as error:
+        raise Unavailable("store-unavailable", "the database failed to answer") from error
+
+
+def _unwritable(config: Config) -> str | None:
+    """SQLite's own errors name neither the file nor the remedy."""
+    if config.database_url:
+        return None
+    for path in (config.data, *sorted(config.data.glob(f"{EVENTS_FILE}*"))):
+        if os.access(path, os.F_OK) and not os.access(path, os.W_OK):
+            return (
+                f"cannot write to {path}, and SQLite keeps its locks there even to read:"
+                " run this as the data folder's owner, on a disk that is not read-only"
+            )
+    return None
+
+
+class Casino(Application[str]):
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._overdue: deque[tuple[Stream, int]] = deque(maxlen=_MOST_OVERDUE)
+        super().__init__()
+
+    @classmethod
+    def open(cls, config: Config, *, create: bool) -> Self:
+        try:
+            if create:
+                config.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if config.database_url:
+                # Imported here because psycopg is slow to load, and SQLite users never need it.
+                from infra.stores.postgres import PostgresStore
+
+                return cls(PostgresStore(config.database_url))
+            if not create and not (config.data / EVENTS_FILE).exists():
+                raise SetupError(f"there is no casino in {config.data}: check --data")
+            return cls(SQLiteStore(config.data))
+        except OSError as error:
+            cause = f"cannot use {config.data}: {error.strerror}"
+            raise SetupError(_unwritable(config) or cause) from None
+        except (PersistenceError, sqlite3.Error) as error:
+            cause = f"cannot open the database: {first_line(error)}"
+            raise SetupError(_unwritable(config) or cause) from None
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        # The library's environment variables could switch off what the log's safety rests on.
+        return Environment(name, {})
+
+    def construct_factory(self, env: Environment) -> InfrastructureFactory:
+        return self.store
+
+    def construct_mapper(self) -> Mapper[str]:
+        return EventMapper()
+
+    def load(self, stream_id: str, version: int | None = None) -> Stream:
+        epoch = self.store.epoch
+        with _store_errors():
+            start = self._latest_snapshot(stream_id, version)
+            later: Any = self.events.get(stream_id, gt=start.version or None, lte=version)
+            stream = fold(start, later)
+        was_slow = stream.version - start.version > _LONG_FOLD
+        if was_slow and version is None and type(stream.state) in SNAPSHOTS:
+            self._overdue.append((stream, epoch))
+        return stream
+
+    def _latest_snapshot(self, stream_id: str, version: int | None) -> Stream:
+        if self.snapshots is not None and is_id(stream_id):
+            for key in SNAPSHOT_LAYOUT.keys(stream_id):
+                for row in self.snapshots.recorder.select_events(
+                    key, lte=version, desc=True, limit=1
+                ):
+                    if SNAPSHOT_LAYOUT.is_usable(stream_id, key, row.topic):
+                        kept = read_event(stream_id, row.originator_version, row.topic, row.state)
+                        return fold(Stream(stream_id), [kept])
+        return Stream(stream_id)
+
+    def catch_up(self, stream: Stream) -> Stream:
+        with _store_errors():
+            later: Any = self.events.get(stream.id, gt=stream.version)
+            return fold(stream, later)
+
+    def read_stream(self, stream_id: str, first: int, last: int) -> Iterator[Recorded]:
+        """The events from one version to another, fetched a page at a time."""
+        for after in range(first - 1, last, _PAGE):
+            with _store_errors():
+                page: Any = list(self.events.get(stream_id, gt=after, lte=min(after + _PAGE, last)))
+            yield from page
+
+    def stale(self, expected: Versions) -> Versions:
+        with _store_errors():
+            return self.store.stale(expected)
+
+    def append(self, events: Sequence[Recorded], expected: Versions, epoch: int) -> None:
+        """All or nothing, and durable on return. Raises Stale, Reconnected or Unavailable."""
+        batch: Any = _Batch(events)
+        with _store_errors():
+            self.save(batch, expected=expected, epoch=epoch)
+
+    def keep_snapshots(self, streams: Sequence[Stream]) -> None:
+        snapshots: Any = []
+        for stream in streams:
+            if stream.state is not None:
+                snapshot = SNAPSHOTS[type(stream.state)](stream.state)
+                key = SNAPSHOT_LAYOUT.key(stream.id, snapshot.topic)
+                snapshots.append(Recorded(key, stream.version, 0, snapshot))
+        if self.snapshots is not None:
+            with _store_errors():
+                try:
+                    self.snapshots.put(snapshots)
+                except IntegrityError:
+                    # Another process has kept one of them already.
+                    for each in snapshots:
+                        with suppress(IntegrityError):
+                            self.snapshots.put([each])
+
+    def take_overdue_snapshots(self) -> list[Stream]:
+        """Streams that were slow to load. The writer keeps them, so that a load never writes."""
+        taken = [self._overdue.popleft() for _ in range(len(self._overdue))]
+        return [stream for stream, epoch in taken if epoch == self.store.epoch]
+
+    def read_snapshots(self) -> Iterator[StoredSnapshot]:
+        """Every one, as it is stored: stream by stream, and the oldest first."""
+        after = None
+        while True:
+            with _store_errors():
+                page = self.store.read_snapshots(after, _PAGE_OF_SNAPSHOTS)
+            if not page:
+                return
+            yield from page
+            after = page[-1]
+
+    def discard_snapshot(self, snapshot: StoredSnapshot) -> None:
+        with _store_errors():
+            self.store.discard_snapshot(snapshot.stream, snapshot.version)
+
+    def database_clock_ms(self) -> int | None:
+        """None on SQLite, which has no clock of its own."""
+        with _store_errors():
+            return self.store.now_ms()
+
+    def head(self) -> int:
+        with _store_errors():
+            return self.recorder.max_notification_id() or 0
+
+    def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
+        with _store_errors():
+            return self.store.read_rows(after, limit)
+
+    def read_log(self, after: int, limit: int) -> list[Entry]:
+        rows = self.read_rows(after, limit)
+        return [
+            Entry(position, read_event(stream, version, topic, state))
+            for position, stream, version, topic, state in rows
+        ]
+
+    def read_leaves(self, after: int, limit: int) -> list[tuple[int, bytes]]:
+        """Each event's position, and the bytes that the Merkle tree hashes for it."""
+        rows = self.read_rows(after, limit)
+        return [
+            (position, leaf_of(stream, version, topic, state))
+            for position, stream, version, topic, state in rows
+        ]
+
+    def positions(self, stream_id: str, first: int, last: int) -> list[int]:
+        with _store_errors():
+            return self.store.positions(stream_id, first, last)

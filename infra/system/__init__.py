@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of casinos: ids, errors, logging, files, threads and processes."""

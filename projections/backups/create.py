@@ -1,0 +1,45 @@
+"""Taking a backup while play goes on. It needs the signing key, but not the master key."""
+
+from contextlib import closing
+from typing import BinaryIO
+
+from infra.config.settings import SETTINGS_FILE, Config
+from infra.keys.checkpoints import Checkpoint
+from infra.stores.casino import Casino
+from infra.system.errors import SetupError
+from projections.backups.archive import write_archive
+from projections.reports.exported import NotAsSigned, require_as_signed
+from projections.tree.reading import latest_signed, signed_sections
+from projections.tree.signer import open_signer
+from projections.verifier.exports import export_lines
+from projections.verifier.sections import Progress, with_progress
+from projections.verifier.signed_tree import SignedTreeCheck
+
+
+def take_backup(config: Config, file: BinaryIO, progress: Progress) -> Checkpoint:
+    """Raises NotAsSigned if a restore would refuse what was written."""
+    path = config.data / SETTINGS_FILE
+    settings = path.read_bytes() if path.exists() else b""
+    with (
+        closing(Casino.open(config, create=False)) as casino,
+        open_signer(config, casino) as signer,
+    ):
+        # Most likely the wrong database, over which the signer would raise its alarm.
+        if casino.head() == 0:
+            raise SetupError(f"there is no casino in {casino.store.description}")
+        signed, alarm = latest_signed(signer)
+        if alarm:
+            raise NotAsSigned(alarm.reason)
+        seal = SignedTreeCheck(signed.note, signed.keys)
+        in_use = seal.trust.keys[-1]
+        key = next(k for k in signer.keys.of_log(log_id_of(seal.checkpoint)) if k.key == in_use)
+        sections = seal.watch(signed_sections(signer.tree, signed))
+        counting = with_progress(sections, seal.checkpoint.size, progress)
+        lines = export_lines(signed.note, signed.keys, counting)
+        write_archive(file, seal.checkpoint, lines, settings, key)
+    require_as_signed(seal)
+    return seal.checkpoint
+
+
+def log_id_of(checkpoint: Checkpoint) -> str:
+    return checkpoint.origin.removeprefix("pitledger/").partition("/")[0]

@@ -1,0 +1,149 @@
+"""The alerts that are drawn from the projections."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, literal_column, select
+
+from domain.odds.monitoring import FEWEST_ROUNDS
+from infra.odds.house_edges import HouseEdgesUnknown
+from projections.figures.alerts import Alert, signer_stopped
+from projections.figures.quick_reconciliation import reconcile_quickly
+from projections.models.booking import HOUR_MS
+from projections.reports.books import Books
+from projections.reports.games import performance_row, played_in
+from projections.storage.rows import Row
+from projections.storage.schema import payments, players, rounds, significant_events
+
+MOST_OF_A_KIND = 20
+BAND_PERIODS_DAYS = (30, 1)
+LONG_OPEN_MS = HOUR_MS
+# The timer's own delay in finishing an abandoned round is no cause for alarm.
+OVERDUE_AFTER_MS = 5 * 60_000
+STALE_PAYMENT_MS = RECENT_MS = 24 * HOUR_MS
+RESTORE_MS = 7 * 24 * HOUR_MS
+# A stopped signer says so in the log every minute.
+SIGNER_ALARM_MS = 3 * 60_000
+
+
+def alerts_of_the_books(books: Books, now_ms: int, round_timeout_ms: int) -> list[Alert]:
+    """One more than `MOST_OF_A_KIND` shows that there are others."""
+    return [
+        *_variances(books),
+        *_returns(books),
+        *_incidents(books, now_ms),
+        *_open_rounds(books, now_ms, round_timeout_ms),
+        *_debts(books),
+        *_stale_payments(books, now_ms),
+    ]
+
+
+def other_signers(books: Books, now_ms: int) -> list[Alert]:
+    alarms = _lately(books, now_ms - SIGNER_ALARM_MS, "signer-stopped")
+    return [signer_stopped(row["reason"], row["at_ms"]) for row in alarms[:1]]
+
+
+def _variances(books: Books) -> Iterator[Alert]:
+    for each in reconcile_quickly(books).variances:
+        when = f" on {each.day}" if each.day else ""
+        detail = f"The books do not reconcile: {each.subject}{when}"
+        amount = None if "rounds" in each.subject else each.found - each.expected
+        yield Alert("books-differ", "critical", detail, currency=each.currency, amount=amount)
+
+
+def _returns(books: Books) -> Iterator[Alert]:
+    """A long period finds a small fault, and a short one a new fault."""
+    told, pending = set(), set()
+    for days in BAND_PERIODS_DAYS:
+        period = replace(books, first=books.last - timedelta(days - 1))
+        for (game, version, code), played in sorted(played_in(period).items()):
+            if played.sums["dealt"] < FEWEST_ROUNDS:
+                continue
+            try:
+                row = performance_row(period, game, version, code, played)
+            except HouseEdgesUnknown:
+                pending.add(game)
+                continue
+            if row.get("verdict") in ("overpaying", "underpaying") and (game, code) not in told:
+                told.add((game, code))
+                detail = (
+                    f"{game} is {row['verdict']} in {code}: it returned {row['actual_percent']}%"
+                    f" {f'in {days} days' if days > 1 else 'today'}, and its band is"
+                    f" {row['low_percent']}% to {row['high_percent']}%"
+                )
+                yield Alert("return-out-of-band", "critical", detail, game=game, currency=code)
+    for game in sorted(pending):
+        detail = f"The return of {game} is not checked until its odds have been worked out"
+        yield Alert("odds-pending", "notice", detail, game=game)
+
+
+def _incidents(books: Books, now_ms: int) -> Iterator[Alert]:
+    for row in _lately(books, now_ms - RESTORE_MS, "restore"):
+        detail = f"The log was restored, with {row['subject']}: {row['reason']}"
+        yield Alert("log-restored", "warning", detail, row["at_ms"])
+    for row in _lately(books, now_ms - RECENT_MS, "void", "void-settled"):
+        detail = f"A round was voided: {row['reason']}"
+        yield Alert("void", "notice", detail, row["at_ms"], round=row["subject"], **_whose(row))
+    for row in _lately(books, now_ms - RECENT_MS, "large-win"):
+        detail, round_ = "A large win", row["subject"]
+        yield Alert("large-win", "notice", detail, row["at_ms"], round=round_, **_whose(row))
+
+
+def _open_rounds(books: Books, now_ms: int, timeout_ms: int) -> Iterator[Alert]:
+    c, overdue_ms = rounds.c, now_ms - timeout_ms - OVERDUE_AFTER_MS
+    waiting = select(c.id, c.game, c.player, c.currency, c.staked.label("amount"), c.played_at_ms)
+    waiting = waiting.where(_is(c.status, "open"), c.real).order_by(c.played_at_ms)
+
+    def about(row: Row) -> Row:
+        return _whose(row) | {
+            "since_ms": row["played_at_ms"],
+            "game": row["game"],
+            "round": row["id"],
+        }
+
+    for row in _some(books, waiting.where(c.played_at_ms <= overdue_ms)):
+        detail = "A round is past its time-out, and the house has not finished it"
+        yield Alert("round-overdue", "warning", detail, **about(row))
+    left = c.played_at_ms.between(overdue_ms + 1, now_ms - LONG_OPEN_MS)
+    for row in _some(books, waiting.where(left)):
+        yield Alert("round-long-open", "notice", "A round is waiting for its player", **about(row))
+
+
+def _debts(books: Books) -> Iterator[Alert]:
+    c = players.c
+    owing = select(c.id.label("player"), c.currency, c.debt.label("amount"))
+    owing = owing.where(c.debt > literal_column("0"), c.mode == "money", ~c.test)
+    for row in _some(books, owing.order_by(c.position.desc())):
+        yield Alert("debt", "warning", "A player owes the house", **_whose(row))
+
+
+def _stale_payments(books: Books, now_ms: int) -> Iterator[Alert]:
+    c = payments.c
+    stale = select(payments).where(
+        _is(c.status, "pending"), c.requested_at_ms <= now_ms - STALE_PAYMENT_MS
+    )
+    stale = stale.join(players, players.c.id == c.player).where(~players.c.test)
+    for row in _some(books, stale.order_by(c.requested_at_ms)):
+        detail, since_ms = f"A {row['direction']} is still pending", row["requested_at_ms"]
+        yield Alert("payment-stale", "warning", detail, since_ms, payment=row["id"], **_whose(row))
+
+
+def _lately(books: Books, since_ms: int, *kinds: str) -> list[Row]:
+    c = significant_events.c
+    recent = select(significant_events).where(c.kind.in_(kinds), c.at_ms > since_ms)
+    return _some(books, recent.order_by(c.at_ms.desc()))
+
+
+def _some(books: Books, query: Select[*tuple[Any, ...]]) -> list[Row]:
+    return [row._asdict() for row in books.connection.execute(query.limit(MOST_OF_A_KIND + 1))]
+
+
+def _is(column: ColumnElement[str], word: str) -> ColumnElement[bool]:
+    """With a literal, or the planner could not know that a partial index applies."""
+    return column == literal_column(f"'{word}'")
+
+
+def _whose(row: Row) -> Row:
+    return {name: row[name] for name in ("player", "currency", "amount")}

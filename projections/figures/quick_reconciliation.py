@@ -1,0 +1,52 @@
+"""Whether the books reconcile, by those checks that need not look at each round."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from domain.house.calendar import ONE_DAY
+from projections.models.hours import ALL_GAMES
+from projections.reports import reconciliation as full
+from projections.reports.books import Books
+from projections.reports.reconciliation import Comparison
+from projections.storage.schema import game_days, play_hours, players
+
+
+class QuickReconciliation(NamedTuple):
+    compared: int
+    variances: list[Comparison]
+
+
+def reconcile_quickly(books: Books) -> QuickReconciliation:
+    """What moved on the last two days of the books, and what is held now."""
+    recent = replace(books, first=max(books.first, books.last - ONE_DAY))
+    checks = (full.daily_revenue, full.flows, full.closed_days, _hours, _wallets)
+    comparisons = list(chain.from_iterable(check(recent) for check in checks))
+    return QuickReconciliation(
+        len(comparisons), [each for each in comparisons if each.found != each.expected]
+    )
+
+
+def _hours(books: Books) -> Iterator[Comparison]:
+    game, hour = game_days.c, play_hours.c
+    for name in ("rounds", "staked", "paid"):
+        yield from full.compare(
+            f"{name}, hour by hour",
+            full.by_day(books, (game.day, game.currency), game[name]),
+            full.by_day(books, (hour.day, hour.currency), hour[name], hour.game == ALL_GAMES),
+        )
+
+
+def _wallets(books: Books) -> Iterator[Comparison]:
+    c, totals = players.c, Counter[tuple[str, str]]()
+    held = {"balances": c.balance, "in-play": c.round_net}
+    held |= {"pending": c.pending_withdrawals, "debts": c.debt}
+    query = select(c.currency, *map(func.sum, held.values())).where(c.mode == "money", ~c.test)
+    for code, *amounts in books.connection.execute(query.group_by(c.currency)):
+        for book, amount in zip(held, amounts, strict=True):
+            totals[code, book] = int(amount)
+    yield from full.against_the_ledger(books, totals)

@@ -1,0 +1,60 @@
+"""The audit trail: who did what, when, under which request, with the balance before and after."""
+
+from collections.abc import Sequence
+
+from domain.house.house import KeyCreated, KeyRevoked
+from projections.storage.rows import Row
+from projections.storage.transactions import Transaction
+
+_SUBJECTS = ("round", "payment", "session", "sign_in", "table")
+
+
+def players_of(transaction: Transaction) -> list[str]:
+    """The player who asked or was acted for, then any others whose accounts changed."""
+    command = transaction.command
+    first = command.actor if command.role == "player" else command.on_behalf_of
+    players = [first] if first else []
+    for _, recorded in transaction.by_kind.get("account", ()):
+        if recorded.stream not in players:
+            players.append(recorded.stream)
+    return players
+
+
+def audit_rows(
+    transaction: Transaction, balances: Sequence[tuple[str | None, int | None, int | None]]
+) -> list[Row]:
+    command = transaction.command
+    if command.name == "session.use":
+        return []
+    # Each further player has an event of their own, whose position their row can take.
+    further = transaction.entries[: len(balances)]
+    positions = [transaction.position, *(entry.position for entry in further)]
+    return [
+        {
+            "position": position,
+            "at_ms": transaction.at_ms,
+            "command": command.name,
+            "role": command.role,
+            "staff_key": None if command.role == "player" else command.actor,
+            "session": command.session if player == command.actor else None,
+            "request_id": command.request_id,
+            "subject": _subject(transaction),
+            "player": player,
+            "balance_before": before,
+            "balance_after": after,
+        }
+        for position, (player, before, after) in zip(
+            positions, balances or [(None, None, None)], strict=False
+        )
+    ]
+
+
+def _subject(transaction: Transaction) -> str | None:
+    """The id of the round, payment, session or key that the command was about."""
+    about = transaction.command.name.partition(".")[0]
+    if about in _SUBJECTS and about in transaction.by_kind:
+        return transaction.by_kind[about][0].recorded.stream
+    for _, recorded in transaction.by_kind.get("house", ()):
+        if isinstance(recorded.event, KeyCreated | KeyRevoked):
+            return recorded.event.key_id
+    return None

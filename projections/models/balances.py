@@ -1,0 +1,149 @@
+"""Players' balances, and all that needs to know them: the audit trail and the books.
+
+Balances are added up from amounts here, not copied from the account's events, so the money is
+counted twice by different code.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from domain.accounts.account import (
+    AccountOpened,
+    Adjusted,
+    CommitmentIssued,
+    DebtSettled,
+    Paid,
+    PaymentBegun,
+    PaymentCompleted,
+    PaymentDropped,
+    PaymentUndone,
+    PlayMoneyGranted,
+    RoundUndone,
+    Seated,
+    Staked,
+    Unseated,
+)
+from domain.events import BrokenStream, Recorded
+from infra.stores.casino import Entry
+from projections.models import significant_events
+from projections.models.audit import audit_rows, players_of
+from projections.models.currencies import note_currencies
+from projections.models.ledger import Ledger
+from projections.storage import schema
+from projections.storage.case_folding import case_folded
+from projections.storage.rows import Row, Rows, insert
+from projections.storage.transactions import Transaction
+
+_AMOUNTS = (
+    "balance",
+    "reserved",
+    "in_play",
+    "pending_deposits",
+    "pending_withdrawals",
+    "debt",
+    "round_net",
+)
+
+
+def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
+    concerned = [players_of(transaction) for transaction in transactions]
+    players = Rows(connection, schema.players, (player for some in concerned for player in some))
+    ledger = Ledger(connection, transactions, concerned)
+    trail: list[Row] = []
+    notable: list[Row] = []
+    opened: list[Row] = []
+    for transaction, some in zip(transactions, concerned, strict=True):
+        before = [players[player]["balance"] if player in players else 0 for player in some]
+        for entry in transaction.by_kind.get("account", ()):
+            recorded = entry.recorded
+            if isinstance(recorded.event, AccountOpened):
+                _open(players, entry, recorded.event)
+                opened.append(players[recorded.stream])
+                continue
+            player = players[recorded.stream]
+            ledger.post((transaction.day, transaction.hour), player, recorded)
+            notable += significant_events.of_account(transaction, entry, player)
+            _apply(player, recorded)
+        for kind, entries in transaction.by_kind.items():
+            for entry in entries if kind not in ("account", "round") else ():
+                notable += significant_events.of_house(transaction, entry)
+        after = [players[player]["balance"] for player in some]
+        trail += audit_rows(transaction, list(zip(some, before, after, strict=True)))
+    players.save(*_AMOUNTS, "commitment", "open_round", "table", "version", "last_played")
+    note_currencies(connection, opened)
+    ledger.save()
+    insert(connection, schema.significant_events, notable)
+    insert(connection, schema.audit, trail)
+
+
+def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
+    players.add(
+        position=entry.position,
+        id=entry.recorded.stream,
+        external_id=event.external_id,
+        external_id_folded=event.external_id and case_folded(event.external_id),
+        mode=event.mode,
+        currency=event.currency,
+        exponent=event.exponent,
+        test=event.test,
+        opened_at_ms=entry.recorded.at_ms,
+        commitment="",
+        open_round=None,
+        table=None,
+        last_played="{}",
+        version=entry.recorded.version,
+        **dict.fromkeys(_AMOUNTS, 0),
+    )
+
+
+def _apply(player: Row, recorded: Recorded) -> None:
+    player["version"] = recorded.version
+    match event := recorded.event:
+        case CommitmentIssued():
+            player["commitment"] = event.seed.commitment
+            return
+        case Seated() | Unseated():
+            player["table"] = event.table if isinstance(event, Seated) else None
+            return
+        case Staked():
+            player["balance"] -= event.amount
+            player["in_play"] += event.amount
+            player["round_net"] += event.amount
+            player["reserved"], player["open_round"] = event.reserved, event.round
+        case Paid():
+            player["balance"] += event.amount
+            player["in_play"] -= event.staked
+            player["round_net"] -= event.amount
+            if event.ending:
+                player.update(reserved=0, round_net=0, open_round=None)
+        case RoundUndone():
+            player["balance"] += event.staked - event.paid + event.debt
+            player["debt"] += event.debt
+            if event.was_open:
+                player.update(reserved=0, in_play=0, round_net=0, open_round=None)
+        case PaymentUndone():
+            sign = -1 if event.direction == "deposit" else 1
+            player["balance"] += sign * event.amount + event.debt
+            player["debt"] += event.debt
+        case DebtSettled():
+            player["debt"] -= event.amount
+            player["balance"] -= event.amount if event.how == "collect" else 0
+        case PlayMoneyGranted() | Adjusted():
+            player["balance"] += event.amount
+        case PaymentBegun():
+            player[f"pending_{event.direction}s"] += event.amount
+            player["balance"] -= event.amount if event.direction == "withdrawal" else 0
+        case PaymentCompleted():
+            player[f"pending_{event.direction}s"] -= event.amount
+            player["balance"] += event.amount if event.direction == "deposit" else 0
+        case PaymentDropped():
+            player[f"pending_{event.direction}s"] -= event.amount
+            player["balance"] += event.amount if event.direction == "withdrawal" else 0
+        case _:
+            return
+    if player["balance"] != event.balance:
+        raise BrokenStream(
+            f"event {recorded.version} of account {recorded.stream} states a balance of"
+            f" {event.balance}, but the amounts add up to {player['balance']}"
+        )

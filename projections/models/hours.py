@@ -1,0 +1,88 @@
+"""Real-money play hour by hour, counted from the accounts' events.
+
+Players are counted exactly, with no row for each. A player's first round of a day is tallied under
+the days since their last one; those of a period are the arrivals whose last day lies before it.
+"""
+
+from collections import Counter, defaultdict
+from datetime import date
+
+import msgspec
+from sqlalchemy import Connection
+
+from domain.accounts.account import RoundTotals, RoundUndone
+from projections.storage.rows import Row, Rows
+from projections.storage.schema import HOUR_FLOWS, play_hours
+
+ALL_GAMES = ""
+OWED_TO_PLAYERS = ("balances", "in-play", "pending")
+# Longer absences are tallied as this one, so players can be counted over at most as many days.
+LONGEST_PERIOD_DAYS = 92
+
+# More than any day has, even one that a change of zone has stretched.
+_HOURS_A_DAY = 100
+
+Hour = tuple[date, int]
+_Key = tuple[Hour, str, str]
+
+_read_last_played = msgspec.json.Decoder(dict[str, int]).decode
+read_arrivals = msgspec.json.Decoder(dict[int, int]).decode
+
+
+class Hours:
+    def __init__(self) -> None:
+        self._sums: defaultdict[_Key, dict[str, int]] = defaultdict(_nothing)
+        self._arrivals: defaultdict[_Key, Counter[int]] = defaultdict(Counter)
+
+    def count_round(self, hour: Hour, player: Row, ending: RoundTotals) -> None:
+        now = hour[0].toordinal() * _HOURS_A_DAY + hour[1]
+        last_played = _read_last_played(player["last_played"])
+        for game in (ALL_GAMES, ending.game):
+            key = (hour, player["currency"], game)
+            sums = self._sums[key]
+            sums["rounds"] += 1
+            sums["staked"] += ending.staked
+            sums["paid"] += ending.paid
+            if (then := last_played.get(game, 0)) != now:
+                sums["players"] += 1
+                if days_away := now // _HOURS_A_DAY - then // _HOURS_A_DAY:
+                    self._arrivals[key][min(days_away, LONGEST_PERIOD_DAYS)] += 1
+                last_played[game] = now
+                player["last_played"] = _text(last_played)
+
+    def take_back(self, hour: Hour, currency: str, undone: RoundUndone) -> None:
+        for game in (ALL_GAMES, undone.game):
+            sums = self._sums[hour, currency, game]
+            sums["rounds"] -= 1
+            sums["staked"] -= undone.staked
+            sums["paid"] -= undone.paid
+            sums["corrections"] -= undone.staked - undone.paid
+
+    def hold(self, hour: Hour, currency: str, book: str, credited: int) -> None:
+        if book in OWED_TO_PLAYERS:
+            sums = self._sums[hour, currency, ALL_GAMES]
+            sums["liability_change"] += credited
+            sums["in_play_change"] += credited if book == "in-play" else 0
+
+    def save(self, connection: Connection) -> None:
+        ids = {key: "{} {} {} {}".format(*key[0], *key[1:]) for key in self._sums}
+        rows = Rows(connection, play_hours, ids.values())
+        for key, sums in self._sums.items():
+            (day, hour), currency, game = key
+            new = {"day": day, "hour": hour, "currency": currency, "game": game, "arrivals": "{}"}
+            row = rows.tally(ids[key], **new, **_nothing())
+            for name, amount in sums.items():
+                row[name] += amount
+            if key in self._arrivals:
+                row["arrivals"] = _text(
+                    self._arrivals[key] + Counter(read_arrivals(row["arrivals"]))
+                )
+        rows.save("arrivals", *HOUR_FLOWS)
+
+
+def _nothing() -> dict[str, int]:
+    return dict.fromkeys(HOUR_FLOWS, 0)
+
+
+def _text(counts: dict[str, int] | Counter[int]) -> str:
+    return msgspec.json.encode(dict(sorted(counts.items()))).decode()

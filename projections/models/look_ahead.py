@@ -1,0 +1,118 @@
+"""What later parts of the log say about the day on which an earlier command is booked.
+
+A day's bounds are recorded only when it is cut, and a clock correction books commands again.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from domain.command import CommandRecorded
+from domain.house.calendar import QUARTER_HOUR_MS, Calendar
+from domain.house.days import DAYS, ClockCorrected, DayCut
+from domain.house.house import HOUSE, House
+from infra.stores.casino import Casino
+from projections.storage.transactions import Transaction
+
+_PAGE = 5000
+
+
+class StandingCut(NamedTuple):
+    """A cut that no correction has annulled. `at_ms` is the time that its event bears."""
+
+    position: int
+    at_ms: int
+    cut: DayCut
+
+
+class Correction:
+    def __init__(self, casino: Casino, event: ClockCorrected, position: int) -> None:
+        self.event = event
+        self.position = position
+        self._casino = casino
+        self._read_from = position
+        # Two rising lists: up to each position, the earliest quarter-hour that is yet to come.
+        self._positions: list[int] = []
+        self._quarters: list[int] = []
+
+    def time_of(self, position: int, at_ms: int) -> int:
+        """A command cannot have happened later than any that follows it."""
+        floor_ms = self.event.starts_at_ms or 0
+        if position > self.position or at_ms < floor_ms:
+            return at_ms
+        if position < self._read_from:
+            self._read_ahead(position)
+        quarter = self._quarters[bisect_left(self._positions, position)]
+        return max(floor_ms, min(at_ms, (quarter + 1) * QUARTER_HOUR_MS - 1))
+
+    def _read_ahead(self, first: int) -> None:
+        positions: list[int] = []
+        quarters: list[int] = []
+        reached = first - 1
+        while reached < self.position and (page := self._casino.read_log(reached, _PAGE)):
+            for position, recorded in page:
+                if position < self.position and isinstance(recorded.event, CommandRecorded):
+                    quarter = recorded.at_ms // QUARTER_HOUR_MS
+                    while quarters and quarters[-1] >= quarter:
+                        del positions[-1], quarters[-1]
+                    positions.append(position)
+                    quarters.append(quarter)
+            reached = page[-1].position
+        self._read_from, self._positions, self._quarters = first, positions, quarters
+
+
+class LookAhead:
+    """With `until`, it knows nothing from the first correction after that position on."""
+
+    def __init__(self, casino: Casino, until: int | None = None) -> None:
+        self.casino = casino
+        self.until = until
+        self.calendar = Calendar()
+        self.cuts: dict[date, StandingCut] = {}
+        self.corrections: list[Correction] = []
+        self._versions = {HOUSE: 0, DAYS: 0}
+        self._epoch = casino.store.epoch
+
+    def refresh(self) -> None:
+        """It blocks, but costs one query unless the house or the days have changed."""
+        casino = self.casino
+        heads, epoch = casino.stale(self._versions), casino.store.epoch
+        if not heads and epoch == self._epoch:
+            return
+        versions = {**self._versions, **heads}
+        cuts: dict[date, StandingCut] = {}
+        corrections, house_version = [], versions[HOUSE]
+        positions = casino.positions(DAYS, 1, versions[DAYS])
+        events = casino.read_stream(DAYS, 1, versions[DAYS])
+        for position, recorded in zip(positions, events, strict=True):
+            if isinstance(event := recorded.event, DayCut):
+                cuts[event.day] = StandingCut(position, recorded.at_ms, event)
+            elif isinstance(event, ClockCorrected):
+                if self.until is not None and position > self.until:
+                    house_version = bisect_left(casino.positions(HOUSE, 1, house_version), position)
+                    break
+                cuts = {day: cut for day, cut in cuts.items() if day < event.first_day}
+                corrections.append(Correction(casino, event, position))
+        house = casino.load(HOUSE, house_version).state
+        calendar = house.calendar if isinstance(house, House) else Calendar()
+        self.calendar = calendar.with_ends({day: each.cut.ends_at_ms for day, each in cuts.items()})
+        self.cuts, self.corrections = cuts, corrections
+        self._versions, self._epoch = versions, epoch
+
+    def time_of(self, position: int, at_ms: int) -> int:
+        """The time by which the command at this position is booked."""
+        for correction in self.corrections:
+            at_ms = correction.time_of(position, at_ms)
+        return at_ms
+
+    def read_ahead(self, transactions: Sequence[Transaction]) -> None:
+        """Does now the long reading that `time_of` may need, so that no lock is held meanwhile."""
+        for transaction in transactions if self.corrections else ():
+            self.time_of(transaction.position, transaction.at_ms)
+
+    def is_annulled(self, day: date, position: int) -> bool:
+        """Whether a correction has annulled the cut or closing of this day at this position."""
+        return any(
+            position < each.position and each.event.first_day <= day for each in self.corrections
+        )

@@ -1,0 +1,36 @@
+"""Payments, for listing."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from domain.accounts.payment import PaymentConfirmed, PaymentRequested, PaymentReversed
+from projections.storage import schema
+from projections.storage.rows import Rows
+from projections.storage.transactions import Transaction, entries_of
+
+
+def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
+    entries = entries_of(transactions, "payment")
+    payments = Rows(connection, schema.payments, (recorded.stream for _, recorded in entries))
+    for position, recorded in entries:
+        if isinstance(event := recorded.event, PaymentRequested):
+            payments.add(
+                position=position,
+                id=recorded.stream,
+                player=event.player,
+                direction=event.direction,
+                amount=event.amount,
+                currency=event.currency,
+                reference=event.reference,
+                method=event.method,
+                status="pending",
+                requested_at_ms=recorded.at_ms,
+                ended_at_ms=None,
+            )
+        elif isinstance(event, PaymentReversed):
+            payments[recorded.stream]["status"] = "reversed"
+        else:
+            status = "confirmed" if isinstance(event, PaymentConfirmed) else "cancelled"
+            payments[recorded.stream].update(status=status, ended_at_ms=recorded.at_ms)
+    payments.save("status", "ended_at_ms")

@@ -1,0 +1,274 @@
+"""Follows the log in batches, committing each batch's rows together with its position.
+
+So it can be killed anywhere, and two of them can run at once without harm. The same holds for a
+rebuild, which fills the staged tables and then swaps them in: any process can carry it on.
+"""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, inspect, select
+from sqlalchemy.exc import DBAPIError, IntegrityError
+
+from domain.events import BrokenStream
+from infra.stores.casino import Casino, Entry
+from projections.models import balances, booking, open_tables, payments, rounds, sessions
+from projections.models.look_ahead import LookAhead
+from projections.storage import staging
+from projections.storage.database import Database
+from projections.storage.outdated import is_outdated, mark_outdated
+from projections.storage.schema import VERSION, metadata, progress
+from projections.storage.swapping import swap
+from projections.storage.transactions import Transaction, read_transactions
+from projections.storage.widening import missing_columns, widen
+
+EVENTS_IN_A_BATCH = 20_000
+# The live tables wait while one of these is written.
+EVENTS_IN_A_STAGED_BATCH = 5_000
+# How long a swap waits for readers to let go of the live tables, and its pause between tries.
+SWAP_PATIENCE_SECONDS = 10.0
+SWAP_PAUSE_SECONDS = 0.7
+
+# In this order, after `booking`: each may read what the earlier ones wrote.
+_PROJECTIONS = (
+    balances.project,
+    payments.project,
+    rounds.project,
+    sessions.project,
+    open_tables.project,
+)
+
+_UNFIT_ROWS = (BrokenStream, IntegrityError, LookupError, TypeError, ValueError)
+
+OnStep = Callable[[int, int], None]
+
+
+class Progress(NamedTuple):
+    position: int
+    build: str
+
+
+class _State(NamedTuple):
+    """The one row of a progress table."""
+
+    version: int
+    position: int
+    landmark: str
+    build: str
+
+
+class Projector:
+    def __init__(self, casino: Casino, database: Database) -> None:
+        self.casino = casino
+        self.database = database
+        self._look_ahead = LookAhead(casino)
+        self._first_try_to_swap: dict[str, float] = {}
+
+    def prepare(self) -> None:
+        """Makes the tables if they are missing. Those of another version stay, as outdated."""
+        self.database.discard_if_damaged()
+        with self.database.reading() as connection:
+            if _is_prepared(connection):
+                return
+        with self.database.writing() as connection:
+            if (live := _live_state(connection)) and live.version != VERSION:
+                mark_outdated(connection)
+                widen(connection)
+            elif not _is_prepared(connection):
+                _start_afresh(connection)
+
+    def clear(self) -> None:
+        """Empties the live tables. Unlike `rebuild`, this leaves searches and timers waiting."""
+        self.database.discard_if_damaged(thorough=True)
+        with self.database.writing() as connection:
+            _start_afresh(connection)
+
+    def progress(self) -> Progress:
+        with self.database.reading() as connection:
+            found = connection.execute(select(progress.c.position, progress.c.build)).first()
+        return Progress(*found) if found else Progress(0, "")
+
+    def is_outdated(self) -> bool:
+        with self.database.reading() as connection:
+            return is_outdated(connection)
+
+    def step(self, until: int | None = None) -> int:
+        """Projects one batch, of commands that begin by `until`. Returns the position reached."""
+        with self.database.writing() as connection:
+            live = _state(connection)
+            if live and self._follows_this_log(live):
+                if live.version >= VERSION:
+                    return self._step_from(connection, live.position, until)
+                # Outdated rows that this release cannot work with are of no more use.
+                with suppress(*_UNFIT_ROWS), connection.begin_nested():
+                    return self._step_from(connection, live.position, until)
+            _start_afresh(connection)
+            return self._step_from(connection, 0, until)
+
+    def follow(self, on_step: OnStep = lambda reached, head: None) -> None:
+        """Feeds the live tables up to where the log ends now, even if they are outdated."""
+        head = self.casino.head()
+        while True:
+            reached = self.step()
+            on_step(min(reached, head), head)
+            if reached >= min(head, self.casino.head()):
+                return
+
+    def catch_up(self, on_step: OnStep = lambda reached, head: None) -> None:
+        """Runs up to where the log ends now, and rebuilds the tables if they are outdated."""
+        if not self.is_outdated():
+            self.follow(on_step)
+        while self.is_outdated():
+            self._finish_rebuild(on_step)
+            self.follow()
+
+    def rebuild(self, on_step: OnStep = lambda reached, head: None) -> None:
+        """Projects the whole log beside the live tables, which stay in use, and swaps."""
+        self.database.discard_if_damaged(thorough=True)
+        with self.database.writing() as connection:
+            staging.create_staged(connection, VERSION)
+        self._finish_rebuild(on_step)
+        self.catch_up(on_step)
+
+    def staged_progress(self) -> Progress | None:
+        """How far a rebuild has come, if one is under way."""
+        with self.database.reading() as connection:
+            staged = _staged_state(connection)
+        return Progress(staged.position, staged.build) if staged else None
+
+    def step_rebuild(self) -> bool:
+        """Does the next small part of a rebuild that is needed or begun. False if none is left."""
+        with self.database.reading() as connection:
+            staged = _staged_state(connection)
+            if staged is None and not _is_rebuild_due(connection):
+                return False
+        if staged and staged.version == VERSION and self._follows_this_log(staged):
+            self._advance(staged)
+            return True
+        with self.database.writing() as connection:
+            if _staged_state(connection) != staged:
+                return True
+            if replaced := staging.tables_named(connection, staging.REPLACED):
+                connection.exec_driver_sql(f'DROP TABLE "{replaced[0]}"')
+            elif staged or is_outdated(connection):
+                staging.create_staged(connection, VERSION)
+        return True
+
+    def _step_from(self, connection: Connection, position: int, until: int | None = None) -> int:
+        batch = read_transactions(self.casino, position, EVENTS_IN_A_BATCH, until)
+        return self._project(connection, *batch, until) if batch else position
+
+    def _finish_rebuild(self, on_step: OnStep) -> None:
+        while self.step_rebuild():
+            if staged := self.staged_progress():
+                on_step(staged.position, self.casino.head())
+
+    def _advance(self, staged: _State) -> None:
+        try:
+            # Read before the lock is taken, which gives the live tables their turn.
+            batch = read_transactions(self.casino, staged.position, EVENTS_IN_A_STAGED_BATCH)
+            if batch:
+                self._hindsight_until(None).read_ahead(batch[0])
+            with self.database.writing() as connection:
+                if _staged_state(connection) != staged:
+                    return
+                if batch:
+                    with staging.redirected(connection):
+                        self._project(connection, *batch)
+                size = sum(1 + len(each.entries) for each in batch[0]) if batch else 0
+                if size >= EVENTS_IN_A_STAGED_BATCH or self._swap(connection, staged.build):
+                    return
+        except BrokenStream:
+            # It can never be finished, and nobody should try to.
+            with self.database.writing() as connection:
+                staging.drop_tables(connection, staging.STAGED)
+            raise
+        time.sleep(SWAP_PAUSE_SECONDS)
+
+    def _swap(self, connection: Connection, build: str) -> bool:
+        """The staged tables first reach the log's end, so that no reader is taken back in time."""
+        with staging.redirected(connection):
+            staged = _state(connection)
+            self._step_from(connection, staged.position if staged else 0)
+        since = self._first_try_to_swap.get(build, time.monotonic())
+        self._first_try_to_swap = {build: since}
+        return swap(connection, insist=time.monotonic() - since >= SWAP_PATIENCE_SECONDS)
+
+    def _project(
+        self,
+        connection: Connection,
+        transactions: Sequence[Transaction],
+        last: Entry,
+        until: int | None = None,
+    ) -> int:
+        booking.project(connection, transactions, self._hindsight_until(until))
+        for project in _PROJECTIONS:
+            project(connection, transactions)
+        connection.execute(
+            progress.update().values(position=last.position, landmark=_landmark(last))
+        )
+        return last.position
+
+    def _hindsight_until(self, until: int | None) -> LookAhead:
+        if (look_ahead := self._look_ahead).until != until:
+            look_ahead = self._look_ahead = LookAhead(self.casino, until)
+        look_ahead.refresh()
+        return look_ahead
+
+    def _follows_this_log(self, state: _State) -> bool:
+        if not state.position:
+            return True
+        entries = self.casino.read_log(state.position - 1, 1)
+        return [state.landmark] == [_landmark(entry) for entry in entries]
+
+
+def _landmark(entry: Entry) -> str:
+    return hashlib.sha256(msgspec.json.encode(entry.recorded)).hexdigest()
+
+
+def _state(connection: Connection) -> _State | None:
+    found = connection.execute(select(*progress.c[_State._fields])).first()
+    return _State(*found) if found else None
+
+
+def _live_state(connection: Connection) -> _State | None:
+    is_whole = all(column.table is not progress for column in missing_columns(connection))
+    return _state(connection) if is_whole else None
+
+
+def _staged_state(connection: Connection) -> _State | None:
+    name = staging.staged(progress.name)
+    if not inspect(connection).has_table(name):
+        return None
+    try:
+        with staging.redirected(connection):
+            return _state(connection)
+    except DBAPIError:
+        # Another process may have swapped the tables since they were looked up.
+        connection.rollback()
+        if inspect(connection).has_table(name):
+            raise
+        return None
+
+
+def _is_prepared(connection: Connection) -> bool:
+    live = None if missing_columns(connection) else _state(connection)
+    return live is not None and live.version == VERSION
+
+
+def _is_rebuild_due(connection: Connection) -> bool:
+    return is_outdated(connection) or bool(staging.tables_named(connection, staging.REPLACED))
+
+
+def _start_afresh(connection: Connection) -> None:
+    if not staging.tables_named(connection, staging.LIVE):
+        metadata.create_all(connection)
+        staging.record_start(connection, VERSION)
+        return
+    staging.create_staged(connection, VERSION)
+    swap(connection, insist=True)
+    staging.drop_tables(connection, staging.REPLACED)

@@ -1,0 +1,250 @@
+"""The events that a regulator wants listed, each with who, why, before and after."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from domain.accounts.account import (
+    Adjusted,
+    DebtSettled,
+    Paid,
+    PaymentCompleted,
+    PaymentUndone,
+    RoundUndone,
+)
+from domain.accounts.payment import PaymentReversed
+from domain.house.clock import ClockAccepted, ClockReturned, ClockStepped, EraMoved, in_words
+from domain.house.custody import LogRestored, MasterKeyReplaced, SigningKeyReplaced
+from domain.house.days import ClockCorrected
+from domain.house.house import (
+    GameWithdrawn,
+    KeyCreated,
+    KeyRevoked,
+    PolicyPublished,
+    RulesPublished,
+    SwitchSet,
+)
+from domain.house.logbook import AlarmCleared, AlarmRaised, LogVerified
+from domain.house.server_run import ServerStarted, ServerStopped
+from domain.house.sign_in import SignedIn, SignedOut, SignInsFailed
+from domain.money import Currency
+from domain.protection.events import ExclusionBegun, ExclusionEnded, LimitSet
+from domain.rounds.round import VoidExplained
+from domain.text import Grounds
+from domain.times import rfc3339
+from infra.stores.casino import Entry
+from projections.models.ledger import is_real
+from projections.storage.rows import Row
+from projections.storage.transactions import Transaction
+
+_BLANK = dict.fromkeys(("player", "subject", "currency", "amount", "reason", "before", "after"))
+
+
+def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]:
+    """`player` is the row of balances, from before the event."""
+    event = entry.recorded.event
+    thresholds = transaction.house.policy.thresholds_in(player["currency"])
+    facts: dict[str, Any]
+    match event:
+        case Paid(ending=ending) if ending and ending.paid - ending.staked >= thresholds.large_win:
+            facts = {"kind": "large-win", "subject": event.round}
+            facts["amount"] = ending.paid - ending.staked
+        case PaymentCompleted() if event.amount >= thresholds.large_payment:
+            facts = {"kind": f"large-{event.direction}", "subject": event.payment}
+            facts["amount"] = event.amount
+        case RoundUndone():
+            facts = {"kind": "void" if event.was_open else "void-settled", "subject": event.round}
+            facts |= {"amount": event.staked - event.paid, "reason": _reason_in(transaction)}
+        case PaymentUndone():
+            facts = {"kind": f"{event.direction}-reversed", "subject": event.payment}
+            facts |= {"amount": event.amount, "reason": _reason_in(transaction)}
+        case Adjusted():
+            facts = {"kind": "adjustment", "subject": event.corrects}
+            facts |= {"amount": event.amount, "reason": _told(event.grounds)}
+        case DebtSettled():
+            facts = {"kind": f"debt-{event.how}"}
+            facts |= {"amount": event.amount, "reason": _told(event.grounds)}
+        case LimitSet() | ExclusionBegun() | ExclusionEnded():
+            currency = Currency(player["currency"], player["exponent"])
+            return [_row(transaction, entry, player=player["id"], **_restraint(event, currency))]
+        case _:
+            return []
+    if not is_real(player):
+        if facts["kind"].startswith("large-"):
+            return []
+        facts["kind"] += " (test account)" if player["test"] else " (play money)"
+    currency, owed = Currency(player["currency"], player["exponent"]), player["debt"]
+    change = -event.amount if isinstance(event, DebtSettled) else getattr(event, "debt", 0)
+    facts |= {
+        "player": player["id"],
+        "currency": currency.code,
+        "before": _standing(currency, player["balance"], owed),
+        "after": _standing(currency, event.balance, owed + change),
+    }
+    return [_row(transaction, entry, **facts)]
+
+
+def _restraint(event: LimitSet | ExclusionBegun | ExclusionEnded, currency: Currency) -> Row:
+    if isinstance(event, ExclusionEnded):
+        facts = {"kind": "exclusion-ended", "reason": _told(event.grounds), "after": "not excluded"}
+        return facts | {
+            "subject": "exclusion",
+            "before": f"excluded since {rfc3339(event.since_ms)}",
+        }
+    if isinstance(event, ExclusionBegun):
+        kind, subject, earlier = "exclusion", "exclusion", event.before_until_ms
+        before = f"excluded until {rfc3339(earlier)}" if earlier else "not excluded"
+        term = "indefinitely, and at least " if event.indefinite else ""
+        after = f"excluded {term}until {rfc3339(event.until_ms)}, by the {event.requested_by}"
+    else:
+        kind, subject = (
+            "limit",
+            f"the {event.requested_by}'s {event.kind} limit for a {event.period}",
+        )
+        before, after = (
+            "none" if amount is None else currency.format(amount)
+            for amount in (event.before, event.after)
+        )
+        if event.waits_until_ms:
+            after = f"{before} until {rfc3339(event.waits_until_ms)}, then {after}"
+    return {
+        "kind": kind,
+        "subject": subject,
+        "reason": event.reason,
+        "before": before,
+        "after": after,
+    }
+
+
+def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
+    house, event = transaction.house, entry.recorded.event
+    facts: dict[str, Any]
+    match event:
+        case RulesPublished() if earlier := house.games.get(event.game):
+            facts = _differences(json.loads(earlier.text), json.loads(event.text))
+            facts |= {"kind": "rules", "subject": f"{event.game} version {event.version}"}
+        case RulesPublished():
+            facts = {"kind": "rules", "subject": f"{event.game} version {event.version}"}
+            facts["after"] = f"digest {event.digest}"
+        case GameWithdrawn():
+            facts = {
+                "kind": "rules",
+                "subject": event.game,
+                "before": "dealt",
+                "after": "withdrawn",
+            }
+        case PolicyPublished():
+            earlier_policy = msgspec.to_builtins(house.policy) if house.policy_version else {}
+            facts = _differences(earlier_policy, msgspec.to_builtins(event.policy))
+            facts["kind"] = "policy"
+        case SwitchSet():
+            before = "off" if event.name in house.stops else "on"
+            after = "on" if event.enabled else "off"
+            facts = {"kind": "switch", "subject": event.name, "reason": event.reason}
+            facts |= {"before": before, "after": after}
+        case KeyCreated():
+            facts = {"kind": "key-created", "subject": event.key_id}
+            facts["after"] = f"{event.role}: {event.name}"
+        case KeyRevoked():
+            key = house.keys[event.key_id]
+            facts = {"kind": "key-revoked", "subject": key.id, "after": "revoked"}
+            facts["before"] = f"{key.role}: {key.name}"
+        case SigningKeyReplaced():
+            facts = {"kind": "signing-key", "before": house.signing_keys[-1].verifier_key}
+            facts |= {"after": event.verifier_key, "reason": None if event.handover else "lost"}
+        case MasterKeyReplaced():
+            facts = {"kind": "master-key", "before": house.key_id, "after": event.key_id}
+        case LogRestored():
+            facts = {"kind": "restore", "reason": _told(event.grounds), "before": house.origin}
+            facts |= {
+                "subject": f"at least {event.entries_lost} entries lost",
+                "after": event.origin,
+            }
+        case ClockStepped(server, reading):
+            facts = {"kind": "clock-step", "subject": server, "after": in_words(reading)}
+        case ClockReturned(server):
+            facts = {"kind": "clock-returned", "subject": server, "after": "the clocks agree"}
+        case ClockAccepted(server, reading, grounds):
+            facts = {"kind": "clock-accepted", "subject": server, "reason": _told(grounds)}
+            facts |= {"before": rfc3339(reading.kept_ms), "after": rfc3339(reading.wall_ms)}
+        case ClockCorrected(first_day, _, last_annulled, grounds):
+            facts = {"kind": "clock-corrected", "reason": _told(grounds)}
+            facts["subject"] = f"the commands from {first_day} on"
+            if last_annulled:
+                facts |= {"before": f"{first_day} to {last_annulled} closed", "after": "reopened"}
+        case EraMoved(era):
+            facts = {"kind": "clock-corrected", "subject": f"gaming days in {era.zone}"}
+            facts["before"] = f"from {house.calendar.eras[-1].first_day}"
+            facts["after"] = f"from {era.first_day}"
+        case AlarmRaised():
+            facts = {"kind": "signer-stopped", "reason": event.reason}
+        case AlarmCleared(grounds=Grounds() as grounds):
+            facts = {"kind": "alarm-dismissed", "subject": event.signer, "reason": _told(grounds)}
+        case AlarmCleared():
+            facts = {"kind": "signer-resumed", "subject": event.signer}
+        case LogVerified():
+            facts = {"kind": "verification-failed" if event.failures else "verification"}
+            facts |= {"subject": f"{event.entries} entries", "reason": event.first_failure}
+        case SignedIn():
+            facts = {"kind": "sign-in", "subject": entry.recorded.stream}
+            facts["after"] = f"signed in until {rfc3339(event.expires_at_ms)}"
+        case SignedOut():
+            facts = {"kind": "sign-out", "subject": entry.recorded.stream, "after": "signed out"}
+        case SignInsFailed():
+            attempts = "1 attempt" if event.attempts == 1 else f"{event.attempts} attempts"
+            facts = {"kind": "sign-in-failed", "subject": attempts}
+            facts["reason"] = f"wrong or revoked keys, since {rfc3339(event.since_ms)}"
+        case ServerStarted():
+            facts = {"kind": "start", "subject": entry.recorded.stream}
+            facts["after"] = f"Pitledger {event.software_version}"
+        case ServerStopped():
+            facts = {"kind": "stop", "subject": entry.recorded.stream}
+        case _:
+            return []
+    return [_row(transaction, entry, **facts)]
+
+
+def _row(transaction: Transaction, entry: Entry, **facts: Any) -> Row:
+    command = transaction.command
+    key = transaction.house.keys.get(command.actor or "")
+    who = f"{command.role}: {key.name} ({key.id})" if key else command.role
+    when = {"position": entry.position, "day": transaction.day, "at_ms": transaction.at_ms}
+    return when | {"who": who, "kind": ""} | _BLANK | facts
+
+
+def _reason_in(transaction: Transaction) -> str | None:
+    for _, recorded in transaction.entries:
+        if isinstance(recorded.event, VoidExplained):
+            return _told(recorded.event.grounds)
+        if isinstance(recorded.event, PaymentReversed):
+            return recorded.event.reason
+    return None
+
+
+def _told(grounds: Grounds) -> str:
+    approval = grounds.approval_reference
+    return f"{grounds.reason} (approval: {approval})" if approval else grounds.reason
+
+
+def _standing(currency: Currency, balance: int, debt: int) -> str:
+    owing = f", debt {currency.format(debt)}" if debt else ""
+    return f"balance {currency.format(balance)}{owing}"
+
+
+def _differences(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    old, new = dict(_settings_in(before)), dict(_settings_in(after))
+    return {
+        end: "; ".join(f"{key} = {value}" for key, value in this.items() if that.get(key) != value)
+        or None
+        for end, this, that in (("before", old, new), ("after", new, old))
+    }
+
+
+def _settings_in(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in section.items():
+        if isinstance(value, dict):
+            yield from _settings_in(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, json.dumps(value, ensure_ascii=False)

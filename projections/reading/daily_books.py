@@ -1,0 +1,76 @@
+"""The books read day by day: what was held when each opened, what moved, what was held after."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from sqlalchemy import Connection, func, select
+
+from domain.house.calendar import ONE_DAY
+from domain.house.days import DayTotals
+from projections.storage.schema import game_days, ledger_days
+
+
+@dataclass(frozen=True)
+class DayBooks:
+    """Credits less debits: by book, and for `moved` by book and kind of posting."""
+
+    day: date
+    currency: str
+    opening: Counter[str]
+    moved: Counter[tuple[str, str]]
+    closing: Counter[str]
+
+
+def daily_books(connection: Connection, first: date, last: date) -> Iterator[DayBooks]:
+    """Every day has a row for each currency that has been used by then, however quiet it was."""
+    c = ledger_days.c
+    net = func.sum(c.credit - c.debit)
+    held: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    earlier = select(c.currency, c.book, net).where(c.day < first).group_by(c.currency, c.book)
+    for currency, book, amount in connection.execute(earlier):
+        held[currency][book] = int(amount)
+
+    day = first
+    while day <= last:
+        moved: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        keys = (c.currency, c.book, c.kind)
+        for currency, book, kind, amount in connection.execute(
+            select(*keys, net).where(c.day == day).group_by(*keys)
+        ):
+            moved[currency][book, kind] = int(amount)
+        for currency in sorted(held.keys() | moved.keys()):
+            opening = held[currency].copy()
+            for (book, _), change in moved[currency].items():
+                held[currency][book] += change
+            yield DayBooks(day, currency, opening, moved[currency], held[currency].copy())
+        day += ONE_DAY
+
+
+def daily_totals(connection: Connection, first: date, last: date) -> dict[date, list[DayTotals]]:
+    totals: defaultdict[date, list[DayTotals]] = defaultdict(list)
+    c = game_days.c
+    for books in daily_books(connection, first, last):
+        played = connection.execute(
+            select(func.sum(c.rounds), func.sum(c.staked), func.sum(c.paid)).where(
+                c.day == books.day, c.currency == books.currency, c.corrects_day.is_(None)
+            )
+        ).one()
+        rounds, staked, paid = (int(amount or 0) for amount in played)
+        totals[books.day].append(
+            DayTotals(
+                books.currency,
+                rounds,
+                staked,
+                paid,
+                corrections=books.moved["revenue", "correction"],
+                deposits=-books.moved["cash", "deposit"],
+                withdrawals=books.moved["cash", "withdrawal"],
+                balances=books.closing["balances"],
+                in_play=books.closing["in-play"],
+                pending_withdrawals=books.closing["pending"],
+                debts=-books.closing["debts"],
+            )
+        )
+    return totals

@@ -1,0 +1,41 @@
+"""What a round did to one player's balance, read from the log itself."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from domain.accounts.account import Paid, RoundUndone, Staked
+from domain.accounts.ledger import postings
+from domain.command import CommandRecorded
+from domain.rounds.round import Round
+from infra.stores.casino import Casino
+
+# More than the account events that a full table's move adds after the round's own.
+_FOLLOWING = 48
+
+
+class Movement(NamedTuple):
+    step: int
+    at_ms: int
+    topic: str
+    amount: int
+    balance: int
+
+
+def movements_of(casino: Casino, round_: Round, player: str) -> Iterator[Movement]:
+    """A command records a round's events first, and the accounts' straight after them."""
+    positions = casino.positions(round_.id, 1, round_.step)
+    for step, position in enumerate(positions, start=1):
+        if step < len(positions) and positions[step] == position + 1:
+            continue
+        for _, recorded in casino.read_log(position, _FOLLOWING):
+            event = recorded.event
+            if isinstance(event, CommandRecorded) or recorded.stream == round_.id:
+                break
+            is_theirs = recorded.stream == player
+            if (
+                is_theirs
+                and isinstance(event, Staked | Paid | RoundUndone)
+                and event.round == round_.id
+            ):
+                amount = sum(posting.credited_to("balances") for posting in postings(event))
+                yield Movement(step, recorded.at_ms, event.topic, amount, event.balance)

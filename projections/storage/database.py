@@ -1,0 +1,154 @@
+"""Where projections live: a SQLite file beside the log, or the log's own PostgreSQL database."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import structlog
+from sqlalchemy import Connection, Dialect, Engine, String, TypeDecorator, create_engine
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.event import listen
+from sqlalchemy.exc import DBAPIError, DisconnectionError, TimeoutError
+from sqlalchemy.pool import ConnectionPoolEntry, QueuePool
+from sqlalchemy.types import TypeEngine
+
+from infra.config.settings import Config
+from infra.stores import sqlite
+from infra.stores.store import LOCK_TIMEOUT_SECONDS
+from infra.system.errors import Unavailable
+
+log = structlog.get_logger()
+
+
+class Id(TypeDecorator[str]):
+    """A stream's id, in the same column type as the events table gives it."""
+
+    impl = String(32)
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        return postgresql.UUID(as_uuid=False) if dialect.name == "postgresql" else String(32)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("-", "")
+
+
+class Database:
+    def __init__(self, config: Config, name: str = "projections") -> None:
+        """Each name has a file or a lock of its own, so that their writers never wait."""
+        self._name = name
+        self._file: Path | None = None
+        self._has_met_damage = False
+        if config.database_url:
+            from infra.stores.postgres import connection_options, lock_key
+            from infra.stores.postgres_connection import PatientConnection
+            from infra.stores.postgres_schemas import use_projections_schema
+
+            self._engine: Engine = create_engine(
+                "postgresql+psycopg://",
+                connect_args=connection_options(config.database_url),
+                pool_pre_ping=True,
+                pool_size=2,
+                max_overflow=6,
+                pool_timeout=LOCK_TIMEOUT_SECONDS,
+            )
+            listen(
+                self._engine,
+                "do_connect",
+                lambda dialect, record, args, options: use_projections_schema(
+                    PatientConnection.connect(*args, **options)
+                ),
+            )
+            # A lost commit costs projections nothing: rows and position are made again together.
+            # But a tree that shrank under a signer, in a failover, would look like a changed log.
+            self._lock = (
+                f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
+                " SET LOCAL idle_in_transaction_session_timeout = '60s';"
+                # A plan that was kept from when a table was small would read all of it.
+                " SET LOCAL plan_cache_mode = force_custom_plan;"
+                f" SET LOCAL synchronous_commit = {'on' if name == 'tree' else 'off'};"
+                f" SELECT pg_advisory_xact_lock({lock_key(name)})"
+            )
+        else:
+            self._file = path = (config.data / f"{name}.db").absolute()
+            self._engine = _sqlite_engine(path)
+            self._lock = "BEGIN IMMEDIATE"
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        # The driver's own errors come from COPY, which goes round SQLAlchemy.
+        except (DBAPIError, TimeoutError, self._engine.dialect.loaded_dbapi.Error) as error:
+            self._has_met_damage |= _is_damage(getattr(error, "orig", error))
+            raise Unavailable("store-unavailable", f"the {self._name} cannot be read") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction, and the only one that writes projections until it ends."""
+        with self.reading() as connection, connection.begin():
+            connection.exec_driver_sql(self._lock)
+            yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Every query sees the projections at one and the same position."""
+        with self.reading() as connection:
+            if self._file:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+                # Before the snapshot begins, since tables swapped in after it would look older.
+                connection.exec_driver_sql("LOCK TABLE projected_progress IN ACCESS SHARE MODE")
+            yield connection
+
+    def discard_if_damaged(self, *, thorough: bool = False) -> None:
+        """A SQLite file that cannot be read holds nothing that the log does not."""
+        if self._file is None:
+            return
+        thorough, self._has_met_damage = thorough or self._has_met_damage, False
+        check = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
+        try:
+            with closing(sqlite3.connect(self._file, timeout=LOCK_TIMEOUT_SECONDS)) as connection:
+                if connection.execute(check).fetchone()[0] == "ok":
+                    return
+        except sqlite3.Error as error:
+            if not _is_damage(error):
+                return
+        log.warning("discarding a damaged file, with any views in it", file=str(self._file))
+        self._engine.dispose()
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{self._file}{suffix}").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _is_damage(error: object) -> bool:
+    # The low byte of an extended result code is the primary one.
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def _sqlite_engine(path: Path) -> Engine:
+    def connect() -> sqlite3.Connection:
+        try:
+            return sqlite.connect(path, durable=False)
+        except OSError as error:
+            raise sqlite3.OperationalError(str(error)) from error
+
+    def check_file(connection: object, record: ConnectionPoolEntry, proxy: object) -> None:
+        """Another process may have replaced a damaged file since this connection was opened."""
+        try:
+            inode = path.stat().st_ino
+        except OSError as error:
+            raise DisconnectionError from error
+        if record.info.setdefault("inode", inode) != inode:
+            raise DisconnectionError
+
+    engine = create_engine("sqlite://", creator=connect, poolclass=QueuePool, max_overflow=32)
+    listen(engine, "checkout", check_file)
+    return engine

@@ -1,0 +1,264 @@
+"""The projections' tables. `position` is the place in the log of the command that made a row.
+
+A rebuild drops them by name, so the prefix keeps it away from anyone else's tables.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Index,
+    Integer,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+)
+
+from projections.storage.database import Id
+
+# Raise this with any change to a table or to what fills it: the next start rebuilds them all.
+VERSION = 6
+
+metadata = MetaData()
+
+# In SQLite only an INTEGER key is the row's own address, which saves an index.
+_Position = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _position() -> Column[int]:
+    return Column("position", _Position, primary_key=True, autoincrement=False)
+
+
+def _required(kind: Any, *names: str) -> list[Column[Any]]:
+    return [Column(name, kind, nullable=False) for name in names]
+
+
+progress = Table(
+    "projected_progress",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    *_required(BigInteger, "position"),
+    # Which event stood there, to notice a log that was swapped for another or an older one.
+    Column("landmark", Text, nullable=False),
+    # New at each rebuild, so that a reader can tell when one began under its feet.
+    Column("build", Text, nullable=False),
+)
+
+players = Table(
+    "projected_players",
+    metadata,
+    _position(),
+    Column("id", Id, nullable=False, unique=True),
+    Column("external_id", Text, unique=True),
+    # For searches. Each store, and each locale, would lower the case in its own way.
+    Column("external_id_folded", Text),
+    *_required(Text, "mode", "currency"),
+    *_required(Boolean, "test"),
+    *_required(BigInteger, "exponent", "opened_at_ms", "balance", "reserved", "in_play"),
+    *_required(BigInteger, "pending_deposits", "pending_withdrawals", "debt"),
+    # The account's version, and what its open round has taken less what it has paid.
+    *_required(BigInteger, "version", "round_net"),
+    *_required(Text, "commitment"),
+    Column("open_round", Id),
+    Column("table", Id),
+    # By game, as JSON: the hour in which a real-money round last ended.
+    *_required(Text, "last_played"),
+)
+_owes = players.c.debt > 0
+Index("projected_players_in_debt", players.c.position, sqlite_where=_owes, postgresql_where=_owes)
+
+# `id` is the code. `real` says that an account in it holds real money.
+currencies = Table(
+    "projected_currencies",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *_required(Integer, "exponent"),
+    *_required(Boolean, "real"),
+)
+
+payments = Table(
+    "projected_payments",
+    metadata,
+    _position(),
+    Column("id", Id, nullable=False, unique=True),
+    *_required(Id, "player"),
+    *_required(Text, "direction", "reference", "status", "currency"),
+    Column("method", Text),
+    *_required(BigInteger, "amount", "requested_at_ms"),
+    Column("ended_at_ms", BigInteger),
+    Index("projected_payments_by_player", "player", "position"),
+    Index("projected_payments_by_reference", "reference"),
+)
+_waits = payments.c.status == "pending"
+Index(
+    "projected_payments_pending",
+    payments.c.requested_at_ms,
+    sqlite_where=_waits,
+    postgresql_where=_waits,
+)
+
+open_sessions = Table(
+    "projected_open_sessions",
+    metadata,
+    Column("id", Id, primary_key=True),
+    *_required(Id, "player"),
+    *_required(BigInteger, "idle_limit_ms", "idle_at_ms"),
+    Index("projected_open_sessions_by_deadline", "idle_at_ms"),
+)
+
+shared_tables = Table(
+    "projected_shared_tables",
+    metadata,
+    _position(),
+    Column("id", Id, nullable=False, unique=True),
+    *_required(Text, "game", "kind", "currency", "state"),
+    *_required(Integer, "free_seats"),
+    Column("due_at_ms", BigInteger, index=True),
+)
+
+# A row for each seat at a round. Its position is that of the seat's own event.
+rounds = Table(
+    "projected_rounds",
+    metadata,
+    _position(),
+    *_required(BigInteger, "opened_at_ms", "played_at_ms", "staked", "paid"),
+    *_required(Id, "id", "player"),
+    Column("voided_at_ms", BigInteger),
+    *_required(Integer, "seat", "rules_version"),
+    # How often the round's own stream, and the player's account, say that it ended.
+    *_required(SmallInteger, "endings", "account_endings"),
+    *_required(Date, "opened_day"),
+    Column("ended_day", Date, index=True),
+    Column("voided_day", Date, index=True),
+    *_required(Boolean, "finished_by_house", "settled", "real"),
+    # The opening bets by spot, as JSON, until the round ends.
+    Column("bets", Text),
+    *_required(Text, "game", "currency", "status"),
+    Index("projected_rounds_by_id", "id"),
+    Index("projected_rounds_by_player", "player", "position"),
+    Index("projected_rounds_by_game", "game", "position"),
+    Index("projected_rounds_by_time", "opened_at_ms"),
+)
+_is_open = rounds.c.status == "open"
+Index(
+    "projected_rounds_open", rounds.c.played_at_ms, sqlite_where=_is_open, postgresql_where=_is_open
+)
+
+# A row for each command, and for each further player whose account it touched.
+audit = Table(
+    "projected_audit_trail",
+    metadata,
+    _position(),
+    *_required(BigInteger, "at_ms"),
+    Column("balance_before", BigInteger),
+    Column("balance_after", BigInteger),
+    Column("player", Id),
+    Column("session", Id),
+    Column("subject", Id),
+    # Null when the player acted.
+    Column("staff_key", Id),
+    *_required(Text, "command", "role", "request_id"),
+    Index("projected_audit_by_player", "player", "position"),
+)
+
+# The house, and the gaming day and its hour being booked, at the projector's place in the log.
+booking = Table(
+    "projected_booking",
+    metadata,
+    Column("day", Date, primary_key=True),
+    *_required(Integer, "hour"),
+    *_required(Text, "house"),
+)
+
+# A row for each day that has been cut, with the policy that was then in force.
+days = Table(
+    "projected_days",
+    metadata,
+    _position(),
+    Column("day", Date, nullable=False, unique=True),
+    *_required(BigInteger, "starts_at_ms", "ends_at_ms"),
+    *_required(Text, "zone", "policy"),
+    Column("totals", Text),
+    Column("closed_at_ms", BigInteger),
+)
+
+
+def _daily(name: str, *columns: Column[Any] | Index) -> Table:
+    """Sums for a day. `id` joins the day and the other keys."""
+    return Table(
+        f"projected_{name}",
+        metadata,
+        Column("id", Text, primary_key=True),
+        *_required(Date, "day"),
+        *_required(Text, "currency"),
+        *columns,
+        Index(f"projected_{name}_by_day", "day", "currency"),
+    )
+
+
+# The ledger's postings, of real money only. The postings themselves are read from the log.
+ledger_days = _daily(
+    "ledger_days",
+    *_required(Text, "book", "game", "kind"),
+    *_required(BigInteger, "debit", "credit"),
+)
+
+HELD = ("balance", "in_play", "pending", "debt")
+PLAYER_FLOWS = (
+    *("rounds", "staked", "paid", "ggr", "corrections", "voids", "adjustments", "reversals"),
+    *("deposits", "deposits_count", "deposits_largest"),
+    *("withdrawals", "withdrawals_count", "withdrawals_largest"),
+    *("withdrawals_requested", "voided_stakes"),
+)
+player_days = _daily(
+    "player_days",
+    *_required(Id, "player"),
+    *_required(Boolean, "real"),
+    # The account's events that were booked on the day.
+    *_required(BigInteger, "first_version", "last_version"),
+    *_required(BigInteger, *(f"{end}_{held}" for end in ("opening", "closing") for held in HELD)),
+    *_required(BigInteger, *PLAYER_FLOWS),
+    Index("projected_player_days_by_player", "player", "day"),
+)
+
+# Real-money play, from the rounds' own events. A row with a `corrects_day` takes rounds back.
+GAME_FLOWS = (
+    *("rounds", "staked", "paid", "largest_bet"),
+    *("voided_rounds", "voided_stakes", "in_play_change"),
+)
+game_days = _daily(
+    "game_days",
+    *_required(Text, "game", "turnover"),
+    *_required(Integer, "rules_version"),
+    Column("corrects_day", Date),
+    *_required(BigInteger, *GAME_FLOWS),
+)
+
+# Real money by game, and for all games together. `hour` counts from the start of the gaming day.
+HOUR_FLOWS = (
+    *("rounds", "staked", "paid", "corrections"),
+    *("players", "liability_change", "in_play_change"),
+)
+play_hours = _daily(
+    "play_hours",
+    *_required(Integer, "hour"),
+    *_required(Text, "game", "arrivals"),
+    *_required(BigInteger, *HOUR_FLOWS),
+)
+
+significant_events = Table(
+    "projected_significant_events",
+    metadata,
+    _position(),
+    Column("day", Date, nullable=False, index=True),
+    *_required(BigInteger, "at_ms"),
+    *_required(Text, "kind", "who"),
+    Column("player", Id),
+    Column("amount", BigInteger),
+    *(Column(name, Text) for name in ("subject", "currency", "reason", "before", "after")),
+    Index("projected_significant_events_by_kind", "kind", "at_ms"),
+)

@@ -1,0 +1,154 @@
+"""Putting the staged tables in the place of the live ones, in one transaction.
+
+A table is swapped by renaming it. In PostgreSQL that is ruled out while a view depends on it or
+a transaction holds it. Such a table stays, and takes the staged table's rows instead.
+"""
+
+from sqlalchemy import Connection, Table, inspect, text
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.schema import CreateIndex
+
+from infra.stores.store import LOCK_TIMEOUT_SECONDS
+from infra.system.errors import Unavailable
+from projections.storage.schema import metadata, progress
+from projections.storage.staging import LIVE, REPLACED, STAGED, staged, tables_named
+
+_LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
+
+_DEPENDENTS = text("""
+    SELECT DISTINCT relname, type || ' ' || identity FROM pg_class
+    JOIN pg_depend ON deptype = 'n' AND (refclassid, refobjid) IN (
+        ('pg_class'::regclass, pg_class.oid), ('pg_type'::regclass, reltype))
+    LEFT JOIN pg_rewrite ON (classid, objid) = ('pg_rewrite'::regclass, pg_rewrite.oid)
+    CROSS JOIN pg_identify_object(
+        CASE WHEN ev_class IS NULL THEN classid ELSE 'pg_class'::regclass END,
+        coalesce(ev_class, objid), 0)
+    WHERE relname = ANY(:tables) AND pg_table_is_visible(pg_class.oid) ORDER BY 1, 2""")
+_HOLDERS = text("""
+    SELECT DISTINCT format('process %s of role %s', pid, usename)
+    FROM pg_locks JOIN pg_stat_activity USING (pid) JOIN pg_class ON pg_class.oid = relation
+    WHERE relname = ANY(:tables) AND pg_table_is_visible(relation) AND granted
+        AND datname = current_database() AND usename IS NOT NULL AND pid != pg_backend_pid()""")
+_INDEXES = text("""
+    SELECT relname FROM pg_index JOIN pg_class ON pg_class.oid = indexrelid
+    WHERE indrelid = to_regclass(:name)""")
+
+
+class SwapBlocked(Unavailable):
+    """Something of the operator's is in the way. The message names it."""
+
+    def __init__(self, obstacle: str) -> None:
+        super().__init__("projections-behind", f"the projections cannot be replaced: {obstacle}")
+
+
+def swap(connection: Connection, *, insist: bool) -> bool:
+    """Returns False if the live tables are being read, unless it is told to insist."""
+    present = set(tables_named(connection, LIVE))
+    live = [name for name in metadata.tables if name in present]
+    if connection.dialect.name == "sqlite":
+        _swap_in_sqlite(connection, live)
+        return True
+    if obstacle := blocking_views(connection):
+        raise SwapBlocked(obstacle)
+    kept = set(dependents(connection))
+    if not _lock(connection, [name for name in live if name not in kept or name == progress.name]):
+        if not insist:
+            return False
+        if not all(_has_todays_columns(connection, name) for name in live):
+            holders = ", ".join(connection.scalars(_HOLDERS, {"tables": live})) or "a reader"
+            raise SwapBlocked(f"their columns change, and {holders} keeps a transaction open")
+        kept = set(live)
+    for name, table in metadata.tables.items():
+        if name in kept:
+            _take_staged_rows(connection, table)
+        else:
+            _rename_in_postgres(connection, name)
+    return True
+
+
+def dependents(connection: Connection) -> dict[str, list[str]]:
+    """By table, the operator's views and other objects that PostgreSQL has tied to it."""
+    found: dict[str, list[str]] = {}
+    if connection.dialect.name == "postgresql":
+        for table, dependent in connection.execute(_DEPENDENTS, {"tables": [*metadata.tables]}):
+            found.setdefault(table, []).append(dependent)
+    return found
+
+
+def blocking_views(connection: Connection) -> str:
+    """Names those that depend on a table to which this release gives other columns."""
+    return "; ".join(
+        f"{table} changes its columns, so drop {', '.join(views)} and create it again afterwards"
+        for table, views in dependents(connection).items()
+        if not _has_todays_columns(connection, table)
+    )
+
+
+def _swap_in_sqlite(connection: Connection, live: list[str]) -> None:
+    """The old tables are dropped later, one at a time, since that holds the file's write lock."""
+    # Without this, SQLite would point an operator's view at the old table's new name.
+    connection.exec_driver_sql("PRAGMA legacy_alter_table = ON")
+    for name in metadata.tables:
+        if name in live:
+            connection.exec_driver_sql(
+                f"ALTER TABLE {name} RENAME TO {name.replace(LIVE, REPLACED)}"
+            )
+        connection.exec_driver_sql(f"ALTER TABLE {staged(name)} RENAME TO {name}")
+
+
+def _lock(connection: Connection, names: list[str]) -> bool:
+    """The progress table comes first, as it does for readers of a snapshot."""
+    if not names:
+        return True
+    tables = ", ".join(sorted(names, key=lambda name: name != progress.name))
+    try:
+        with connection.begin_nested():
+            connection.exec_driver_sql(
+                # Autovacuum gives way after a second. This mode waits for that beside readers.
+                "SET LOCAL lock_timeout = '2s';"
+                f" LOCK TABLE {tables}, {staged(tables)} IN SHARE UPDATE EXCLUSIVE MODE;"
+                # New readers queue behind this one, so it gives up soon.
+                " SET LOCAL lock_timeout = '300ms';"
+                f" LOCK TABLE {tables} IN ACCESS EXCLUSIVE MODE;"
+                f" SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'"
+            )
+    except OperationalError as error:
+        if getattr(error.orig, "sqlstate", None) not in (_LOCK_NOT_AVAILABLE, _DEADLOCK):
+            raise
+        return False
+    return True
+
+
+def _has_todays_columns(connection: Connection, name: str) -> bool:
+    dialect, found = connection.dialect, inspect(connection).get_columns(name)
+    present = {(c["name"], c["type"].compile(dialect), c["nullable"]) for c in found}
+    return present == {
+        (c.name, c.type.compile(dialect), c.nullable) for c in metadata.tables[name].c
+    }
+
+
+def _rename_in_postgres(connection: Connection, name: str) -> None:
+    statements = [f"DROP TABLE IF EXISTS {name}", f"ALTER TABLE {staged(name)} RENAME TO {name}"]
+    for index in connection.scalars(_INDEXES, {"name": staged(name)}):
+        statements.append(f'ALTER INDEX "{index}" RENAME TO "{index.replace(STAGED, LIVE)}"')
+    connection.exec_driver_sql("; ".join(statements))
+
+
+def _take_staged_rows(connection: Connection, table: Table) -> None:
+    """Only rows that differ are written, and no reader is held up."""
+    name, (key,) = table.name, table.primary_key.columns.keys()
+
+    def columns(of: str = "") -> str:
+        return ", ".join(f'{of}"{column.name}"' for column in table.c)
+
+    connection.exec_driver_sql(
+        f"ANALYZE {staged(name)};"
+        f" DELETE FROM {name} live WHERE NOT EXISTS ("
+        f"   SELECT FROM {staged(name)} fresh WHERE fresh.{key} = live.{key}"
+        f"   AND ({columns('fresh.')}) IS NOT DISTINCT FROM ({columns('live.')}));"
+        f" INSERT INTO {name} ({columns()}) SELECT {columns()} FROM {staged(name)} fresh"
+        f"   WHERE NOT EXISTS (SELECT FROM {name} live WHERE live.{key} = fresh.{key});"
+        f" DROP TABLE {staged(name)}"
+    )
+    for index in table.indexes:
+        connection.execute(CreateIndex(index, if_not_exists=True))

@@ -1,0 +1,117 @@
+"""Caches can be wrong and appends can fail; callers must never be able to tell."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from msgspec.structs import replace
+
+from domain.games.catalogue import CATALOGUE
+from infra.commands.house import publish_rules
+from infra.config.settings import Config, Settings
+from infra.runner.pit import SNAPSHOT_INTERVAL
+from infra.stores.casino import Stream, fold
+from infra.system.errors import Unavailable
+from tests.support.client import GAME, Player, Staff, ok, refused
+from tests.support.site import Site, sql
+
+
+@pytest.fixture
+def fail_next_append(site, monkeypatch):
+    append = site.pit.casino.append
+
+    def arm(*, after_committing):
+        def fail(*arguments):
+            monkeypatch.undo()
+            if after_committing:
+                append(*arguments)
+            raise Unavailable("store-unavailable", "the connection broke")
+
+        monkeypatch.setattr(site.pit.casino, "append", fail)
+
+    return arm
+
+
+def test_a_failed_append_shows_nothing_and_changes_nothing(site, fail_next_append):
+    player = site.admin.new_player()
+    before = player.account()
+    fail_next_append(after_committing=False)
+    refused(player.bet(key="k"), 503)
+    assert player.account() == before
+    assert "Idempotent-Replayed" not in player.bet(key="k").headers
+
+
+def test_a_commit_whose_acknowledgement_was_lost_is_found_again(site, fail_next_append):
+    player = site.admin.new_player()
+    fail_next_append(after_committing=True)
+    refused(player.bet(key="k"), 503)
+    again = player.bet(key="k")
+    assert again.headers["Idempotent-Replayed"] == "true"
+    assert [found["id"] for found in player.items("/v1/rounds")] == [ok(again)["id"]]
+
+
+def test_a_refusal_or_a_read_is_never_given_from_a_stale_cache(site):
+    player = site.admin.new_player(0)
+    refused(player.bet(), 409, "insufficient-funds")
+    with Site(site.config, site.clock, background=False) as other:
+        ok(other.admin.pay(player.id, "deposits", 1000))
+        opened = site.deal(player)
+        elsewhere = Player(other.admin.http, player.secret, player.id, player.session)
+        ended = elsewhere.finish(opened)
+        assert ok(player.get(f"/v1/rounds/{opened['id']}")) == ended
+        ok(other.admin.send("DELETE", f"/v1/players/{player.id}/sessions/{player.session}"))
+        refused(player.bet(), 401, "session-ended")
+
+
+def test_a_cache_that_is_ahead_of_a_restored_store_gives_way(tmp_path):
+    with (
+        Site(Config(tmp_path, Settings())) as site,
+        closing(sqlite3.connect(tmp_path / "events.db")) as live,
+        closing(sqlite3.connect(":memory:")) as backup,
+    ):
+        player = site.admin.new_player(100)
+        live.backup(backup)
+        ok(site.admin.pay(player.id, "deposits", 5000))
+        assert player.items("/v1/payments")[0]["amount"] == 5000
+        backup.backup(live)
+        refused(player.bet(), 409, "insufficient-funds")
+        assert ok(site.admin.pay(player.id, "deposits", 1))["balance"] == 101
+        site.services.projector.catch_up()
+        assert [payment["amount"] for payment in player.items("/v1/payments")] == [1, 100]
+
+
+def test_an_old_account_is_loaded_from_a_snapshot(site, monkeypatch):
+    player = site.admin.new_player()
+    for _ in range(SNAPSHOT_INTERVAL // 2 + 5):
+        ok(site.admin.pay(player.id, "deposits", 1))
+    history = [recorded for recorded in site.log() if recorded.stream == player.id]
+
+    read, recorder = [], site.pit.casino.recorder
+    select = recorder.select_events
+    monkeypatch.setattr(
+        recorder, "select_events", lambda **asked: read.append(select(**asked)) or read[-1]
+    )
+    assert site.pit.casino.load(player.id) == fold(Stream(player.id), history)
+    # A snapshot follows a whole command, and this deposit ends one event past the interval.
+    assert len(read[0]) == len(history) - (SNAPSHOT_INTERVAL + 1)
+    assert site.pit.casino.load(player.id, 7) == fold(Stream(player.id), history[:7])
+
+
+def test_a_round_ends_and_replays_under_the_rules_that_it_began_with(site):
+    player = site.admin.new_player()
+    opened = site.deal(player, "T 9 9 T")
+    harsher = replace(CATALOGUE[GAME], rules=replace(CATALOGUE[GAME].rules, dealer_wins_ties=True))
+    site.run(publish_rules(site.pit, CATALOGUE | {GAME: harsher}))
+    assert ok(player.get(f"/v1/games/{GAME}"))["version"] == 2
+    assert player.finish(opened)["paid"] == 1000
+    assert ok(player.get(f"/v1/rounds/{opened['id']}/replay"))["verified"]
+    assert player.finish(site.deal(player, "T 9 9 T"))["paid"] == 0
+
+
+def test_starting_again_adds_nothing_to_the_log(config):
+    with Site(config) as site:
+        key = site.admin.secret
+    with Site(config) as site:
+        ok(Staff(site.admin.http, key).get("/v1/keys"))
+    published = "SELECT count(*) FROM events WHERE topic = 'house.rules_published'"
+    assert sql(config, published) == [(len(CATALOGUE),)]

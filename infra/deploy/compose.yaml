@@ -1,4 +1,4 @@
-# One server and PostgreSQL. The four passwords come from the environment; see docs/operations.md.
+# One server and PostgreSQL. The four passwords come from the environment; see docs/operate/operations.md.
 name: pitledger
 
 x-pitledger: &pitledger

@@ -71,7 +71,7 @@ def check_that_the_demo_has_something_for_every_page(admin):
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
         for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.is_file(), (page.name, path)
@@ -115,7 +115,7 @@ def test_a_wheel_built_from_a_git_url_serves_a_round_outside_the_checkout(tmp_pa
 def test_the_manuals_new_game_plays_once_it_is_registered(tmp_path):
     for package in ("api", "compat", "domain", "infra", "projections"):
         shutil.copytree(ROOT / package, tmp_path / package)
-    page = (ROOT / "docs" / "adding-a-game.md").read_text()
+    page = (ROOT / "docs/develop/adding-a-game.md").read_text()
     module, entry = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     games = tmp_path / "domain" / "games"
     (games / "high_card.py").write_text(module)

@@ -14,7 +14,7 @@ def read(tmp_path, text):
 
 
 def test_the_manuals_example_overrides_one_value_of_a_preset(tmp_path):
-    page = (ROOT / "docs" / "protection.md").read_text()
+    page = (ROOT / "docs/comply/protection.md").read_text()
     limits = (Limit("deposit", "day", 50_000), Limit("loss", "month", 200_000))
     assert read(tmp_path, re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]) == Safeguards(
         seconds_between_rounds=5, reality_check_minutes=30, limits={"GBP": limits}

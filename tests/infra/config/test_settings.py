@@ -50,7 +50,7 @@ def test_without_changes_the_games_are_those_that_ship():
 
 
 def test_the_manuals_example_of_variants_means_what_it_says(tmp_path):
-    page = (ROOT / "docs" / "variants.md").read_text()
+    page = (ROOT / "docs/integrate/variants.md").read_text()
     games = read(tmp_path, re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1].encode()).rule_sets()
     strip = games["blackjack-strip"]
     assert (strip.rules.decks, strip.rules.blackjack_pays, strip.rules.surrender) == (
@@ -118,7 +118,7 @@ def test_a_mistake_in_the_policy_is_reported_with_its_key(tmp_path, content, mes
 
 
 def test_the_manuals_example_of_a_policy_means_what_it_says(tmp_path):
-    page = (ROOT / "docs" / "books.md").read_text()
+    page = (ROOT / "docs/comply/books.md").read_text()
     policy = read(tmp_path, re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1].encode()).policy()
     rates = [policy.duty_percent(date(year, 1, 1), "DKK") for year in (2020, 2021, 2027)]
     assert list(map(str, rates)) == ["0", "28", "29.5"]

@@ -22,7 +22,7 @@ from infra.stores.snapshot_layout import SnapshotLayout
 from infra.system.ids import derived_id
 from tests.support.paths import ROOT
 
-EVENTS_PAGE = ROOT / "docs" / "events.md"
+EVENTS_PAGE = ROOT / "docs/audit/events.md"
 RELEASED_SHAPES = ROOT / "tests" / "formats" / "events-1.json"
 
 

@@ -22,7 +22,7 @@ from projections.verifier.verdict import VerifyOptions, verify_file
 from tests.support.paths import ROOT
 from tests.support.signed_samples import SPOTS, baccarat_receipt
 
-DOCS = ROOT / "docs"
+DOCS = ROOT / "docs/audit"
 EXAMPLE = DOCS / "example-receipt.json"
 PAGE = (DOCS / "log-format.md").read_text()
 (PROGRAM,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)

@@ -27,7 +27,7 @@ class Services:
     projector: Projector
     queries: Queries
     signer: Signer
-    # For other processes to open the store by. Without it, reports are made in this one.
+    # Worker processes open the store with this. If it is None, reports run in this process.
     config: Config | None = None
 
     def background(self) -> Background:
@@ -46,9 +46,9 @@ async def open_services(
 
 
 async def prepare(services: Services) -> None:
-    """Once for each start of a server, however many processes it has."""
+    """Publishes the settings and readies the derived tables. It runs once as a server starts."""
     pit, signer = services.pit, services.signer
-    # Without its key or its memory, a server would play on and sign nothing.
+    # Fail now if the signing key or state is unreadable, or the server would sign nothing.
     signer.keys.in_use(await pit.read_unconfirmed(Work.house))
     signer.state_file.read()
     policy, rule_sets = await asyncio.to_thread(

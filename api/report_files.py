@@ -32,7 +32,7 @@ class ReportFile:
 
 @dataclass(frozen=True)
 class ReportWriter:
-    """It draws on the books as they stand at `now_ms`, and no earlier in the log than `head`."""
+    """Reads the projections once they have reached position `head`, taking `now_ms` as now."""
 
     projector: Projector
     now_ms: int

@@ -45,7 +45,7 @@ RESTART_SECONDS = 1
 DUE_SECONDS = 2
 VERIFY_AGAIN_SECONDS = 600
 
-# Work that runs beside the server until the event says to stop.
+# A task that runs beside the server, such as the demo's bots, until the event is set.
 Companion = Callable[[Pit, asyncio.Event], Coroutine[None, None, None]]
 
 log = structlog.get_logger()
@@ -70,10 +70,10 @@ def address_of(listener: socket.socket) -> str:
 
 def serve(config: Config, listener: socket.socket, workers: int, *companions: Companion) -> None:
     """Returns after SIGTERM or SIGINT, once the requests under way have been answered."""
-    uvloop.run(_lead(config, listener, workers, companions))
+    uvloop.run(_run_main_process(config, listener, workers, companions))
 
 
-async def _lead(
+async def _run_main_process(
     config: Config, listener: socket.socket, workers: int, companions: Sequence[Companion]
 ) -> None:
     stop = _stop_on_signals()
@@ -85,10 +85,10 @@ async def _lead(
         app = create_app(services, WorkerSlot(rows=workers))
         _collect_garbage_less_often()
         http_done = asyncio.Event()
-        helper = partial(_help, config, services.pit.clock)
-        background = asyncio.create_task(_supervise(partial(helper, None), http_done))
+        child = partial(_run_child_process, config, services.pit.clock)
+        background = asyncio.create_task(_supervise(partial(child, None), http_done))
         other_workers = [
-            asyncio.create_task(_supervise(partial(helper, listener, share), stop))
+            asyncio.create_task(_supervise(partial(child, listener, share), stop))
             for share in map(app.state.meters.share_for, range(1, workers))
         ]
         beside = [asyncio.create_task(companion(services.pit, stop)) for companion in companions]
@@ -109,7 +109,7 @@ async def _lead(
             await asyncio.to_thread(services.signer.sign)
 
 
-def _help(
+def _run_child_process(
     config: Config, clock: Clock, listener: socket.socket | None, share: WorkerSlot = ALONE
 ) -> None:
     """A child process: an HTTP worker if it is given the socket, else the background work."""
@@ -125,7 +125,7 @@ def _help(
             if listener:
                 await answer_http(create_app(services, share), listener, stop)
             else:
-                await _work_behind(services, config, stop)
+                await _run_background(services, config, stop)
 
     configure_logging()
     try:
@@ -135,7 +135,7 @@ def _help(
         sys.exit(1)
 
 
-async def _work_behind(services: Services, config: Config, stop: asyncio.Event) -> None:
+async def _run_background(services: Services, config: Config, stop: asyncio.Event) -> None:
     background = services.background()
 
     async def verify_daily() -> bool:
@@ -150,26 +150,26 @@ async def _work_behind(services: Services, config: Config, stop: asyncio.Event) 
     )
 
 
-async def _supervise(helper: Callable[[], None], stop: asyncio.Event) -> None:
+async def _supervise(child: Callable[[], None], stop: asyncio.Event) -> None:
     while not stop.is_set():
-        process = _spawn(helper)
+        process = _spawn(child)
         while process.is_alive() and not stop.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), RESTART_SECONDS)
         if not stop.is_set():
             log.error("process died; starting another", exit_code=process.exitcode)
         process.terminate()
-        # Not in a thread: under overload there may be none to be had.
+        # Poll rather than join in a thread, because under overload no thread may be free.
         deadline = time.monotonic() + DRAIN_SECONDS + 1
         while process.is_alive() and time.monotonic() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(0.01)
         process.kill()
 
 
-def _spawn(helper: Callable[[], None]) -> BaseProcess:
-    """The child inherits a deafness to Ctrl-C, so that this process alone orders the shutdown."""
-    process = multiprocessing.get_context("spawn").Process(target=helper)
-    # Starting the tracker would unblock the signal, so it goes first.
+def _spawn(child: Callable[[], None]) -> BaseProcess:
+    """The child starts with SIGINT blocked, so that only this process reacts to Ctrl-C."""
+    process = multiprocessing.get_context("spawn").Process(target=child)
+    # Start the resource tracker first, because starting it unblocks SIGINT.
     resource_tracker.ensure_running()
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
@@ -226,6 +226,6 @@ def _stop_on_signals() -> asyncio.Event:
 
 
 def _collect_garbage_less_often() -> None:
-    """Events are many, short-lived and never cyclic; the default pace only rescans them."""
+    """Events are many and hold no cycles, so frequent collections would only rescan them."""
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)

@@ -43,7 +43,7 @@ def backup(
 
 @contextmanager
 def exit_if_not_as_signed(consequence: str, as_json: bool) -> Iterator[None]:
-    """A log that is not as it was signed exits 1."""
+    """Exits with status 1 if the log differs from what was signed."""
     from projections.reports.exported import NotAsSigned
 
     try:
@@ -58,5 +58,5 @@ def exit_if_not_as_signed(consequence: str, as_json: bool) -> Iterator[None]:
 
 
 def printable(text: str) -> str:
-    """A log can hold anyone's text, and a terminal would obey some of it."""
+    """Blanks control characters, which a log may hold and a terminal would obey."""
     return "".join(each if each.isprintable() else " " for each in text)

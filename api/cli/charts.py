@@ -16,7 +16,7 @@ def print_chart(out: Console, chart: Chart) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, heading in enumerate(chart.columns):
         has_figures = any(not isinstance(row[index], str) for row in chart.rows)
-        # A figure that does not fit is folded, because one cut short would mislead.
+        # Wrap a figure that does not fit, because a truncated one would mislead.
         table.add_column(heading, justify="right" if has_figures else "left", overflow="fold")
     for row in chart.rows:
         table.add_row(*map(_cell, row))
@@ -30,6 +30,6 @@ def print_chart(out: Console, chart: Chart) -> None:
 
 def _cell(value: str | int | float) -> str:
     if isinstance(value, float):
-        # Four decimals would show a long shot's chance as nothing.
+        # Four decimals would show a very small probability as zero.
         return f"{value:.2e}" if 0 < abs(value) < 0.001 else f"{value:,.4f}"
     return f"{value:,}" if isinstance(value, int) else value

@@ -1,3 +1,5 @@
+"""Options and helpers that several commands share."""
+
 import os
 import signal
 import sys
@@ -17,7 +19,7 @@ DEFAULT_DATA = Path("pitledger-data")
 
 
 def _folder(text: str) -> Path:
-    # An unset shell variable gives this, and it would mean the current folder.
+    # An unset shell variable gives an empty string, which would mean the current folder.
     if not text:
         raise BadInput("--data", "must not be empty")
     return Path(text).expanduser()
@@ -51,8 +53,8 @@ def console(*, stderr: bool = False) -> Console:
 
 @contextmanager
 def clean_up_on_signal() -> Iterator[None]:
-    """SIGTERM, or a terminal that hangs up, leaves no temporary file behind."""
-    # Under nohup one of them is ignored, and must stay so.
+    """Turns SIGTERM and SIGHUP into exceptions, so that temporary files are removed."""
+    # Leave an ignored signal ignored, as SIGHUP is under nohup.
     fatal = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, lambda received, _: sys.exit(128 + received))

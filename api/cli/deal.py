@@ -27,8 +27,8 @@ LARGEST_SCRIPT_BYTES = 64 * 2**20
 LONGEST_SCRIPT_LINE = 2**20
 LONGEST_ACTIONS = 10_000
 
-# A comma parts actions, unless it parts the cards of one: `exchange:As,Kd, raise`.
-# A run of separators is tried only from its start, or the time would grow with its square.
+# A comma separates actions, except between the cards of one: `exchange:As,Kd, raise`.
+# The look-behind keeps the match linear in a long run of separators.
 _BETWEEN_ACTIONS = re.compile(r"(?<![\s,;])[\s,;]+(?=[A-Za-z-]{3})")
 
 
@@ -38,7 +38,7 @@ class _ScriptBet(Struct, forbid_unknown_fields=True):
 
 
 class _Case(Struct, forbid_unknown_fields=True):
-    """The fields after `actions` are for the script's author."""
+    """One line of a script. The fields after `actions` are the author's notes."""
 
     game: str
     bets: list[_ScriptBet]
@@ -130,7 +130,7 @@ def _play(
 
 
 def _run_script(games: Mapping[str, RuleSet], script: Path) -> None:
-    """A round that is refused is an answer like any other; only a file with no round fails."""
+    """Prints a result for each line, refusals included. Only a file with no round fails."""
     any_readable = False
     for number, line in enumerate(_read_script(script), start=1):
         if line is None:

@@ -15,7 +15,7 @@ GameId = Annotated[str, typer.Argument(metavar="GAME", help="A game's id, such a
 
 
 def games_for(data: Path) -> Mapping[str, RuleSet]:
-    """Those that a server started on this folder would deal. It needs no store."""
+    """The games that a server on this folder would deal, read from its settings alone."""
     if data != DEFAULT_DATA and not data.exists():
         print(f"pitledger: there is no {data}, so these are the games that ship", file=sys.stderr)
     return read_settings(data).rule_sets()

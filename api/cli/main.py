@@ -1,4 +1,4 @@
-"""Exit status: 0 done, 1 a check failed, 2 bad input or a setup that needs mending."""
+"""The entry point. Exit status: 0 done, 1 a check failed, 2 bad input or a faulty setup."""
 
 import gc
 import signal
@@ -67,20 +67,20 @@ def _options(
 
 
 def main() -> None:
-    # Modules and events are many and seldom cyclic; the default pace only rescans them.
+    # Modules and events seldom hold cycles, so frequent collections would only rescan them.
     gc.set_threshold(20_000, 20, 20)
     configure_logging()
     try:
         app_for(sys.argv[1:])(prog_name="pitledger")
     except SystemExit as leaving:
-        # Typer ends a closed pipe with 1, which here would say that a check failed.
+        # Typer exits with 1 on a closed pipe, but our 1 means that a check failed.
         if isinstance(leaving.__context__, BrokenPipeError):
             sys.exit(128 + signal.SIGPIPE)
         raise
     except OSError as error:
         _fail(2, "setup", first_line(error))
     except sqlite3.OperationalError as error:
-        # The store words its own errors, so this is of a scratch database.
+        # The store raises errors of its own, so this one came from a temporary database.
         _fail(2, "setup", f"cannot write a temporary file: {error}; set TMPDIR to a disk with room")
     except Refusal as refusal:
         cause = f": {first_line(refusal.__cause__)}" if refusal.__cause__ else ""

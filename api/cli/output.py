@@ -23,15 +23,15 @@ def check_output(out: Path, *data: Path) -> None:
 def open_output(out: Path, *data: Path) -> BinaryIO:
     check_output(out, *data)
     if out.is_file() and out.stat().st_nlink > 1:
-        # Its other name could be in a data folder that this command was not told of.
+        # Unlink it, since it may be a hard link to a file in some casino's data folder.
         out.resolve().unlink()
     return out.open("wb")
 
 
 def write_stream(chunks: Iterable[bytes], out: Path | None, *, is_text: bool) -> None:
-    """A reader that has had enough and closes the pipe is no error."""
+    """Writes to the file or standard output. It is no error if the reader closes the pipe."""
     try:
-        # Not through `sys.stdout`, which would meet a closed pipe again as Python exits.
+        # Bypass `sys.stdout`, which would raise on the closed pipe again as Python exits.
         with open_output(out) if out else open(sys.stdout.fileno(), "wb", closefd=False) as file:
             if file.isatty() and not is_text:
                 raise BadInput("--out", "raw bytes would garble a terminal: name a file, or pipe")
@@ -51,7 +51,7 @@ def refuse_standard_output(out: Path) -> None:
 
 @contextmanager
 def replacing(out: Path, *, keep_away_from: Path) -> Iterator[BinaryIO]:
-    """The file appears only once it is whole and on disk. A pipe or a device is written to."""
+    """Replaces the file atomically once it is on disk. A pipe or device is written directly."""
     try:
         check_output(out, keep_away_from)
         if out.exists() and not out.is_file():

@@ -1,3 +1,5 @@
+"""Progress bars for long commands."""
+
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -10,7 +12,7 @@ Report = Callable[[int, int], None]
 
 @contextmanager
 def progress_bar(what: str) -> Iterator[Report]:
-    """On standard error. Yields a function that takes how much is done, and of how much."""
+    """A bar on standard error. Yields a function that takes the count done and the total."""
     with _display() as progress:
         task = progress.add_task(what, total=None)
         yield lambda done, total: progress.update(task, completed=done, total=total)
@@ -18,7 +20,7 @@ def progress_bar(what: str) -> Iterator[Report]:
 
 @contextmanager
 def progress_when_needed() -> Iterator[Callable[[str], Report]]:
-    """Bars that appear with their first report, and only on a terminal: a refusal stays a line."""
+    """Shows each bar only once it has progress, and only on a terminal."""
     with ExitStack() as shown:
 
         @cache

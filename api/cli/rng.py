@@ -26,7 +26,7 @@ MOST_SHOES = 10**9
 MOST_BYTES = 2**40
 DEFAULT_SHOES = 100_000
 DEFAULT_BYTES = 2**20
-# About what a whole deck takes. A round never reads far into its stream, so neither does this.
+# Shuffling one deck uses about this many words. Like a round, the export then changes seed.
 WORDS_FROM_A_SEED = 64
 
 ShoesToTest = Annotated[
@@ -160,7 +160,7 @@ def _checked_depth(depth: int | None, decks: int) -> int:
 
 
 def _announced(seed: str | None) -> str:
-    """An export has no room for its seed, so a chosen one goes to standard error."""
+    """Prints a randomly chosen seed to standard error, since the export cannot hold it."""
     chosen = given_or_random(seed)
     if seed is None:
         print(f"seed {chosen}", file=sys.stderr)

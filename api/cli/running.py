@@ -68,7 +68,7 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
         closing(Database(config)) as database,
     ):
         refuse_later_format(casino)
-        # First, since a poisoned account may have written events that stop the projector.
+        # Snapshots come first, because a wrong one can lead to events that stop the projector.
         if discarded := discard_wrong_snapshots(casino):
             print(
                 f"pitledger: wrong snapshots discarded: {discarded}."

@@ -83,6 +83,6 @@ class Source:
 
 
 def _say(message: str) -> None:
-    # It may quote the export, and a terminal would obey some of that.
+    # The message may quote the export, so blank any control characters.
     plain = "".join(each if each.isprintable() else " " for each in message)
     print(f"pitledger: {plain}", file=sys.stderr)

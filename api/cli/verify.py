@@ -55,7 +55,7 @@ def verify(
         print_json(verdict_view(verdict, terms.since))
     else:
         for line in verdict_lines(verdict, terms.since):
-            # A log can hold anyone's text, and a terminal would obey some of it.
+            # Blank control characters, which a log may hold and a terminal would obey.
             print("".join(each if each.isprintable() else " " for each in line))
     if verdict.failure_count:
         raise typer.Exit(1)

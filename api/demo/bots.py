@@ -164,7 +164,7 @@ class Bot:
             await self._pay_somehow("deposit", self._chance.randint(4, 10) * 10 * self._chip)
 
     async def pay(self, direction: Direction, amount: int, *, pending: bool = False) -> str:
-        """By bank transfer if it is pending, else by card. Gives the payment's id."""
+        """Makes a payment, by bank transfer if it is pending and else by card. Returns its id."""
         method = "bank-transfer" if pending else "card"
         reference = f"order-{self._chance.randbytes(5).hex()}"
         order = PaymentOrder(self.id, direction, amount, reference, method, pending)

@@ -48,7 +48,7 @@ async def prepare_demo(data: Path, progress_bar: ProgressBar) -> tuple[Config, s
 
 
 def _claim(data: Path) -> bool:
-    """Says whether the month is still to be played. One that was interrupted starts over."""
+    """Returns whether the month still has to be played. An interrupted one starts over."""
     try:
         if (data / MARKER_FILE).exists():
             if (data / PLAYED_FILE).exists():

@@ -14,7 +14,7 @@ from infra.runner.pit import Pit
 
 _BLACKJACK = CATALOGUE["blackjack-six-deck"]
 _STOPPED_GAME = "blackjack-one-deck"
-# The bots, by number, that something befalls.
+# The numbers of the bots to which these incidents happen.
 _VOIDED, _CHARGED_BACK, _LIMITED, _EXCLUDED, _HIGH_ROLLER, _ABSENT = 7, 12, 15, 18, 21, 23
 
 
@@ -22,7 +22,7 @@ class Incidents:
     def __init__(self, pit: Pit, site: Caller, desk: Caller, bots: Sequence[Bot]) -> None:
         self._pit, self._site, self._desk, self._bots = pit, site, desk, bots
         self.bystanders = bots[_ABSENT : TESTER - 1]
-        # By days ago, and the hour.
+        # The keys are (days ago, hour).
         self.by_time: dict[tuple[int, int], Callable[[], Awaitable[None]]] = {
             (24, 9): self._try_the_test_account,
             (12, 19): self._set_limits,
@@ -37,7 +37,7 @@ class Incidents:
         }
 
     async def leave_loose_ends(self) -> None:
-        """Payments that wait for staff, rounds that wait for players, a limit that waits a day."""
+        """Leaves pending payments, open rounds and a waiting limit for the dashboard to show."""
         await (await self._bot(_ABSENT)).pay("deposit", 15_000, pending=True)
         high_roller = await self._bot(_HIGH_ROLLER)
         half = (await high_roller.account()).available // 2
@@ -93,7 +93,7 @@ class Incidents:
         await (await self._bot(_HIGH_ROLLER)).pay("deposit", 1_200_000)
 
     async def _charge_back(self) -> None:
-        """The money has left again by the time the card's issuer asks for it back."""
+        """Reverses a deposit that has already been withdrawn, which leaves a debt."""
         bot = await self._bot(_CHARGED_BACK)
         deposit = await bot.pay("deposit", 30_000)
         await bot.pay("withdrawal", (await bot.account()).available - 12_000)

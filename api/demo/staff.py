@@ -10,7 +10,7 @@ SITE_KEY = "demo site"
 
 
 async def staff_member(pit: Pit, role: StaffRole, name: str) -> Caller:
-    """Under the key of that role and name, which is made if there is none in force."""
+    """A caller with the key of that role and name, which is created if there is none."""
     for key in (await pit.read_unconfirmed(Work.house)).keys.values():
         if (key.role, key.name, key.revoked_at_ms) == (role, name, None):
             return Caller(role, key.id)

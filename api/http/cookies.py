@@ -29,7 +29,7 @@ def sign_in(
     """Sets the cookie, and returns the id under which its sign-in must be recorded."""
     sealed = _fernet(pit, master_key_id).encrypt_at_time(staff_key.encode(), pit.clock() // 1000)
     cookie = sealed.decode().rstrip("=")
-    # Behind a proxy that ends TLS, only the browser's own word shows the scheme.
+    # Behind a proxy that ends TLS, only the Origin header shows that the browser used HTTPS.
     origin = request.headers.get("origin") or str(request.base_url)
     response.set_cookie(
         COOKIE,
@@ -52,7 +52,7 @@ def sign_in_id(request: Request) -> str | None:
 
 
 async def signed_in_caller(pit: Pit, request: Request) -> Caller | None:
-    """It may come from the cache. The request's command or read checks the sign-in again."""
+    """The caller whose cookie this is, read from the cache. The request confirms it later."""
     if (stream_id := sign_in_id(request)) is None:
         return None
 
@@ -65,7 +65,7 @@ async def signed_in_caller(pit: Pit, request: Request) -> Caller | None:
 
 
 def staff_key_in(pit: Pit, request: Request, master_key_id: str | None = None) -> str | None:
-    """A request that could change anything must also prove that it came from our own page."""
+    """Decrypts the cookie. Any request but a GET must also pass the origin and CSRF checks."""
     if not (cookie := request.cookies.get(COOKIE)):
         return None
     lifetime, padded = pit.settings.sign_in_seconds, cookie + "=" * (-len(cookie) % 4)
@@ -89,7 +89,7 @@ def check_same_origin(request: Request) -> None:
 
 
 def csrf_token(request: Request) -> str | None:
-    """Only someone who can read our answers can learn it: no script can read the cookie."""
+    """A hash of the cookie. Scripts cannot read the cookie, so they must get this from /v1/me."""
     cookie = request.cookies.get(COOKIE)
     return hashlib.sha256(f"csrf {cookie}".encode()).hexdigest() if cookie else None
 

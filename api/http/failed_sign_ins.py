@@ -19,7 +19,7 @@ log = structlog.get_logger()
 
 
 class FailedSignIns:
-    """Belongs to one event loop. A kill loses the count that has not been recorded yet."""
+    """Not thread-safe. If the process is killed, the count that is not yet recorded is lost."""
 
     def __init__(self, pit: Pit) -> None:
         self._pit = pit

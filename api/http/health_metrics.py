@@ -35,10 +35,10 @@ _MEANINGS = {
 class HealthMetrics:
     def __init__(self, services: Services) -> None:
         self._services = services
-        # Its own, since the others are all taken just when these figures matter.
+        # A thread of its own, because the shared pool is full just when these figures matter.
         self._thread = ThreadPoolExecutor(1, "vitals")
-        self._looking: asyncio.Future[dict[str, float]] | None = None
-        self._looked_at = 0.0
+        self._reading: asyncio.Future[dict[str, float]] | None = None
+        self._read_at = 0.0
         self._streams: dict[str, Stream] = {}
         self._values: dict[str, float] = {}
 
@@ -48,23 +48,23 @@ class HealthMetrics:
             signed_to, is_stopped = kept.signed.position if kept.signed else 0, bool(kept.alarm)
         except SetupError:
             signed_to, is_stopped = 0, True
-        is_stale = time.monotonic() >= self._looked_at + FRESH_SECONDS
-        if self._looking is None or (self._looking.done() and is_stale):
-            self._looked_at, loop = time.monotonic(), asyncio.get_running_loop()
-            self._looking = loop.run_in_executor(self._thread, self._look, signed_to)
-        looking, waited = self._looking, time.monotonic() - self._looked_at
-        await asyncio.wait([looking], timeout=max(0, PATIENCE_SECONDS - waited))
-        found = looking.result() if looking.done() else {}
+        is_stale = time.monotonic() >= self._read_at + FRESH_SECONDS
+        if self._reading is None or (self._reading.done() and is_stale):
+            self._read_at, loop = time.monotonic(), asyncio.get_running_loop()
+            self._reading = loop.run_in_executor(self._thread, self._read_gauges, signed_to)
+        reading, waited = self._reading, time.monotonic() - self._read_at
+        await asyncio.wait([reading], timeout=max(0, PATIENCE_SECONDS - waited))
+        found = reading.result() if reading.done() else {}
         self._values = {"store_up": 0, "signer_stopped": is_stopped} | found
         if self._services.pit.is_failing_to_write():
             self._values["store_up"] = 0
 
     def collect(self) -> Iterator[Metric]:
-        """What is not known is left out."""
+        """Yields the gauges, leaving out any whose value could not be read."""
         for name, value in self._values.items():
             yield GaugeMetricFamily(f"pitledger_{name}", _MEANINGS[name], value)
 
-    def _look(self, signed_to: int) -> dict[str, float]:
+    def _read_gauges(self, signed_to: int) -> dict[str, float]:
         found: dict[str, float] = {}
         with suppress(Unavailable, BrokenStream):
             head = self._services.pit.casino.head()

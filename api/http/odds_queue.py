@@ -29,16 +29,16 @@ class _Analysis:
     task: asyncio.Task[bool]
     began: float = field(default_factory=time.monotonic)
     waiting: int = 0
-    is_kept: bool = False
+    must_finish: bool = False
 
 
 class OddsQueue:
     def __init__(self, config: Config | None) -> None:
-        """Sheets go in the data folder if the user's cache folder cannot be written."""
+        """Par sheets are cached in the data folder if the user's cache folder is read-only."""
         self._data = config.data if config else None
         self._edges: dict[Rules, Edges] = {}
         self._analyses: dict[Rules, _Analysis] = {}
-        self._turn = asyncio.Lock()
+        self._one_at_a_time = asyncio.Lock()
 
     def known(self) -> KnownHouseEdges:
         return KnownHouseEdges(dict(self._edges))
@@ -58,11 +58,11 @@ class OddsQueue:
             raise Unavailable("overloaded", f"the odds of {rule_set.game} could not be worked out")
 
     async def wait_briefly_for(self, rule_sets: Iterable[RuleSet]) -> bool:
-        """For a caller who polls: the work goes on without them. Says if any are now known."""
+        """Starts the analyses, which outlive this call. Returns whether any ended in time."""
         wanted = list(rule_sets)
         analyses = [self._begin(each) for each in wanted if each.rules not in self._edges]
         for analysis in analyses:
-            analysis.is_kept = True
+            analysis.must_finish = True
         if analyses:
             left = max(each.began for each in analyses) + BRIEF_WAIT_SECONDS - time.monotonic()
             await asyncio.wait([each.task for each in analyses], timeout=max(0, left))
@@ -75,7 +75,7 @@ class OddsQueue:
 
     def _drop_if_unwanted(self, rules: Rules, analysis: _Analysis) -> None:
         is_current = self._analyses.get(rules) is analysis
-        if is_current and not (analysis.waiting or analysis.is_kept) and analysis.task.cancel():
+        if is_current and not (analysis.waiting or analysis.must_finish) and analysis.task.cancel():
             del self._analyses[rules]
 
     async def _find(self, rule_set: RuleSet) -> bool:
@@ -83,10 +83,10 @@ class OddsQueue:
             if sheet := await asyncio.to_thread(cached_par_sheet, rule_set, self._data):
                 self._edges[rule_set.rules] = sheet.edge_percent
                 return True
-            async with self._turn:
+            async with self._one_at_a_time:
                 log.info("working out odds", game=rule_set.game)
                 job = partial(shared_edges, rule_set, self._data)
-                # The process is not kept, since an analysis leaves it large.
+                # Do not reuse the process, because an analysis leaves it holding much memory.
                 self._edges[rule_set.rules] = await WORKERS.run(job, reuse=False)
             return True
         except (Unavailable, JobFailed) as error:

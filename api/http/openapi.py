@@ -95,7 +95,7 @@ def document(app: FastAPI) -> dict[str, Any]:
 
 
 def _title_uniquely(schemas: dict[str, Any]) -> None:
-    """Generators name a class by its title, and drop every answer whose class's name is taken."""
+    """Gives each schema its own title, since client generators drop those that share one."""
     uses = Counter(schema["title"] for schema in schemas.values())
     for name, schema in schemas.items():
         if uses[schema["title"]] > 1:

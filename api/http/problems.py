@@ -50,7 +50,7 @@ _STATUSES: dict[type[Refusal], int] = {
     Unavailable: 503,
 }
 
-# Pydantic's words for these speak of Python, or say too little.
+# Our own messages for these errors, because Pydantic's name Python types or say too little.
 _CAUSES = {
     "missing": "is required",
     "extra_forbidden": "is not a known field",

@@ -1,4 +1,4 @@
-"""The signer and the tree as requests meet them: some are public, so all of the work is bounded."""
+"""Runs signing and proofs for requests, within limits, because some of the routes are public."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -25,15 +25,15 @@ class ProofQueue:
         self._rest_until = 0.0
 
     async def signed(self, covering: int | None = None) -> SignedCheckpoint:
-        """A checkpoint that reaches a position, by default the log's head."""
+        """A checkpoint that covers a position, by default the log's head. It signs if need be."""
         async with self._queued():
             position = covering or await asyncio.to_thread(self._signer.tree.casino.head)
-            if signed := await self._kept(position):
+            if signed := await self._already_signed(position):
                 return signed
             async with self._signing:
                 loop = asyncio.get_running_loop()
                 await asyncio.sleep(self._rest_until - loop.time())
-                if signed := await self._kept(position):
+                if signed := await self._already_signed(position):
                     return signed
                 try:
                     return await asyncio.to_thread(self._signer.sign)
@@ -41,7 +41,7 @@ class ProofQueue:
                     self._rest_until = loop.time() + SECONDS_BETWEEN_SIGNATURES
 
     async def latest_checkpoint(self) -> tuple[SignedCheckpoint, Alarm | None]:
-        """After an alarm the last checkpoint still stands, and is the evidence."""
+        """A fresh checkpoint or, if the signer has stopped, its last one and the alarm."""
         try:
             return await self.signed(), None
         except SignerStopped as stopped:
@@ -53,11 +53,11 @@ class ProofQueue:
         async with self._queued(), self._slots:
             return await asyncio.to_thread(task)
 
-    async def _kept(self, position: int) -> SignedCheckpoint | None:
-        kept = await asyncio.to_thread(self._signer.state_file.read)
-        if kept.alarm or not kept.signed or kept.signed.position < position:
+    async def _already_signed(self, position: int) -> SignedCheckpoint | None:
+        state = await asyncio.to_thread(self._signer.state_file.read)
+        if state.alarm or not state.signed or state.signed.position < position:
             return None
-        return kept.signed
+        return state.signed
 
     @asynccontextmanager
     async def _queued(self) -> AsyncIterator[None]:

@@ -23,14 +23,14 @@ ARRIVAL_SECONDS = 10
 STALL_SECONDS = 60
 PARTING_SECONDS = 1
 
-# Files for the database and for reports, and as many again for connections being turned away.
+# File descriptors kept for the database and reports. As many again serve refused connections.
 _SPARE_FILES = 128
 _NOT_HTTP = "Invalid HTTP request received."
 
 
 @cache
 def most_connections() -> int:
-    """Takes all the open files that the system allows, up to what is needed."""
+    """Raises the limit on open files as far as needed, and returns how many connections fit."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     needed = MOST_CONNECTIONS + 2 * _SPARE_FILES
     allowed = needed if hard == resource.RLIM_INFINITY else min(needed, hard)
@@ -40,9 +40,9 @@ def most_connections() -> int:
 
 
 class Protocol(HttpToolsProtocol):
-    _stall: TimerHandle | None = None
-    _watch: TimerHandle | None = None
-    # Of the request that has not fully arrived. Its head is all but its body, trailers included.
+    _stall_timer: TimerHandle | None = None
+    _arrival_timer: TimerHandle | None = None
+    # These describe the request that is still arriving. Its head is everything but its body.
     _arriving_since: float | None = None
     _head_bytes = 0
     _is_in_body = False
@@ -68,7 +68,7 @@ class Protocol(HttpToolsProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
         self._metrics.connections(len(self.connections))
-        for timer in (self._watch, self._stall):
+        for timer in (self._arrival_timer, self._stall_timer):
             if timer:
                 timer.cancel()
 
@@ -129,12 +129,12 @@ class Protocol(HttpToolsProtocol):
 
     def pause_writing(self) -> None:
         super().pause_writing()
-        self._stall = self.loop.call_later(STALL_SECONDS, self.transport.abort)
+        self._stall_timer = self.loop.call_later(STALL_SECONDS, self.transport.abort)
 
     def resume_writing(self) -> None:
         super().resume_writing()
-        if self._stall:
-            self._stall.cancel()
+        if self._stall_timer:
+            self._stall_timer.cancel()
 
     def shutdown(self) -> None:
         super().shutdown()
@@ -142,10 +142,10 @@ class Protocol(HttpToolsProtocol):
             self.loop.call_later(PARTING_SECONDS, self.transport.abort)
 
     def _check_arrival(self) -> None:
-        """One slow timer for the connection, which costs less than one for each request."""
+        """Enforces the arrival deadline with one timer per connection, not one per request."""
         now = time.monotonic()
         if (left := (self._arriving_since or now) + ARRIVAL_SECONDS - now) > 0:
-            self._watch = self.loop.call_later(left + 0.001, self._check_arrival)
+            self._arrival_timer = self.loop.call_later(left + 0.001, self._check_arrival)
         else:
             detail = f"a request must arrive in full within {ARRIVAL_SECONDS} seconds"
             self._turn_away(408, "request-timeout", detail)
@@ -165,13 +165,13 @@ class Protocol(HttpToolsProtocol):
             cycle.disconnected = True
             cycle.message_event.set()
         if is_next_to_answer:
-            self.transport.write(_last_words(status, code, detail))
+            self.transport.write(_closing_response(status, code, detail))
         # To close with bytes unread would reset the connection, and the answer could be lost.
         self.transport.write_eof()
         self.loop.call_later(PARTING_SECONDS, self.transport.abort)
 
 
-def _last_words(status: int, code: str, detail: str) -> bytes:
+def _closing_response(status: int, code: str, detail: str) -> bytes:
     retry = {"Retry-After": "1"} if status == 503 else {}
     problem = ProblemResponse(status, code, detail, headers={"Connection": "close", **retry})
     opening = f"HTTP/1.1 {status} {HTTPStatus(status).phrase}".encode()

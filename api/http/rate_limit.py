@@ -1,3 +1,5 @@
+"""A sliding-window rate limit."""
+
 from collections import deque
 from math import ceil
 
@@ -7,7 +9,7 @@ _MINUTE_MS = 60_000
 
 
 class RateLimit:
-    """Lets so many pass in any minute, counted by this process."""
+    """Allows a fixed number of requests in any minute. Each process counts its own."""
 
     def __init__(self, per_minute: int) -> None:
         self._passed_at_ms: deque[int] = deque(maxlen=per_minute)

@@ -21,7 +21,7 @@ log = structlog.get_logger()
 
 
 class RequestLog:
-    """The line holds no header, query or body, since those may carry secrets."""
+    """ASGI middleware. It logs no header, query or body, since those may carry secrets."""
 
     def __init__(self, app: ASGIApp, meters: RequestMetrics) -> None:
         self._app = app
@@ -45,7 +45,8 @@ class RequestLog:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 fields["status"], seconds = message["status"], time.perf_counter() - began
-                # A route that only its path matched has another method.
+                # On a 405 the endpoint matched only the path, so the request is not counted as its
+                # own.
                 endpoint = None if message["status"] == 405 else scope.get("endpoint")
                 self._metrics.request(endpoint, message["status"], seconds)
                 is_static = scope["path"].startswith("/static/") and message["status"] < 400

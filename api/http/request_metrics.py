@@ -1,4 +1,4 @@
-"""What a server's workers count, in memory that they share, so that any can answer for all.
+"""Request metrics in shared memory, so that any worker can answer `/metrics` for all of them.
 
 Each worker writes only its own row, so none takes a lock. A worker that is started again takes
 over the row, so no count falls. The memory has no name, so a kill leaves nothing behind.
@@ -38,7 +38,7 @@ _REQUESTS = _BATCH_SECONDS + _WIDTH
 
 
 class WorkerSlot(NamedTuple):
-    """A worker's row. The first worker makes the `memory`."""
+    """A worker's row in the shared array. The first worker allocates the `memory`."""
 
     row: int = 0
     rows: int = 1
@@ -49,22 +49,22 @@ ALONE = WorkerSlot()
 
 
 class RequestMetrics:
-    """Belongs to one event loop."""
+    """Not thread-safe: use it from one event loop."""
 
     def __init__(self, routes: Iterable[BaseRoute], share: WorkerSlot) -> None:
         known = [route for route in routes if isinstance(route, APIRoute)]
         self._labels = [(_OTHER, _OTHER), *((min(r.methods or ()), r.path) for r in known)]
         self._route_at: dict[object, int] = {r.endpoint: at for at, r in enumerate(known, 1)}
         width = _REQUESTS + len(self._labels) * _ROUTE_WIDTH
-        self._share = share._replace(memory=share.memory or RawArray("d", share.rows * width))
-        cells = memoryview(self._share.memory or b"").cast("B").cast("d")
+        self._slot = share._replace(memory=share.memory or RawArray("d", share.rows * width))
+        cells = memoryview(self._slot.memory or b"").cast("B").cast("d")
         self._rows = [cells[at : at + width] for at in range(0, len(cells), width)]
         self._own = self._rows[share.row]
         for gauge in (_COMMANDS_WAITING, _READS_WAITING, _CONNECTIONS):
             self._own[gauge] = 0
 
     def share_for(self, row: int) -> WorkerSlot:
-        return self._share._replace(row=row)
+        return self._slot._replace(row=row)
 
     def request(self, endpoint: object, status: int, seconds: float) -> None:
         at = _REQUESTS + self._route_at.get(endpoint, 0) * _ROUTE_WIDTH

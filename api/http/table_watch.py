@@ -13,7 +13,7 @@ MOST_STREAMS_PER_CALLER = 8
 
 
 class TableWatch:
-    """One query a poll serves every stream. Nothing is queued, so a slow reader costs nothing."""
+    """Polls every watched table in one query. Nothing is queued, so slow readers cost nothing."""
 
     def __init__(self, casino: Casino) -> None:
         self.closed = False
@@ -23,7 +23,7 @@ class TableWatch:
         self._polling: asyncio.Task[None] | None = None
 
     async def changed(self, table_id: str, version: int, seconds: float) -> None:
-        """Returns when the table may have left that version, or after so long."""
+        """Returns when the table may have changed since `version`, or after `seconds`."""
         woken = asyncio.Event()
         self._waiting[woken] = (table_id, version)
         if self._polling is None or self._polling.done():

@@ -46,7 +46,7 @@ class BalancingView(TypedDict):
 
 
 def gravest_first(alerts: list[Alert]) -> tuple[list[AlertView], list[Kind]]:
-    """The alerts to list, and the kinds that had more."""
+    """Returns the alerts to list, most severe first, and the kinds whose list was cut short."""
     listed, counts = [], Counter[Kind]()
     severities, kinds = get_args(Severity), get_args(Kind)
     for alert in sorted(alerts, key=lambda a: (severities.index(a.severity), kinds.index(a.kind))):

@@ -1,3 +1,5 @@
+"""Types that many views share."""
+
 from typing import Annotated, Generic, TypeVar
 
 from pydantic import Field

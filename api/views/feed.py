@@ -8,7 +8,7 @@ from pydantic import Field
 from api.views.rounds import EventView, event_view
 from infra.stores.casino import Entry
 
-# A hash is no key, but nobody who reads the feed has a use for one.
+# These hashes are not secrets, but no reader of the feed needs them.
 _WITHHELD = ("key_hash", "fingerprint")
 
 

@@ -89,7 +89,7 @@ def felt_view(
 def _turn_view(turn: TurnOpened, costs: dict[str, int], available: int | None) -> TurnView:
     most_insurance = turn.most_insurance if "insure" in costs else None
     if most_insurance and available is not None and available < most_insurance:
-        # Whole antes are always on the game's step.
+        # Round down to whole antes, which are always a multiple of the game's step.
         most_insurance = available - available % costs["insure"]
     return {
         "seat": turn.seat,

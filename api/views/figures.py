@@ -34,7 +34,7 @@ class GameFigures(_PlayView):
 
 
 class FigureTotals(_PlayView):
-    """What is held is as of the end, and of all games."""
+    """The amounts held are those at the period's end, and cover all games."""
 
     liability: Money
     in_play: Money

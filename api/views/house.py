@@ -13,7 +13,7 @@ from domain.times import rfc3339
 
 
 class LimitsView(TypedDict):
-    """For each opening bet."""
+    """The least and the most that each opening bet may be."""
 
     min: Money
     max: Money
@@ -92,7 +92,7 @@ def game_view(published: RulesPublished) -> GameView:
 
 
 def game_version(published: RulesPublished, change: dict[str, Any]) -> GameVersion:
-    """`change` is the significant event that tells of it."""
+    """`change` is the significant event that records this version's publication."""
     before = change["before"]
     return {
         **game_view(published),

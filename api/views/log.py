@@ -1,3 +1,5 @@
+"""The signed log: its entries, proofs, receipts and keys."""
+
 from typing import Literal
 
 from typing_extensions import TypedDict

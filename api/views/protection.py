@@ -89,7 +89,7 @@ def limit_view(
 
 
 def exclusion_view(player: str, exclusion: Exclusion) -> ExclusionView:
-    """The reason may be a note among staff, so it is not shown."""
+    """Leaves out the reason, which may be a note among staff."""
     terms, until = exclusion.terms, rfc3339(exclusion.terms.until_ms)
     return {
         "player": player,

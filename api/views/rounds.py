@@ -67,7 +67,7 @@ class EventView(TypedDict):
 def round_view(
     round_: Round, account: Account, now_ms: int | None = None, *, for_staff: bool = False
 ) -> RoundView:
-    """By default as of the round's last move, so that a repeated request gets the same answer."""
+    """Shows the round as of its last move by default, so that a retry gets the same answer."""
     opening, ending = round_.opening, round_.ending
     layout = Layout(round_.events())
     explained = round_.explanation() if for_staff else None

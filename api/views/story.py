@@ -68,7 +68,7 @@ def story_view(
     movements: Sequence[Movement],
     viewer: str | None,
 ) -> StoryView:
-    """`accounts` has those whom the viewer may know."""
+    """`accounts` holds only the players whose identity the viewer may see."""
     currency, rule_set, layout = accounts[shown].currency, published.rule_set, Layout()
     seat, steps = round_.seat_of(shown), []
     for recorded in round_.history:

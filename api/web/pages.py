@@ -13,7 +13,7 @@ from starlette.types import Scope
 
 STATIC = Path(__file__).with_name("static")
 
-# The dashboard is one page, which reads its own address.
+# The dashboard is a single page that routes itself, so all of these paths serve it.
 _DASHBOARD = ("rounds", "players", "games", "reports", "audit")
 _IMPORT_MAP = re.compile(r'<script type="importmap">(.*?)</script>', re.DOTALL)
 
@@ -21,7 +21,7 @@ _IMPORT_MAP = re.compile(r'<script type="importmap">(.*?)</script>', re.DOTALL)
 class _Revalidated(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
-        # Kept, but asked about each time: an upgrade must not mix old modules with new.
+        # Browsers must revalidate, so that an upgrade never mixes old modules with new.
         response.headers["Cache-Control"] = "no-cache"
         return response
 
@@ -50,7 +50,7 @@ def _add(app: FastAPI, name: str, paths: Sequence[str], framed_by: Sequence[str]
 
 
 def _policy(page: str, framed_by: Sequence[str]) -> str:
-    """An import map has to be inline, so it is allowed by its hash."""
+    """The content security policy. An import map must be inline, so its hash is allowed."""
     hashes = [
         f" 'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
         for text in _IMPORT_MAP.findall(page)

@@ -26,7 +26,7 @@ def audit_rows(
     command = transaction.command
     if command.name == "session.use":
         return []
-    # Each further player has an event of their own, whose position their row can take.
+    # Position is the primary key, so each further player's row borrows one of the events'.
     further = transaction.entries[: len(balances)]
     positions = [transaction.position, *(entry.position for entry in further)]
     return [

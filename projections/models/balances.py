@@ -1,4 +1,4 @@
-"""Players' balances, and all that needs to know them: the audit trail and the books.
+"""Projects players' balances, and the tables that depend on them: the audit trail and the books.
 
 Balances are added up from amounts here, not copied from the account's events, so the money is
 counted twice by different code.

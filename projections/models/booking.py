@@ -1,11 +1,11 @@
-"""Gives each command its gaming day, and keeps the record of the days.
+"""Assigns each command to a gaming day and hour, and records the days that have been cut.
 
-Clocks disagree, so the log's order decides: a command is booked on its own day, or on the day
-that the log has already reached if that is later. Nothing can land on a day that has been cut.
-The hours of a day run only forwards in the same way.
+Clocks disagree, so the log's order decides: a command is booked on its own day, or on the day that
+the log has already reached if that is later. Nothing can land on a day that has been cut. The hours
+of a day run only forwards in the same way.
 
-A day that has been cut has the bounds that its cut states. Until then this machine's zone rules
-stand in for them, and if the cut proves them wrong the projections are built again.
+A day's bounds are final once its cut records them. Until then they are assumed from this machine's
+time zone rules, and if the cut proves them wrong the projections are rebuilt.
 """
 
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ HOUR_MS = 3_600_000
 
 
 def booked_so_far(connection: Connection) -> tuple[date, House | None]:
-    """The house's calendar has the bounds of every day that has been cut."""
+    """Returns the day reached and the house, whose calendar has the bounds of every cut day."""
     day, _, house = _reached(connection)
     return day, house and replace(house, calendar=_calendar_of(connection, house))
 
@@ -47,14 +47,14 @@ def time_reached(connection: Connection) -> int:
 
 
 def without_assumptions(house_text: str) -> str:
-    """The stored house without the bounds that were assumed, which the log does not give."""
+    """Strips the assumed day bounds from a stored house, since they do not come from the log."""
     return _text(_with_assumed(msgspec.json.decode(house_text, type=House), {}))
 
 
 def project(
     connection: Connection, transactions: Sequence[Transaction], look_ahead: LookAhead | None = None
 ) -> None:
-    """`hindsight` must have been refreshed since the transactions were read."""
+    """Sets each transaction's day, hour and house. Refresh `look_ahead` after reading them."""
     booker = _Booker(connection, look_ahead)
     for transaction in transactions:
         booker.book(transaction)
@@ -67,7 +67,7 @@ class _Booker:
         self._look_ahead = look_ahead
         self._before = self._day, self._hour, self._house = _reached(connection)
         self._starts_at_ms = self._ends_at_ms = 0
-        # The ends of uncut days that commands were booked by. They are kept in the stored house.
+        # The assumed end of each uncut day that booking relied on. Saved with the stored house.
         self._assumed = dict(self._house.calendar.ends) if self._house else {}
         self._check_assumptions()
 
@@ -108,7 +108,7 @@ class _Booker:
                     self._assumed[day] = calendar.ends_at_ms(day)
 
     def _check_assumptions(self) -> None:
-        """Zone rules may have changed since, or a server with other rules may have cut the day."""
+        """Asks for a rebuild if an assumed end proved wrong, as when time zone rules differ."""
         calendar = self._calendar
         for day, assumed_ms in list(self._assumed.items()):
             ends_at_ms = calendar.ends_at_ms(day)
@@ -129,23 +129,23 @@ class _Booker:
                     self._hour = 0
             elif isinstance(event, ClockCorrected):
                 self._correct(transaction, event)
-            elif isinstance(event, DayCut) and self._stands(event.day, position):
+            elif isinstance(event, DayCut) and self._is_in_force(event.day, position):
                 next_day = (event.day + ONE_DAY, 0)
                 self._day, self._hour = max((self._day, self._hour), next_day)
                 self._ends_at_ms = 0
                 cut = {"position": position, "policy": _text(transaction.house.policy)}
                 self._connection.execute(days.insert().values(cut | msgspec.structs.asdict(event)))
-            elif isinstance(event, DayClosed) and self._stands(event.day, position):
+            elif isinstance(event, DayClosed) and self._is_in_force(event.day, position):
                 closed = {"totals": _text(event.totals), "closed_at_ms": recorded.at_ms}
                 self._connection.execute(
                     days.update().where(days.c.day == event.day).values(closed)
                 )
 
-    def _stands(self, day: date, position: int) -> bool:
+    def _is_in_force(self, day: date, position: int) -> bool:
         return not (self._look_ahead and self._look_ahead.is_annulled(day, position))
 
     def _correct(self, transaction: Transaction, correction: ClockCorrected) -> None:
-        """Tables that were built with the correction in view have nothing left to put right."""
+        """Reopens the annulled days and asks for a rebuild, unless look-ahead had applied it."""
         annulled = self._connection.execute(days.delete().where(days.c.day >= correction.first_day))
         now = max(_hour_of(self._calendar, transaction.at_ms), (correction.first_day, 0))
         if annulled.rowcount or (self._day, self._hour) > now:

@@ -22,7 +22,7 @@ def project_from_scratch(
 
 
 def _step(projector: Projector, until: int) -> int:
-    """Forged events can break a projection in any way at all. Each is raised as BrokenStream."""
+    """Projects one batch. Forged events can cause any error, so errors become BrokenStream."""
     try:
         return projector.step(until)
     except (BrokenStream, OSError, MemoryError):

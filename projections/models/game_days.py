@@ -18,7 +18,7 @@ from projections.storage.schema import GAME_FLOWS, game_days
 
 
 def opening_bets(seat: Row) -> dict[str, int]:
-    """By spot. A seat's row keeps them only until its round ends."""
+    """Returns a seat's opening bets by spot. Its row holds them only until the round ends."""
     bets: dict[str, int] = msgspec.json.decode(seat["bets"] or "{}")
     return bets
 
@@ -30,9 +30,9 @@ class GameDays:
         self._turnover: dict[str, dict[str, list[int]]] = {}
 
     def count(self, day: date, seat: Row, event: Event, on_the_felt: int = 0) -> None:
-        """`seat` is the round's row, from before the event.
+        """Adds a round's event to the day's sums. `seat` is the round's row before the event.
 
-        `on_the_felt` is every seat's opening bets: they share a dealer, so their luck is linked.
+        `on_the_felt` sums all seats' opening bets: they share a dealer, so their results correlate.
         """
         if not seat["real"]:
             return
@@ -45,7 +45,7 @@ class GameDays:
             case RoundEnded():
                 row = self._row(day, seat)
                 _add(row, rounds=1, staked=staked, paid=paid, in_play_change=paid - staked)
-                self._turn_over(row, opening_bets(seat), on_the_felt)
+                self._add_turnover(row, opening_bets(seat), on_the_felt)
             case RoundVoided():
                 row = self._row(day, seat)
                 _add(row, voided_rounds=1, voided_stakes=staked, in_play_change=paid - staked)
@@ -79,8 +79,8 @@ class GameDays:
             **dict.fromkeys(GAME_FLOWS, 0),
         )
 
-    def _turn_over(self, row: Row, bets: dict[str, int], total: int) -> None:
-        """By spot: the opening bets, and the weights that bound their variance."""
+    def _add_turnover(self, row: Row, bets: dict[str, int], total: int) -> None:
+        """Adds the opening bets to each spot's turnover, with the weight that bounds variance."""
         if row["id"] not in self._turnover:
             self._turnover[row["id"]] = json.loads(row["turnover"])
         turnover = self._turnover[row["id"]]

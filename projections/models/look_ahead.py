@@ -1,6 +1,6 @@
-"""What later parts of the log say about the day on which an earlier command is booked.
+"""Reads ahead in the log for the events that decide the day on which a command is booked.
 
-A day's bounds are recorded only when it is cut, and a clock correction books commands again.
+A day's bounds are recorded only when it is cut, and a clock correction rebooks earlier commands.
 """
 
 from bisect import bisect_left
@@ -19,7 +19,7 @@ _PAGE = 5000
 
 
 class StandingCut(NamedTuple):
-    """A cut that no correction has annulled. `at_ms` is the time that its event bears."""
+    """A day's cut that no clock correction has annulled. `at_ms` is its event's timestamp."""
 
     position: int
     at_ms: int
@@ -32,12 +32,12 @@ class Correction:
         self.position = position
         self._casino = casino
         self._read_from = position
-        # Two rising lists: up to each position, the earliest quarter-hour that is yet to come.
+        # Parallel, ascending: the earliest quarter-hour of any command from each position onwards.
         self._positions: list[int] = []
         self._quarters: list[int] = []
 
     def time_of(self, position: int, at_ms: int) -> int:
-        """A command cannot have happened later than any that follows it."""
+        """Caps a command's time at the earliest quarter-hour among the commands that follow it."""
         floor_ms = self.event.starts_at_ms or 0
         if position > self.position or at_ms < floor_ms:
             return at_ms
@@ -63,7 +63,7 @@ class Correction:
 
 
 class LookAhead:
-    """With `until`, it knows nothing from the first correction after that position on."""
+    """The log's day cuts and clock corrections, up to the first correction after `until`."""
 
     def __init__(self, casino: Casino, until: int | None = None) -> None:
         self.casino = casino
@@ -75,7 +75,7 @@ class LookAhead:
         self._epoch = casino.store.epoch
 
     def refresh(self) -> None:
-        """It blocks, but costs one query unless the house or the days have changed."""
+        """Reloads cuts and corrections. It blocks, but costs one query if nothing has changed."""
         casino = self.casino
         heads, epoch = casino.stale(self._versions), casino.store.epoch
         if not heads and epoch == self._epoch:
@@ -107,7 +107,7 @@ class LookAhead:
         return at_ms
 
     def read_ahead(self, transactions: Sequence[Transaction]) -> None:
-        """Does now the long reading that `time_of` may need, so that no lock is held meanwhile."""
+        """Does the slow reads that `time_of` may need now, before the caller takes a lock."""
         for transaction in transactions if self.corrections else ():
             self.time_of(transaction.position, transaction.at_ms)
 

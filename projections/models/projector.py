@@ -1,7 +1,7 @@
 """Follows the log in batches, committing each batch's rows together with its position.
 
-So it can be killed anywhere, and two of them can run at once without harm. The same holds for a
-rebuild, which fills the staged tables and then swaps them in: any process can carry it on.
+A projector can therefore be killed at any point, and two can safely run at once. The same holds for
+a rebuild, which fills the staged tables and then swaps them in: any process can resume it.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ from projections.storage.transactions import Transaction, read_transactions
 from projections.storage.widening import missing_columns, widen
 
 EVENTS_IN_A_BATCH = 20_000
-# The live tables wait while one of these is written.
+# Smaller, because updates to the live tables wait while a staged batch is written.
 EVENTS_IN_A_STAGED_BATCH = 5_000
 # How long a swap waits for readers to let go of the live tables, and its pause between tries.
 SWAP_PATIENCE_SECONDS = 10.0
@@ -42,7 +42,7 @@ _PROJECTIONS = (
     open_tables.project,
 )
 
-_UNFIT_ROWS = (BrokenStream, IntegrityError, LookupError, TypeError, ValueError)
+_INCOMPATIBLE_ROW_ERRORS = (BrokenStream, IntegrityError, LookupError, TypeError, ValueError)
 
 OnStep = Callable[[int, int], None]
 
@@ -69,7 +69,7 @@ class Projector:
         self._first_try_to_swap: dict[str, float] = {}
 
     def prepare(self) -> None:
-        """Makes the tables if they are missing. Those of another version stay, as outdated."""
+        """Creates missing tables. Tables of another version are kept and marked for a rebuild."""
         self.database.discard_if_damaged()
         with self.database.reading() as connection:
             if _is_prepared(connection):
@@ -79,13 +79,13 @@ class Projector:
                 mark_outdated(connection)
                 widen(connection)
             elif not _is_prepared(connection):
-                _start_afresh(connection)
+                _reset_tables(connection)
 
     def clear(self) -> None:
         """Empties the live tables. Unlike `rebuild`, this leaves searches and timers waiting."""
         self.database.discard_if_damaged(thorough=True)
         with self.database.writing() as connection:
-            _start_afresh(connection)
+            _reset_tables(connection)
 
     def progress(self) -> Progress:
         with self.database.reading() as connection:
@@ -103,14 +103,14 @@ class Projector:
             if live and self._follows_this_log(live):
                 if live.version >= VERSION:
                     return self._step_from(connection, live.position, until)
-                # Outdated rows that this release cannot work with are of no more use.
-                with suppress(*_UNFIT_ROWS), connection.begin_nested():
+                # If this release cannot update the outdated rows, fall through and start over.
+                with suppress(*_INCOMPATIBLE_ROW_ERRORS), connection.begin_nested():
                     return self._step_from(connection, live.position, until)
-            _start_afresh(connection)
+            _reset_tables(connection)
             return self._step_from(connection, 0, until)
 
     def follow(self, on_step: OnStep = lambda reached, head: None) -> None:
-        """Feeds the live tables up to where the log ends now, even if they are outdated."""
+        """Updates the live tables to the log's current end, even if they are outdated."""
         head = self.casino.head()
         while True:
             reached = self.step()
@@ -141,7 +141,7 @@ class Projector:
         return Progress(staged.position, staged.build) if staged else None
 
     def step_rebuild(self) -> bool:
-        """Does the next small part of a rebuild that is needed or begun. False if none is left."""
+        """Does the next step of a rebuild that is due or under way. Returns False if none is."""
         with self.database.reading() as connection:
             staged = _staged_state(connection)
             if staged is None and not _is_rebuild_due(connection):
@@ -169,10 +169,10 @@ class Projector:
 
     def _advance(self, staged: _State) -> None:
         try:
-            # Read before the lock is taken, which gives the live tables their turn.
+            # Read before taking the lock, so that the live tables can be updated meanwhile.
             batch = read_transactions(self.casino, staged.position, EVENTS_IN_A_STAGED_BATCH)
             if batch:
-                self._hindsight_until(None).read_ahead(batch[0])
+                self._look_ahead_until(None).read_ahead(batch[0])
             with self.database.writing() as connection:
                 if _staged_state(connection) != staged:
                     return
@@ -183,14 +183,14 @@ class Projector:
                 if size >= EVENTS_IN_A_STAGED_BATCH or self._swap(connection, staged.build):
                     return
         except BrokenStream:
-            # It can never be finished, and nobody should try to.
+            # This rebuild can never finish, so drop its tables or another process would resume it.
             with self.database.writing() as connection:
                 staging.drop_tables(connection, staging.STAGED)
             raise
         time.sleep(SWAP_PAUSE_SECONDS)
 
     def _swap(self, connection: Connection, build: str) -> bool:
-        """The staged tables first reach the log's end, so that no reader is taken back in time."""
+        """Brings the staged tables to the log's end, so no reader sees older data, then swaps."""
         with staging.redirected(connection):
             staged = _state(connection)
             self._step_from(connection, staged.position if staged else 0)
@@ -205,15 +205,15 @@ class Projector:
         last: Entry,
         until: int | None = None,
     ) -> int:
-        booking.project(connection, transactions, self._hindsight_until(until))
+        booking.project(connection, transactions, self._look_ahead_until(until))
         for project in _PROJECTIONS:
             project(connection, transactions)
         connection.execute(
-            progress.update().values(position=last.position, landmark=_landmark(last))
+            progress.update().values(position=last.position, landmark=_event_hash(last))
         )
         return last.position
 
-    def _hindsight_until(self, until: int | None) -> LookAhead:
+    def _look_ahead_until(self, until: int | None) -> LookAhead:
         if (look_ahead := self._look_ahead).until != until:
             look_ahead = self._look_ahead = LookAhead(self.casino, until)
         look_ahead.refresh()
@@ -223,10 +223,10 @@ class Projector:
         if not state.position:
             return True
         entries = self.casino.read_log(state.position - 1, 1)
-        return [state.landmark] == [_landmark(entry) for entry in entries]
+        return [state.landmark] == [_event_hash(entry) for entry in entries]
 
 
-def _landmark(entry: Entry) -> str:
+def _event_hash(entry: Entry) -> str:
     return hashlib.sha256(msgspec.json.encode(entry.recorded)).hexdigest()
 
 
@@ -236,8 +236,8 @@ def _state(connection: Connection) -> _State | None:
 
 
 def _live_state(connection: Connection) -> _State | None:
-    is_whole = all(column.table is not progress for column in missing_columns(connection))
-    return _state(connection) if is_whole else None
+    has_all_columns = all(column.table is not progress for column in missing_columns(connection))
+    return _state(connection) if has_all_columns else None
 
 
 def _staged_state(connection: Connection) -> _State | None:
@@ -264,7 +264,7 @@ def _is_rebuild_due(connection: Connection) -> bool:
     return is_outdated(connection) or bool(staging.tables_named(connection, staging.REPLACED))
 
 
-def _start_afresh(connection: Connection) -> None:
+def _reset_tables(connection: Connection) -> None:
     if not staging.tables_named(connection, staging.LIVE):
         metadata.create_all(connection)
         staging.record_start(connection, VERSION)

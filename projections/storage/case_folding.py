@@ -4,5 +4,5 @@ from unicodedata import normalize
 
 
 def case_folded(text: str) -> str:
-    """Case is ignored, and so is the way in which an accent was typed."""
+    """Returns text in a form that ignores case and the way in which an accent was typed."""
     return normalize("NFKC", normalize("NFKC", text).casefold())

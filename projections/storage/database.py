@@ -37,10 +37,10 @@ class Id(TypeDecorator[str]):
 
 class Database:
     def __init__(self, config: Config, name: str = "projections") -> None:
-        """Each name has a file or a lock of its own, so that their writers never wait."""
+        """Each `name` has its own file or lock, so writers of different names never block."""
         self._name = name
         self._file: Path | None = None
-        self._has_met_damage = False
+        self._saw_corruption = False
         if config.database_url:
             from infra.stores.postgres import connection_options, lock_key
             from infra.stores.postgres_connection import PatientConnection
@@ -61,12 +61,12 @@ class Database:
                     PatientConnection.connect(*args, **options)
                 ),
             )
-            # A lost commit costs projections nothing: rows and position are made again together.
-            # But a tree that shrank under a signer, in a failover, would look like a changed log.
+            # Projections can afford to lose a commit, because rows and position are lost together.
+            # The tree cannot: if it shrank in a failover, the signer would think the log changed.
             self._lock = (
                 f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
                 " SET LOCAL idle_in_transaction_session_timeout = '60s';"
-                # A plan that was kept from when a table was small would read all of it.
+                # A plan cached while a table was small would scan the whole table.
                 " SET LOCAL plan_cache_mode = force_custom_plan;"
                 f" SET LOCAL synchronous_commit = {'on' if name == 'tree' else 'off'};"
                 f" SELECT pg_advisory_xact_lock({lock_key(name)})"
@@ -81,42 +81,42 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        # The driver's own errors come from COPY, which goes round SQLAlchemy.
+        # COPY bypasses SQLAlchemy, so it raises the driver's own errors.
         except (DBAPIError, TimeoutError, self._engine.dialect.loaded_dbapi.Error) as error:
-            self._has_met_damage |= _is_damage(getattr(error, "orig", error))
+            self._saw_corruption |= _is_corruption(getattr(error, "orig", error))
             raise Unavailable("store-unavailable", f"the {self._name} cannot be read") from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """One transaction, and the only one that writes projections until it ends."""
+        """Opens a transaction that holds the write lock until it ends."""
         with self.reading() as connection, connection.begin():
             connection.exec_driver_sql(self._lock)
             yield connection
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
-        """Every query sees the projections at one and the same position."""
+        """Opens a read transaction in which every query sees the same position of the log."""
         with self.reading() as connection:
             if self._file:
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
-                # Before the snapshot begins, since tables swapped in after it would look older.
+                # Lock before the first query: tables swapped in after it would look out of date.
                 connection.exec_driver_sql("LOCK TABLE projected_progress IN ACCESS SHARE MODE")
             yield connection
 
     def discard_if_damaged(self, *, thorough: bool = False) -> None:
-        """A SQLite file that cannot be read holds nothing that the log does not."""
+        """Deletes the SQLite file if it is corrupt. Its rows can be rebuilt from the log."""
         if self._file is None:
             return
-        thorough, self._has_met_damage = thorough or self._has_met_damage, False
+        thorough, self._saw_corruption = thorough or self._saw_corruption, False
         check = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
         try:
             with closing(sqlite3.connect(self._file, timeout=LOCK_TIMEOUT_SECONDS)) as connection:
                 if connection.execute(check).fetchone()[0] == "ok":
                     return
         except sqlite3.Error as error:
-            if not _is_damage(error):
+            if not _is_corruption(error):
                 return
         log.warning("discarding a damaged file, with any views in it", file=str(self._file))
         self._engine.dispose()
@@ -127,7 +127,7 @@ class Database:
         self._engine.dispose()
 
 
-def _is_damage(error: object) -> bool:
+def _is_corruption(error: object) -> bool:
     # The low byte of an extended result code is the primary one.
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -141,7 +141,7 @@ def _sqlite_engine(path: Path) -> Engine:
             raise sqlite3.OperationalError(str(error)) from error
 
     def check_file(connection: object, record: ConnectionPoolEntry, proxy: object) -> None:
-        """Another process may have replaced a damaged file since this connection was opened."""
+        """Drops a pooled connection if another process has replaced the file since it opened."""
         try:
             inode = path.stat().st_ino
         except OSError as error:

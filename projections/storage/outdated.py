@@ -1,4 +1,4 @@
-"""Projections that must be built again. They are fed and read as before until then."""
+"""Marking the projections for a rebuild. Until it is done, they are updated and read as usual."""
 
 from sqlalchemy import Connection, select
 
@@ -6,13 +6,13 @@ from projections.storage.schema import VERSION, progress
 
 
 def mark_outdated(connection: Connection) -> None:
-    """A projection calls this when it learns that the rows made so far are wrong.
+    """Asks for a rebuild. A projection calls this when it finds that its earlier rows are wrong.
 
-    It must not call it again for the same cause while the log is projected from the start.
+    The same cause must not trigger it again during the rebuild, or rebuilding would never end.
     """
     connection.execute(progress.update().values(version=0))
 
 
 def is_outdated(connection: Connection) -> bool:
-    """Whether they have been marked, or were made by an earlier release."""
+    """Whether the tables were marked for a rebuild, or were made by an earlier release."""
     return (connection.scalar(select(progress.c.version)) or 0) < VERSION

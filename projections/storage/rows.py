@@ -48,13 +48,13 @@ class Rows:
         self._added.append(row)
 
     def tally(self, row_id: str, **new: Any) -> Row:
-        """The row, which is added with these values if it is not there yet."""
+        """Returns the row with this id, first adding it with the values `new` if it is missing."""
         if row_id not in self._by_id:
             self.add(id=row_id, **new)
         return self._by_id[row_id][0]
 
     def save(self, *changing: str) -> None:
-        """Only the `changing` columns of an old row are written, which spares the indexes."""
+        """Inserts new rows and updates the `changing` columns of old ones, to spare the indexes."""
         changed = [row for row, before in self._loaded if row != before]
         _update(self._connection, self._table, changed, changing)
         insert(self._connection, self._table, self._added)
@@ -67,9 +67,9 @@ def load(
     by: str = "id",
     columns: tuple[str, ...] = (),
 ) -> list[Row]:
-    """The rows whose column `by` has one of the values: all their columns, unless some are named.
+    """Loads the rows whose column `by` has one of the values: the named `columns`, or all.
 
-    They come in the order of their keys, so that nothing depends on where a batch was cut.
+    Rows are sorted by primary key, so that the result does not depend on where a batch ended.
     """
     if not (wanted := list(set(values))):
         return []
@@ -96,10 +96,10 @@ def insert(connection: Connection, table: Table, rows: list[Row]) -> None:
     if not rows:
         return
     names = list(rows[0])
-    into = f"{table.name} ({_listed(names)})"
+    into = f"{table.name} ({_column_list(names)})"
     values = list(map(itemgetter(*names), rows))
     if connection.dialect.name != "postgresql":
-        connection.exec_driver_sql(f"INSERT INTO {into} VALUES ({_places(names)})", values)
+        connection.exec_driver_sql(f"INSERT INTO {into} VALUES ({_placeholders(names)})", values)
         return
     # COPY is several times cheaper than psycopg's one statement a row.
     driver: Any = connection.connection.driver_connection
@@ -112,22 +112,22 @@ def _update(connection: Connection, table: Table, rows: list[Row], names: Sequen
     if not rows:
         return
     (key,) = table.primary_key.columns.keys()
-    assign = f"UPDATE {table.name} SET ({_listed(names)}) ="
+    assign = f"UPDATE {table.name} SET ({_column_list(names)}) ="
     if connection.dialect.name != "postgresql":
-        statement = f"{assign} ({_places(names)}) WHERE {key} = ?"
+        statement = f"{assign} ({_placeholders(names)}) WHERE {key} = ?"
         connection.exec_driver_sql(statement, list(map(itemgetter(*names, key), rows)))
         return
     statement = (
-        f"{assign} ROW({_listed(names, 'changed.')})"
+        f"{assign} ROW({_column_list(names, 'changed.')})"
         f" FROM json_populate_recordset(NULL::{table.name}, %s::json) AS changed"
         f" WHERE {table.name}.{key} = changed.{key}"
     )
     connection.exec_driver_sql(statement, (msgspec.json.encode(rows).decode(),))
 
 
-def _listed(names: Sequence[str], prefix: str = "") -> str:
+def _column_list(names: Sequence[str], prefix: str = "") -> str:
     return ", ".join(f'{prefix}"{name}"' for name in names)
 
 
-def _places(names: Sequence[str]) -> str:
+def _placeholders(names: Sequence[str]) -> str:
     return ", ".join("?" * len(names))

@@ -15,7 +15,7 @@ _IS_REDIRECTED = "is_redirected_to_staged_tables"
 
 
 def staged(text: str) -> str:
-    """A table's name or a statement, for the staged tables. Values are never in a statement."""
+    """Rewrites a table name or statement for the staged tables. Values must be bound separately."""
     return text.replace(LIVE, STAGED)
 
 
@@ -37,7 +37,7 @@ def redirected(connection: Connection) -> Iterator[None]:
 
 
 def for_driver(connection: Connection, statement: str) -> str:
-    """Redirects a statement that is given to the driver without SQLAlchemy."""
+    """Applies `redirected` to a statement that bypasses SQLAlchemy and goes to the driver."""
     return staged(statement) if _IS_REDIRECTED in connection.info else statement
 
 
@@ -51,7 +51,7 @@ def drop_tables(connection: Connection, prefix: str) -> None:
 
 
 def create_staged(connection: Connection, version: int) -> None:
-    """Makes them empty, in place of any that an earlier rebuild left."""
+    """Creates empty staged tables, after dropping any that an earlier rebuild left."""
     drop_tables(connection, STAGED)
     drop_tables(connection, REPLACED)
     on_sqlite = connection.dialect.name == "sqlite"
@@ -63,7 +63,7 @@ def create_staged(connection: Connection, version: int) -> None:
         for index in table.indexes:
             statement, name = staged(str(CreateIndex(index).compile(connection))), str(index.name)
             if on_sqlite:
-                # SQLite cannot rename an index, so builds take turns with two names.
+                # SQLite cannot rename an index, so builds alternate between two names.
                 free = f"{name}_2" if name in taken else name
                 statement = statement.replace(staged(name), free, 1)
             connection.exec_driver_sql(statement)

@@ -1,7 +1,7 @@
-"""Putting the staged tables in the place of the live ones, in one transaction.
+"""Replaces the live tables with the staged ones, in one transaction.
 
-A table is swapped by renaming it. In PostgreSQL that is ruled out while a view depends on it or
-a transaction holds it. Such a table stays, and takes the staged table's rows instead.
+A table is swapped by renaming it. PostgreSQL rules that out while a view depends on the table or a
+transaction holds it. Such a table stays in place, and the staged rows are copied into it.
 """
 
 from sqlalchemy import Connection, Table, inspect, text
@@ -35,14 +35,14 @@ _INDEXES = text("""
 
 
 class SwapBlocked(Unavailable):
-    """Something of the operator's is in the way. The message names it."""
+    """An operator's view or open transaction prevents the swap. The message names it."""
 
     def __init__(self, obstacle: str) -> None:
         super().__init__("projections-behind", f"the projections cannot be replaced: {obstacle}")
 
 
 def swap(connection: Connection, *, insist: bool) -> bool:
-    """Returns False if the live tables are being read, unless it is told to insist."""
+    """Swaps the tables. If readers hold them, returns False, or with `insist` copies the rows."""
     present = set(tables_named(connection, LIVE))
     live = [name for name in metadata.tables if name in present]
     if connection.dialect.name == "sqlite":
@@ -50,17 +50,19 @@ def swap(connection: Connection, *, insist: bool) -> bool:
         return True
     if obstacle := blocking_views(connection):
         raise SwapBlocked(obstacle)
-    kept = set(dependents(connection))
-    if not _lock(connection, [name for name in live if name not in kept or name == progress.name]):
+    in_place = set(dependents(connection))
+    if not _lock(
+        connection, [name for name in live if name not in in_place or name == progress.name]
+    ):
         if not insist:
             return False
-        if not all(_has_todays_columns(connection, name) for name in live):
+        if not all(_has_current_columns(connection, name) for name in live):
             holders = ", ".join(connection.scalars(_HOLDERS, {"tables": live})) or "a reader"
             raise SwapBlocked(f"their columns change, and {holders} keeps a transaction open")
-        kept = set(live)
+        in_place = set(live)
     for name, table in metadata.tables.items():
-        if name in kept:
-            _take_staged_rows(connection, table)
+        if name in in_place:
+            _copy_staged_rows(connection, table)
         else:
             _rename_in_postgres(connection, name)
     return True
@@ -76,16 +78,16 @@ def dependents(connection: Connection) -> dict[str, list[str]]:
 
 
 def blocking_views(connection: Connection) -> str:
-    """Names those that depend on a table to which this release gives other columns."""
+    """Describes the views that block a swap because this release changes their table's columns."""
     return "; ".join(
         f"{table} changes its columns, so drop {', '.join(views)} and create it again afterwards"
         for table, views in dependents(connection).items()
-        if not _has_todays_columns(connection, table)
+        if not _has_current_columns(connection, table)
     )
 
 
 def _swap_in_sqlite(connection: Connection, live: list[str]) -> None:
-    """The old tables are dropped later, one at a time, since that holds the file's write lock."""
+    """Only renames. Dropping holds the write lock, so the old tables go later, one at a time."""
     # Without this, SQLite would point an operator's view at the old table's new name.
     connection.exec_driver_sql("PRAGMA legacy_alter_table = ON")
     for name in metadata.tables:
@@ -97,17 +99,17 @@ def _swap_in_sqlite(connection: Connection, live: list[str]) -> None:
 
 
 def _lock(connection: Connection, names: list[str]) -> bool:
-    """The progress table comes first, as it does for readers of a snapshot."""
+    """Tries to lock the tables. Progress comes first, as in `snapshot`, to avoid a deadlock."""
     if not names:
         return True
     tables = ", ".join(sorted(names, key=lambda name: name != progress.name))
     try:
         with connection.begin_nested():
             connection.exec_driver_sql(
-                # Autovacuum gives way after a second. This mode waits for that beside readers.
+                # This mode blocks no reader while autovacuum takes its second to give way.
                 "SET LOCAL lock_timeout = '2s';"
                 f" LOCK TABLE {tables}, {staged(tables)} IN SHARE UPDATE EXCLUSIVE MODE;"
-                # New readers queue behind this one, so it gives up soon.
+                # New readers queue behind an exclusive lock request, so give up quickly.
                 " SET LOCAL lock_timeout = '300ms';"
                 f" LOCK TABLE {tables} IN ACCESS EXCLUSIVE MODE;"
                 f" SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'"
@@ -119,7 +121,7 @@ def _lock(connection: Connection, names: list[str]) -> bool:
     return True
 
 
-def _has_todays_columns(connection: Connection, name: str) -> bool:
+def _has_current_columns(connection: Connection, name: str) -> bool:
     dialect, found = connection.dialect, inspect(connection).get_columns(name)
     present = {(c["name"], c["type"].compile(dialect), c["nullable"]) for c in found}
     return present == {
@@ -134,8 +136,8 @@ def _rename_in_postgres(connection: Connection, name: str) -> None:
     connection.exec_driver_sql("; ".join(statements))
 
 
-def _take_staged_rows(connection: Connection, table: Table) -> None:
-    """Only rows that differ are written, and no reader is held up."""
+def _copy_staged_rows(connection: Connection, table: Table) -> None:
+    """Makes the live table equal the staged one by writing the differences. Blocks no reader."""
     name, (key,) = table.name, table.primary_key.columns.keys()
 
     def columns(of: str = "") -> str:

@@ -16,7 +16,7 @@ _KINDS = {event: topic.partition(".")[0] for topic, event in EVENTS.items()}
 
 
 class Transaction(Struct):
-    """`booking` fills in the gaming day and hour it is booked on, and the house as it found it."""
+    """A command and its events. `booking` fills in `day`, `hour` and the `house` before it ran."""
 
     position: int
     at_ms: int
@@ -33,7 +33,7 @@ class Transaction(Struct):
 def read_transactions(
     casino: Casino, after: int, limit: int, until: int | None = None
 ) -> tuple[list[Transaction], Entry] | None:
-    """About `limit` events' worth of commands, and the last entry among them."""
+    """Reads whole commands, about `limit` events in all. Also returns the last entry read."""
     entries = casino.read_log(after, limit)
     if until is not None:
         entries = [entry for entry in entries if entry.position <= until]

@@ -1,4 +1,4 @@
-"""Lets an earlier release's tables be fed by this one, while their replacement is being built."""
+"""Adds this release's columns to older tables, so that they stay usable during their rebuild."""
 
 from sqlalchemy import Column, Connection, inspect
 
@@ -9,7 +9,7 @@ _ZEROES = {int: "0", bool: "false", str: "''"}
 
 
 def missing_columns(connection: Connection) -> list[Column[object]]:
-    """All of a table's columns, if the table itself is missing."""
+    """Returns the schema's columns that the database lacks, including those of missing tables."""
     found = inspect(connection).get_multi_columns(filter_names=[*metadata.tables])
     present = {(table, column["name"]) for (_, table), some in found.items() for column in some}
     wanted = (column for table in metadata.tables.values() for column in table.c)
@@ -17,7 +17,7 @@ def missing_columns(connection: Connection) -> list[Column[object]]:
 
 
 def widen(connection: Connection) -> None:
-    """The rows that are there get zero, empty text or null in each new column."""
+    """Adds the missing tables and columns. Existing rows get zero, empty text or null."""
     if connection.dialect.name == "postgresql":
         # Readers would queue behind a change that waits for its lock.
         connection.exec_driver_sql("SET LOCAL lock_timeout = '300ms'")

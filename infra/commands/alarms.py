@@ -13,22 +13,26 @@ from infra.runner.work import Outcome, Work
 
 async def raise_alarm(pit: Pit, signer: str, reason: str) -> None:
     command = Command("log.alarm", LOGBOOK)
-    await _enter(pit, Call(THE_HOUSE), command, lambda book: logbook.stop(book, signer, reason))
+    await _record_in_logbook(
+        pit, Call(THE_HOUSE), command, lambda book: logbook.stop(book, signer, reason)
+    )
 
 
 async def clear_alarms(pit: Pit, signers: Collection[str]) -> None:
     command = Command("log.clear_alarm", LOGBOOK)
-    await _enter(pit, Call(THE_HOUSE), command, lambda book: logbook.resume(book, signers))
+    await _record_in_logbook(
+        pit, Call(THE_HOUSE), command, lambda book: logbook.resume(book, signers)
+    )
 
 
 async def dismiss_alarms(pit: Pit, call: Call, grounds: Grounds) -> Outcome:
-    """For a server that is gone for good. A signer that is still stopped says so again."""
+    """Clears the alarms of a server that is gone. A signer that is still stopped raises its own."""
     grounds.check()
     command = Command("log.dismiss_alarms", LOGBOOK, grounds)
-    return await _enter(pit, call, command, lambda book: logbook.dismiss(book, grounds))
+    return await _record_in_logbook(pit, call, command, lambda book: logbook.dismiss(book, grounds))
 
 
-async def _enter(
+async def _record_in_logbook(
     pit: Pit, call: Call, command: Command, decision: Callable[[Logbook], list[Event]]
 ) -> Outcome:
     async def decide(work: Work) -> None:

@@ -1,4 +1,4 @@
-"""An admin's word on the clock: accepting a step, and correcting what a wrong clock left behind."""
+"""Commands for a wrong clock: accepting a step, and correcting the times that it recorded."""
 
 import asyncio
 from collections.abc import Callable
@@ -39,7 +39,7 @@ async def _accept(
 
 
 async def redate(pit: Pit, stream_id: str, first_wrong: int) -> None:
-    """`first_wrong` is the version of the stream's first event that bears a time yet to come."""
+    """Corrects a stream's future times. `first_wrong` is the first event version that has one."""
 
     async def decide(work: Work) -> None:
         events: list[Event] = []

@@ -31,7 +31,7 @@ from infra.runner.work import Work
 
 
 def next_master_key(pit: Pit, house: House) -> str:
-    """A key that was added to the file and has not been used yet, or else a new one."""
+    """Returns the id of the file's newest key, first adding a key if that one is in use."""
     if pit.master_keys.ids()[-1] == master_key_of(house.key_id):
         pit.master_keys.file.add()
     return pit.master_keys.ids()[-1]
@@ -82,7 +82,7 @@ async def declare_restore(
     kept: int,
     lost: int,
 ) -> LogRestored:
-    """Keys that were replaced in the lost part of the log stay replaced."""
+    """Records a signed restore, and repeats any signing key changes that the restore lost."""
     name = secrets.token_hex(4)
 
     async def decide(work: Work) -> None:
@@ -127,7 +127,7 @@ async def finish_retiring(pit: Pit, key_id: str) -> None:
 
 
 async def enter_in_logbook(pit: Pit, entry: LogVerified | AlarmRaised) -> None:
-    """An alarm that stands is entered once, however many servers meet it."""
+    """Records a verification or an alarm. An alarm that is already active is not repeated."""
 
     async def decide(work: Work) -> None:
         logbook = await work.find(Logbook, LOGBOOK)

@@ -21,7 +21,7 @@ async def cut_days(pit: Pit) -> None:
 
 
 async def close_days(pit: Pit, closings: list[DayClosed], corrections: int | None = None) -> None:
-    """With `corrections`, totals that were added up before a later clock correction are dropped."""
+    """Closes the days, unless the clock has been corrected since `corrections` was read."""
 
     async def decide(work: Work) -> None:
         known = await work.get(Days, DAYS)

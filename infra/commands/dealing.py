@@ -12,7 +12,7 @@ from infra.runner.work import Work
 from infra.system.ids import new_id
 from infra.system.version import SOFTWARE_VERSION
 
-# Far more than the house can have to do at one table without waiting for anyone.
+# Stops an endless loop. The house never has nearly this many moves in a row at one table.
 MOST_MOVES = 200
 
 
@@ -28,7 +28,7 @@ async def dealing_kit_for(pit: Pit, work: Work, sealed: SealedSeed) -> DealingKi
 async def load_round_context(
     pit: Pit, work: Work, round_: Round
 ) -> tuple[dict[int, Account], RuleSet, bytes]:
-    """Who sits at the round, the rules that it began under, and its seed."""
+    """Returns the round's accounts by seat, the rules that it began under, and its server seed."""
     accounts = {taken.seat: await work.get(Account, taken.player) for taken in round_.seats()}
     rule_set = (await work.house()).rules_named(round_.opening.rules).rule_set
     if ending := round_.ending:
@@ -38,7 +38,7 @@ async def load_round_context(
 
 
 async def run_table(pit: Pit, work: Work, table_id: str) -> None:
-    """Adds to the work all that the house does at the table, up to where it must wait."""
+    """Records the house's moves at the table, until it must wait for a player or a timer."""
     for _ in range(MOST_MOVES):
         table = await work.get(Table, table_id)
         round_ = await work.get(Round, table.round) if table.round else None

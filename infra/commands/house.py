@@ -29,7 +29,7 @@ from infra.system.ids import STAFF_KEY_PREFIX, hash_of, new_id, new_secret
 
 
 async def open_house(pit: Pit, signing_keys: SigningKeys) -> House:
-    """Begins the log, unless it has begun."""
+    """Records the log's first event, unless the log already has one."""
 
     async def decide(work: Work) -> None:
         if await work.find(House, HOUSE) is None:
@@ -83,7 +83,7 @@ async def record_run(pit: Pit, run_id: str, event: ServerStarted | ServerStopped
 
 
 async def create_key(pit: Pit, call: Call, role: StaffRole, name: str) -> tuple[StaffKey, str]:
-    """The key's secret is returned this once; the log keeps its hash."""
+    """Creates a staff key. Its secret is returned only here; the log keeps a hash."""
     key_id, secret = new_id(pit.clock()), new_secret(STAFF_KEY_PREFIX)
 
     async def decide(work: Work) -> None:

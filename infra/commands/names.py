@@ -26,7 +26,7 @@ _MOST_CLAIMS_AT_ONCE = 200
 
 
 class Name(NamedTuple):
-    """It is unique within its scope."""
+    """A player's external id or a payment's reference. It must be unique within its scope."""
 
     scope: tuple[str, ...]
     text: str
@@ -51,7 +51,7 @@ def payment_name(player: str, direction: Direction, reference: str) -> Name:
 
 
 async def look_alike_of(work: Work, name: Name) -> str | None:
-    """For a name that is not stored itself: the account or payment whose name looks the same."""
+    """Returns the id of an account or payment whose name looks like this new name, if any."""
     plain = name.plain().stream
     if await work.find(Account, plain) or await work.find(Payment, plain):
         return plain
@@ -60,14 +60,14 @@ async def look_alike_of(work: Work, name: Name) -> str | None:
 
 
 def claim(name: Name) -> Change:
-    """A plain name needs none: its own stream shows that it is taken."""
+    """Reserves the name's plain form. An already plain name is reserved by its own stream."""
     return Change(name.claim_stream(), [] if name == name.plain() else [NameClaimed(name.stream)])
 
 
 async def index_earlier_names(pit: Pit) -> None:
-    """Records the claims and currencies of what format 1 stored. It may be cut short and repeated.
+    """Records the name claims and currencies of a format-1 log. It is safe to interrupt and repeat.
 
-    The currencies go in last, so a log that has any has been indexed.
+    The currencies are recorded last, so a log that has any has been fully indexed.
     """
     if await pit.read_unconfirmed(lambda work: work.find(Currencies, CURRENCIES)):
         return

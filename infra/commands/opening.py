@@ -16,7 +16,7 @@ from infra.stores.later_format import refuse_later_format
 from infra.system.errors import SetupError
 from infra.system.ids import Clock, system_clock
 
-# A forgotten URL or a lost file must not quietly become a second, empty casino.
+# Marks a used folder, so that a forgotten URL or a lost database does not start an empty casino.
 USED_MARK = "log.id"
 
 
@@ -24,9 +24,9 @@ USED_MARK = "log.id"
 async def open_pit(
     config: Config, clock: Clock = system_clock, *, create: bool = True
 ) -> AsyncIterator[Pit]:
-    """The machine's own clock is guarded against steps. Any other is taken at its word."""
+    """Opens the store and yields its pit. The system clock is wrapped in a `SteadyClock`."""
     with closing(await asyncio.to_thread(Casino.open, config, create=create)) as casino:
-        # Read first: whoever else is starting writes it only after the log has begun.
+        # Check this before the log: another starting server writes it after the first event.
         was_used = (config.data / USED_MARK).exists()
         if casino.head() == 0:
             if not create:

@@ -1,4 +1,4 @@
-"""The money port: all money that enters or leaves the wallet passes here."""
+"""Deposits and withdrawals: all money that enters or leaves the wallet passes through here."""
 
 from collections.abc import Callable
 

@@ -63,7 +63,7 @@ async def admit_guest(pit: Pit, call: Call) -> tuple[Outcome, str]:
 async def open_session(
     pit: Pit, call: Call, player: str, channel: str | None = None
 ) -> tuple[Session, str]:
-    """The token is returned this once; the log keeps its hash."""
+    """Opens a session. Its token is returned only here; the log keeps a hash."""
     if channel is not None:
         check_text("channel", channel, LONGEST_LABEL)
     token = new_secret(SESSION_TOKEN_PREFIX)

@@ -61,7 +61,7 @@ async def _protect(
         safeguards = (await work.house()).policy.protection
         work.record(Change(player, decision(account, safeguards, work.now_ms)))
         if account.table:
-            # The others may have been waiting for this seat alone.
+            # The other players may have been waiting only for this seat, which now cannot bet.
             await run_table(pit, work, account.table)
 
     return await pit.execute(call, Command(name, player, (player, terms), player), decide)

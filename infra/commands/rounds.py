@@ -44,8 +44,8 @@ async def act(pit: Pit, call: Call, round_id: str, choice: Choice, step: int) ->
 
     async def decide(work: Work) -> None:
         round_ = await work.get(Round, round_id)
-        setting = await load_round_context(pit, work, round_)
-        work.record(*play.act(round_, *setting, player, choice, step, work.now_ms))
+        context = await load_round_context(pit, work, round_)
+        work.record(*play.act(round_, *context, player, choice, step, work.now_ms))
         if table:
             await run_table(pit, work, table)
 
@@ -54,7 +54,7 @@ async def act(pit: Pit, call: Call, round_id: str, choice: Choice, step: int) ->
 
 
 async def finish_abandoned(pit: Pit, player: str, round_id: str) -> None:
-    """Does nothing if the player came back in the meantime."""
+    """Plays out a round that has timed out, unless the player has come back meanwhile."""
 
     async def decide(work: Work) -> None:
         round_ = await work.get(Round, round_id)

@@ -1,4 +1,4 @@
-"""Checks the settings against the log, which may have currencies and zones that are unlisted."""
+"""Checks the settings against the log, which may use currencies and zones no longer listed."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from domain.games.rule_set import RuleSet
 from domain.house.currencies import CURRENCIES, Currencies
 from domain.house.house import HOUSE, PolicyPublished, RulesPublished
 from domain.house.policy import Policy
-from infra.config.known_to_log import NO_PRECEDENTS, KnownToLog, Unlisted
+from infra.config.known_to_log import EMPTY_LOG, KnownToLog, Unlisted
 from infra.config.settings import SETTINGS_FILE, Settings
 from infra.stores.casino import Casino
 from infra.stores.format_1_survey import currencies_in, openings
@@ -16,18 +16,18 @@ from infra.system.errors import SetupError
 def policy_and_rules(
     settings: Settings, casino: Casino, data: Path
 ) -> tuple[Policy, dict[str, RuleSet]]:
-    """Raises SetupError for a name that neither the standard lists nor the log have."""
+    """Builds both. Raises SetupError for a currency or zone in neither the lists nor the log."""
     try:
-        return settings.policy(NO_PRECEDENTS), settings.rule_sets(NO_PRECEDENTS)
+        return settings.policy(EMPTY_LOG), settings.rule_sets(EMPTY_LOG)
     except Unlisted:
-        known_to_log = _precedents_in(casino)
+        known_to_log = _names_known_to(casino)
     try:
         return settings.policy(known_to_log), settings.rule_sets(known_to_log)
     except Unlisted as mistake:
         raise SetupError(f"{data / SETTINGS_FILE}: {mistake.detail}") from None
 
 
-def _precedents_in(casino: Casino) -> KnownToLog:
+def _names_known_to(casino: Casino) -> KnownToLog:
     if isinstance(adopted := casino.load(CURRENCIES).state, Currencies):
         codes = set(adopted.exponents)
     else:

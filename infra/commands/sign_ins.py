@@ -23,7 +23,7 @@ async def open_sign_in(pit: Pit, call: Call, sign_in_id: str, master_key_id: str
 
 
 async def end_sign_in(pit: Pit, request_id: str, sign_in_id: str) -> None:
-    """Records nothing if it has ended already, or if its key has been revoked."""
+    """Records a sign-out, unless the sign-in has already ended or its key has been revoked."""
 
     async def holder(work: Work) -> Caller:
         key_id = (await live_sign_in(work, sign_in_id)).key_id
@@ -38,7 +38,7 @@ async def end_sign_in(pit: Pit, request_id: str, sign_in_id: str) -> None:
 
 
 async def record_failures(pit: Pit, stream_id: str, failed: SignInsFailed) -> None:
-    """It is safe to repeat after an unknown outcome."""
+    """Records failed sign-ins once, so it is safe to repeat after an unknown outcome."""
 
     async def decide(work: Work) -> None:
         if await work.find(SignInsFailed, stream_id) is None:

@@ -29,7 +29,7 @@ async def visible_table(work: Work, caller: Caller, table_id: str) -> Table:
 async def open_table(
     pit: Pit, call: Call, game: str, kind: TableKind
 ) -> tuple[Outcome, str | None]:
-    """Seats the caller, and gives a group's invite code, whose hash is the table's id."""
+    """Opens a table and seats the caller. A group gets an invite code, which hashes to its id."""
     player, code = call.caller.as_player(), None
     if kind == "group":
         # Derived, so that a repeat of the request can be given the same code.
@@ -53,7 +53,7 @@ async def join(pit: Pit, call: Call, table_id: str, *, invited: bool = False) ->
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
         return seats.join(table, account, house)
 
-    return await _at_table(pit, call, table_id, "join", None, move, invited=invited)
+    return await _execute_move(pit, call, table_id, "join", None, move, invited=invited)
 
 
 async def join_group(pit: Pit, call: Call, invite_code: str) -> Outcome:
@@ -64,7 +64,7 @@ async def leave(pit: Pit, call: Call, table_id: str) -> Outcome:
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
         return seats.leave(table, account)
 
-    return await _at_table(pit, call, table_id, "leave", None, move)
+    return await _execute_move(pit, call, table_id, "leave", None, move)
 
 
 async def offer_bet(
@@ -78,37 +78,37 @@ async def offer_bet(
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
         return seats.offer_bet(table, account, house, amount, client_seed, commitment, now_ms)
 
-    return await _at_table(pit, call, table_id, "bet", (amount, client_seed, commitment), move)
+    return await _execute_move(pit, call, table_id, "bet", (amount, client_seed, commitment), move)
 
 
 async def clear_bet(pit: Pit, call: Call, table_id: str) -> Outcome:
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
         return seats.clear_bet(table, account)
 
-    return await _at_table(pit, call, table_id, "clear", None, move)
+    return await _execute_move(pit, call, table_id, "clear", None, move)
 
 
 async def press_deal(pit: Pit, call: Call, table_id: str) -> Outcome:
     def move(table: Table, account: Account, house: House, now_ms: int) -> list[Change]:
         return seats.press_deal(table, account, now_ms)
 
-    return await _at_table(pit, call, table_id, "deal", None, move)
+    return await _execute_move(pit, call, table_id, "deal", None, move)
 
 
 async def keep_time(pit: Pit, table_id: str) -> None:
-    """Does what is due, if anything. Of several processes that try at once, one succeeds."""
+    """Runs the table's expired timers. If several processes try at once, only one records them."""
     command = Command("table.time_out", table_id)
     await pit.execute(Call(THE_HOUSE), command, lambda work: run_table(pit, work, table_id))
 
 
 async def keep_time_if_due(pit: Pit, table_id: str) -> None:
-    """A deadline holds from its instant, not from when the timer notices it."""
+    """Applies an expired deadline first, so that a late move cannot beat the background timer."""
     table = await pit.read_passively(THE_HOUSE, lambda work: work.get(Table, table_id))
     if (due_at_ms := table.due_at_ms()) is not None and due_at_ms <= pit.clock():
         await keep_time(pit, table_id)
 
 
-async def _at_table(
+async def _execute_move(
     pit: Pit,
     call: Call,
     table_id: str,

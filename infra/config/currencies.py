@@ -21,7 +21,7 @@ def currency_named(code: str, field: str = "currency") -> Currency:
 
 
 def currency_for_account(code: str, adopted: Mapping[str, int]) -> Currency:
-    """One that the log has adopted stays as it is, whatever the standard has done since."""
+    """Prefers the exponent recorded in the log, even if ISO 4217 has changed since."""
     if code in adopted and code != PLAY_MONEY.code:
         return Currency(code, adopted[code])
     return currency_named(code)

@@ -1,4 +1,4 @@
-"""Telling a casino's own files from any others that lie in its data folder."""
+"""Recognises a casino's own files, so that no command overwrites one by mistake."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -7,13 +7,13 @@ from pathlib import Path
 
 _OWN_NAMES = ("pitledger.toml", "signer.json", "this-is-a-demo", "month.played")
 _OWN_ENDINGS = (".db", ".key", ".id", ".lock")
-# SQLite makes these beside a database, and removes them, as it goes.
+# SQLite creates and removes these beside a database while it runs.
 _SQLITE_ENDINGS = ("-wal", "-shm", "-journal")
-_SIGNS_OF_A_CASINO = ("master.key", "signing.key", "log.id", "events.db", "pitledger.toml")
+_MARKER_FILES = ("master.key", "signing.key", "log.id", "events.db", "pitledger.toml")
 
 
 def belongs_to_a_casino(path: Path, data_folders: Iterable[Path]) -> bool:
-    """By any link, and whether or not the file exists yet.
+    """Whether the path is a casino's file or a link to one. The file need not exist yet.
 
     Besides `data_folders`, it looks at the path's own folder if that holds a casino.
     """
@@ -21,7 +21,7 @@ def belongs_to_a_casino(path: Path, data_folders: Iterable[Path]) -> bool:
     nearby = [
         folder
         for folder in (path.parent, target.parent)
-        if any(os.path.lexists(folder / name) for name in _SIGNS_OF_A_CASINO)
+        if any(os.path.lexists(folder / name) for name in _MARKER_FILES)
     ]
     for folder in (*data_folders, *nearby):
         if any(_is_own(each.name) and _is_same(each.parent, folder) for each in (path, target)):
@@ -40,7 +40,7 @@ def _is_own(name: str) -> bool:
 
 
 def _own_files(folder: Path) -> Iterator[Path]:
-    """Where they really are, since any of them may be a link to another disk."""
+    """Yields the real paths of the casino's files, since any may be a link to another disk."""
     with suppress(OSError):
         for path in folder.iterdir():
             if _is_own(path.name):
@@ -57,5 +57,5 @@ def _is_same(one: Path, other: Path) -> bool:
 
 
 def _resolved(path: Path) -> Path:
-    """Unlike `Path.resolve`, it does not raise at a loop of links."""
+    """Resolves links. Unlike `Path.resolve`, it does not raise on a loop of links."""
     return Path(os.path.realpath(path))

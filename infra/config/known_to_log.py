@@ -1,4 +1,4 @@
-"""Currencies and zones that the standard lists may have dropped, but that a log still has."""
+"""The currencies and time zones that a log has used, which stay valid if a standard drops them."""
 
 import re
 from typing import NamedTuple
@@ -7,11 +7,11 @@ from domain.refusals import BadInput
 
 
 class Unlisted(BadInput):
-    """The name is not in this machine's list. It is valid all the same if the log has it."""
+    """A currency or zone that this machine's lists lack. It is still valid if the log has it."""
 
 
 class KnownToLog(NamedTuple):
-    """`unread` stands for a log that has not been read, and so may have any well-formed name."""
+    """The names in a log. With `unread`, the log is unknown, so any well-formed name passes."""
 
     currencies: frozenset[str] = frozenset()
     zones: frozenset[str] = frozenset()
@@ -24,5 +24,5 @@ class KnownToLog(NamedTuple):
         return zone in self.zones or (self.unread and bool(re.fullmatch(r"[A-Z][\w/+-]+", zone)))
 
 
-NO_PRECEDENTS = KnownToLog()
+EMPTY_LOG = KnownToLog()
 UNREAD_LOG = KnownToLog(unread=True)

@@ -8,13 +8,13 @@ from domain.house.policy import Policy, Thresholds
 from domain.refusals import BadInput
 from domain.text import LONGEST_REFERENCE, check_text, quoted
 from infra.config.currencies import check_currency
-from infra.config.known_to_log import NO_PRECEDENTS, KnownToLog, Unlisted
+from infra.config.known_to_log import EMPTY_LOG, KnownToLog, Unlisted
 from infra.config.safeguards import read_safeguards
 from infra.config.variants import read_section
 
 
-def read_policy(settings: Mapping[str, Any], known_to_log: KnownToLog = NO_PRECEDENTS) -> Policy:
-    """Raises BadInput, whose field is the key in the settings file."""
+def read_policy(settings: Mapping[str, Any], known_to_log: KnownToLog = EMPTY_LOG) -> Policy:
+    """Builds the policy. A mistake raises BadInput, whose field is the key in the settings file."""
     by_currency = {}
     read_section("thresholds", settings["thresholds"], Thresholds)
     for code, own in sorted(settings["currency_thresholds"].items()):

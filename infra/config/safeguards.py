@@ -10,14 +10,14 @@ from domain.protection.safeguards import JURISDICTIONS, KINDS, PERIODS_MS, Limit
 from domain.refusals import BadInput
 from domain.text import quoted
 from infra.config.currencies import check_currency
-from infra.config.known_to_log import NO_PRECEDENTS, KnownToLog
+from infra.config.known_to_log import EMPTY_LOG, KnownToLog
 from infra.config.variants import read_section
 
 _Amount: Any = Annotated[int, Meta(ge=0, le=LARGEST_BALANCE)]
 
 
 def read_safeguards(
-    jurisdiction: str, section: dict[str, Any], known_to_log: KnownToLog = NO_PRECEDENTS
+    jurisdiction: str, section: dict[str, Any], known_to_log: KnownToLog = EMPTY_LOG
 ) -> Safeguards:
     if jurisdiction not in JURISDICTIONS:
         known = ", ".join(JURISDICTIONS)
@@ -43,7 +43,7 @@ def _read_limits(currency: str, section: Any, known_to_log: KnownToLog) -> tuple
 
 
 def _entries(key: str, section: Any, names: tuple[str, ...]) -> list[tuple[Any, Any]]:
-    """In a fixed order, so that rearranging the file publishes no new policy."""
+    """Returns the entries in a fixed order, so that reordering the file publishes no new policy."""
     given = read_section(key, section, dict[str, Any])
     if unknown := sorted(given.keys() - names):
         raise BadInput(f"{key}.{unknown[0]}", f"no such setting; there are {', '.join(names)}")

@@ -1,4 +1,4 @@
-"""`pitledger.toml`, and where a casino keeps its things."""
+"""The settings in `pitledger.toml`, and the `Config` that adds the data folder and database."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from domain.house.policy import Policy
 from domain.money import LARGEST_AMOUNT
 from domain.refusals import BadInput
 from domain.tables.table import Clocks
-from infra.config.known_to_log import NO_PRECEDENTS, UNREAD_LOG, KnownToLog, Unlisted
+from infra.config.known_to_log import EMPTY_LOG, UNREAD_LOG, KnownToLog, Unlisted
 from infra.config.policy import read_policy
 from infra.config.variants import read_section, rule_sets
 from infra.system.errors import SetupError
@@ -57,13 +57,13 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     protection: dict[str, Any] = {}
     keep_alive_seconds: Annotated[int, Meta(ge=1, le=24 * 3600)] = 5
 
-    precedents: ClassVar[KnownToLog] = NO_PRECEDENTS
+    default_known_to_log: ClassVar[KnownToLog] = EMPTY_LOG
 
     def policy(self, known_to_log: KnownToLog | None = None) -> Policy:
-        return read_policy(asdict(self), known_to_log or self.precedents)
+        return read_policy(asdict(self), known_to_log or self.default_known_to_log)
 
     def rule_sets(self, known_to_log: KnownToLog | None = None) -> dict[str, RuleSet]:
-        known = known_to_log or self.precedents
+        known = known_to_log or self.default_known_to_log
         return rule_sets(self.games, self.limits, self.currency_limits, known)
 
     def table_clocks(self) -> Clocks:
@@ -76,14 +76,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _SettingsWithUnlistedNames(Settings, frozen=True):
-    """Only the log can say whether they are valid. A server asks it before it publishes them."""
+    """Settings with an unlisted currency or zone, which a starting server checks in the log."""
 
-    precedents: ClassVar[KnownToLog] = UNREAD_LOG
+    default_known_to_log: ClassVar[KnownToLog] = UNREAD_LOG
 
 
 @dataclass(frozen=True)
 class Config:
-    """The URL may hold a password, so it is never printed."""
+    """A casino's location and settings. The URL may hold a password, so it is never printed."""
 
     data: Path
     settings: Settings
@@ -139,7 +139,7 @@ def _hint(mistake: BadInput) -> str:
 
 
 def _with_line(message: str, text: str) -> str:
-    """TOML's own errors give only a position; the line shows the key."""
+    """Adds the offending line to a TOML error, which gives only a position and not the key."""
     lines = text.rstrip("\n").split("\n")
     found = re.search(r"at line (\d+)", message)
     number = min(int(found[1]), len(lines)) if found else len(lines)

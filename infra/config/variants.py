@@ -1,4 +1,4 @@
-"""An operator's own games and limits, laid over those that ship."""
+"""Builds each game's rule set by applying the operator's settings to the built-in games."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from domain.money import PLAY_MONEY
 from domain.refusals import BadInput
 from domain.text import LONGEST_LABEL, check_text, quoted
 from infra.config.currencies import check_currency
-from infra.config.known_to_log import NO_PRECEDENTS, KnownToLog
+from infra.config.known_to_log import EMPTY_LOG, KnownToLog
 
 T = TypeVar("T")
 Section = Mapping[str, Any]
@@ -25,9 +25,9 @@ def rule_sets(
     games: Mapping[str, Any],
     limits: Section,
     currency_limits: Section,
-    known_to_log: KnownToLog = NO_PRECEDENTS,
+    known_to_log: KnownToLog = EMPTY_LOG,
 ) -> dict[str, RuleSet]:
-    """Raises BadInput, whose field is the key in the settings file."""
+    """Builds each game's rule set. A mistake raises BadInput, naming the key in the settings."""
     everywhere = {"limits": limits, "currency_limits": currency_limits}
     _limits("", everywhere, known_to_log)
     return {
@@ -49,7 +49,7 @@ def _rule_set(game: str, section: Any, everywhere: Section, known_to_log: KnownT
 
     base = msgspec.to_builtins(CATALOGUE[based_on])
     base |= {"game": game, "title": base["title"] if game == based_on else game}
-    merged = _over(_over(base, everywhere), own)
+    merged = _merged(_merged(base, everywhere), own)
     _read_odds(f"{key}.rules", base["rules"], merged["rules"])
     rule_set = read_section(key, merged | _limits(f"{key}.", merged, known_to_log), RuleSet)
     check_text(f"{key}.title", rule_set.title, LONGEST_LABEL)
@@ -57,26 +57,26 @@ def _rule_set(game: str, section: Any, everywhere: Section, known_to_log: KnownT
 
 
 def _limits(prefix: str, section: Section, known_to_log: KnownToLog) -> dict[str, Any]:
-    """A currency's limits take what they leave out from the general ones."""
+    """Reads the general limits and each currency's, which default to the general ones."""
     general = read_section(f"{prefix}limits", section["limits"], Limits)
     key = f"{prefix}currency_limits"
     by_currency = {}
     for code, own in sorted(read_section(key, section["currency_limits"], dict[str, Any]).items()):
         if code != PLAY_MONEY.code:
             check_currency(code, f"{key}.{code}", known_to_log)
-        inherited = _over(msgspec.to_builtins(general), own)
+        inherited = _merged(msgspec.to_builtins(general), own)
         by_currency[code] = read_section(f"{key}.{code}", inherited, Limits)
     return {"limits": general, "currency_limits": by_currency}
 
 
-def _over(base: Any, changes: Any) -> Any:
+def _merged(base: Any, changes: Any) -> Any:
     if isinstance(base, dict) and isinstance(changes, Mapping):
-        return base | {name: _over(base.get(name), value) for name, value in changes.items()}
+        return base | {name: _merged(base.get(name), value) for name, value in changes.items()}
     return changes
 
 
 def _read_odds(key: str, shipped: Section, rules: Any) -> None:
-    """Turns "6:5" into what the rules hold in that place: a pair, or a number to one."""
+    """Converts odds such as "6:5" in place, to the pair or the N of N:1 that the rules hold."""
     if not isinstance(rules, dict):
         return
     places = [(rules, shipped, "blackjack_pays", key)] if "blackjack_pays" in shipped else []

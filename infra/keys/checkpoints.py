@@ -1,6 +1,7 @@
-"""What the log's key signs: C2SP checkpoints (https://c2sp.org/tlog-checkpoint), and two notes.
+"""The texts that the log's key signs: checkpoints, key handovers and restore declarations.
 
-The notes' second lines are never numbers, so neither can pass for a checkpoint.
+Checkpoints follow https://c2sp.org/tlog-checkpoint. The second line of the other two is never a
+number, so neither can pass for a checkpoint.
 """
 
 import hashlib
@@ -23,7 +24,7 @@ class Checkpoint(NamedTuple):
 
     @classmethod
     def read(cls, note: str) -> Self:
-        """Reading it does not check its signature. Extension lines are passed over."""
+        """Parses a checkpoint without checking its signature. Extension lines are ignored."""
         lines = Note.read(note).text[:-1].split("\n")
         if len(lines) < 3 or not all(lines):
             raise Malformed("it does not have an origin, a size and a root, each on a line")

@@ -44,7 +44,7 @@ class KeyFile:
         return keys
 
     def create(self) -> None:
-        """A key that is already there, or that appears meanwhile, is kept."""
+        """Creates the file with one new key, unless it exists or another process creates it."""
         with locked(self.path.parent):
             if not self.path.exists():
                 self._write([secrets.token_bytes(_KEY_BYTES)])
@@ -72,7 +72,7 @@ def locked(path: Path, longest_wait_seconds: float = math.inf) -> Iterator[None]
 
 
 def write_durably(path: Path, content: bytes) -> None:
-    """After a crash the file holds the old content or the new. Only its owner can read it."""
+    """Replaces a file atomically and durably. Only its owner can read the new file."""
     handle, draft = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     try:
         with os.fdopen(handle, "wb") as file:
@@ -91,7 +91,7 @@ def write_durably(path: Path, content: bytes) -> None:
 
 
 def sync_folder(path: Path) -> None:
-    """Until then, a crash may undo the naming of a file in it."""
+    """Flushes a folder to disk. Until then, a crash can undo a new file or a rename in it."""
     folder = os.open(path, os.O_RDONLY)
     try:
         os.fsync(folder)

@@ -1,4 +1,4 @@
-"""A master key turns a public salt into a secret server seed. They live outside the database."""
+"""Master keys, which turn a public salt into a secret server seed. No database holds them."""
 
 import hashlib
 import hmac
@@ -22,7 +22,7 @@ def master_key_file(data: Path) -> KeyFile:
 
 
 class MasterKeys:
-    """The log says which of them seals new seeds. The older ones still open theirs."""
+    """The keys in `master.key`. The log names the one for new seeds; older ones open old seeds."""
 
     def __init__(self, data: Path) -> None:
         self.file = master_key_file(data)
@@ -30,7 +30,7 @@ class MasterKeys:
         self.ids()
 
     def ids(self) -> list[str]:
-        """Of the keys that are in the file now, oldest first."""
+        """Reads the file again and returns its keys' ids, oldest first."""
         found = {_id_of(secret): secret for secret in self.file.read()}
         self._secrets |= found
         return list(found)
@@ -46,9 +46,9 @@ class MasterKeys:
         return seed
 
     def derive(self, purpose: str, key_id: str | None = None) -> bytes:
-        """A secret for some other use, by default from the oldest key.
+        """Derives a secret for another purpose, by default from the oldest key.
 
-        Its message is longer than a salt, so it is never a seed.
+        The HMAC's message is longer than a salt, so the result can never be a server seed.
         """
         message = f"pitledger secret for {purpose}".encode()
         return self._seed(key_id or next(iter(self._secrets)), message)

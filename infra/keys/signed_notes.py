@@ -20,7 +20,7 @@ _NOT_TEXT = re.compile("[\x00-\x09\x0b-\x1f\ud800-\udfff]")
 
 
 class Malformed(ValueError):
-    """The message says what is wrong, and quotes nothing."""
+    """A note or key cannot be parsed. The message says why, and never quotes the input."""
 
 
 def to_base64(data: bytes) -> str:
@@ -28,7 +28,7 @@ def to_base64(data: bytes) -> str:
 
 
 def from_base64(text: str) -> bytes:
-    """Each value has one spelling, so no changed character goes unnoticed."""
+    """Decodes canonical base64 only, so that no character can be changed unnoticed."""
     try:
         data = base64.b64decode(text, validate=True)
     except ValueError:
@@ -75,7 +75,7 @@ class Note(NamedTuple):
 
     @classmethod
     def read(cls, note: str) -> Self:
-        """Reading a note does not check it."""
+        """Parses a note without checking its signatures."""
         if _NOT_TEXT.search(note):
             raise Malformed("it holds a control character")
         if len(note.encode()) > LARGEST_NOTE_BYTES:
@@ -89,7 +89,7 @@ class Note(NamedTuple):
         return cls(f"{text}\n", tuple(_signature(line) for line in lines))
 
     def is_signed_by(self, key: VerifierKey) -> bool:
-        """Signatures by other keys, such as a witness's, are passed over."""
+        """Whether the key signed this note. Other signatures, such as a witness's, are ignored."""
         own = [each.value for each in self.signatures if each[:2] == (key.name, key.id)]
         try:
             for signature in own:

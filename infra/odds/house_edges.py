@@ -1,4 +1,4 @@
-"""The house edge on each spot of a game, without waiting for an analysis of one that ships."""
+"""The house edge on each spot of a game: from a table if built in, otherwise by analysis."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -14,7 +14,7 @@ from infra.system.errors import Unavailable
 T = TypeVar("T")
 Edges = dict[str, float]
 
-# Each game's `edge_percent` from its par sheet. The analysers' tests keep the two alike.
+# Each game's `edge_percent`, copied from its par sheet. The analysers' tests check the copies.
 SHIPPED_EDGES = {
     "blackjack-one-deck": {"1": 0.0874},
     "blackjack-six-deck": {"1": 0.6004},
@@ -45,13 +45,13 @@ class HouseEdgesUnknown(Unavailable):
 
 @dataclass
 class KnownHouseEdges:
-    """For work that must not stop to analyse a game. `missing` gathers what it went without."""
+    """Edges already computed, for work that cannot wait. `missing` lists the games it lacked."""
 
     by_rules: dict[Rules, Edges]
     missing: list[RuleSet] = field(default_factory=list)
 
     def use(self, work: Callable[..., T], *arguments: object) -> T:
-        """Within `work`, `edges_for` raises `EdgesUnknown` where it would have analysed."""
+        """Calls `work`, in which `house_edges_for` raises `HouseEdgesUnknown`, never analyses."""
         token = _known.set(self)
         try:
             return work(*arguments)
@@ -66,12 +66,12 @@ class KnownHouseEdges:
 
 
 _known = ContextVar[KnownHouseEdges | None]("known edges", default=None)
-# The cache folder may not be writable, and a report asks once for each currency.
+# Kept in memory too: the cache folder may be read-only, and a report asks once for each currency.
 _analysed: dict[Rules, Edges] = {}
 
 
 def house_edges_for(rule_set: RuleSet) -> dict[str, float]:
-    """In percent of the opening bet. Blackjack's sheet gives one box, which stands for all."""
+    """Each spot's edge, in percent of the opening bet. Blackjack's boxes all share one figure."""
     edges = _BY_RULES.get(rule_set.rules) or _of_a_variant(rule_set)
     spots = rule_set.rules.spots()
     return {spot: edges.get(spot, edges[spots[0]]) for spot in spots}

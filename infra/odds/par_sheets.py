@@ -18,7 +18,7 @@ from infra.system.version import SOFTWARE_VERSION
 def par_sheet_for(
     rule_set: RuleSet, *, recompute: bool = False, data: Path | None = None
 ) -> ParSheet:
-    """The data folder, if one is given, takes a sheet that the user's cache folder cannot."""
+    """Loads or computes a par sheet. It is cached in `data` if the user's cache is read-only."""
     if not recompute and (sheet := cached_par_sheet(rule_set, data)):
         return sheet
     encoded = msgspec.json.encode(analyse(rule_set.rules))
@@ -26,7 +26,7 @@ def par_sheet_for(
         with suppress(OSError):
             _write(folder, _name(rule_set), encoded)
             break
-    # Read back from its JSON, so that a new sheet and a cached one are alike to the last type.
+    # Decode it from its JSON, so that a new sheet has exactly the same types as a cached one.
     return msgspec.json.decode(encoded, type=ParSheet)
 
 
@@ -41,7 +41,7 @@ def cached_par_sheet(rule_set: RuleSet, data: Path | None = None) -> ParSheet | 
 
 
 def shared_edges(rule_set: RuleSet, data: Path | None) -> dict[str, float]:
-    """A server's workers take turns, so that the later ones find the sheet in the cache."""
+    """Returns the edges under a file lock, so that only one of a server's workers computes them."""
     with ExitStack() as held:
         if data:
             with suppress(OSError):
@@ -55,14 +55,14 @@ def _name(rule_set: RuleSet) -> str:
 
 def _folders(data: Path | None) -> list[Path]:
     chosen, folders = Path(os.environ.get("XDG_CACHE_HOME", "")), []
-    # `Path.home` raises this for an account that has none.
+    # `Path.home` raises RuntimeError for a user who has no home folder.
     with suppress(RuntimeError):
         folders.append((chosen if chosen.is_absolute() else Path.home() / ".cache") / "pitledger")
     return [*folders, data / "cache"] if data else folders
 
 
 def _checksum(name: str, encoded: bytes) -> bytes:
-    """A changed digit leaves good JSON, and so does another game's sheet under this name."""
+    """Covers the name and content, since a changed digit or a swapped file is still valid JSON."""
     return hashlib.sha256(name.encode() + encoded).hexdigest().encode()
 
 

@@ -18,7 +18,7 @@ from domain.odds.registry import strategy_for
 from domain.trials.simulation import Simulation, Tallies, Tally
 from infra.system.errors import SetupError
 
-# Few enough that progress is smooth and Ctrl-C prompt; enough that handing them over costs little.
+# Small enough for smooth progress and a prompt Ctrl-C, large enough to keep the overhead low.
 ROUNDS_IN_A_BATCH = 2000
 
 _workers_simulation: Simulation
@@ -65,7 +65,7 @@ def _play(plan: Plan, batches: Iterable[range], jobs: int) -> Generator[Tallies,
     pending: deque[Future[Tallies]] = deque()
     try:
         for batch in batches:
-            with _interrupts_held():
+            with _sigint_blocked():
                 pending.append(pool.submit(_play_in_worker, batch))
             if len(pending) > 2 * jobs:
                 yield pending.popleft().result()
@@ -78,8 +78,8 @@ def _play(plan: Plan, batches: Iterable[range], jobs: int) -> Generator[Tallies,
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A worker started meanwhile inherits the hold for good, so only its parent answers Ctrl-C."""
+def _sigint_blocked() -> Iterator[None]:
+    """Blocks SIGINT. Workers started meanwhile keep it blocked, so only the parent sees Ctrl-C."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield

@@ -1,4 +1,4 @@
-"""Committed aggregates, kept in memory. It may be wrong, so every use is checked later."""
+"""An in-memory cache of aggregates. It may be stale, so the store confirms every use later."""
 
 import asyncio
 from collections import OrderedDict
@@ -11,7 +11,7 @@ MOST_STREAMS = 20_000
 
 
 class StreamCache:
-    """Belongs to one event loop. Reading the store is left to other threads."""
+    """Keeps recently used streams, and loads the rest in a thread. Use it from one event loop."""
 
     def __init__(self, casino: Casino) -> None:
         self._casino = casino
@@ -19,7 +19,7 @@ class StreamCache:
         self._epoch = casino.store.epoch
 
     def epoch(self) -> int:
-        """Empties the cache after a reconnection: the store may now be an older copy."""
+        """Returns the store's epoch. A new one empties the cache: the log may be an older copy."""
         if self._epoch != (epoch := self._casino.store.epoch):
             self._epoch = epoch
             self._streams.clear()

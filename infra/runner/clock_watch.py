@@ -1,4 +1,4 @@
-"""Compares a server's clocks, and records in the log when they part and when they meet again."""
+"""Compares a server's clocks, and records in the log when they disagree and agree again."""
 
 import asyncio
 import time
@@ -22,15 +22,15 @@ log = structlog.get_logger()
 
 
 class ClockWatch:
-    """It does nothing if a program has given the pit a clock of its own."""
+    """Watches the pit's `SteadyClock`. It does nothing if the pit has any other kind of clock."""
 
     def __init__(self, pit: Pit) -> None:
         self._pit = pit
-        # Servers may share a data folder, so one that never saw a step must not end another's.
+        # Servers may share a data folder, so only one that saw a clock step may record its end.
         self._may_end_a_step = True
 
     async def look(self, *, may_end: bool = True) -> bool:
-        """With `may_end` false it records a new step, but never that one has ended."""
+        """Compares the clocks once. With `may_end` false it records a step but never its end."""
         pit, clock = self._pit, self._pit.clock
         if not isinstance(clock, SteadyClock):
             return False

@@ -1,4 +1,4 @@
-"""Commands on one stream take turns, in bounded queues."""
+"""Bounded queues that run the commands on each stream one at a time."""
 
 import asyncio
 import time
@@ -30,35 +30,35 @@ class StreamQueues:
         self._waiting[stream] += 1
         self.on_depth(self._total)
         try:
-            await self._take_turn(stream)
+            await self._acquire_lock(stream)
         except BaseException:
-            self._count_out(stream)
+            self._remove_waiter(stream)
             raise
 
     def note_outage(self, stream: str) -> None:
-        """The store failed the command whose turn it is. Those long behind it fail as well."""
+        """Notes that the store failed the running command, so that long waiters fail too."""
         self._failed_at[stream] = time.monotonic()
 
     def leave(self, stream: str) -> None:
         self._locks[stream].release()
-        self._count_out(stream)
+        self._remove_waiter(stream)
 
-    async def _take_turn(self, stream: str) -> None:
+    async def _acquire_lock(self, stream: str) -> None:
         if self._waiting[stream] == 1:
-            # There is nobody to wait for, and a timer has its cost.
+            # No other command is waiting, so skip the cost of setting a timeout.
             await self._locks[stream].acquire()
             return
-        came_at = time.monotonic()
+        queued_at = time.monotonic()
         try:
             async with asyncio.timeout(LONGEST_WAIT_SECONDS):
                 await self._locks[stream].acquire()
         except TimeoutError:
             raise Unavailable("overloaded", "earlier commands are taking too long") from None
-        if self._failed_at.get(stream, came_at) - came_at > SHARED_FAILURE_SECONDS:
+        if self._failed_at.get(stream, queued_at) - queued_at > SHARED_FAILURE_SECONDS:
             self._locks[stream].release()
             raise Unavailable("store-unavailable", "the database failed an earlier command")
 
-    def _count_out(self, stream: str) -> None:
+    def _remove_waiter(self, stream: str) -> None:
         self._total -= 1
         self.on_depth(self._total)
         self._waiting[stream] -= 1

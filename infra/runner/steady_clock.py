@@ -14,7 +14,7 @@ from infra.system.ids import is_id, system_clock
 SERVER_ID_FILE = "server.id"
 
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
-# Nobody can set it, and it goes on while the machine sleeps.
+# This clock cannot be set, and CLOCK_BOOTTIME keeps counting while the machine sleeps.
 _UPTIME = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
 
 
@@ -33,7 +33,7 @@ class SteadyClock:
 
     @classmethod
     def open(cls, data: Path, casino: Casino) -> "SteadyClock":
-        """It blocks. A step that the log holds for this server outlives a restart."""
+        """Builds the clock from the log, so that a recorded step survives a restart. It blocks."""
         clock, house = cls(server_id(data)), casino.load(HOUSE).state
         clocks = house.clocks if isinstance(house, House) else ServerClocks()
         newest = casino.read_log(max(casino.head() - 1, 0), 1)
@@ -52,7 +52,7 @@ class SteadyClock:
         return Reading(kept_ms, wall_ms, uptime_ms, self._boot, database_ms)
 
     def follow(self, clocks: ServerClocks) -> None:
-        """Takes up the machine's time if an admin has accepted the very step that it shows."""
+        """Adopts the machine's time if an admin has accepted the step that it now shows."""
         accepted = clocks.accepted.get(self.server)
         if accepted != self._accepted:
             self._accepted, now = accepted, self.read()
@@ -65,7 +65,7 @@ class SteadyClock:
 
 
 def server_id(data: Path) -> str:
-    """Names the data folder in the log. A folder that cannot be written has no lasting name."""
+    """Reads or creates this data folder's id. An unwritable folder gets a new id every time."""
     path, name = data / SERVER_ID_FILE, secrets.token_hex(16)
     with suppress(OSError), locked(data):
         if path.exists() and is_id(kept := path.read_text(errors="replace").strip()):

@@ -13,11 +13,14 @@ from infra.system.ids import is_id
 
 S = TypeVar("S", bound=State)
 
-_WORDS = {"Account": "player"}
+_NAMES_IN_ERRORS = {"Account": "player"}
 
 
 class Work:
-    """Nothing in it is shared until the writer has made it durable."""
+    """A unit of work: the streams that one attempt has read, and the events that it would add.
+
+    Nothing in it reaches the cache or other commands until the writer has made it durable.
+    """
 
     def __init__(self, cache: StreamCache, now_ms: int) -> None:
         self.now_ms = now_ms
@@ -41,14 +44,14 @@ class Work:
     async def get(self, kind: type[S], stream_id: str) -> S:
         state = await self.find(kind, stream_id)
         if state is None:
-            raise NotFound(_WORDS.get(kind.__name__, kind.__name__.lower()))
+            raise NotFound(_NAMES_IN_ERRORS.get(kind.__name__, kind.__name__.lower()))
         return state
 
     async def house(self) -> House:
         return await self.get(House, HOUSE)
 
     def record(self, *changes: Change) -> None:
-        """A stream that was not looked at first is taken to be new."""
+        """Applies events and queues them for the commit. A stream not read first must be new."""
         for stream_id, events in changes:
             if not events:
                 continue
@@ -64,7 +67,7 @@ class Work:
 
 
 class Outcome:
-    """The streams as a command left them: all that its answer is drawn from."""
+    """The streams as a command left them. The command's answer is built from these alone."""
 
     def __init__(self, streams: Iterable[tuple[Stream, int]], *, replayed: bool) -> None:
         self._streams = list(streams)

@@ -32,7 +32,7 @@ class Commit(Struct):
     made_at: float = field(default_factory=time.monotonic)
 
 
-def _settle(done: asyncio.Future[None], failure: Exception | None) -> None:
+def _resolve(done: asyncio.Future[None], failure: Exception | None) -> None:
     if done.cancelled():
         return
     if failure is None:
@@ -52,7 +52,7 @@ class Writer:
         self.on_batch: Callable[[int, float], None] = lambda commands, seconds: None
 
     def commit(self, commit: Commit) -> asyncio.Future[None]:
-        """Done once the commit is durable. Fails with Stale, Reconnected or Unavailable."""
+        """Queues a commit. The future ends once durable, or in Stale, Reconnected, Unavailable."""
         done = asyncio.get_running_loop().create_future()
         self._waiting.append((commit, done))
         if self._draining is None or self._draining.done():
@@ -87,18 +87,18 @@ class Writer:
                 self.on_batch(commands, time.monotonic() - began)
                 self._failing_until = time.monotonic() + FAILING_SECONDS if outage else 0.0
             for (_, done), failure in zip(batch, failures, strict=True):
-                _settle(done, failure)
+                _resolve(done, failure)
             if outage:
-                self._fail_those_kept_waiting()
+                self._fail_long_waiters()
 
-    def _fail_those_kept_waiting(self) -> None:
+    def _fail_long_waiters(self) -> None:
         made_before = time.monotonic() - SHARED_FAILURE_SECONDS
         while self._waiting and self._waiting[0][0].made_at < made_before:
             failure = Unavailable("store-unavailable", "the database failed an earlier command")
-            _settle(self._waiting.popleft()[1], failure)
+            _resolve(self._waiting.popleft()[1], failure)
 
     def _next_batch(self) -> list[tuple[Commit, asyncio.Future[None]]]:
-        """Leaves for later any command that saw a stream otherwise than this batch leaves it."""
+        """Takes the next batch. A command whose versions conflict with it waits for another."""
         batch, later = [], []
         versions: dict[str, int] = {}
         epoch, size = self._waiting[0][0].epoch, 0
@@ -121,7 +121,7 @@ class Writer:
         return batch
 
     def _append(self, commits: list[Commit]) -> list[Exception | None]:
-        """Each command's failure, or None. One command's trouble never fails its neighbours."""
+        """Appends the batch and returns each command's error or None. Commands fail separately."""
         if not commits:
             return []
         expected: dict[str, int] = {}
@@ -150,8 +150,8 @@ class Writer:
             {stream: heads[stream] for stream in commit.expected if stream in heads}
             for commit in commits
         ]
-        sound = [commit for commit, own in zip(commits, own_heads, strict=True) if not own]
-        failures = iter(self._append(sound))
+        current = [commit for commit, own in zip(commits, own_heads, strict=True) if not own]
+        failures = iter(self._append(current))
         return [Stale(own) if own else next(failures) for own in own_heads]
 
     def _keep_snapshots(self, streams: list[Stream]) -> None:

@@ -1,1 +1,1 @@
-"""The two databases that can hold the log."""
+"""The event store, and the two databases that can hold its log: SQLite and PostgreSQL."""

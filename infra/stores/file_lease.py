@@ -1,7 +1,7 @@
-"""The lease on background work in a data folder: a lock on a file that its holder keeps changing.
+"""The lease on background work in a data folder: a lock on a file that its holder keeps touching.
 
-No process can take a lock away from a frozen one. So whoever finds the file unchanged for too long
-removes it and locks a new one, and the first holder sees that when it wakes.
+A lock cannot be taken from a frozen process. So a process that finds the file untouched for too
+long removes it and locks a new one. The old holder notices the new file when it wakes.
 """
 
 import fcntl
@@ -25,7 +25,7 @@ class FileLease:
         self._seen_at = 0.0
 
     def hold(self) -> bool:
-        if self._file and not self._is_still_named(self._file):
+        if self._file and not self._is_still_at_path(self._file):
             self.close()
         self._file = self._file or self._path.open("ab")
         try:
@@ -42,14 +42,14 @@ class FileLease:
             self._file.close()
         self._file = None
 
-    def _is_still_named(self, file: BinaryIO) -> bool:
+    def _is_still_at_path(self, file: BinaryIO) -> bool:
         try:
             return os.path.samestat(os.fstat(file.fileno()), self._path.stat())
         except FileNotFoundError:
             return False
 
     def _remove_if_abandoned(self, file: BinaryIO) -> None:
-        """The file's time is only compared with itself, so a wrong clock ends no lease."""
+        """Removes a file whose mtime has stopped changing. A wrong clock cannot trigger this."""
         status = os.fstat(file.fileno())
         if (renewal := (status.st_ino, status.st_mtime_ns)) != self._renewal_seen:
             self._renewal_seen, self._seen_at = renewal, time.monotonic()

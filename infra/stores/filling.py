@@ -1,4 +1,4 @@
-"""Putting a whole log into an empty store, each event at its own position, or else nothing."""
+"""Restores a whole log into an empty store atomically, keeping each event's position."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -13,19 +13,23 @@ from infra.system.errors import SetupError, first_line
 
 _COLUMNS = "originator_id, originator_version, topic, state"
 _ANY_EVENT = f"SELECT 1 FROM {EVENTS_TABLE} LIMIT 1"
-# They would be of a log that is gone, and accounts are loaded from them.
+# Leftover snapshots belong to an earlier log, and accounts would be loaded from them.
 _NO_SNAPSHOTS = f"DELETE FROM {SNAPSHOTS_TABLE}"
 
 
 def require_no_log(config: Config) -> None:
-    """It creates nothing and changes nothing."""
+    """Raises SetupError if the store may hold a log. It creates and changes nothing."""
     path = config.data / sqlite.EVENTS_FILE
-    if _postgres_holds_a_log(config.database_url) if config.database_url else _file_may(path):
+    if (
+        _postgres_holds_a_log(config.database_url)
+        if config.database_url
+        else _file_may_hold_a_log(path)
+    ):
         raise _occupied(config)
 
 
 def fill(config: Config, rows: Iterable[StoredRow]) -> None:
-    """One durable transaction, on a store whose tables have been made."""
+    """Inserts the rows in one durable transaction. The store's tables must already exist."""
     if config.database_url:
         was_empty = _fill_postgres(config.database_url, rows)
     else:
@@ -34,8 +38,8 @@ def fill(config: Config, rows: Iterable[StoredRow]) -> None:
         raise _occupied(config)
 
 
-def _file_may(path: Path) -> bool:
-    """A file that cannot be read may still be rescued, and so may a write-ahead log alone."""
+def _file_may_hold_a_log(path: Path) -> bool:
+    """An unreadable file, or a write-ahead log alone, counts as a log: it may be recoverable."""
     if not (path.exists() and path.stat().st_size):
         journal = Path(f"{path}-wal")
         return journal.exists() and journal.stat().st_size > 0

@@ -22,7 +22,7 @@ class Opening(NamedTuple):
 
 
 def openings(casino: Casino) -> Iterator[list[Opening]]:
-    """How each account and payment began, for one page of the log at a time."""
+    """Yields the first event of each account and payment, one page of the log at a time."""
     after = 0
     while rows := casino.read_rows(after, _PAGE):
         after = rows[-1][0]
@@ -30,7 +30,7 @@ def openings(casino: Casino) -> Iterator[list[Opening]]:
 
 
 def _read(row: StoredRow) -> Opening | None:
-    """A damaged event is for `verify` to report. It must not stop everyone else's play."""
+    """Skips a damaged event, so that it does not stop all play. `verify` reports the damage."""
     with suppress(BrokenStream):
         recorded = read_event(*row[1:])
         if isinstance(recorded.event, AccountOpened | PaymentRequested):
@@ -39,7 +39,7 @@ def _read(row: StoredRow) -> Opening | None:
 
 
 def currencies_in(page: list[Opening]) -> dict[str, Currency]:
-    """Where a currency's exponent changed, the newest account's, as in the reports."""
+    """The accounts' currencies. If exponents differ the newest account wins, as in the reports."""
     return {
         event.currency: Currency(event.currency, event.exponent)
         for _, event in page

@@ -52,10 +52,10 @@ from infra.system.errors import SetupError, Unavailable, first_line
 
 _POOL_SIZE = 4
 _CONNECTION_WAIT_SECONDS = 3
-# Under the connection's own deadline, so that a lock is reported as a lock.
+# Shorter than the connection's deadline, so that a lock wait is not reported as an outage.
 _READ_LOCK_SECONDS = 5
 APPEND_LOCK_SECONDS = 8.0
-# An append that PostgreSQL has waited this long for is ended by the next.
+# An append whose client has been silent for this long is terminated by the next append.
 STALLED_APPEND_SECONDS = 3.0
 
 # Without these, a peer that vanished would hold a connection, and its locks, for hours.
@@ -100,7 +100,7 @@ class _Datastore(PostgresDatastore):
         )
         self.pool.connection_class = DeadlineConnection
         self.pool.kwargs = options | {"row_factory": dict_row}
-        # Give up each reconnection soon: its back-off would outlast the database's return.
+        # Give up each reconnection soon, or its back-off would go on after the database is back.
         self.pool.reconnect_timeout = _CONNECTION_WAIT_SECONDS
 
     def after_connect_func(self) -> Callable[[psycopg.Connection[Any]], None]:
@@ -115,7 +115,7 @@ class _Datastore(PostgresDatastore):
         return prepare
 
     def register_type_adapters(self) -> None:
-        """The library's does not quote the schema, so it fails on a name such as `casino-dk`."""
+        """Overridden to quote the schema: the library fails on a name such as `casino-dk`."""
         for name in self.db_type_names - set(self.psycopg_type_adapters):
             with self.get_connection() as connection:
                 if info := CompositeInfo.fetch(connection, Identifier(self.schema, name)):
@@ -125,9 +125,9 @@ class _Datastore(PostgresDatastore):
 
     @contextmanager
     def get_connection(self) -> Iterator[psycopg.Connection[DictRow]]:
-        """Raises OperationalError, which is tried again, only for a connection that has closed.
+        """Lends a connection. One that has closed raises OperationalError, which is retried.
 
-        Any other outage has kept the caller waiting long enough, and is Unavailable.
+        Any other outage raises Unavailable, since the caller has already waited long enough.
         """
         try:
             with super().get_connection() as connection:
@@ -147,7 +147,7 @@ class _Datastore(PostgresDatastore):
             self.pool.close(timeout=0.5)
 
     def _recover(self, connection: psycopg.Connection[Any], error: psycopg.Error) -> None:
-        # One dead connection seldom comes alone, and a new one may lead to a writable primary.
+        # The other connections are probably bad too, and new ones may reach a writable primary.
         if connection.broken or isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
             self.pool.drain()
         has_closed = connection.broken and not isinstance(error, NoAnswer)
@@ -187,7 +187,7 @@ def _append(
             copy.write_row(
                 (event.originator_id, event.originator_version, event.topic, event.state)
             )
-    # The commit of an empty append waits for no standby, so it would not show that one is missing.
+    # An empty commit does not wait for a standby, so the readiness check must look for one.
     if not events and connection.execute(sql.LACKS_STANDBY).fetchall():
         raise Unavailable("store-unavailable", "the database's synchronous standby is away")
 
@@ -215,7 +215,7 @@ def _shares_sessions(connection: psycopg.Connection[Any], options: dict[str, Any
     if own == connection.info.backend_pid:
         return False
     with DeadlineConnection.connect(autocommit=True, **options) as other, other.transaction():
-        # A pooler that takes sessions back gives this transaction ours, or else gives us another.
+        # A transaction pooler gives `other` our backend, or else moves us to a different one.
         return own == backend_of(other) or any(backend_of(connection) != own for _ in range(3))
 
 
@@ -240,7 +240,7 @@ class PostgresStore(Store, PostgresFactory):
             raise SetupError(f"cannot use the PostgreSQL database: {first_line(error)}") from None
 
     def _set_up(self, connection: psycopg.Connection[Any]) -> None:
-        def ask(query: str) -> Any:
+        def scalar(query: str) -> Any:
             return connection.execute(query).fetchall()[0][0]
 
         info = connection.info
@@ -252,14 +252,14 @@ class PostgresStore(Store, PostgresFactory):
                 f"{self.description} is behind a pooler in transaction mode, which loses the"
                 " settings and locks of a session: connect directly, or set pool_mode = session"
             )
-        if (setting := ask("SHOW synchronous_commit")) not in ("on", "remote_apply"):
+        if (setting := scalar("SHOW synchronous_commit")) not in ("on", "remote_apply"):
             self._risks.append(
                 f"PostgreSQL has synchronous_commit = {setting}, which can lose acknowledged"
                 " commits: Pitledger's own commits use `on`, and wait for any synchronous standby"
             )
-        if ask("SHOW fsync") == "off":
+        if scalar("SHOW fsync") == "off":
             structlog.get_logger().warning("PostgreSQL has fsync off: commits are not durable")
-        schema = ask("SELECT pg_catalog.current_schema()")
+        schema = scalar("SELECT pg_catalog.current_schema()")
         if schema is None:
             raise SetupError(f"{self.description} has no schema on its search_path")
         if "%" in schema or schema != schema.strip():
@@ -269,17 +269,17 @@ class PostgresStore(Store, PostgresFactory):
         self._snapshots = PostgresAggregateRecorder(
             self.datastore, events_table_name=SNAPSHOTS_TABLE
         )
-        # Servers that start together take turns.
+        # The lock stops servers that start together from creating the tables twice.
         connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
-        ask(f"SELECT pg_catalog.pg_advisory_xact_lock({lock_key('setup')})")
-        if ask(f"SELECT pg_catalog.to_regclass('{EVENTS_TABLE}')") is None:
+        scalar(f"SELECT pg_catalog.pg_advisory_xact_lock({lock_key('setup')})")
+        if scalar(f"SELECT pg_catalog.to_regclass('{EVENTS_TABLE}')") is None:
             connection.execute(sql.SCHEMA)
-        elif not ask(sql.IS_OURS):
+        elif not scalar(sql.IS_OURS):
             raise SetupError(
                 f"{self.description} has someone else's table named {EVENTS_TABLE}:"
                 " give Pitledger a database or a schema of its own"
             )
-        if ask(f"SELECT pg_catalog.to_regclass('{SNAPSHOTS_TABLE}')") is None:
+        if scalar(f"SELECT pg_catalog.to_regclass('{SNAPSHOTS_TABLE}')") is None:
             self._snapshots.create_table()
         connection.commit()
         self.datastore.register_type_adapters()

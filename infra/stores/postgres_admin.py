@@ -1,4 +1,4 @@
-"""Work on PostgreSQL that is done once, outside the store's pool."""
+"""One-off administration of PostgreSQL, on connections outside the store's pool."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,8 +15,8 @@ from infra.stores.postgres_schemas import separate_schemas
 from infra.stores.store import EVENTS_TABLE
 from infra.system.errors import SetupError, first_line
 
-# The roles are those of infra/deploy/roles.sql. A restore sets the sequence, and format 1 granted
-# what is revoked here.
+# infra/deploy/roles.sql creates these roles. A restore needs UPDATE on the sequence. Format 1
+# granted UPDATE on the events, which is revoked here.
 _GRANTS = f"""
     REVOKE UPDATE ON {EVENTS_TABLE} FROM pitledger_server;
     GRANT SELECT, INSERT ON {EVENTS_TABLE} TO pitledger_server;
@@ -27,7 +27,7 @@ _GRANTS = f"""
 
 @contextmanager
 def session(url: str, *, catalog_only: bool = False) -> Iterator[psycopg.Connection[Any]]:
-    """One transaction, which is committed if the block ends well."""
+    """Opens a connection for one transaction, which is committed unless the block raises."""
     try:
         with PatientConnection.connect(**connection_options(url)) as connection:
             if catalog_only:
@@ -39,10 +39,10 @@ def session(url: str, *, catalog_only: bool = False) -> Iterator[psycopg.Connect
 
 
 def make_tables(url: str) -> str:
-    """It may be repeated. Returns the database's description."""
-    # Until the schemas are apart, the owner's path may lead to a function of the server's.
+    """Creates any missing tables and grants, and returns the database's description."""
+    # Until the schemas are separated, the owner's search path may reach the server's functions.
     with session(url, catalog_only=True) as connection:
-        # A mere warning is all that PostgreSQL gives a role that has nothing to grant.
+        # Check the role, because PostgreSQL only warns when a role lacks the right to grant.
         if connection.execute("SELECT current_user").fetchall() != [("pitledger_owner",)]:
             raise SetupError(
                 "PITLEDGER_DATABASE_URL must name the role pitledger_owner, which roles.sql makes"

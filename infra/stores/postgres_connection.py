@@ -24,7 +24,7 @@ LONGEST_STATEMENT_SECONDS = 3600.0
 _WORKING = """
     SELECT wait_event FROM pg_catalog.pg_stat_activity
     WHERE pid = %s::integer AND wait_event_type IS DISTINCT FROM 'Client'"""
-_IN_THE_WAY = """
+_BLOCKING_SESSIONS = """
     SELECT pid FROM pg_catalog.pg_stat_activity
     WHERE pid = ANY (pg_catalog.pg_blocking_pids({})) AND xact_start IS NOT NULL"""
 _END_STALLED = """
@@ -37,7 +37,7 @@ log = structlog.get_logger()
 
 
 def end_stalled_sessions(connection: psycopg.Connection[Any], pids: str, seconds: float) -> None:
-    """Ends those of the query's sessions that PostgreSQL has been waiting to hear from.
+    """Terminates the sessions that the `pids` query selects, if their clients have gone silent.
 
     That frees the locks of a frozen server or a stalled connection, and undoes its transaction.
     PostgreSQL's own time-outs do not run while it waits for the rest of a statement or a COPY.
@@ -48,14 +48,14 @@ def end_stalled_sessions(connection: psycopg.Connection[Any], pids: str, seconds
 
 
 class NoAnswer(psycopg.OperationalError):
-    """The connection was closed for its silence. The statement may still be carried out."""
+    """The database went silent, so the connection was closed. The statement may still run."""
 
 
 class DeadlineConnection(psycopg.Connection[Any]):
-    """For statements that are always quick."""
+    """A connection that gives up after `SILENCE_SECONDS`. Use it for quick statements."""
 
     def wait(self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
-        """Every exchange with the database passes through this method of psycopg's."""
+        """Adds the deadline. psycopg sends every exchange with the database through here."""
         try:
             return super().wait(self._until_silent(gen), *args, **kwargs)
         except NoAnswer as error:
@@ -79,7 +79,7 @@ class DeadlineConnection(psycopg.Connection[Any]):
                     silence = time.monotonic() - heard_at
                     raise NoAnswer(f"the database gave no answer for {silence:.0f} seconds")
                 else:
-                    # The socket gets one more look, since the answer may come during the check.
+                    # Poll once more before failing: the answer may come during the check.
                     is_late = not self._may_wait(time.monotonic() - heard_at)
                 wanted = exchange.send(ready)
         except StopIteration as finished:
@@ -88,7 +88,7 @@ class DeadlineConnection(psycopg.Connection[Any]):
 
 
 class PatientConnection(DeadlineConnection):
-    """For work that may be long. It waits while a second connection shows the work going on."""
+    """A connection for slow statements. It waits while a second one shows that they still run."""
 
     _options: dict[str, Any]
     _backend: int | None = None
@@ -123,9 +123,9 @@ class PatientConnection(DeadlineConnection):
             with DeadlineConnection.connect(autocommit=True, **self._options) as second:
                 work = second.execute(_WORKING, [self._backend]).fetchall()
                 if work == [("advisory",)]:
-                    holders = _IN_THE_WAY.format(self._backend)
+                    holders = _BLOCKING_SESSIONS.format(self._backend)
                     end_stalled_sessions(second, holders, store.LEASE_SECONDS)
                 return bool(work)
         except psycopg.Error as error:
-            # A database that is full has answered. The driver gives no code for this refusal.
+            # A database out of connections is still alive. The driver has no code for this error.
             return "too many" in str(error) or "connection slots" in str(error)

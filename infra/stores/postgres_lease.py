@@ -38,7 +38,7 @@ class PostgresLease:
 
     def _take(self, connection: DeadlineConnection) -> bool:
         key = sql.lock_key("lease")
-        # A command that asks only once, to learn whether a server runs, never ends its lease.
+        # Wait first, so that a one-off check for a running server never ends its lease.
         if time.monotonic() - self._asking_since > store.LEASE_SECONDS:
             end_stalled_sessions(connection, sql.holder_of(key), store.LEASE_SECONDS)
         taken = connection.execute(f"SELECT pg_catalog.pg_try_advisory_lock({key})")

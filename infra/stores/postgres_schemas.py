@@ -1,7 +1,7 @@
-"""With the roles of roles.sql, the log and the projections are in schemas of their own.
+"""Keeps the log and the projections in separate schemas, when the roles of roles.sql are used.
 
-Whoever can create a function in a schema can have it run by everyone who has that schema on their
-path. The server must create tables, so its schema is kept off the path of the log's owner.
+A role that can create a function in a schema can get it run by anyone with that schema on their
+search path. The server must create tables, so its schema is kept off the log owner's path.
 """
 
 from typing import Any, TypeVar
@@ -15,13 +15,13 @@ LOG_SCHEMA, PROJECTIONS_SCHEMA = "pitledger", "pitledger_projections"
 
 C = TypeVar("C", bound=psycopg.Connection[Any])
 
-# PostgreSQL skips a schema for as long as it does not exist, as before `init-database` has made it.
+# PostgreSQL ignores a schema on the path that does not exist yet, as before `init-database`.
 _USE = f"""
     SELECT pg_catalog.set_config('search_path', '{PROJECTIONS_SCHEMA}, {LOG_SCHEMA}', false),
         pg_catalog.has_schema_privilege(pg_catalog.to_regnamespace('{PROJECTIONS_SCHEMA}'), 'USAGE')
     WHERE pg_catalog.current_schema() = '{LOG_SCHEMA}'"""
 
-# Not what belongs to another object and moves with it, such as a column's sequence.
+# Leaves out objects that move with their parent, such as a column's sequence.
 _OWN_OBJECTS = f"""
     SELECT type, identity FROM pg_depend d
     JOIN pg_shdepend s USING (classid, objid), pg_identify_object(classid, objid, 0)
@@ -53,7 +53,7 @@ _SERVERS_CODE = """
 
 
 def use_projections_schema(connection: C) -> C:
-    """Has a new connection read and make tables in the projections' schema, if there is one."""
+    """Points a new connection's search path at the projections' schema, if there is one."""
     found = connection.execute(_USE).fetchall()
     connection.commit()
     if found and found[0][1] is False:
@@ -65,7 +65,7 @@ def use_projections_schema(connection: C) -> C:
 
 
 def separate_schemas(connection: psycopg.Connection[Any]) -> list[str]:
-    """As the owner, with only pg_catalog on the path. Returns warnings for the operator."""
+    """Splits the schemas, and returns warnings. Run as the owner, with only pg_catalog in path."""
 
     def lacks(schema: str) -> bool:
         return connection.execute("SELECT to_regnamespace(%s)", [schema]).fetchall() == [(None,)]
@@ -89,7 +89,7 @@ def separate_schemas(connection: psycopg.Connection[Any]) -> list[str]:
 
 
 def _move_the_log_out(connection: psycopg.Connection[Any]) -> None:
-    """The owner cannot move what the server has made, so the old schema becomes the server's."""
+    """Moves the log to a new schema. The owner cannot move the server's tables, so those stay."""
     connection.execute(f"ALTER SCHEMA {LOG_SCHEMA} RENAME TO {PROJECTIONS_SCHEMA}")
     connection.execute(f"CREATE SCHEMA {LOG_SCHEMA}")
     for (role,) in connection.execute(_USERS).fetchall():

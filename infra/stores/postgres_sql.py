@@ -21,7 +21,7 @@ def _hashed(parts: str) -> str:
     return f"pg_catalog.hashtext(pg_catalog.concat({parts}))"
 
 
-# Every lesser `synchronous_commit` acknowledges what a standby does not have on disk.
+# Any weaker `synchronous_commit` acknowledges a commit before a standby has it on disk.
 SESSION = f"""
     SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';
     SET idle_in_transaction_session_timeout = '30s';
@@ -30,7 +30,7 @@ SESSION = f"""
         WHEN pg_catalog.current_setting('synchronous_commit') = 'remote_apply' THEN 'remote_apply'
         ELSE 'on' END, false)"""
 
-# A session of this name holds the append lock for as long as it needs.
+# A session with this application name is never terminated for holding the append lock too long.
 RESTORING = "pitledger restore"
 
 APPEND_KEY = _hashed(f"'pitledger append ', '{EVENTS_TABLE}'::regclass::oid")

@@ -11,7 +11,7 @@ from infra.stores.casino import Casino
 
 
 def rules_of_round(casino: Casino, house: House, round_: Round) -> RulesPublished:
-    """It may read the store, and then blocks."""
+    """Returns the publication that the round was dealt under. It may block to read the store."""
     published = house.rules_named(round_.opening.rules)
     if house.versions[published.game].count(published.digest) == 1:
         return published

@@ -6,7 +6,7 @@ from msgspec import inspect
 
 
 def shape_of(kind: Any) -> str:
-    """Classes' names and modules are left out, because they are not stored."""
+    """Describes a type as text. Class and module names are left out, since they are not stored."""
     return _describe(inspect.type_info(kind))
 
 

@@ -1,8 +1,8 @@
-"""Where snapshots are kept, so that states can change shape with no new table.
+"""Chooses each snapshot's topic and key, so that a state can change shape without a new table.
 
-A state that still has its shape of format 1 is kept as it was then, under its stream's id. Any
-other is kept under a topic and a key that carry a fingerprint of the shapes. So releases never
-load one another's snapshots by mistake, and never write to the same place.
+A state that still has its format-1 shape is stored under its stream's id, as it was then. Any other
+is stored under a topic and key that carry a fingerprint of the shapes. So releases never load or
+overwrite one another's snapshots.
 """
 
 import re
@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from infra.stores.shapes import shape_of
 from infra.system.ids import derived_id
 
-# Raise a topic's number when the same events fold to another state of the same shape.
+# Raise a topic's number when `evolve` changes its result but the state's shape stays the same.
 FOLD_REVISIONS: dict[str, int] = {}
 
 _FORMAT_1_SHAPES = {
@@ -26,7 +26,7 @@ _FINGERPRINTED = re.compile(r"snapshot\.\w+\.[0-9a-f]{32}")
 
 class SnapshotLayout:
     def __init__(self, states: Mapping[str, type]) -> None:
-        """`states` has each state's class under the plain topic of its snapshot."""
+        """`states` maps each snapshot topic, without a fingerprint, to its state's class."""
         changed = {
             topic: shape
             for topic, state in sorted(states.items())
@@ -39,11 +39,11 @@ class SnapshotLayout:
         }
 
     def key(self, stream: str, topic: str) -> str:
-        """Given a key in place of the stream, it returns the stream."""
+        """Maps a stream's id to its snapshot's key. The same call maps a key back to the id."""
         return stream if topic in self.topics else f"{int(stream, 16) ^ self._mask:032x}"
 
     def keys(self, stream: str) -> list[str]:
-        """Everywhere that a snapshot of a stream of unknown kind may be."""
+        """Every key under which the stream may have a snapshot, since its kind is not yet known."""
         return list(dict.fromkeys(self.key(stream, topic) for topic in self.topics.values()))
 
     def is_usable(self, stream: str, key: str, topic: str) -> bool:

@@ -43,7 +43,7 @@ _HEAD = (
 )
 _STALE = f"SELECT key, {_HEAD.format('key')} AS head FROM json_each(?) WHERE head != value"
 
-# The casts give a forged value of another type to the verifier, instead of an error.
+# With the casts, a forged value of the wrong type reaches the verifier instead of raising.
 _ROWS = f"""
     SELECT rowid, CAST(originator_id AS TEXT), CAST(originator_version AS INTEGER),
         CAST(topic AS TEXT), CAST(state AS BLOB)
@@ -84,9 +84,9 @@ def connect(path: Path | str, *, durable: bool) -> sqlite3.Connection:
     )
     if connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
         # Two processes that find a new file race to switch it, and SQLite does not wait for that.
-        with Path(f"{path}.lock").open("ab") as turn:
-            if not lock_within(turn.fileno(), LOCK_TIMEOUT_SECONDS):
-                raise sqlite3.OperationalError(f"another process holds {turn.name}")
+        with Path(f"{path}.lock").open("ab") as lock_file:
+            if not lock_within(lock_file.fileno(), LOCK_TIMEOUT_SECONDS):
+                raise sqlite3.OperationalError(f"another process holds {lock_file.name}")
             connection.execute("PRAGMA journal_mode = WAL")
     connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
     connection.execute("PRAGMA fullfsync = ON")
@@ -157,9 +157,9 @@ def _stale(cursor: SQLiteCursor, expected: Versions) -> Versions:
 
 
 def _chunks(events: Sequence[StoredEvent]) -> Iterator[Sequence[StoredEvent]]:
-    """Few statements, of few shapes, so that they stay prepared.
+    """Splits events into a few large INSERTs of recurring sizes, which stay prepared.
 
-    Python gives up its interpreter lock at each one, and a busy server is slow to hand it back.
+    Python releases its interpreter lock for each statement, and a busy server is slow to regain it.
     """
     while events:
         size = len(events) if len(events) <= 32 else min(len(events) // 32 * 32, 1024)
@@ -195,10 +195,10 @@ class SQLiteStore(Store, SQLiteFactory):
         ]
 
     def application_recorder(self) -> ApplicationRecorder:
-        return self._created(_Recorder(self.datastore, EVENTS_TABLE))
+        return self._with_tables(_Recorder(self.datastore, EVENTS_TABLE))
 
     def aggregate_recorder(self, purpose: str = "events") -> AggregateRecorder:
-        return self._created(SQLiteAggregateRecorder(self.datastore, SNAPSHOTS_TABLE))
+        return self._with_tables(SQLiteAggregateRecorder(self.datastore, SNAPSHOTS_TABLE))
 
     def stale(self, expected: Versions) -> Versions:
         with self.datastore.get_connection(commit=False) as connection:
@@ -232,7 +232,7 @@ class SQLiteStore(Store, SQLiteFactory):
             cursor.row_factory = None
             return cursor.execute(query, values).fetchall()
 
-    def _created(self, recorder: R) -> R:
+    def _with_tables(self, recorder: R) -> R:
         with self.datastore.get_connection(commit=True) as connection:
             script = ";".join(["BEGIN IMMEDIATE", *recorder.create_table_statements, "COMMIT"])
             connection.cursor().sqlite_cursor.executescript(script)

@@ -1,10 +1,10 @@
-"""Failures that are nobody's request's fault."""
+"""Errors that are not the fault of the request: a bad setup, an outage, or overload."""
 
 from domain.refusals import Refusal
 
 
 class SetupError(Exception):
-    """Something the operator must mend before Pitledger can run. The message is one line."""
+    """A problem that the operator must fix before Pitledger can run. The message is one line."""
 
 
 class Unavailable(Refusal):

@@ -26,12 +26,12 @@ def is_id(text: str) -> bool:
 
 
 def new_id(now_ms: int) -> str:
-    """Time comes first, so that new streams land side by side in the store's index."""
+    """Makes a random id. It starts with the time, so new streams are adjacent in the index."""
     return f"{now_ms:012x}{secrets.token_hex(10)}"
 
 
 def derived_id(*parts: str) -> str:
-    """The same parts always name the same stream, which the store lets exist only once."""
+    """Makes an id from its parts. The same parts name the same stream, so it is created once."""
     return hash_of("\0".join(parts))[:32]
 
 

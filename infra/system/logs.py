@@ -24,7 +24,7 @@ class _StandardError(io.TextIOBase):
 
 
 def configure_logging() -> None:
-    # Tracebacks become plain text first: a richer form would show locals, and with them seeds.
+    # Tracebacks become plain text first: a richer form would show local variables, including seeds.
     processors: list[Processor] = [
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso", utc=True),

@@ -1,4 +1,4 @@
-"""The plain form of a name. Two names that have the same plain form look the same.
+"""Reduces a name to a plain form, which is the same for names that look alike.
 
 It follows the skeletons of Unicode's UTS #39, except that letter case is kept, and that visible
 ASCII characters all differ: a provider may well issue both `O1` and `0l`.
@@ -38,16 +38,16 @@ def _plain_character(character: str) -> str:
         return "-"
     if character == _BLANK_BRAILLE:
         return " "
-    twin, other_case = _first_twin(character), character.swapcase()
-    if len(other_case) == 1 and other_case != character and twin == _first_twin(other_case):
+    twin, other_case = _representative(character), character.swapcase()
+    if len(other_case) == 1 and other_case != character and twin == _representative(other_case):
         twin = character
     if twin.isascii() or compatible == character:
         return twin
     return "".join(map(_plain_character, compatible))
 
 
-def _first_twin(character: str) -> str:
-    """Of the characters that look like this one, in ASCII if there is one, and in the same case."""
+def _representative(character: str) -> str:
+    """Picks one character to stand for all that look like this: same case, ASCII if possible."""
     nearest = _confusables(character)
     twins = {character, *nearest}.union(*map(_confusables, nearest))
     if character.isupper() or character.islower():
@@ -66,7 +66,7 @@ def _confusables(character: str) -> set[str]:
     # Imported here because its table is slow to load, and most casinos' names are all ASCII.
     from confusable_homoglyphs.confusables import confusables_data
 
-    # The table wraps each right-to-left character in marks.
+    # The table wraps each right-to-left character in direction marks (U+200E).
     entries = confusables_data.get(character) or confusables_data.get(f"\u200e{character}\u200e")
     twins = (entry["c"].strip("\u200e") for entry in entries or ())
     return {twin for twin in twins if len(twin) == 1}

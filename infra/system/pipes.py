@@ -9,7 +9,7 @@ _WAIT_FOR_A_WRITER_MS = 1000
 
 
 def open_file_or_pipe(path: Path) -> BinaryIO:
-    """A pipe that nothing has opened for writing within a second reads as an empty file."""
+    """Opens a file to read. A pipe that gets no writer within a second reads as an empty file."""
     file = open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))  # noqa: SIM115
     arrival = select.poll()
     arrival.register(file, select.POLLIN)

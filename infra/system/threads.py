@@ -1,4 +1,4 @@
-"""The threads on which a server reads. Work that they cannot reach soon is refused."""
+"""A thread pool for a server's reads, which refuses work that it cannot start soon."""
 
 import threading
 import time
@@ -16,7 +16,7 @@ LONGEST_WAIT_SECONDS = 5
 
 
 class BoundedThreads(ThreadPoolExecutor):
-    """As an event loop's default, it bounds every `asyncio.to_thread`. Commits have their own."""
+    """The event loop's default executor, so it bounds every `asyncio.to_thread` but no commit."""
 
     def __init__(self, on_depth: Callable[[int], None]) -> None:
         super().__init__(thread_name_prefix="reader")

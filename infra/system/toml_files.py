@@ -8,7 +8,7 @@ from typing import Any
 MOST_PARTS_IN_A_KEY = 16
 MOST_TABLES = 50_000
 
-# A closing quote is optional, so that no text is scanned twice.
+# The closing quote is optional, so that an unclosed string is not scanned again and again.
 _STRING_OR_COMMENT = re.compile(
     r'''"""(?:[^"\\]+|\\[\s\S]|"(?!""))*+"{0,5}'''
     r"""|'''[\s\S]*?(?:'{3,5}|\Z)"""
@@ -20,7 +20,7 @@ _KEY_OR_VALUE = re.compile(r"[^=,\n]+")
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """Raises ValueError, with the cause."""
+    """Parses TOML. Raises ValueError if it is invalid or exceeds a limit."""
     bare = _STRING_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     for found in _KEY_OR_VALUE.finditer(bare):
         if found[0].count(".") >= MOST_PARTS_IN_A_KEY:

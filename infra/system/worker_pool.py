@@ -1,4 +1,4 @@
-"""Processes for long work, which would otherwise share an interpreter with the bets.
+"""Worker processes for long jobs, which would slow bets down if they shared an interpreter.
 
 The standard library's pool can neither stop a job that has begun nor end with a killed parent.
 """
@@ -31,7 +31,7 @@ _START = (
 
 
 class JobFailed(Exception):
-    """Its message is the traceback from the worker."""
+    """A job raised an unexpected error. The message is the worker's traceback."""
 
 
 class _Worker:
@@ -62,7 +62,7 @@ class _Worker:
         return received
 
     def end(self) -> None:
-        """Blocks until the process is gone. It is given a moment to remove its temporary files."""
+        """Stops the process and waits for it, giving it a moment to remove its temporary files."""
         with suppress(OSError):
             self._channel.shutdown(socket.SHUT_RDWR)
         with suppress(subprocess.TimeoutExpired):
@@ -73,9 +73,10 @@ class _Worker:
 
 
 class WorkerPool:
-    """Starts a process only when none is idle, so its users' limits on jobs bound its size.
+    """Runs jobs in worker processes, and starts a new process whenever none is idle.
 
-    A worker keeps nothing from one job for the next, and the pool belongs to no event loop.
+    The pool sets no limit of its own, so callers must limit their jobs. A worker keeps no state
+    between jobs. Any event loop may use the pool.
     """
 
     def __init__(self) -> None:
@@ -87,7 +88,7 @@ class WorkerPool:
     async def run(
         self, job: Callable[..., T], file: BinaryIO | None = None, *, reuse: bool = True
     ) -> T:
-        """`job` must be picklable, and is given `file` if there is one. Cancelling stops it."""
+        """Runs a picklable `job` in a worker, passing it any `file`. Cancelling stops the job."""
         request, worker = pickle.dumps(job), None
         try:
             worker = (self._take_idle() if reuse else None) or self._start()
@@ -98,7 +99,7 @@ class WorkerPool:
             if isinstance(error, OSError):
                 raise Unavailable("overloaded", "the process for this work failed") from error
             raise
-        (self._keep if reuse else self._drop)(worker)
+        (self._keep_idle if reuse else self._drop)(worker)
         if outcome == "failed":
             raise JobFailed(value)
         if outcome == "refused":
@@ -128,7 +129,7 @@ class WorkerPool:
                 self._drop(worker)
         return None
 
-    def _keep(self, worker: _Worker) -> None:
+    def _keep_idle(self, worker: _Worker) -> None:
         def end_if_still_idle() -> None:
             with self._lock:
                 if self._idle.get(worker) is not timer:

@@ -1,4 +1,4 @@
-"""What runs in a process of the worker pool: one job after another, from its parent's socket.
+"""The main loop of a worker process, which runs the jobs that arrive on its parent's socket.
 
 It imports little, so that it is watching its parent before any slow import begins.
 """
@@ -32,7 +32,7 @@ def main() -> None:
 
 
 def _listen(channel: socket.socket, requests: queue.SimpleQueue[_Request]) -> None:
-    """The socket closes when the parent drops the job or dies, and this process ends with it."""
+    """Queues jobs, and exits when the socket closes because the parent cancelled or died."""
     try:
         while True:
             header, descriptors, _, _ = socket.recv_fds(channel, LENGTH.size, 1)
@@ -50,7 +50,7 @@ def _run(request: bytes, descriptors: list[int]) -> bytes:
             files = [opened.enter_context(os.fdopen(each, "r+b")) for each in descriptors]
             return pickle.dumps(("done", pickle.loads(request)(*files)))
     except Refusal as refusal:
-        # In parts, since pickle would call its constructor with the wrong arguments.
+        # Sent in parts, since unpickling would call its constructor with the wrong arguments.
         return pickle.dumps(("refused", (type(refusal), refusal.args, vars(refusal))))
     except Exception:
         return pickle.dumps(("failed", traceback.format_exc()))
@@ -61,7 +61,7 @@ _scratch_folders: list[str] = []
 
 @contextmanager
 def _scratch_folder() -> Iterator[None]:
-    """Gathers a job's temporary files, so that one that is dropped leaves none behind."""
+    """Gives a job its own temporary folder, so that a cancelled job leaves no files behind."""
     # A job that needs no temporary file must not fail for want of room for one.
     with suppress(OSError):
         tempfile.tempdir = tempfile.mkdtemp(prefix="pitledger-")

@@ -8,7 +8,7 @@ Nothing else in the project may use an old name.
 import inspect
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import wraps
 from importlib import import_module
 from importlib.abc import Loader
@@ -84,36 +84,51 @@ def _add_old_names(module: ModuleType) -> None:
     for path, new in _MEMBERS.get(here, {}).items():
         class_name, old = path.split(".")
         owner = getattr(module, class_name)
-        setattr(owner, old, _old_member(owner, old, new))
+        if inspect.isfunction(inspect.getattr_static(owner, new, None)):
+            _add_old_method(owner, old, new)
+        else:
+            _add_old_attribute(owner, old, new)
 
 
-def _old_member(owner: type, old: str, new: str) -> object:
+def _add_old_attribute(owner: type, old: str, new: str) -> None:
     names = f"{owner.__name__}.{old}", f"{owner.__name__}.{new}"
 
     def read(instance: object) -> Any:
-        _warn(*names, stacklevel=4 if inspect.isfunction(method) else 3)
+        _warn(*names)
         return getattr(instance, new)
 
     def write(instance: object, value: object) -> None:
         _warn(*names)
         setattr(instance, new, value)
 
-    method = inspect.getattr_static(owner, new, None)
-    return _forwarding(method, read) if inspect.isfunction(method) else property(read, write)
+    setattr(owner, old, property(read, write))
 
 
-def _forwarding(method: Callable[..., Any], bound: Callable[[object], Any]) -> Callable[..., Any]:
-    """A real function, so that introspection finds the same signature as before."""
+def _add_old_method(owner: Any, old: str, new: str) -> None:
+    """The old name is a real function, so that introspection finds the same signature as before."""
+    names, method = (f"{owner.__name__}.{old}", f"{owner.__name__}.{new}"), getattr(owner, new)
 
-    def call(self: object, /, *arguments: Any, **keywords: Any) -> Any:
-        return bound(self)(*arguments, **keywords)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        _warn(*names)
+        return method(*arguments, **keywords)
 
-    async def call_async(self: object, /, *arguments: Any, **keywords: Any) -> Any:
-        return await bound(self)(*arguments, **keywords)
+    async def call_async(*arguments: Any, **keywords: Any) -> Any:
+        _warn(*names)
+        return await method(*arguments, **keywords)
 
-    return wraps(method)(call_async if inspect.iscoroutinefunction(method) else call)
+    earlier_hook = vars(owner).get("__init_subclass__")
+
+    def adopt_override(subclass: type) -> None:
+        """Pitledger calls the new name, so an override of the old one must answer to that too."""
+        if earlier_hook:
+            earlier_hook.__func__(subclass)
+        if old in vars(subclass) and new not in vars(subclass):
+            setattr(subclass, new, vars(subclass)[old])
+
+    setattr(owner, old, wraps(method)(call_async if inspect.iscoroutinefunction(method) else call))
+    owner.__init_subclass__ = classmethod(adopt_override)
 
 
-def _warn(old: str, new: str, stacklevel: int = 3) -> None:
+def _warn(old: str, new: str) -> None:
     message = f"{old} is an old Pitledger name: use {new.replace(':', '.')}"
-    warnings.warn(message, DeprecationWarning, stacklevel=stacklevel)
+    warnings.warn(message, DeprecationWarning, stacklevel=3)

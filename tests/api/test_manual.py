@@ -71,7 +71,7 @@ def check_that_the_demo_has_something_for_every_page(admin):
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")):
         for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.is_file(), (page.name, path)
@@ -79,6 +79,14 @@ def test_every_link_in_the_manual_leads_somewhere():
             headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
             assert not anchor or anchor in anchors, (page.name, path, anchor)
+
+
+def test_every_path_that_the_manual_names_exists():
+    pages = (*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"))
+    pattern = r"`((?:api|bench|compat|domain|infra|projections|tests)/[\w./-]*)`"
+    paths = {path for page in pages for path in re.findall(pattern, page.read_text())}
+    # The guide to adding a game has its reader write this one.
+    assert {path for path in paths if not (ROOT / path).exists()} == {"domain/games/high_card.py"}
 
 
 def run(*command, **options):

@@ -3,11 +3,14 @@
 import re
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
+from api.http.rate_limit import RateLimit
 from compat.moved import MEMBERS, MODULES, NAMES, NOW_PACKAGES
 from infra.runner.work import Work
+from infra.system.errors import TooManyRequests
 from tests.support.paths import ROOT
 
 
@@ -52,6 +55,31 @@ def test_an_old_method_or_attribute_stands_for_the_new_one(shared_site):
     with pytest.warns(DeprecationWarning, match="Signer.keeper") as caught:
         assert signer.keeper is signer.state_file
     assert caught[0].filename == __file__
+
+
+def test_pitledger_calls_an_override_that_has_the_old_name():
+    class Counting(RateLimit):
+        calls = 0
+
+        def pass_one(self, now_ms):
+            self.calls += 1
+            super().pass_one(now_ms)
+
+    limit = Counting(1)
+    with pytest.warns(DeprecationWarning, match="pass_one"), pytest.raises(TooManyRequests):
+        limit.admit_one(0)
+        limit.admit_one(1)
+    assert limit.calls == 2
+
+
+def test_the_manuals_names_exist_and_its_example_runs():
+    page = (ROOT / "docs/develop/python-names.md").read_text()
+    rows = re.findall(r"\| `([\w.]+)` \| (.*) \|$", page, re.MULTILINE)
+    assert len(rows) > 15
+    for module, names in rows:
+        assert set(re.findall(r"`(\w+)`", names)) <= vars(import_module(module)).keys()
+    done = run(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], warnings="error")
+    assert "result='win', staked=1000, paid=2000" in done.stdout, done.stderr
 
 
 def test_a_name_that_never_existed_is_still_an_error():

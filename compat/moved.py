@@ -174,6 +174,9 @@ NAMES = {
     "projections.processes.restoring": {
         "carry_out": "projections.processes.restoring:complete_restore"
     },
+    "projections.processes.signing": {
+        "PATROL_SECONDS": "projections.processes.signing:RECHECK_SECONDS"
+    },
     "projections.reports.books": {
         "Findings": "projections.reports.books:ReportContent",
         "Definition": "projections.reports.books:ReportDefinition",
@@ -189,6 +192,9 @@ NAMES = {
         "Signed": "projections.tree.signer_state:SignedCheckpoint",
     },
     "projections.tree.reading": {"regrow": "projections.tree.reading:rebuild_tree"},
+    "projections.tree.signer": {
+        "SECTIONS_IN_A_PATROL": "projections.tree.signer:SECTIONS_PER_RECHECK"
+    },
     "projections.verifier.accounts": {"Purse": "projections.verifier.accounts:AccountState"},
     "projections.verifier.entries": {"harmless": "projections.verifier.entries:safe_to_print"},
     "projections.verifier.files": {"Labelled": "projections.verifier.files:FormatLabel"},
@@ -216,6 +222,7 @@ MEMBERS = {
         "Pit.distrust": "evict",
     },
     "infra.work": {"Outcome.the": "state_of"},
+    "projections.tree.kept": {"SignerStateFile.turn": "lock"},
     "projections.tree.signer": {
         "Signer.patrol": "recheck_old_sections",
         "Signer.stop_over": "stop_if_changed",

@@ -23,19 +23,19 @@ BACKUP_VERSION = 1
 
 _GIVE_A_BACKUP = "give a file that `pitledger backup` or `pitledger export` wrote"
 _DAMAGE = (BadZipFile, zlib.error, EOFError)
-# Hashes are most of what is left at this level, and higher ones take far longer.
+# Higher levels take far longer and gain little, since what remains is mostly hashes.
 _COMPRESSION_LEVEL = 3
 
 
 class Backup(NamedTuple):
-    """A plain export serves as a backup too, and has neither settings nor a note."""
+    """An opened backup. A plain export also counts as one, with neither settings nor a note."""
 
     export: Export
     settings: bytes | None = None
     note: str | None = None
 
     def is_vouched_for(self, key: VerifierKey) -> bool:
-        """The checkpoint covers only the log, and settings decide what a server pays."""
+        """Whether `key` signed the settings, which decide payouts and are not in the checkpoint."""
         text = _note_text(self.export.checkpoint, self.settings or b"")
         return self.note is None or is_signed_text(self.note, text, [key])
 
@@ -67,7 +67,9 @@ def open_backup(path: Path) -> Iterator[Backup]:
             note = _small_member(path, archive, NOTE_MEMBER)
             _check_version(path, note)
             settings = _small_member(path, archive, SETTINGS_FILE)
-            log = io.BufferedReader(_Forwards(held.enter_context(archive.open(LOG_MEMBER))), 2**16)
+            log = io.BufferedReader(
+                _ForwardOnlyReader(held.enter_context(archive.open(LOG_MEMBER))), 2**16
+            )
         except KeyError:
             raise refusal(path, "is a zip file, but no backup", _GIVE_A_BACKUP) from None
         except (*_DAMAGE, OSError, ValueError, RuntimeError) as error:
@@ -79,8 +81,8 @@ def open_backup(path: Path) -> Iterator[Backup]:
             raise _damaged(path, error) from None
 
 
-class _Forwards(io.RawIOBase):
-    """Cannot seek: in a zip file, a look at the end would unpack everything twice."""
+class _ForwardOnlyReader(io.RawIOBase):
+    """A reader that cannot seek. Seeking to a zip member's end would unpack it a second time."""
 
     def __init__(self, member: IO[bytes]) -> None:
         self._member = member
@@ -110,7 +112,7 @@ def _small_member(path: Path, archive: ZipFile, name: str) -> bytes:
 
 
 def _check_version(path: Path, note: bytes) -> None:
-    """Before all else, so that a later release's backup is not taken for a forgery."""
+    """Refuses an unknown version. It runs first, or a newer backup would look like a forgery."""
     found = re.match(rb"pitledger backup\nversion (\d{1,9})\n", note)
     if found and (version := int(found[1])) != BACKUP_VERSION:
         cause = f"is a backup of version {version}, which this release does not know"

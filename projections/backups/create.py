@@ -17,28 +17,28 @@ from projections.verifier.signed_tree import SignedTreeCheck
 
 
 def take_backup(config: Config, file: BinaryIO, progress: Progress) -> Checkpoint:
-    """Raises NotAsSigned if a restore would refuse what was written."""
+    """Writes a backup to `file`. Raises NotAsSigned if a restore would refuse it."""
     path = config.data / SETTINGS_FILE
     settings = path.read_bytes() if path.exists() else b""
     with (
         closing(Casino.open(config, create=False)) as casino,
         open_signer(config, casino) as signer,
     ):
-        # Most likely the wrong database, over which the signer would raise its alarm.
+        # An empty log most likely means the wrong database, and signing it would raise an alarm.
         if casino.head() == 0:
             raise SetupError(f"there is no casino in {casino.store.description}")
         signed, alarm = latest_signed(signer)
         if alarm:
             raise NotAsSigned(alarm.reason)
-        seal = SignedTreeCheck(signed.note, signed.keys)
-        in_use = seal.trust.keys[-1]
-        key = next(k for k in signer.keys.of_log(log_id_of(seal.checkpoint)) if k.key == in_use)
-        sections = seal.watch(signed_sections(signer.tree, signed))
-        counting = with_progress(sections, seal.checkpoint.size, progress)
+        check = SignedTreeCheck(signed.note, signed.keys)
+        in_use = check.trust.keys[-1]
+        key = next(k for k in signer.keys.of_log(log_id_of(check.checkpoint)) if k.key == in_use)
+        sections = check.watch(signed_sections(signer.tree, signed))
+        counting = with_progress(sections, check.checkpoint.size, progress)
         lines = export_lines(signed.note, signed.keys, counting)
-        write_archive(file, seal.checkpoint, lines, settings, key)
-    require_as_signed(seal)
-    return seal.checkpoint
+        write_archive(file, check.checkpoint, lines, settings, key)
+    require_as_signed(check)
+    return check.checkpoint
 
 
 def log_id_of(checkpoint: Checkpoint) -> str:

@@ -1,4 +1,4 @@
-"""Trying a backup out. It reads no data folder and no key, so it can reveal no seed."""
+"""Tests a backup without restoring it. It reads no data folder or key, so it reveals no seed."""
 
 import time
 from collections.abc import Callable
@@ -23,7 +23,7 @@ from projections.verifier.verdict import Verdict, VerifyOptions
 
 
 class Rehearsal(NamedTuple):
-    """A log that fails is not projected, so its commitments are not counted."""
+    """A rehearsal's result. `pending_commitments` is None if the log failed verification."""
 
     verdict: Verdict
     last_event_at_ms: int
@@ -36,19 +36,21 @@ def rehearse(path: Path, terms: VerifyOptions, bar: Callable[[str], Progress]) -
     with stage(path, terms.trusted, bar("Reading entries")) as staged:
         staged.check_settings()
         leaves = ([leaf_of(*row[1:]) for row in page] for page in staged.pages())
-        found, seal, head = examine(leaves, terms.jobs), staged.seal, staged.casino.head()
+        found, check, head = examine(leaves, terms.jobs), staged.seal, staged.casino.head()
         at_ms = staged.casino.read_log(head - 1, 1)[0].recorded.at_ms
         unbalanced, pending = (
             ([], None)
             if found.failure_count
-            else _take_stock(staged, at_ms, bar("Projecting events"))
+            else _reconcile_and_count(staged, at_ms, bar("Projecting events"))
         )
     failures, count = found.failures + unbalanced, found.failure_count + len(unbalanced)
-    verdict = Verdict("export", seal.checkpoint, seal.trust, failures, count, found)
+    verdict = Verdict("export", check.checkpoint, check.trust, failures, count, found)
     return Rehearsal(verdict, at_ms, pending, time.monotonic() - began)
 
 
-def _take_stock(staged: Staged, at_ms: int, progress: Progress) -> tuple[list[Failure], int]:
+def _reconcile_and_count(
+    staged: Staged, at_ms: int, progress: Progress
+) -> tuple[list[Failure], int]:
     with closing(Database(staged.config)) as database:
         projector = Projector(staged.casino, database)
         head = project_from_scratch(projector, staged.casino.head(), progress)

@@ -1,7 +1,7 @@
-"""Putting a backup into an empty store.
+"""Restores a backup into an empty store.
 
 The restore is declared in a temporary copy, which then goes into the store in one transaction. So
-the store holds either no log, or one that says that its seeds are to be retired.
+the store holds either no log, or one that already says that its seeds must be retired.
 """
 
 from collections.abc import Callable, Iterator
@@ -35,7 +35,7 @@ from projections.verifier.sections import Progress
 
 _STILL_SERVED = "a server is still running on this casino: stop it first"
 
-# Those in force afterwards. They are "own" where the folder's differ from the backup's.
+# Which settings apply after the restore. "own" means the folder's, which differ from the backup's.
 WhoseSettings = Literal["backup", "own", "default"]
 
 
@@ -55,11 +55,11 @@ async def restore_backup(
 ) -> RestoredBackup:
     master_keys = _keys_in(config.data)
     require_no_log(config)
-    # Whichever store is filled: that server would go on dealing the seeds that this reveals.
+    # Even if it uses another store, that server would keep dealing seeds that a restore reveals.
     if is_served(config.data):
         raise SetupError(_STILL_SERVED)
     with stage(path, (), bar("Checking the backup")) as staged:
-        _insist_that_it_belongs(staged, config.data, master_keys)
+        _require_own_backup(staged, config.data, master_keys)
         if (settings := _whose_settings(staged, config.data)) == "backup":
             staged.check_settings()
         pit = Pit(staged.casino, master_keys, config.settings, clock)
@@ -69,7 +69,7 @@ async def restore_backup(
                 declared = await declare(pit, call, signer, grounds, last_checkpoint)
             finally:
                 await pit.close()
-        _move_in(staged, config, bar("Writing the log"))
+        _copy_into_store(staged, config, bar("Writing the log"))
     return RestoredBackup(declared, settings)
 
 
@@ -83,8 +83,8 @@ def _keys_in(data: Path) -> MasterKeys:
     return MasterKeys(data)
 
 
-def _insist_that_it_belongs(staged: Staged, data: Path, master_keys: MasterKeys) -> None:
-    """Anyone can sign a log: this one must bear a key that the folder knows as its own."""
+def _require_own_backup(staged: Staged, data: Path, master_keys: MasterKeys) -> None:
+    """Refuses another casino's backup. Anyone can sign a log, so the key must be this folder's."""
     house, mark, signing_keys = staged.house, data / USED_MARK, SigningKeys(data)
     if mark.exists() and mark.read_bytes().strip() != house.log_id.encode():
         raise SetupError(f"{data} belongs to another casino than this backup: check --data")
@@ -103,7 +103,7 @@ def _whose_settings(staged: Staged, data: Path) -> WhoseSettings:
     return "default" if staged.settings is None else "backup"
 
 
-def _move_in(staged: Staged, config: Config, progress: Progress) -> None:
+def _copy_into_store(staged: Staged, config: Config, progress: Progress) -> None:
     def rows() -> Iterator[StoredRow]:
         head = staged.casino.head()
         for page in staged.pages():
@@ -117,7 +117,7 @@ def _move_in(staged: Staged, config: Config, progress: Progress) -> None:
     ):
         if not casino.store.hold_lease():
             raise SetupError(_STILL_SERVED)
-        # First, so that a store that cannot be written to leaves the folder as it was.
+        # Write to the store first, so that if it is read-only the data folder is left unchanged.
         Projector(casino, database).clear()
         signer.tree.prepare()
         signer.tree.truncate(0)

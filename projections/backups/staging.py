@@ -22,7 +22,7 @@ _PAGE = 4096
 
 
 class Staged(NamedTuple):
-    """Its folder never holds a key, so nothing can be served from it."""
+    """The temporary store. Its folder holds no keys, so no server can run on it."""
 
     config: Config
     casino: Casino
@@ -37,7 +37,7 @@ class Staged(NamedTuple):
             after = rows[-1][0]
 
     def check_settings(self) -> None:
-        """The release that took the backup accepted them, but this one may not."""
+        """Raises SetupError if this release rejects the backup's settings."""
         path = self.config.data / SETTINGS_FILE
         path.write_bytes(self.settings or b"")
         try:
@@ -52,14 +52,14 @@ class Staged(NamedTuple):
 
 @contextmanager
 def stage(path: Path, trusted: Sequence[VerifierKey], progress: Progress) -> Iterator[Staged]:
-    """Raises NotAsSigned."""
+    """Unpacks and checks a backup. Raises NotAsSigned if it differs from what was signed."""
     with TemporaryDirectory(prefix="pitledger-") as folder:
         config = Config(Path(folder), Settings())
         with closing(Casino.open(config, create=True)) as casino:
             with open_backup(path) as backup:
-                seal, house = load_export(backup.export, trusted, config.data, casino, progress)
-            if not backup.is_vouched_for(seal.trust.keys[-1]):
+                check, house = load_export(backup.export, trusted, config.data, casino, progress)
+            if not backup.is_vouched_for(check.trust.keys[-1]):
                 raise NotAsSigned(
                     f"its {SETTINGS_FILE} or {NOTE_MEMBER} is not the one that was signed"
                 )
-            yield Staged(config, casino, house, seal, backup.settings)
+            yield Staged(config, casino, house, check, backup.settings)

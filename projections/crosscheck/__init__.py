@@ -1,4 +1,4 @@
-"""Checks that what a live store derives from its log, rows and snapshots, is what the log gives."""
+"""Checks a live store's projected rows and snapshots by deriving them from the log again."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -18,7 +18,7 @@ def check_derived(
     database: Database,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Failure]:
-    """It changes nothing, and play may go on meanwhile. Raises Unavailable if the store is."""
+    """Returns the wrong rows and snapshots. It only reads, so play may go on meanwhile."""
     try:
         rows = _first(wrong_rows(casino, database, on_progress))
         return rows + _first(failure for _, failure in wrong_snapshots(casino))

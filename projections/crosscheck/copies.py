@@ -42,7 +42,7 @@ def copy_table(live: Connection, scratch: Connection, table: Table) -> Table:
 
 
 def raw(column: ColumnElement[Any]) -> ColumnElement[Any]:
-    """Unconverted, because an edited value need not be of its column's type."""
+    """Selects a column without type conversion, since an edited value may be of any type."""
     return type_coerce(column, NullType()).label(None)
 
 

@@ -27,7 +27,7 @@ def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Fa
         return dict(zip(rebuilt.c.keys(), values, strict=False))
 
     keys = rebuilt.primary_key.columns.keys()
-    # A build's name is drawn by chance, so the log does not give it.
+    # `build` is a random id, so it cannot be derived from the log.
     compared = [column.name for column in rebuilt.c if column is not schema.progress.c.build]
     same_row = and_(*(rebuilt.c[key] == copy.c[key] for key in keys))
     edited = or_(*(rebuilt.c[name].is_distinct_from(copy.c[name]) for name in compared))
@@ -47,7 +47,7 @@ def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Fa
 
 
 def _only_assumed(table: Table, name: str, found: Row, right: Row) -> bool:
-    """When an open day will end is taken from local zone rules, which differ between machines."""
+    """Whether only the assumed end of an open day differs, as it may with local zone rules."""
     with suppress(TypeError, msgspec.DecodeError):
         if table.c[name] is schema.booking.c.house:
             return without_assumptions(found[name]) == without_assumptions(right[name])
@@ -55,7 +55,7 @@ def _only_assumed(table: Table, name: str, found: Row, right: Row) -> bool:
 
 
 def contrast(name: str, found: object, right: object) -> str:
-    """Long values are shown from just before the place where they part."""
+    """Describes both values. Long ones are shown from just before their first difference."""
     both = repr(found), repr(right)
     start = 0
     if max(map(len, both)) > _LONGEST_VALUE:
@@ -65,7 +65,7 @@ def contrast(name: str, found: object, right: object) -> str:
 
 
 def shown(value: object) -> str:
-    """Safe for a terminal, and short, whatever was stored."""
+    """Returns a short repr of any stored value that is safe to print on a terminal."""
     return _excerpt(repr(value), 0)
 
 

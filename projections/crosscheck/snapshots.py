@@ -1,4 +1,4 @@
-"""Snapshots lie outside the log, yet accounts are loaded from them. Each is folded again here."""
+"""Checks each snapshot against its events, since snapshots are unsigned but accounts use them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -37,7 +37,7 @@ def wrong_snapshots(casino: Casino) -> Iterator[tuple[StoredSnapshot, Failure]]:
 
 
 def discard_wrong_snapshots(casino: Casino) -> int:
-    """Returns how many there were. Their streams are then loaded from events."""
+    """Deletes the wrong snapshots and returns their count. Those streams then load from events."""
     discarded = 0
     for snapshot, _ in wrong_snapshots(casino):
         casino.discard_snapshot(snapshot)
@@ -46,7 +46,7 @@ def discard_wrong_snapshots(casino: Casino) -> int:
 
 
 def _fold_to(casino: Casino, stream: Stream, version: int) -> Stream:
-    """Stops at the stream's end, however far beyond it the version is."""
+    """Applies the stream's events up to `version`, or to its end if that comes first."""
     while stream.version < version:
         last = min(version, stream.version + _EVENTS_AT_A_TIME)
         try:

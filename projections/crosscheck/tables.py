@@ -1,4 +1,4 @@
-"""Copies the live tables at one position, projects the log up to there afresh, and compares."""
+"""Copies the live tables at one position, rebuilds them from the log up to it, and compares."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -34,7 +34,7 @@ def wrong_rows(
         except _NotComparable as error:
             yield Failure(str(error))
             return
-        # Asked after the copy was made, so an honest projector cannot be beyond it.
+        # The head is read after the copy, so an honest projector cannot be past it.
         if position > (head := casino.head()):
             yield Failure(f"{progress.name}: position is {position}, but the log ends at {head}")
             return
@@ -45,7 +45,7 @@ def wrong_rows(
 
 
 def _copy(database: Database, scratch: Database) -> tuple[int, dict[Table, Table]]:
-    """The position and the copies: none of tables that the next start will make or remake."""
+    """Returns the position and the copies. Missing or outdated tables give no copies."""
     with database.reading() as live:
         if not inspect(live).has_table(progress.name):
             return 0, {}

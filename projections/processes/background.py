@@ -1,4 +1,4 @@
-"""The work behind a server. Each runs a signer; only the lease holder projects and keeps time."""
+"""A server's background loops. All sign, but only the lease holder projects and runs timers."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -25,7 +25,7 @@ SIGNING_SECONDS = 0.25
 RETRY_SECONDS = 1.0
 REBUILD_SECONDS = 1.0
 REBUILD_RETRY_SECONDS = 5.0
-MEND_SECONDS = 3.0
+REPAIR_SECONDS = 3.0
 
 log = structlog.get_logger()
 
@@ -37,7 +37,7 @@ class Background:
         self._projector = projector
         self._queries = Queries(projector)
         self._rebuilding = Rebuilding(projector)
-        self._spare_clocks = FallbackClocks(pit)
+        self._fallback_clocks = FallbackClocks(pit)
         self._tree = signer.tree
         self.has_lease = False
         self._projected: int | None = None
@@ -46,15 +46,15 @@ class Background:
         retiring = asyncio.create_task(repeat(self._retire, RETRY_SECONDS, stop))
         await asyncio.gather(
             repeat(self._hold_lease, TIMER_SECONDS, stop),
-            repeat(self._keep_time, TIMER_SECONDS, stop),
-            repeat(self._keep_time_without_projections, TIMER_SECONDS, stop),
-            repeat(self._mend_projections, MEND_SECONDS, stop, MEND_SECONDS),
-            repeat(self._mend_tree, MEND_SECONDS, stop, MEND_SECONDS),
+            repeat(self._run_timers, TIMER_SECONDS, stop),
+            repeat(self._run_fallback_clocks, TIMER_SECONDS, stop),
+            repeat(self._repair_projections, REPAIR_SECONDS, stop, REPAIR_SECONDS),
+            repeat(self._repair_tree, REPAIR_SECONDS, stop, REPAIR_SECONDS),
             repeat(self._project, POLL_SECONDS, stop),
             repeat(self._rebuild, REBUILD_SECONDS, stop, REBUILD_RETRY_SECONDS),
             repeat(self._signing.keep_up, SIGNING_SECONDS, stop),
         )
-        # It may have minutes of work left, which the next lease holder takes up.
+        # Retiring may have minutes of work left. The next lease holder resumes it.
         retiring.cancel()
         await asyncio.wait([retiring])
 
@@ -62,27 +62,27 @@ class Background:
         self.has_lease = await asyncio.to_thread(self._pit.casino.store.hold_lease)
         return False
 
-    async def _keep_time(self) -> bool:
+    async def _run_timers(self) -> bool:
         if self.has_lease:
-            # A rebuild may have emptied the tables while the log stood still.
+            # Force a projector step: a rebuild may have emptied the tables while the log was idle.
             self._projected = None
             await time_out(self._pit, self._queries)
-            self._spare_clocks.note_timed()
+            self._fallback_clocks.note_timed()
             await close_days_that_are_over(self._pit, self._projector.database)
         return False
 
-    async def _keep_time_without_projections(self) -> bool:
+    async def _run_fallback_clocks(self) -> bool:
         if self.has_lease:
-            await self._spare_clocks.run_if_needed()
+            await self._fallback_clocks.run_if_needed()
         return False
 
-    async def _mend_projections(self) -> bool:
-        """Makes again what is missing or damaged, or could not be made when the server started."""
+    async def _repair_projections(self) -> bool:
+        """Recreates tables that are missing or damaged, or could not be created at startup."""
         if self.has_lease:
             await asyncio.to_thread(self._projector.prepare)
         return False
 
-    async def _mend_tree(self) -> bool:
+    async def _repair_tree(self) -> bool:
         await asyncio.to_thread(self._tree.prepare)
         return False
 
@@ -92,7 +92,7 @@ class Background:
         return False
 
     async def _rebuild(self) -> bool:
-        return self.has_lease and await asyncio.to_thread(self._rebuilding.take_turn)
+        return self.has_lease and await asyncio.to_thread(self._rebuilding.step)
 
     async def _project(self) -> bool:
         return self.has_lease and await asyncio.to_thread(self._project_a_batch)
@@ -103,7 +103,7 @@ class Background:
             self._projected = reached = self._projector.step()
             if reached < head:
                 return True
-        self._spare_clocks.note_projected()
+        self._fallback_clocks.note_projected()
         return False
 
 
@@ -113,7 +113,7 @@ async def repeat(
     stop: asyncio.Event,
     retry_seconds: float = RETRY_SECONDS,
 ) -> None:
-    """Pauses between turns, unless the work says that more is waiting."""
+    """Calls `work` until `stop` is set, pausing between calls unless it returns True for more."""
     while not stop.is_set():
         try:
             pause = 0 if await work() else seconds

@@ -1,6 +1,6 @@
-"""The way back after a clock ran ahead unseen: reopen the days, and book their commands again.
+"""Recovers from a clock that ran ahead unnoticed: reopens the days and rebooks their commands.
 
-Each step can be repeated, so a correction that was cut short is ended by running it again.
+Every step is idempotent, so an interrupted correction is finished by running it again.
 """
 
 import asyncio
@@ -36,7 +36,7 @@ _REDATED_KINDS = ("account.", "session.", "table.")
 class Plan:
     """`reopened` are the days whose cuts are annulled, and `calendar` has the other days' ends.
 
-    `first_ahead` is the position of the first command that bears a time yet to come.
+    `first_ahead` is the position of the first command whose timestamp is in the future.
     """
 
     reopened: list[date]
@@ -56,17 +56,17 @@ async def plan_correction(pit: Pit, projector: Projector, since: date | None = N
 async def correct_clock(
     pit: Pit, call: Call, projector: Projector, grounds: Grounds, since: date | None = None
 ) -> ClockCorrected:
-    """`since` names the first day to reopen, where the wrong times are no longer in the future."""
+    """Records and applies a correction. `since` is the first day to reopen, if not detected."""
     grounds.check()
     plan: Plan | Refusal
     try:
         await plan_correction(pit, projector, since)
         await accept_steps_back(pit, Call(call.caller, call.request_id), grounds)
-        # Until that moment a server may have gone on by its wrong time.
+        # Plan again: until the step back was accepted, a server may have used its wrong time.
         plan = await plan_correction(pit, projector, since)
         await _redate_streams(pit, plan)
     except NotNow as refusal:
-        # It is raised below, unless this is the repeat of a correction that was made.
+        # Raised in `decide`, which does not run if this is a retry of a finished correction.
         plan = refusal
 
     async def decide(work: Work) -> None:
@@ -127,7 +127,7 @@ def _plan(projector: Projector, now_ms: int, since: date | None) -> Plan:
 
 
 def _cut_early(connection: Connection, cuts: list[StandingCut], now_ms: int) -> list[StandingCut]:
-    """The cuts after which a command, or the clock now, bears a time before the day's end."""
+    """Finds days cut too early: a later command, or the clock now, is before the day's end."""
     early, earliest_ms, until = [], now_ms, None
     for each in reversed(cuts):
         earliest_ms, until = (
@@ -166,7 +166,7 @@ async def _redate_streams(pit: Pit, plan: Plan) -> None:
 
 
 def _streams_ahead(casino: Casino, first: int, now_ms: int) -> dict[str, int]:
-    """Each with the version of its first event that bears a time yet to come."""
+    """Maps each stream with future timestamps to the version of its first such event."""
     found: dict[str, int] = {}
     reached, head = first - 1, casino.head()
     while reached < head and (page := casino.read_log(reached, _PAGE)):

@@ -28,14 +28,14 @@ log = structlog.get_logger()
 async def verify_if_due(pit: Pit, config: Config, stop: asyncio.Event) -> None:
     if not await asyncio.to_thread(_is_due, pit.casino):
         return
-    if found := await _verify_aside(config, stop):
+    if found := await _verify_in_subprocess(config, stop):
         if found.failures:
             log.critical("the log does not verify", cause=found.first_failure)
         await enter_in_logbook(pit, found)
 
 
 def _is_due(casino: Casino) -> bool:
-    """By the log's order, since a clock that stepped back would make it due again and again."""
+    """Whether a day closed after the last verification. Uses positions, as clocks can step back."""
     days, logbook = casino.load(DAYS), casino.load(LOGBOOK).state
     if not isinstance(days.state, Days) or days.state.last_closed != days.state.last_cut:
         return False
@@ -44,11 +44,11 @@ def _is_due(casino: Casino) -> bool:
     return casino.positions(LOGBOOK, verified, verified) < closed_at
 
 
-async def _verify_aside(config: Config, stop: asyncio.Event) -> LogVerified | None:
-    """In a process of its own, which gives way to play and can be ended at once.
+async def _verify_in_subprocess(config: Config, stop: asyncio.Event) -> LogVerified | None:
+    """Verifies in a low-priority child process, which can be stopped at once.
 
-    It is killed outright, and its files are removed from here: an exception raised by a signal
-    could land in a finalizer, which would print it and carry on.
+    The child is killed outright and its files are removed from here, because an exception raised by
+    a signal could land in a finalizer, which would print it and carry on.
     """
     context = multiprocessing.get_context("spawn")
     answers, answer = context.Pipe(duplex=False)
@@ -80,21 +80,21 @@ def _verify(config: Config, scratch: str, answer: Connection) -> None:
     from projections.verifier.findings import described
     from projections.verifier.verdict import VerifyOptions
 
-    def give_way(done: int, total: int) -> None:
-        # Only now that it has signed: a starved process must not hold the signer's lock.
+    def lower_priority(done: int, total: int) -> None:
+        # Progress is first reported after signing, so a starved process never holds that lock.
         os.setpriority(os.PRIO_PROCESS, 0, 19)
 
-    def outlive_nobody() -> None:
+    def exit_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             wait([parent.sentinel])
             shutil.rmtree(scratch, ignore_errors=True)
             os._exit(1)
 
     tempfile.tempdir = scratch
-    threading.Thread(target=outlive_nobody, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
     found: LogVerified | str
     try:
-        verdict = verify_store(config, VerifyOptions(), give_way, give_way)
+        verdict = verify_store(config, VerifyOptions(), lower_priority, lower_priority)
     except Exception as error:
         found = first_line(error)
     else:

@@ -29,7 +29,7 @@ async def close_days_that_are_over(pit: Pit, database: Database) -> None:
 
 
 def _closings(casino: Casino, database: Database, version: int) -> list[DayClosed]:
-    """None until the projections have booked all that the days' stream held at this version."""
+    """Returns the cut days' totals, or nothing until the projections reach this version of DAYS."""
     needed = max(casino.positions(DAYS, version, version), default=0)
     with database.snapshot() as connection:
         if (connection.scalar(select(progress.c.position)) or 0) < needed or is_outdated(

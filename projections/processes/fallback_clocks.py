@@ -10,8 +10,8 @@ from infra.commands.tables import keep_time
 from infra.runner.pit import Pit
 from infra.stores.casino import Casino
 
-STAND_IN_AFTER_SECONDS = 1.5
-# A table whose clock is running has had an event lately, so the search need not go back further.
+FALL_BACK_AFTER_SECONDS = 1.5
+# A table with a running clock has a recent event, so older events need not be searched.
 EVENTS_LOOKED_BACK = 100_000
 EVENTS_IN_A_PAGE = 5_000
 
@@ -26,26 +26,26 @@ class FallbackClocks:
         self._due_at_ms: dict[str, int] = {}
 
     def note_projected(self) -> None:
-        """The projections have reached the end of the log."""
+        """Records that the projections have reached the end of the log."""
         self._projected_at = time.monotonic()
 
     def note_timed(self) -> None:
-        """The timers have read the projections."""
+        """Records that the normal timers have run from the projections."""
         self._timed_at = time.monotonic()
 
     async def run_if_needed(self) -> None:
-        if time.monotonic() - min(self._projected_at, self._timed_at) < STAND_IN_AFTER_SECONDS:
+        if time.monotonic() - min(self._projected_at, self._timed_at) < FALL_BACK_AFTER_SECONDS:
             return
-        await asyncio.to_thread(self._read_on, self._pit.casino)
+        await asyncio.to_thread(self._refresh_deadlines, self._pit.casino)
         now_ms = self._pit.clock()
         due = [table for table, due_at_ms in self._due_at_ms.items() if due_at_ms <= now_ms]
-        turns = (keep_time(self._pit, table) for table in due)
-        failures = await asyncio.gather(*turns, return_exceptions=True)
+        ticks = (keep_time(self._pit, table) for table in due)
+        failures = await asyncio.gather(*ticks, return_exceptions=True)
         for table, failure in zip(due, failures, strict=True):
             if failure is not None:
                 log.error("time-out failed", stream=table, cause=str(failure))
 
-    def _read_on(self, casino: Casino) -> None:
+    def _refresh_deadlines(self, casino: Casino) -> None:
         head, changed = casino.head(), set()
         after = max(self._read_to, head - EVENTS_LOOKED_BACK)
         while after < head and (rows := casino.store.read_rows(after, EVENTS_IN_A_PAGE)):

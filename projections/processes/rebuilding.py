@@ -18,11 +18,11 @@ class Rebuilding:
         self._last_seen: Progress | None = None
         self._wait_until = 0.0
 
-    def take_turn(self) -> bool:
-        """Returns whether more is waiting."""
+    def step(self) -> bool:
+        """Does one step of a rebuild, unless another process is on it. Returns True if it did."""
         before = self._projector.staged_progress()
         if before and before != self._last_seen:
-            # Another process has moved it on, and two would only repeat each other's work.
+            # Another process is advancing it, and two would only repeat each other's work.
             self._wait_until = time.monotonic() + ABANDONED_AFTER_SECONDS
         self._last_seen = before
         if time.monotonic() < self._wait_until or not self._projector.step_rebuild():

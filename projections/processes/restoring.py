@@ -1,4 +1,4 @@
-"""Declaring that the log was put back to an older state. Only this lets a stopped signer go on."""
+"""Records that the log was restored to an older state, so that a stopped signer can resume."""
 
 import asyncio
 
@@ -46,31 +46,31 @@ async def restore(
 async def declare(
     pit: Pit, call: Call, signer: Signer, grounds: Grounds, given: str | None
 ) -> LogRestored:
-    """Cites the newer of the signer's last checkpoint and the one that is `given`."""
+    """Records the restore, citing the newer of the signer's last checkpoint and `given`."""
     grounds.check()
-    house, kept = await pit.read(call, Work.house), signer.state_file.read().signed
+    house, signed = await pit.read(call, Work.house), signer.state_file.read().signed
     if given:
-        _check_given(given, signer, house, kept)
-    at_hand = [note for note in (kept and kept.note, given) if note]
-    last = max(at_hand, key=lambda note: Checkpoint.read(note).size, default=None)
+        _check_given(given, signer, house, signed)
+    candidates = [note for note in (signed and signed.note, given) if note]
+    last = max(candidates, key=lambda note: Checkpoint.read(note).size, default=None)
     if last:
         _check_origin(Checkpoint.read(last).origin, house)
-    size, lost = await asyncio.to_thread(_take_stock, signer.tree, last)
+    size, lost = await asyncio.to_thread(_size_and_loss, signer.tree, last)
     return await declare_restore(
         pit,
         call,
         signer.keys,
         grounds,
         last_checkpoint=last,
-        last_keys=kept.keys if kept else (),
+        last_keys=signed.keys if signed else (),
         kept=size,
         lost=lost,
     )
 
 
 async def complete_restore(pit: Pit, signer: Signer, projector: Projector) -> None:
-    """What a declared restore calls for. If it is cut short, the next server to start ends it."""
-    # At once, since until then nothing holds the new origin to one tree.
+    """Signs the restored log and retires its seeds. If interrupted, the next server finishes."""
+    # Sign first: until a checkpoint exists, the log could be changed under the new origin.
     await asyncio.to_thread(signer.sign)
     await asyncio.to_thread(projector.prepare)
     await retire_commitments(pit, projector)
@@ -78,7 +78,7 @@ async def complete_restore(pit: Pit, signer: Signer, projector: Projector) -> No
 
 
 def renew_snapshots(projector: Projector) -> None:
-    """A backup has none, and without them an old account is slow to load."""
+    """Snapshots the long streams. A backup has no snapshots, so old accounts would load slowly."""
     projector.catch_up()
     with projector.database.reading() as connection:
         ids = [HOUSE, *connection.scalars(select(players.c.id))]
@@ -88,16 +88,16 @@ def renew_snapshots(projector: Projector) -> None:
 
 
 def _is_live_and_whole(pit: Pit, signer: Signer) -> bool:
-    kept = signer.state_file.read()
-    if kept.alarm or kept.signed is None or pit.casino.store.hold_lease():
+    state = signer.state_file.read()
+    if state.alarm or state.signed is None or pit.casino.store.hold_lease():
         return False
-    return signer.extends(kept.signed)
+    return signer.extends(state.signed)
 
 
-def _check_given(note: str, signer: Signer, house: House, kept: SignedCheckpoint | None) -> None:
+def _check_given(note: str, signer: Signer, house: House, signed: SignedCheckpoint | None) -> None:
     if not any(Note.read(note).is_signed_by(each.key) for each in signer.keys.of_log(house.log_id)):
         raise BadInput(_OPTION, f"is not signed by any key in {signer.keys.file.path}")
-    if kept and kept.checkpoint.origin != Checkpoint.read(note).origin:
+    if signed and signed.checkpoint.origin != Checkpoint.read(note).origin:
         raise BadInput(
             _OPTION,
             f"a restore lies between it and {SIGNER_FILE}: give only the newer of the two",
@@ -105,7 +105,7 @@ def _check_given(note: str, signer: Signer, house: House, kept: SignedCheckpoint
 
 
 def _check_origin(origin: str, house: House) -> None:
-    """The signer would not follow a restore that cited the wrong line of checkpoints."""
+    """Refuses a checkpoint of another log or from before a restore. The signer would reject it."""
     first = first_origin(house.log_id)
     if not f"{origin}/".startswith(f"{first}/"):
         raise SetupError(f"{SIGNER_FILE} is of another log, {origin}: check --data")
@@ -116,8 +116,8 @@ def _check_origin(origin: str, house: House) -> None:
         )
 
 
-def _take_stock(tree: Tree, last: str | None) -> tuple[int, int]:
-    """The log's size, and the least that it can have lost."""
+def _size_and_loss(tree: Tree, last: str | None) -> tuple[int, int]:
+    """Returns the log's size, and the minimum number of entries lost since checkpoint `last`."""
     tree.prepare()
     tree.repair()
     with tree.at(tree.casino.head()) as view:

@@ -1,6 +1,6 @@
-"""After a new master key or a restore, no seed that was sealed before may be bet on.
+"""Retires the seeds sealed before a restore or a new master key, so that nobody bets on them.
 
-It is safe to stop and repeat: the house says that it is retiring until all is done.
+It is safe to interrupt and repeat: `house.retiring` stays set until all are done.
 """
 
 import asyncio
@@ -46,7 +46,7 @@ async def retire_commitments(pit: Pit, projector: Projector) -> None:
     async def void_if_older(pit: Pit, round_id: str) -> None:
         await _void_if_older(pit, house, round_id)
 
-    # Tables that were emptied meanwhile would have hidden some of them, so it then goes again.
+    # Repeat if the tables were rebuilt meanwhile, since this pass may then have missed rows.
     covered = None
     while (build := (await asyncio.to_thread(projector.progress)).build) != covered:
         await for_each(players, retire_players_commitment)

@@ -12,7 +12,7 @@ from infra.system.errors import SetupError
 from projections.tree.identity import SignerIdentity
 from projections.tree.signer import Signer, SignerStopped
 
-PATROL_SECONDS = 1
+RECHECK_SECONDS = 1
 ALARM_SECONDS = 60
 
 log = structlog.get_logger()
@@ -22,11 +22,11 @@ class Signing:
     def __init__(self, pit: Pit, signer: Signer) -> None:
         self._pit = pit
         self._signer = signer
-        self._looked_at = -1
-        self._next_patrol = 0.0
+        self._last_head = -1
+        self._next_recheck = 0.0
         self._next_alarm = 0.0
         self._next_clearing = 0.0
-        self._reason_to_enter: str | None = None
+        self._unrecorded_reason: str | None = None
 
     async def keep_up(self) -> bool:
         try:
@@ -45,15 +45,15 @@ class Signing:
         if time.monotonic() >= self._next_alarm:
             self._next_alarm = time.monotonic() + ALARM_SECONDS
             log.critical("the signer has stopped", cause=reason)
-            self._reason_to_enter = reason
-        # Tried at every turn until the log takes it, since the log may be what has failed.
-        if self._reason_to_enter:
-            signer = await asyncio.to_thread((await self._identity()).keep)
-            await raise_alarm(self._pit, signer, self._reason_to_enter)
-            self._reason_to_enter = None
+            self._unrecorded_reason = reason
+        # Retried on every pass until it is recorded, since the store itself may be what failed.
+        if self._unrecorded_reason:
+            signer = await asyncio.to_thread((await self._identity()).save)
+            await raise_alarm(self._pit, signer, self._unrecorded_reason)
+            self._unrecorded_reason = None
 
     async def _report_signing(self) -> None:
-        """Also from time to time, since a log that was put back may have lost the clearing."""
+        """Clears this signer's alarms. It repeats, because a restore may undo the clearing."""
         self._next_alarm = 0.0
         if time.monotonic() >= self._next_clearing:
             identity = await self._identity()
@@ -67,11 +67,11 @@ class Signing:
 
     def _sign_if_due(self) -> bool:
         head = self._pit.casino.head()
-        if time.monotonic() >= self._next_patrol:
-            self._next_patrol = time.monotonic() + PATROL_SECONDS
+        if time.monotonic() >= self._next_recheck:
+            self._next_recheck = time.monotonic() + RECHECK_SECONDS
             self._signer.recheck_old_sections()
-        elif head == self._looked_at:
+        elif head == self._last_head:
             return False
-        self._looked_at = head
+        self._last_head = head
         self._signer.sign()
         return True

@@ -1,4 +1,4 @@
-"""What a server does about its derived tables before it listens. None of it can stop the start."""
+"""Prepares the projections and the tree before a server listens, and finishes any restore."""
 
 import asyncio
 from collections.abc import Callable

@@ -11,10 +11,10 @@ ALARM_FILE = "alarm.id"
 
 
 class SignerIdentity:
-    """It is derived from the machine and the data folder, so a full disk cannot lose it.
+    """Derived from the host name and the data folder's path, so a full disk cannot lose it.
 
-    While an alarm stands it is also kept in the folder, which may be mended under another
-    host name or path, as when a container is replaced.
+    While an alarm is raised the id is also saved in the folder, because the server may come back
+    under another host name or path, as when a container is replaced.
     """
 
     def __init__(self, data: Path, salt: str) -> None:
@@ -22,11 +22,11 @@ class SignerIdentity:
         self._derived = derived_id("signer", salt, socket.gethostname(), str(data.resolve()))
 
     def all(self) -> set[str]:
-        return {self._derived, self._kept() or self._derived}
+        return {self._derived, self._saved_id() or self._derived}
 
-    def keep(self) -> str:
-        if kept := self._kept():
-            return kept
+    def save(self) -> str:
+        if saved := self._saved_id():
+            return saved
         with suppress(OSError):
             write_durably(self._path, f"{self._derived}\n".encode())
         return self._derived
@@ -35,7 +35,7 @@ class SignerIdentity:
         with suppress(OSError):
             self._path.unlink()
 
-    def _kept(self) -> str | None:
+    def _saved_id(self) -> str | None:
         with suppress(OSError, ValueError), self._path.open() as file:
             if is_id(text := file.read(64).strip()):
                 return text

@@ -1,4 +1,4 @@
-"""The whole of a store's log as it was signed, for an export or a check."""
+"""Reads a store's whole log as it was signed, for an export or a verification."""
 
 from collections.abc import Iterator
 
@@ -15,9 +15,9 @@ from projections.verifier.sections import SECTION_SIZE, Section
 
 
 def latest_signed(signer: Signer) -> tuple[SignedCheckpoint, Alarm | None]:
-    """A new checkpoint, or else the last one, and why the signer has stopped.
+    """Signs a new checkpoint. If the signer has stopped, returns the last one and the alarm.
 
-    Raises LaterFormat if the house, which names the key in use, is beyond this release.
+    Raises LaterFormat if this release cannot read the house, which names the key in use.
     """
     signer.tree.prepare()
     try:
@@ -34,7 +34,7 @@ def latest_signed(signer: Signer) -> tuple[SignedCheckpoint, Alarm | None]:
         return signer.sign(), None
     except SignerStopped as stopped:
         if isinstance(stopped.__cause__, OSError):
-            # That says nothing about the log, so it is no failed check.
+            # A file error says nothing about the log, so it is not reported as a failed check.
             raise SetupError(stopped.alarm.reason) from None
         if (signed := signer.state_file.read().signed) is None:
             raise SetupError(f"nothing has been signed here: {stopped.alarm.reason}") from None
@@ -42,7 +42,7 @@ def latest_signed(signer: Signer) -> tuple[SignedCheckpoint, Alarm | None]:
 
 
 def signed_sections(tree: Tree, signed: SignedCheckpoint) -> Iterator[Section]:
-    """The events that are there now, beside the hashes that were signed, to show what changed."""
+    """Yields each section's current events with its signed hashes, so that changes show."""
     with tree.at(signed.position) as view:
         full = min(view.full_sections, signed.full_sections)
     try:
@@ -60,16 +60,16 @@ def signed_sections(tree: Tree, signed: SignedCheckpoint) -> Iterator[Section]:
 
 
 def rebuild_tree(signer: Signer) -> bool:
-    """Makes the stored tree again. Not if the log has changed: the old tree shows where."""
+    """Rebuilds the stored tree, or returns False if the log changed: the old tree shows where."""
     tree = signer.tree
     tree.prepare()
-    signed, fitting = signer.state_file.read().signed, tree.sound_frontier(Frontier())
+    signed, sound = signer.state_file.read().signed, tree.sound_frontier(Frontier())
     if signed:
-        # A tree that fits the log, and has the signed root, spares hashing the log again.
-        is_proven = fitting.size >= signed.full_sections and signer.extends(signed)
+        # If the stored tree matches the log and the signed root, a second pass is not needed.
+        is_proven = sound.size >= signed.full_sections and signer.extends(signed)
         if not (is_proven or is_intact(tree.casino, signed)):
             return False
-    tree.repair(fitting)
+    tree.repair(sound)
     return True
 
 
@@ -79,7 +79,7 @@ def is_only_the_tree_damaged(tree: Tree, signed: SignedCheckpoint) -> bool:
 
 
 def is_intact(casino: Casino, signed: SignedCheckpoint) -> bool:
-    """Whether every event that was signed is still there, judged by the events alone."""
+    """Whether the log still hashes to the signed root, without relying on the stored tree."""
     frontier, after = Frontier(), BEFORE_THE_LOG
     while rows := [row for row in casino.read_leaves(after, 4096) if row[0] <= signed.position]:
         for _, leaf in rows:

@@ -21,7 +21,7 @@ from projections.verifier.receipts import RECEIPT, ProvenEvent, Receipt, Withhel
 def make_receipt(
     tree: Tree, signed: SignedCheckpoint, round_: Round, player: str | None
 ) -> Receipt:
-    """The checkpoint must cover the round. Of a shared one, only this player's seat is named."""
+    """Builds the receipt of a round that `signed` covers, hiding who else sat at the table."""
     casino, size = tree.casino, signed.checkpoint.size
     with tree.at(signed.position) as view:
 

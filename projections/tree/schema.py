@@ -1,4 +1,4 @@
-"""Only the tree's upper levels are stored. Below a section, hashes are made again from the log."""
+"""The tree's tables. They hold its upper levels; hashes within a section come from the log."""
 
 from sqlalchemy import BigInteger, Column, Integer, LargeBinary, MetaData, SmallInteger, Table
 
@@ -6,7 +6,7 @@ metadata = MetaData()
 
 _Number = BigInteger().with_variant(Integer, "sqlite")
 
-# Positions may have gaps, so this is also what gives each event its dense index.
+# Positions may have gaps, so `last_position` is also what maps a position to a leaf's index.
 sections = Table(
     "tree_sections",
     metadata,

@@ -1,7 +1,7 @@
-"""Signs the tree, but never one that contradicts what it signed before.
+"""Signs checkpoints of the tree, and refuses if one would contradict an earlier one.
 
-Every server has a signer and a memory of its own, so none relies on the database to say what
-another has signed. The same log gives them all the same checkpoints.
+Every server has its own signer and state file, so none trusts the database to say what was signed.
+Given the same log, they all sign the same checkpoints.
 """
 
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ from projections.tree.tree import Tree
 from projections.tree.view import TreeDamaged
 from projections.verifier.sections import SECTION_SIZE
 
-SECTIONS_IN_A_PATROL = 8
+SECTIONS_PER_RECHECK = 8
 
 
 class SignerStopped(Unavailable):
@@ -45,43 +45,43 @@ class Signer:
         self.tree = tree
         self.keys = SigningKeys(data)
         self.state_file = SignerStateFile(data)
-        self._patrolled = 0
+        self._recheck_at = 0
 
     def sign(self) -> SignedCheckpoint:
-        """Covers every command acknowledged before the call. It is kept before it is shown."""
-        with self._turn() as kept:
+        """Signs a checkpoint covering every acknowledged command, and saves it before returning."""
+        with self._locked_state() as state:
             try:
-                now = SignerState(signed := self._sign_after(kept), None)
+                now = SignerState(signed := self._sign_after(state), None)
             except SignerStopped as stopped:
-                if stopped.alarm != kept.alarm:
-                    self.state_file.write(SignerState(kept.signed, stopped.alarm))
+                if stopped.alarm != state.alarm:
+                    self.state_file.write(SignerState(state.signed, stopped.alarm))
                 raise
-            if now != kept:
+            if now != state:
                 self.state_file.write(now)
             return signed
 
     def recheck_old_sections(self) -> None:
-        """Hashes a few old sections again, newest first, so that a change is met unasked."""
+        """Rehashes the next few old sections, newest first, to find tampering in the background."""
         signed = self.state_file.read().signed
         if signed is None or not signed.full_sections:
             return
         count = signed.full_sections
-        due = [(self._patrolled - n - 1) % count for n in range(min(SECTIONS_IN_A_PATROL, count))]
-        self._patrolled = due[-1]
+        due = [(self._recheck_at - n - 1) % count for n in range(min(SECTIONS_PER_RECHECK, count))]
+        self._recheck_at = due[-1]
         if (changed := self._first_changed(due, signed)) is not None:
             self.stop_if_changed(changed)
 
     def stop_if_changed(self, section: int) -> None:
-        with self._turn() as kept:
-            if kept.signed and not kept.alarm and self._is_changed(section, kept.signed):
+        with self._locked_state() as state:
+            if state.signed and not state.alarm and self._is_changed(section, state.signed):
                 first = section * SECTION_SIZE
                 last = first + SECTION_SIZE - 1
                 where = f"entries {first} to {last}, or the stored tree over them, have changed"
-                reason = f"{_contradiction(kept.signed)}: {where}"
-                self.state_file.write(SignerState(kept.signed, Alarm(reason, section)))
+                reason = f"{_contradiction(state.signed)}: {where}"
+                self.state_file.write(SignerState(state.signed, Alarm(reason, section)))
 
     def extends(self, last: SignedCheckpoint) -> bool:
-        """By the stored tree and the newest events. Older ones are the patrol's to check."""
+        """Whether the log extends `last`, checking only the stored tree and the newest events."""
         _, size, root = last.checkpoint
         try:
             self.tree.grow(last.position)
@@ -93,25 +93,25 @@ class Signer:
         return not last.full_sections or self.tree.is_sound(last.full_sections - 1, last.position)
 
     @contextmanager
-    def _turn(self) -> Iterator[SignerState]:
+    def _locked_state(self) -> Iterator[SignerState]:
         try:
-            with self.state_file.turn():
+            with self.state_file.lock():
                 yield self.state_file.read()
         except OSError as error:
             reason = f"{SIGNER_FILE} cannot be kept in the data folder: {error.strerror}"
             raise SignerStopped(Alarm(reason)) from error
 
-    def _sign_after(self, kept: SignerState) -> SignedCheckpoint:
+    def _sign_after(self, state: SignerState) -> SignedCheckpoint:
         try:
             house, head = self._house_and_head()
-            key, last = self.keys.in_use(house), kept.signed
+            key, last = self.keys.in_use(house), state.signed
         except (BrokenStream, SetupError) as error:
             raise SignerStopped(Alarm(str(error))) from None
         if last and last.checkpoint.origin != house.origin:
             self._check_declared(last.checkpoint.origin, house)
             last = None
-        if last and kept.alarm and self._is_changed(kept.alarm.section, last):
-            raise SignerStopped(kept.alarm)
+        if last and state.alarm and self._is_changed(state.alarm.section, last):
+            raise SignerStopped(state.alarm)
         if last and not self.extends(last):
             raise SignerStopped(Alarm(_contradiction(last)))
 
@@ -120,7 +120,7 @@ class Signer:
                 size, root, tail_root, tail_marks = grown
                 note = key.sign(Checkpoint(house.origin, size, root).text)
                 return SignedCheckpoint(note, house.signing_keys, head, tail_root, tail_marks)
-            # What is stored beyond the last checkpoint was never signed here, and can be redone.
+            # This signer never signed the sections past its last checkpoint, so it can redo them.
             self.tree.truncate(last.full_sections if last else 0)
         raise SignerStopped(Alarm("the stored tree does not fit the log"))
 
@@ -141,11 +141,11 @@ class Signer:
         is_new = newest >= (last.full_sections if last else 0)
         if is_new and not self.tree.is_sound(newest, head):
             return None
-        is_sure = is_consistent(old_size, old_root, size, root, proof)
-        return (size, root, tail.root, tail.marks) if is_sure else None
+        is_proven = is_consistent(old_size, old_root, size, root, proof)
+        return (size, root, tail.root, tail.marks) if is_proven else None
 
     def _house_and_head(self) -> tuple[House, int]:
-        """Both as of one moment, since a checkpoint's origin and key depend on where it ends."""
+        """Reads both at one moment, since a checkpoint's origin and key depend on where it ends."""
         casino = self.tree.casino
         while True:
             house, head = casino.load(HOUSE), casino.head()
@@ -173,9 +173,9 @@ class Signer:
         return self._first_changed([section], last) is not None
 
     def _first_changed(self, sections: list[int], last: SignedCheckpoint) -> int | None:
-        """By proofs up to the signed root, since the stored hashes can be rewritten too."""
+        """Checks each section against the signed root, since stored hashes can be forged too."""
         _, size, root = last.checkpoint
-        # The stored tree is not durable, and to have lost some of it is no change.
+        # The stored tree is not durable. Losing part of it is not tampering, so grow it back.
         with suppress(TreeDamaged):
             self.tree.grow(last.position)
         with self.tree.at(last.position) as view:

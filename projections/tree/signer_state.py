@@ -1,4 +1,4 @@
-"""The signer's memory. It is a file, so that whoever can change the database cannot change it."""
+"""The signer's last checkpoint and alarm, in a file so that database access cannot alter them."""
 
 import math
 from contextlib import AbstractContextManager
@@ -21,7 +21,7 @@ _LARGEST_FILE_BYTES = 2**20
 
 
 class SignedCheckpoint(Struct, frozen=True):
-    """A checkpoint, where it ends in the store, and the section that was not yet full."""
+    """A signed checkpoint, the log position where it ends, and the hashes of its last section."""
 
     note: str
     keys: tuple[SigningKey, ...]
@@ -39,7 +39,7 @@ class SignedCheckpoint(Struct, frozen=True):
 
 
 class Alarm(Struct, frozen=True):
-    """`section` is one whose events were found changed. It must be put right first."""
+    """Why the signer stopped. If `section` is set, it resumes only once that one is put right."""
 
     reason: str
     section: int | None = None
@@ -54,20 +54,20 @@ class SignerStateFile:
     def __init__(self, data: Path) -> None:
         self.data = data
         self._path = data / SIGNER_FILE
-        # A command waits for a signer that is catching up on a long log. A server sets a limit.
+        # A CLI command waits as long as another signer holds the lock. A server sets a limit.
         self.longest_wait_seconds = math.inf
 
-    def turn(self) -> AbstractContextManager[None]:
-        """All the processes that share a data folder sign one at a time."""
+    def lock(self) -> AbstractContextManager[None]:
+        """Locks the data folder, so that the processes that share it sign one at a time."""
         return locked(self._path.parent, self.longest_wait_seconds)
 
     def read(self) -> SignerState:
         try:
             with open_file_or_pipe(self._path) as file:
-                kept = msgspec.json.decode(read_text(file, _LARGEST_FILE_BYTES), type=SignerState)
-            if kept.signed:
-                Checkpoint.read(kept.signed.note)
-            return kept
+                state = msgspec.json.decode(read_text(file, _LARGEST_FILE_BYTES), type=SignerState)
+            if state.signed:
+                Checkpoint.read(state.signed.note)
+            return state
         except FileNotFoundError:
             return SignerState(None, None)
         except OSError as error:
@@ -78,7 +78,7 @@ class SignerStateFile:
             ) from None
 
     def alarm(self) -> Alarm | None:
-        """A signer that cannot read its memory is stopped too."""
+        """Returns the current alarm, if any. An unreadable state file counts as one."""
         try:
             return self.read().alarm
         except SetupError as error:

@@ -1,4 +1,4 @@
-"""Grows the stored tree behind the log. It can be killed anywhere, and two can run at once."""
+"""Extends the stored tree as the log grows. It is safe to kill, and two can run at once."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -43,15 +43,15 @@ class Tree:
             _truncate(connection, sections_kept)
 
     def repair(self, known_to_fit: Frontier | None = None) -> None:
-        """Makes the tree again from the first stored section that does not fit the log."""
-        fitting = known_to_fit or self.sound_frontier(Frontier())
+        """Rebuilds the tree from the first stored section that does not match the log."""
+        sound = known_to_fit or self.sound_frontier(Frontier())
         with self._database.writing() as connection:
             # A server may have added sections meanwhile, and may be reading them.
-            _truncate(connection, self.sound_frontier(fitting).size)
+            _truncate(connection, self.sound_frontier(sound).size)
         self.grow(self.casino.head())
 
     def sound_frontier(self, frontier: Frontier) -> Frontier:
-        """Takes the frontier on through the stored sections, for as long as they fit the log."""
+        """Advances the frontier over the stored sections, up to the first that is wrong."""
         with suppress(TreeDamaged), self.at(self.casino.head()) as view:
             while frontier.size < view.full_sections and _add_if_it_fits(view, frontier):
                 pass
@@ -104,7 +104,7 @@ class Tree:
 
 
 def _add_if_it_fits(view: TreeView, frontier: Frontier) -> bool:
-    """Adds the next section to the frontier, if all that is stored for it is right."""
+    """Adds the next section to the frontier if its stored hashes all match the log."""
     section, end = view.section(frontier.size), (frontier.size + 1) * SECTION_SIZE
     hashes = [leaf_hash(leaf) for leaf in section.leaves]
     if (root_of(hashes), marks_of(hashes)) != (section.root, section.marks):

@@ -1,4 +1,4 @@
-"""The tree as it stood at one position of the log. It reads only what it is asked about."""
+"""The tree as it stood at one position of the log. Sections are read on demand."""
 
 from bisect import bisect_left
 from functools import cached_property
@@ -19,7 +19,7 @@ from infra.system.errors import Unavailable
 from projections.tree.schema import nodes, sections
 from projections.verifier.sections import SECTION_HEIGHT, SECTION_SIZE, Section, marks_of
 
-# Below any position, so that an event slipped in before the first is seen too.
+# Lower than any position, so that an event inserted before the first one is also read.
 BEFORE_THE_LOG = -(2**62)
 
 _MOST_IN_A_SECTION = 16 * SECTION_SIZE
@@ -81,7 +81,7 @@ class TreeView:
         return leaves[offset]
 
     def section(self, number: int) -> Section:
-        """The one after the last full section is whatever follows, up to this view's position."""
+        """Returns a stored section, or the unfinished last one up to this view's position."""
         if number >= self.full_sections:
             at, leaves = self.entries(number, self._position)
             hashes = [leaf_hash(leaf) for leaf in leaves]
@@ -130,7 +130,7 @@ class TreeView:
 
 
 class TreeDamaged(Unavailable):
-    """The stored tree does not fit the log, or itself."""
+    """The stored tree is incomplete, or does not match the log."""
 
 
 def _incomplete() -> TreeDamaged:

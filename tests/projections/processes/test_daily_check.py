@@ -32,7 +32,9 @@ def test_a_check_that_is_stopped_says_nothing_and_leaves_nothing(
 ):
     async def stop_midway():
         stop = asyncio.Event()
-        check = asyncio.create_task(daily_check._verify_aside(Config(tmp_path, Settings()), stop))
+        check = asyncio.create_task(
+            daily_check._verify_in_subprocess(Config(tmp_path, Settings()), stop)
+        )
         while not ((tmp_path / "began").exists() or check.done()):  # noqa: ASYNC110
             await asyncio.sleep(0.01)
         if told == "the server":

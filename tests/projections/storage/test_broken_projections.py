@@ -21,8 +21,8 @@ from tests.support.site import Site
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
     monkeypatch.setattr(starting, "LONGEST_WAIT_SECONDS", 1)
-    monkeypatch.setattr(fallback_clocks, "STAND_IN_AFTER_SECONDS", 0.2)
-    monkeypatch.setattr(background, "MEND_SECONDS", 0.2)
+    monkeypatch.setattr(fallback_clocks, "FALL_BACK_AFTER_SECONDS", 0.2)
+    monkeypatch.setattr(background, "REPAIR_SECONDS", 0.2)
 
 
 @contextmanager

@@ -122,7 +122,7 @@ def test_a_receipt_from_another_casino_fails_against_your_key(site, shared_site,
 def test_a_signed_receipt_for_a_wrong_payout_fails(site, saved):
     player = site.admin.new_player()
     round_ = player.finish(site.deal(player))
-    with site.services.signer.state_file.turn():
+    with site.services.signer.state_file.lock():
         forge(site.config, round_["id"], round_["step"], lambda was: was.replace(",1000,", ",999,"))
         (site.config.data / "signer.json").unlink(missing_ok=True)
     (failure,) = verdict_on(saved(receipt_of(player, round_["id"]))).failures

@@ -1,7 +1,7 @@
 """The record that opens every transaction in the log: who asked for what, and what it touched.
 
-It is a stream of its own. Under an idempotency key the stream is named from the caller and the
-key, so the store itself refuses a second copy.
+Each record is a stream of its own. With an idempotency key, the stream's id is derived from the
+caller and the key, so the store itself refuses a second copy.
 """
 
 from typing import Literal, NamedTuple
@@ -23,10 +23,10 @@ class Touched(NamedTuple):
 
 
 class CommandRecorded(Event, frozen=True):
-    """The command's events follow this one in the log, with nothing in between.
+    """Records a command. Its events follow this one in the log, with nothing in between.
 
-    `actor` is a player's or a staff key's id. `on_behalf_of` is the player whom someone else
-    acted for. `streams` holds the versions from which the answer can be drawn again.
+    `actor` is a player's or a staff key's id. `on_behalf_of` is the player whom someone else acted
+    for. `streams` holds the versions from which a repeated request's answer is rebuilt.
     """
 
     topic = "command.recorded"

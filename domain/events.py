@@ -14,11 +14,10 @@ class Event(
     tag_field="schema",
     gc=False,
 ):
-    """An immutable fact.
+    """An immutable fact, stored as an array: the schema version (`tag`), then the fields in order.
 
-    It is stored as an array: the schema version (`tag`), then the fields in the order declared.
-    Stored bytes are never rewritten, so a released event keeps its topic and its fields;
-    a change is a new class with a higher tag, to which `domain.schemas` lifts the old one.
+    Stored bytes are never rewritten, so a released event keeps its topic and its fields. To change
+    one, add a class with a higher tag, and convert the old one to it in `domain.schemas`.
     """
 
     topic: ClassVar[str]
@@ -34,7 +33,7 @@ class Recorded(Struct, frozen=True):
 
     @property
     def originator_version(self) -> int:
-        """The version, under the name by which an event store asks for it."""
+        """The version, under the name that the eventsourcing library expects."""
         return self.version
 
 
@@ -50,13 +49,13 @@ class BrokenStream(Exception):
 
 
 class LaterFormat(BrokenStream):
-    """A well-formed event that this release does not know. Only a signature shows it honest."""
+    """A well-formed event that this release does not know: from a later one, or else forged."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(cause)
         self.cause = cause
 
     def __str__(self) -> str:
-        # The cause may quote the log, and a terminal would obey some of that.
+        # The cause may quote the log, so remove control characters that a terminal would act on.
         cause = "".join(each if each.isprintable() else "?" for each in self.cause[:400])
         return f"{cause}, so it was written by a later release; use a newer Pitledger"

@@ -29,7 +29,7 @@ def check_amount(field: str, amount: int) -> None:
 
 
 def share(amount: int, numerator: int, denominator: int) -> int:
-    """That fraction of the amount, exactly. Rule sets are checked at load so that it divides."""
+    """Returns that fraction of the amount. Rule sets are checked at load so that it is whole."""
     part, remainder = divmod(amount * numerator, denominator)
     if remainder:
         raise ArithmeticError(f"{numerator}/{denominator} of {amount} is not a whole amount")

@@ -2,7 +2,7 @@
 
 
 class Refusal(Exception):
-    """`code` is stable for programs to match; `detail` is for people."""
+    """A command was turned down. `code` is stable for programs to match; `detail` is for people."""
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(detail)

@@ -1,7 +1,7 @@
-"""The one place where stored bytes become events of today's schemas.
+"""Decodes stored bytes into events of the current schemas. Nothing else does.
 
-The store, the verifier and receipts all read through `READER`. Lifting happens in memory: the
-stored bytes, which are what the tree hashes, are never touched.
+The store, the verifier and receipts all read through `READER`. An old event is upcast ("lifted") in
+memory only: the stored bytes, which the Merkle tree hashes, never change.
 """
 
 import operator
@@ -60,18 +60,18 @@ class EventReader:
         }
 
     def read(self, topic: str, state: bytes | Raw) -> tuple[int, Event]:
-        """The time and the event. Raises LaterFormat, or else BrokenStream."""
+        """Returns an event's time and the event. Raises LaterFormat or BrokenStream."""
         try:
             at_ms, event = self._decoders[topic].decode(state)
         except (KeyError, *UNREADABLE) as error:
-            raise self._fault(topic, state, error) from None
+            raise self._error_for(topic, state, error) from None
         while (kind := type(event)) in self._lifts:
             event = self._lifts[kind](event)
         if kind in _NAMING_A_VERSION and (unknown := _unknown_version_in(event)):
             raise LaterFormat(f"{unknown} is unknown to this release")
         return at_ms, event
 
-    def _fault(self, topic: str, state: bytes | Raw, error: Exception) -> BrokenStream:
+    def _error_for(self, topic: str, state: bytes | Raw, error: Exception) -> BrokenStream:
         try:
             _, schema = msgspec.json.decode(state, type=tuple[int, _Schema])
         except UNREADABLE as malformed:
@@ -96,7 +96,7 @@ def _unknown_version_in(event: Event) -> str | None:
 
 
 def require_known_family(published: RulesPublished) -> None:
-    """For a verifier only: a store can be used without dealing every game that it has offered."""
+    """Raises LaterFormat for an unknown game family. Only a verifier must deal every game."""
     try:
         family = msgspec.json.decode(published.text, type=_AnyRuleSet).rules.family
     except UNREADABLE:

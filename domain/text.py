@@ -27,7 +27,7 @@ def check_text(field: str, text: str, longest: int) -> str:
 
 
 def check_reason(reason: str) -> str:
-    """A reason may run over several lines."""
+    """Checks a reason like other text, but allows tabs and line breaks."""
     check_text("reason", re.sub("[\t\r\n]", " ", reason), LONGEST_REASON)
     return reason
 
@@ -45,7 +45,7 @@ class Grounds(Struct, frozen=True, array_like=True):
 
 
 def check_external_id(external_id: str) -> str:
-    """The log is handed to auditors and never erased, so it must not hold names or addresses."""
+    """Refuses ids that look like personal data, since the log goes to auditors and is permanent."""
     check_text("external_id", external_id, LONGEST_REFERENCE)
     if "@" in external_id or any(character.isspace() for character in external_id):
         raise BadInput(
@@ -55,7 +55,7 @@ def check_external_id(external_id: str) -> str:
 
 
 def moment(at_ms: int) -> str:
-    """A time for a message, rounded up to the second so that it is never too early."""
+    """Formats a time for a message, rounded up to the second so that it is never too early."""
     return f"{datetime.fromtimestamp(-(-at_ms // 1000), UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 

@@ -1,1 +1,1 @@
-"""A player's account and what hangs on it: payments, sessions, limits and ledger postings."""
+"""A player's account and what belongs to it: payments, sessions, limits and ledger postings."""

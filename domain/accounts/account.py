@@ -22,7 +22,7 @@ Direction = Literal["deposit", "withdrawal"]
 
 
 class AccountOpened(Event, frozen=True):
-    """The exponent is recorded because ISO 4217 changes, and old amounts must keep their worth."""
+    """The exponent is recorded so that a change to ISO 4217 cannot alter what old amounts mean."""
 
     topic = "account.opened"
     external_id: str | None
@@ -71,7 +71,7 @@ class Paid(Event, frozen=True):
 
 
 class RoundUndone(Event, frozen=True):
-    """A void: `staked` comes back and `paid` goes back. `debt` is what the balance lacked."""
+    """A void: the player regains `staked` and returns `paid`. Any shortfall becomes `debt`."""
 
     topic = "account.round_undone"
     round: str
@@ -232,7 +232,7 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
 def register(
     existing: Account | None, external_id: str, currency: Currency, test: bool, seed: SealedSeed
 ) -> list[Event]:
-    """Registering again is harmless, and changes nothing: not even `test`."""
+    """Opens an account. Registering again changes nothing, even with another value of `test`."""
     if existing is None:
         return [AccountOpened(external_id, *currency, "money", test), CommitmentIssued(seed)]
     if existing.currency.code != currency.code:

@@ -9,12 +9,12 @@ from domain.protection.safeguards import PERIODS_MS, Kind, Limit, Period, Safegu
 from domain.refusals import NotNow
 
 _ON_DEPOSITS: tuple[Kind, ...] = ("deposit",)
-# Any stake may be lost, so it needs room under both.
+# Any stake may be lost, so it must fit within the loss limit as well.
 _ON_STAKES: tuple[Kind, ...] = ("stake", "loss")
 
 
 def used(account: Account, kind: Kind, period: Period, now_ms: int) -> int:
-    """Pending deposits and a held raise count already. A winner's loss is below zero."""
+    """How much of a limit is used, with pending deposits and held money. A loss may be negative."""
     activity = account.activity
     tallies = activity.since(now_ms - PERIODS_MS[period])
     if kind == "deposit":
@@ -44,7 +44,7 @@ def check_opening_stake(account: Account, amount: int, safeguards: Safeguards, n
 
 
 def check_optional_stake(account: Account, amount: int, now_ms: int) -> None:
-    """What costs nothing more is never refused, so an open round can always be finished."""
+    """Checks an extra stake. A free action always passes, so any round can be finished."""
     if amount > 0:
         check_not_excluded(account, now_ms)
         _check_room(account, amount, _ON_STAKES, account.restraints.house_limits, now_ms)
@@ -59,7 +59,7 @@ def most_optional_stake(account: Account, now_ms: int) -> int:
 
 
 def adopt_house_limits(account: Account, safeguards: Safeguards) -> Change:
-    """Made as a round opens, so that its actions can be drawn from the account alone."""
+    """Copies the house's limits to the account as a round opens, so its actions need no house."""
     limits = safeguards.limits_in(account.currency.code)
     is_current = limits == account.restraints.house_limits
     return Change(account.id, [] if is_current else [HouseLimitsAdopted(limits)])

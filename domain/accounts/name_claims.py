@@ -1,6 +1,6 @@
-"""A name that is not in its plainest form reserves that form, so no look-alike can be taken.
+"""Reserves the plain form of a name, so that nobody can take a name that looks the same.
 
-The claim's stream is named from the plain form, and the store lets a stream begin only once.
+The claim's stream id is derived from the plain form, and the store creates a stream only once.
 """
 
 from domain.events import BrokenStream, Event, Recorded

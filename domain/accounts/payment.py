@@ -124,7 +124,7 @@ def request(
 
 
 def confirm(payment: Payment, account: Account, now_ms: int) -> list[Change]:
-    """A pending deposit has its room under the limits already."""
+    """Completes a payment. Limits are not checked again: a pending deposit already counts."""
     _check_pending(payment)
     if payment.terms.direction == "deposit":
         check_not_excluded(account, now_ms)
@@ -142,7 +142,7 @@ def cancel(payment: Payment, account: Account) -> list[Change]:
 
 
 def _check_withdrawable(account: Account, amount: int) -> None:
-    """What the player owes stays behind, to be collected."""
+    """Refuses a withdrawal that would leave too little to cover the player's debt."""
     free = max(0, account.available - account.debt)
     if account.debt and amount > free:
         raise NotNow(

@@ -1,4 +1,4 @@
-"""Putting right the times that a clock which ran ahead left in accounts and sessions."""
+"""Corrects the times that a clock running ahead recorded in accounts and sessions."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -15,9 +15,9 @@ from domain.protection.events import ActivityRedated
 def redate_account(
     account: Account, before: Account | None, since: Sequence[Recorded], now_ms: int
 ) -> list[Event]:
-    """Counts the events `since` the state `before` again, each as late as it can have happened.
+    """Recounts activity by replaying `since` on `before`, each event at its latest possible time.
 
-    So a limit is never freed early, and what the wrong clock made the account forget counts again.
+    So no limit is freed early, and activity that the wrong clock expired counts again.
     """
     latest = accumulate((each.at_ms for each in reversed(since)), min, initial=now_ms)
     recounted = before

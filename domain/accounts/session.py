@@ -56,8 +56,8 @@ def evolve(session: Session | None, recorded: Recorded) -> Session:
 def use(session: Session, now_ms: int) -> list[Event]:
     """Refuses an ended session, and keeps a live one alive.
 
-    Use is recorded once in a thirtieth of the idle limit, not on every request. So a session
-    may end that much early, a minute by default, and never late.
+    Use is recorded at most once per thirtieth of the idle limit, not on every request. So a session
+    may end up to that much early (a minute by default), but never late.
     """
     if session.ended or now_ms >= session.idle_at_ms:
         how = "by signing out" if session.ended == "signed-out" else "after lying idle"

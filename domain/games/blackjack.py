@@ -210,7 +210,7 @@ class _Round:
             dealer.turn_over()
 
     def _settle_what_waits_for_the_second_card(self) -> None:
-        """Insurance, and the blackjacks that win."""
+        """Settles insurance, and the blackjacks that win."""
         dealer = self.dealer
         for wager in self.insured:
             if self.dealer_has_blackjack:

@@ -1,4 +1,4 @@
-"""The dealer's hands: all that a game may do with cards and chips, each noted as an event."""
+"""The dealer: everything that a game may do with cards and chips, each recorded as an event."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -91,8 +91,8 @@ class Poker(Rules, frozen=True, tag="poker"):
         if choice.action == "exchange" and choice.amount is None:
             if not 1 <= len(set(choice.cards)) == len(choice.cards) <= 5:
                 raise BadInput("cards", "must name one to five different cards to exchange")
-            if strange := [card for card in choice.cards if card not in hands[PLAYER]]:
-                raise BadInput("cards", f"{strange[0]} is not in the hand")
+            if not_held := [card for card in choice.cards if card not in hands[PLAYER]]:
+                raise BadInput("cards", f"{not_held[0]} is not in the hand")
         elif choice.action == "insure" and not choice.cards:
             least, most = turn.offers["insure"], turn.most_insurance or 0
             if choice.amount is None or not least <= choice.amount <= most:
@@ -198,7 +198,7 @@ class _Round:
             self._settle(ante="lose", raise_="lose", insurance="push")
 
     def _settle(self, **results: Literal["win", "push", "lose"]) -> None:
-        """At even money, each of the named wagers that was placed and is not settled yet."""
+        """Settles the named wagers at even money, skipping any not placed or already settled."""
         for name, result in results.items():
             wager = name.removesuffix("_")
             if stake := self.dealer.stake_on(wager):

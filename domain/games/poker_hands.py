@@ -54,7 +54,7 @@ _KICKER_BITS = 20
 
 
 def strength(cards: Sequence[Card]) -> int:
-    """Of the best five cards. A stronger hand has a greater number; suits break no tie."""
+    """Scores the best five cards. A stronger hand scores higher; suits break no tie."""
     if len(cards) > 5:
         if long_suit(cards):
             return max(map(strength, combinations(cards, 5)))
@@ -73,7 +73,7 @@ def best_combination(cards: Sequence[Card]) -> Combination:
 
 
 def long_suit(cards: Sequence[Card], least: int = 5) -> str | None:
-    """The suit of at least so many of the cards, which must be more than half of them."""
+    """The suit that has at least `least` of the cards. `least` must be more than half of them."""
     text = "".join(cards)
     for suit in SUITS:
         if text.count(suit) >= least:
@@ -82,7 +82,7 @@ def long_suit(cards: Sequence[Card], least: int = 5) -> str | None:
 
 
 def plainest(cards: Sequence[Card], least: int = 5) -> tuple[Card, ...]:
-    """One stand-in for all hands with these ranks, of which the same ones are in a long suit."""
+    """A canonical hand, shared by all with the same ranks and the same ranks in a long suit."""
     suit = long_suit(cards, least)
     others = cycle("dhs" if suit else SUITS)
     return tuple([c[0] + ("c" if c[1] == suit else next(others)) for c in in_order(cards, suit)])
@@ -136,7 +136,7 @@ def _best_of_six_unsuited(product: int) -> int:
 
 @cache
 def _strengths() -> dict[int, int]:
-    """All 7,462, by the product of the ranks' primes, which is negated for a flush."""
+    """The strengths of all 7,462 hand classes, by product of rank primes (negated for a flush)."""
     table = {}
     for heights in combinations_with_replacement(range(_ACE, -1, -1), 5):
         counts = Counter(heights)
@@ -149,17 +149,17 @@ def _strengths() -> dict[int, int]:
 
 
 def _rank(counts: Counter[int], *, suited: bool) -> int:
-    telling = tuple(sorted(counts, key=lambda height: (counts[height], height), reverse=True))
-    shape = tuple(counts[height] for height in telling if counts[height] > 1)
+    deciding = tuple(sorted(counts, key=lambda height: (counts[height], height), reverse=True))
+    shape = tuple(counts[height] for height in deciding if counts[height] > 1)
     if shape:
         kind = _BY_SHAPE[shape]
-    elif telling == _WHEEL or telling[0] - telling[4] == 4:
-        telling = telling[1:2] if telling == _WHEEL else telling[:1]
-        flush = Combination.ROYAL_FLUSH if telling == (_ACE,) else Combination.STRAIGHT_FLUSH
+    elif deciding == _WHEEL or deciding[0] - deciding[4] == 4:
+        deciding = deciding[1:2] if deciding == _WHEEL else deciding[:1]
+        flush = Combination.ROYAL_FLUSH if deciding == (_ACE,) else Combination.STRAIGHT_FLUSH
         kind = flush if suited else Combination.STRAIGHT
     elif suited:
         kind = Combination.FLUSH
     else:
-        kind = Combination.ACE_KING if telling[:2] == (_ACE, _KING) else Combination.NOTHING
-    kickers = sum(height << 4 * (4 - place) for place, height in enumerate(telling))
+        kind = Combination.ACE_KING if deciding[:2] == (_ACE, _KING) else Combination.NOTHING
+    kickers = sum(height << 4 * (4 - place) for place, height in enumerate(deciding))
     return kind << _KICKER_BITS | kickers

@@ -26,7 +26,7 @@ _Stake = Annotated[int, Meta(ge=1, le=10**10)]
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
-    """For each opening bet. They do not cap doubles, splits or insurance."""
+    """The table limits on each opening bet. They do not cap doubles, splits or insurance."""
 
     min: _Stake = 100
     max: _Stake = 50_000

@@ -55,7 +55,7 @@ def shuffled_by(words: Iterable[int], decks: int) -> Shoe:
     place, left = 0, decks * _IN_A_DECK
     swapped: dict[int, int] = {}
     for word in words:
-        # Words past the last whole multiple would favour small results.
+        # Skip words past the last whole multiple of `left`, which would favour small results.
         if word >= _WORD_RANGE - _WORD_RANGE % left:
             continue
         other = place + word % left

@@ -13,7 +13,7 @@ from domain.text import quoted
 def deal_stacked(
     rule_set: RuleSet, bets: Sequence[Bet], cards: Sequence[Card], choices: Sequence[Choice]
 ) -> Game:
-    """Cards may be left over, and the round may be left open."""
+    """Deals the given cards in order. Cards may be left over, and the round may be left open."""
     check_copies(cards, rule_set.rules.decks)
     game = rule_set.deal(rule_set.accept(bets), iter(cards))
     for index, choice in enumerate(choices):

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from msgspec import Struct
 
 ONE_DAY = timedelta(days=1)
-# Every zone's offset from UTC is a whole number of these, and so is every bound of a day.
+# Every zone's offset from UTC is a multiple of this, and so is the start of every gaming day.
 QUARTER_HOUR_MS = 15 * 60_000
 
 _HOUR_MS = 3_600_000
@@ -25,10 +25,10 @@ class Era(Struct, frozen=True, array_like=True):
 
 
 class Calendar(Struct, frozen=True):
-    """The first era also covers all that came before it.
+    """Maps times to gaming days. The first era also covers all time before it.
 
-    Governments change zone rules, so this machine's rules decide only the days that have no entry
-    in `ends`, which holds the moment at which the log says that each day ended.
+    `ends` holds the times at which the log says that days ended. They override this machine's time
+    zone rules, which governments may have changed since.
     """
 
     eras: tuple[Era, ...] = (Era(date.min, 0, "UTC", 0),)
@@ -62,7 +62,7 @@ class Calendar(Struct, frozen=True):
         return day
 
     def with_era(self, era: Era) -> "Calendar":
-        """It replaces any era that has not begun by its first day."""
+        """Adds an era, replacing any that starts on or after its first day."""
         earlier = (each for each in self.eras if each.first_day < era.first_day)
         return Calendar((*earlier, era), self.ends)
 
@@ -93,7 +93,7 @@ def could_start_at(day: date, era: Era, at_ms: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _cutoff_ms(day: date, zone: str, hour: int) -> int | None:
-    """An hour that the clocks repeat counts the first time; one that they skip, as it ends."""
+    """A day's cut-off. An hour that clocks repeat counts first time; a skipped one, at its end."""
     try:
         return int(datetime.combine(day, time(hour), ZoneInfo(zone)).timestamp()) * 1000
     except ZoneInfoNotFoundError:

@@ -1,4 +1,4 @@
-"""What the house knows of its servers' clocks: which have stepped, and which an admin accepted."""
+"""The servers' clocks in the log: which have stepped (jumped), and which an admin accepted."""
 
 from msgspec import Struct
 
@@ -18,9 +18,8 @@ def agree(one_ms: int, other_ms: int) -> bool:
 class Reading(Struct, frozen=True, array_like=True):
     """One server's clocks, read at the same moment.
 
-    `kept_ms` is the time that the server goes by, and `wall_ms` what its machine says.
-    `uptime_ms` counts from the machine's start, which `boot` tells from its other starts.
-    `database_ms` is PostgreSQL's clock.
+    `kept_ms` is the time that the server uses, `wall_ms` its machine's, and `database_ms`
+    PostgreSQL's. `uptime_ms` counts from the machine's start, and `boot` identifies that start.
     """
 
     kept_ms: int
@@ -48,7 +47,7 @@ class Reading(Struct, frozen=True, array_like=True):
 
 
 class ClockEvent(Event, frozen=True):
-    """`server` names a data folder, so it stays the same over a restart."""
+    """An event about a clock. `server` is a data folder's id, so it survives a restart."""
 
     server: str
 
@@ -71,7 +70,7 @@ class ClockAccepted(ClockEvent, frozen=True):
 
 
 class EraMoved(Event, frozen=True):
-    """With a clock correction: an era that the wrong clock set to begin in the future."""
+    """Part of a clock correction: moves an era that the wrong clock set to begin in the future."""
 
     topic = "house.era_moved"
     era: Era
@@ -117,7 +116,7 @@ def accept(clocks: ServerClocks, grounds: Grounds) -> list[Event]:
 
 
 def accept_steps_back(clocks: ServerClocks, grounds: Grounds) -> list[Event]:
-    """A clock that ran ahead is mended by a step back, so a correction accepts such steps."""
+    """Accepts backward steps for a correction, since that is how a clock running ahead is fixed."""
     steps = clocks.steps.items()
     if any(step.step_ms >= 0 or not clocks.database_agrees(name, step) for name, step in steps):
         raise NotNow(
@@ -129,9 +128,9 @@ def accept_steps_back(clocks: ServerClocks, grounds: Grounds) -> list[Event]:
 
 
 def time_at_start(clocks: ServerClocks, server: str, now: Reading, newest_entry_ms: int) -> int:
-    """The time that a starting process goes by. When in doubt it errs on the early side.
+    """Chooses the time that a starting process uses. When in doubt, it takes the earlier time.
 
-    A time that is too early closes no day, frees no limit and ends no exclusion.
+    That is the safe side: it closes no day, frees no limit and ends no exclusion.
     """
     step = clocks.steps.get(server)
     if step and step.step_ms:
@@ -146,10 +145,10 @@ def _time_since(step: Reading, now: Reading) -> int:
     if now.boot is not None and now.boot == step.boot:
         return step.kept_ms + now.uptime_ms - step.uptime_ms
     if now.database_ms is not None and agree(step.database_ms or 0, step.kept_ms):
-        # PostgreSQL's clock did not take the step, so it is a witness.
+        # PostgreSQL's clock did not jump with the machine's, so it can be trusted.
         return now.database_ms
     if step.kept_ms <= now.wall_ms < step.wall_ms:
-        # A clock that was still ahead could not show this time.
+        # The machine's clock has been set back: if still ahead, it could not show this time.
         return now.wall_ms
     return max(step.kept_ms, now.wall_ms - max(step.step_ms, 0))
 
@@ -157,12 +156,12 @@ def _time_since(step: Reading, now: Reading) -> int:
 def in_words(step: Reading) -> str:
     if step.step_ms:
         side = "ahead of" if step.step_ms > 0 else "behind"
-        return f"{_span(step.step_ms)} {side} the time that the server keeps"
+        return f"{_duration_in_words(step.step_ms)} {side} the time that the server keeps"
     side = "behind" if step.database_lead_ms > 0 else "ahead of"
-    return f"{_span(step.database_lead_ms)} {side} PostgreSQL's"
+    return f"{_duration_in_words(step.database_lead_ms)} {side} PostgreSQL's"
 
 
-def _span(milliseconds: int) -> str:
+def _duration_in_words(milliseconds: int) -> str:
     seconds = abs(milliseconds) / 1000
     for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
@@ -171,7 +170,7 @@ def _span(milliseconds: int) -> str:
 
 
 def redate_calendar(calendar: Calendar, earliest_ms: int, now_ms: int) -> list[EraMoved]:
-    """`earliest_ms` is the earliest time of any command from the first policy on."""
+    """Moves an era that starts too late. `earliest_ms` is the earliest command since a policy."""
     first, last = calendar.eras[0], calendar.eras[-1]
     if earliest_ms < first.starts_at_ms and not calendar.ends:
         return [EraMoved(first_era(earliest_ms, last.zone, last.cutoff_hour))]

@@ -7,7 +7,7 @@ from domain.text import Grounds
 
 
 class SigningKey(Struct, frozen=True, forbid_unknown_fields=True):
-    """`handover` is a note in which the key before it names this one. A lost key leaves none."""
+    """A key that signs the log. `handover` is the previous key's note naming it, unless lost."""
 
     verifier_key: str
     handover: str | None = None
@@ -27,11 +27,11 @@ class MasterKeyReplaced(Event, frozen=True):
 
 
 class LogRestored(Event, frozen=True):
-    """The log was put back to an older state, and goes on under a new `origin`.
+    """The log was restored to an older state, and continues under a new `origin`.
 
-    It lacks at least `entries_lost` of the entries that `last_checkpoint` covered. Seeds that it
-    holds sealed may have been revealed since, so new ones are told from them by a new `key_id`.
-    `declaration` is signed, so that nobody can declare a restore with the database alone.
+    It lacks at least `entries_lost` of the entries that `last_checkpoint` covered. Its sealed seeds
+    may have been revealed in the lost part, so new seeds get a new `key_id`. `declaration` is
+    signed, so that access to the database is not enough to declare a restore.
     """
 
     topic = "house.log_restored"
@@ -52,10 +52,10 @@ class CommitmentsRetired(Event, frozen=True):
 
 
 def first_origin(log_id: str) -> str:
-    """It is also the name of every key that signs the log."""
+    """The log's name before any restore, which is also the name of every key that signs it."""
     return f"pitledger/{log_id}"
 
 
 def master_key_of(key_id: str) -> str:
-    """After a restore, a key id is the master key's own, a slash, and the restore's."""
+    """Strips the `/suffix` that a restore adds to a key id, leaving the master key's own id."""
     return key_id.partition("/")[0]

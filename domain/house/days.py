@@ -13,7 +13,7 @@ DAYS = "0" * 31 + "1"
 
 
 class DayCut(Event, frozen=True):
-    """Nothing after this place in the log is booked on the day, whatever its time says."""
+    """Ends a day. Nothing later in the log is booked on that day, whatever its time says."""
 
     topic = "day.cut"
     day: date
@@ -48,12 +48,11 @@ class DayClosed(Event, frozen=True):
 
 
 class ClockCorrected(Event, frozen=True):
-    """A clock ran ahead. This is the only event by which a closed day ever changes.
+    """Corrects the days after a clock ran ahead. No other event ever changes a closed day.
 
-    The cuts and closings of `first_day` to `last_annulled` no longer count. Every command that was
-    booked on `first_day` or later is booked again, at the earliest time that it or any later
-    command bears, but not before `starts_at_ms`. That is where the last day that stands ended,
-    and is None if no day stands.
+    The cuts and closings from `first_day` to `last_annulled` no longer count. Each command booked
+    on `first_day` or later is booked again at the earliest time of it or any later command, but not
+    before `starts_at_ms`, which is the end of the last valid day, or None if there is none.
     """
 
     topic = "day.clock_corrected"
@@ -105,7 +104,7 @@ def cut_what_is_over(days: Days, calendar: Calendar, now_ms: int, most: int) -> 
 
 
 def close(days: Days, closings: list[DayClosed]) -> list[Event]:
-    """Another server may have closed some of them meanwhile."""
+    """Keeps only the closings still due, since another server may have closed some days first."""
     return [
         closing
         for closing in closings

@@ -32,10 +32,10 @@ SwitchScope = Literal["all", "game", "player"]
 
 
 class HouseOpened(Event, frozen=True):
-    """`log_id` tells this log from every other; `key_id` names the master key that seals seeds.
+    """The log's first event. `log_id` identifies the log; `key_id` names its master key.
 
-    `id_salt` goes into players' ids. Unlike `log_id` it is in no checkpoint or receipt, so a
-    tablemate cannot test guessed customer numbers against a withheld event's hash.
+    `id_salt` goes into players' ids. Unlike `log_id` it is in no checkpoint or receipt, so another
+    player cannot test guessed customer numbers against the hash of a withheld event.
     """
 
     topic = "house.opened"
@@ -61,14 +61,14 @@ class RulesPublished(Event, frozen=True):
 
 
 class GameWithdrawn(Event, frozen=True):
-    """It takes no new bets. Its open rounds end under the rules that they began with."""
+    """The game takes no new bets. Its open rounds end under the rules that they began with."""
 
     topic = "house.game_withdrawn"
     game: str
 
 
 class PolicyPublished(Event, frozen=True):
-    """`era` is there when the gaming day changes, and says from when."""
+    """A new policy. `era` is set if the gaming day's zone or cut-off changes."""
 
     topic = "house.policy_published"
     policy: Policy
@@ -134,11 +134,11 @@ class House(Struct, frozen=True):
         return self.restores[-1].origin if self.restores else first_origin(self.log_id)
 
     def may_have_revealed(self, seed: SealedSeed) -> bool:
-        """It was sealed before a restore, and has not been retired yet."""
+        """Whether the seed predates a restore and is not retired yet, so a player may know it."""
         return self.retiring == "restore" and seed.key_id != self.key_id
 
     def check_switches(self, game: str, player: str) -> None:
-        """The reason is for staff, so it is not repeated here."""
+        """Refuses play that a switch has stopped. Its reason is left out, being for staff only."""
         if "all" in self.stops:
             raise NotNow("game-disabled", "all play is stopped")
         if f"game {game}" in self.stops:
@@ -245,7 +245,7 @@ def set_switch(house: House, switch: SwitchSet) -> list[Event]:
         raise BadInput("target", "is required for a game or a player, and only for those")
     if switch.scope == "game" and switch.target not in house.versions:
         raise BadInput("target", "must be a game's id")
-    # A switch that is set as it was is recorded too, for the sake of its reason.
+    # Setting a switch to its current position is recorded too, to keep the new reason.
     return [] if house.stops.get(switch.name) == switch else [switch]
 
 

@@ -30,7 +30,7 @@ class AlarmRaised(Event, frozen=True):
 
 
 class AlarmAssigned(Event, frozen=True):
-    """The alarm before it is this signer's, and stands until it is cleared."""
+    """Names the signer that raised the previous alarm, which stays active until it is cleared."""
 
     topic = "log.alarm_assigned"
     signer: str

@@ -1,4 +1,4 @@
-"""What shapes the books and the reports.
+"""The operator's policy: the settings that shape the books, the reports and player protection.
 
 It is published in the log, so that editing settings and rebuilding cannot change a filed figure.
 """

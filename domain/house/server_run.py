@@ -11,7 +11,7 @@ class ServerStarted(Event, frozen=True):
 
 
 class ServerStopped(Event, frozen=True):
-    """A start without one was ended by a crash or a kill."""
+    """A clean stop. A run without this event is still going, or has crashed or been killed."""
 
     topic = "server.stopped"
 

@@ -22,7 +22,7 @@ class SignedOut(Event, frozen=True):
 
 
 class SignInsFailed(Event, frozen=True):
-    """What one process has refused since `since_ms`. It is alone in its stream."""
+    """How many sign-ins one process refused since `since_ms`. Its stream has no other event."""
 
     topic = "sign_in.failed"
     attempts: int
@@ -36,9 +36,9 @@ class SignIn(Struct, frozen=True):
     signed_out: bool = False
 
     def is_live(self, house: House, now_ms: int) -> bool:
-        """A new master key changes the house's `key_id`, and so ends every sign-in.
+        """Whether it is still valid. A new master key or a restore changes `key_id` and ends it.
 
-        So does a restore, which may have lost the sign-out.
+        A restore must end it because the sign-out may have been in the lost part of the log.
         """
         return (
             not self.signed_out

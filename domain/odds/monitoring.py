@@ -43,7 +43,7 @@ def assess(
     largest_bet: int,
     players_net: int,
 ) -> Assessment:
-    """`largest_bet` is the most that opened one round. `players_net` is paid less staked."""
+    """Judges a game's return. `largest_bet` is one round's; `players_net` is paid less staked."""
     played = {spot: bets for spot, bets in turnover.items() if bets.amount > 0}
     if not played:
         return Assessment(100.0, 100.0, 100.0, 100.0, "too-few-rounds")

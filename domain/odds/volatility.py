@@ -29,7 +29,7 @@ _WEIGHT_OF_GOOD_HANDS = {"caribbean": 1.0, "oasis": 1.5, "russian": 3.0}
 
 
 class Volatility(NamedTuple):
-    """Of one round, in opening bets, and meant to err on the high side.
+    """How far one round can stray, in opening bets. The figures err on the high side.
 
     `poor_play` and `sharp_play` are how much less and more than theory a player may average.
     """

@@ -34,7 +34,7 @@ class Frontier:
         self._peaks = list(peaks)
 
     def add(self, digest: bytes) -> list[bytes]:
-        """Returns the nodes that it completes, each one level higher than the last."""
+        """Adds a leaf's hash, and returns the nodes that it completes, lowest first."""
         completed: list[bytes] = []
         while self.size >> len(completed) & 1:
             digest = node_hash(self._peaks.pop(), digest)
@@ -44,7 +44,7 @@ class Frontier:
         return completed
 
     def root(self, *rest: bytes) -> bytes:
-        """`rest` is the root of any leaves that follow, if they are too few to be added."""
+        """The tree's root. `rest` is the root of a trailing part that is too small to be added."""
         *earlier, root = [*self._peaks, *rest] or [root_of([])]
         for peak in reversed(earlier):
             root = node_hash(peak, root)

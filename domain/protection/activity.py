@@ -19,7 +19,7 @@ _REMEMBERED_MS = max(PERIODS_MS.values())
 
 
 class Tally(Struct, frozen=True, array_like=True):
-    """One clock hour's sums. They leave a period together, when the last of them does."""
+    """One clock hour's sums. They drop out of a limit's period together, when the latest does."""
 
     last_at_ms: int
     deposited: int = 0
@@ -28,9 +28,9 @@ class Tally(Struct, frozen=True, array_like=True):
 
 
 class Visit(Struct, frozen=True):
-    """A session as the player lives it: over all their tokens, and over a quick sign-in again.
+    """A continuous stretch of play, across all the player's tokens and any quick new sign-in.
 
-    `staked` and `paid` are those of its ended rounds.
+    `staked` and `paid` cover the rounds that have ended.
     """
 
     began_at_ms: int
@@ -43,7 +43,7 @@ class Visit(Struct, frozen=True):
 
 
 class Activity(Struct, frozen=True):
-    """A round enters the tallies whole, when it ends. Until then it counts in every period."""
+    """Recent play. An open round counts in every period, and is added to `hours` when it ends."""
 
     visit: Visit
     hours: dict[int, Tally] = {}
@@ -118,7 +118,7 @@ class Activity(Struct, frozen=True):
         hour, hours = at_ms // HOUR_MS, self.hours
         tally = hours.get(hour)
         if tally is None:
-            # Forgetting as each hour begins bounds the state at a month of hours.
+            # Drop old hours whenever a new one begins, so the state holds at most a month of them.
             tally, start_ms = Tally(at_ms), at_ms - _REMEMBERED_MS
             hours = {kept: old for kept, old in hours.items() if old.last_at_ms > start_ms}
         sums = (tally.deposited + deposited, tally.staked + staked, tally.paid + paid)

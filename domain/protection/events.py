@@ -6,7 +6,7 @@ from domain.events import Event
 from domain.protection.safeguards import Kind, Limit, Period
 from domain.text import Grounds
 
-# Whose wish it is. Who sent the request is in the command's record.
+# Who wants the limit or exclusion. Who sent the request is in the command's record.
 Party = Literal["player", "operator"]
 
 
@@ -15,7 +15,7 @@ class RestraintEvent(Event, frozen=True):
 
 
 class LimitSet(RestraintEvent, frozen=True):
-    """None is no limit. A loosening has `waits_until_ms`, and `before` holds until then."""
+    """Changes a limit; None means no limit. If loosened, `before` holds until `waits_until_ms`."""
 
     topic = "account.limit_set"
     kind: Kind
@@ -41,7 +41,7 @@ class HouseLimitsAdopted(RestraintEvent, frozen=True):
 
 
 class ExclusionBegun(RestraintEvent, frozen=True):
-    """An indefinite one does not lapse at `until_ms`, but may be ended from then on.
+    """Starts an exclusion. An indefinite one does not lapse at `until_ms`, but may be ended then.
 
     `before_until_ms` is the end of the exclusion that this one lengthens, if there is one.
     """
@@ -73,7 +73,7 @@ class VisitBegun(ActivityEvent, frozen=True):
 
 
 class RealityChecked(ActivityEvent, frozen=True):
-    """The player acknowledged having been here for so long, and being `net` up."""
+    """The player acknowledged a reality check: the time played, and the `net` amount won."""
 
     topic = "account.reality_checked"
     elapsed_ms: int
@@ -81,7 +81,7 @@ class RealityChecked(ActivityEvent, frozen=True):
 
 
 class RoundUncounted(ActivityEvent, frozen=True):
-    """A settled round was voided, and leaves the period in which it ended."""
+    """A settled round was voided, so it no longer counts towards the player's limits."""
 
     topic = "account.round_uncounted"
     round: str

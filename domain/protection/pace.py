@@ -7,10 +7,10 @@ from domain.protection.safeguards import MINUTE_MS, Safeguards
 from domain.refusals import NotNow
 from domain.text import moment
 
-# Signing in again any sooner carries the visit on, so it is no way round a reality check.
+# A sign-in sooner than this continues the visit, so it cannot be used to dodge a reality check.
 BREAK_MS = 30 * MINUTE_MS
 
-# A player can get past these within moments.
+# Refusals that a player can clear within moments, so a shared table still waits for them.
 BRIEF_REFUSALS = ("reality-check-due", "too-soon")
 
 
@@ -30,7 +30,7 @@ def is_reality_check_due(activity: Activity, safeguards: Safeguards, now_ms: int
 
 
 def acknowledge(activity: Activity, safeguards: Safeguards, now_ms: int) -> list[Event]:
-    """Doing so early changes nothing, or a client could put the check off for ever."""
+    """Acknowledges a due check. An early call does nothing, or a client could defer it for ever."""
     if not is_reality_check_due(activity, safeguards, now_ms):
         return []
     net = activity.visit_paid - activity.visit_staked

@@ -39,7 +39,7 @@ class Exclusion(Struct, frozen=True):
 
 
 class Restraints(Struct, frozen=True):
-    """`limits` has each party's last word on each kind and period."""
+    """An account's limits and exclusion. `limits` has the latest by party, kind and period."""
 
     limits: tuple[LimitSet, ...] = ()
     house_limits: tuple[Limit, ...] = ()
@@ -68,7 +68,7 @@ class Restraints(Struct, frozen=True):
             case ExclusionBegun():
                 running = self.exclusion_at(at_ms)
                 if running and running.terms.indefinite and event.indefinite:
-                    # It only adds a reason, so the exclusion stays that of whoever began it.
+                    # This only adds a reason, so the running exclusion keeps its original terms.
                     return self
                 since_ms = running.since_ms if running else at_ms
                 return replace(self, exclusion=Exclusion(since_ms, event))
@@ -78,7 +78,7 @@ class Restraints(Struct, frozen=True):
 
 
 class LimitRequest(Struct, frozen=True):
-    """With no amount, it is a wish to remove the limit."""
+    """A request to set a limit or, with no `amount`, to remove it."""
 
     kind: Kind
     period: Period
@@ -88,7 +88,7 @@ class LimitRequest(Struct, frozen=True):
 
 
 class ExclusionRequest(Struct, frozen=True):
-    """With no days, it is indefinite."""
+    """A request for an exclusion, which is indefinite if `days` is None."""
 
     days: int | None
     requested_by: Party
@@ -96,9 +96,9 @@ class ExclusionRequest(Struct, frozen=True):
 
 
 def set_limit(restraints: Restraints, wish: LimitRequest, now_ms: int) -> list[Event]:
-    """It replaces a loosening that is still waiting, unless it asks for the same again.
+    """Tightens a limit at once, or loosens it after a wait, replacing any pending loosening.
 
-    The same again changes nothing, but a new reason for it is recorded.
+    Asking for the same amount again changes nothing, except that a new reason is recorded.
     """
     kind, period, after, party = wish.kind, wish.period, wish.amount, wish.requested_by
     if after is not None and not 0 <= after <= LARGEST_BALANCE:

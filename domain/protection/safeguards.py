@@ -25,7 +25,7 @@ class Limit(Struct, frozen=True):
 
 
 class Safeguards(Struct, frozen=True, forbid_unknown_fields=True):
-    """Zero switches off the time between rounds, or the reality check."""
+    """The house's protection settings. Zero turns off the wait between rounds or reality checks."""
 
     seconds_between_rounds: Annotated[int, Meta(ge=0, le=3600)] = 0
     reality_check_minutes: Annotated[int, Meta(ge=0, le=24 * 60)] = 0

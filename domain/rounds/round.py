@@ -49,14 +49,14 @@ class RoundEnded(Event, frozen=True):
 
 
 class VoidExplained(Event, frozen=True):
-    """It is for staff, so it is an event of its own: players can be shown the others whole."""
+    """Why a round was voided. It is a separate event so that it can be withheld from players."""
 
     topic = "round.void_explained"
     grounds: Grounds
 
 
 class RoundVoided(Event, frozen=True):
-    """The other way for a round to end."""
+    """Ends an open round by voiding it, and reveals its seed."""
 
     topic = "round.voided"
     server_seed: str

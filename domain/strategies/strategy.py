@@ -1,3 +1,5 @@
+"""The type of a strategy: a function that chooses an action for a turn."""
+
 from collections.abc import Callable
 
 from domain.games.engine import Choice, Hands

@@ -28,7 +28,7 @@ from domain.tables.table import (
 
 
 class TableContext(Struct, frozen=True):
-    """`accounts` has everyone who is seated or in the round. `kit` opens the table's own seed."""
+    """What the house's moves need: `accounts` of all seated or playing, and the table's `kit`."""
 
     table: Table
     round: Round | None
@@ -39,7 +39,7 @@ class TableContext(Struct, frozen=True):
 
 
 def next_move(scene: TableContext) -> list[Change]:
-    """Apply it and ask again, until there is none: the table then waits for a player or a clock."""
+    """The house's next changes. Apply them and call again, until it returns none."""
     if scene.table.status == "playing" and scene.round:
         return _run_round(scene, scene.round)
     return _run_betting(scene) if scene.table.status == "betting" else []
@@ -79,23 +79,23 @@ def _run_betting(context: TableContext) -> list[Change]:
     refused: list[Event] = [
         BetCleared(bet.seat, code)
         for bet in table.bets()
-        if (code := _refusal(context, bet.seat, bet.amount) or _change_of_rules(context, bet))
+        if (code := _refusal_code(context, bet.seat, bet.amount) or _change_of_rules(context, bet))
     ]
     return [Change(table.id, refused)] if refused else _deal(context)
 
 
 def _all_are_ready(context: TableContext) -> bool:
-    """Nobody waits for a seat that could not even bet the minimum, unless it soon can."""
+    """Whether to deal now. A seat that cannot bet the minimum, even soon, is not waited for."""
     table = context.table
     published = context.house.games.get(table.opening.game)
     least = published.rule_set.limits_in(table.opening.currency).min if published else 0
     return any(seat.ready for seat in table.seats.values()) and all(
-        seat.ready or _refusal(context, number, least) not in (None, *BRIEF_REFUSALS)
+        seat.ready or _refusal_code(context, number, least) not in (None, *BRIEF_REFUSALS)
         for number, seat in table.seats.items()
     )
 
 
-def _refusal(context: TableContext, seat: int, amount: int) -> str | None:
+def _refusal_code(context: TableContext, seat: int, amount: int) -> str | None:
     account = context.accounts[context.table.seats[seat].player]
     try:
         check_bet(

@@ -1,4 +1,4 @@
-"""Putting right a table's deadline that was set by a clock which ran ahead."""
+"""Corrects a table's deadline that was set by a clock running ahead."""
 
 from domain.events import Event
 from domain.tables.table import BettingTimed, Table, TurnTimed

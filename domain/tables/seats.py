@@ -1,4 +1,4 @@
-"""What a player may do at a shared table. What follows from it is left to `table_dealing`."""
+"""What a player may do at a shared table. The house's response is in `dealing`."""
 
 from domain.accounts.account import Account, Seated, Unseated
 from domain.events import Change, Event
@@ -46,7 +46,7 @@ def open_betting(opening: TableOpened, seed: SealedSeed, now_ms: int) -> Betting
 
 
 def start_betting_again(table: Table, seed: SealedSeed, now_ms: int) -> Change:
-    """The bets go too: their seeds were chosen before the new commitment."""
+    """Reopens betting under a new commitment. Bets are cleared, since their seeds predate it."""
     cleared = [BetCleared(bet.seat, "stale-commitment") for bet in table.bets()]
     return Change(table.id, [*cleared, open_betting(table.opening, seed, now_ms)])
 
@@ -71,7 +71,7 @@ def join(table: Table, account: Account, house: House) -> list[Change]:
 
 
 def leave(table: Table, account: Account) -> list[Change]:
-    """A bet that was not dealt yet goes with the player; a hand is left to the house."""
+    """Frees the seat and drops any undealt bet. The house plays out a hand in progress."""
     return vacate(table, SeatLeft(_seat_of(table, account), "left"))
 
 
@@ -123,7 +123,7 @@ def press_deal(table: Table, account: Account, now_ms: int) -> list[Change]:
 
 
 def check_bet(table: Table, account: Account, house: House, bet: Bet, now_ms: int) -> None:
-    """Made when the bet is offered and again at the deal, since much can change in between."""
+    """Checks a bet. It runs at the offer and again at the deal, since much can change between."""
     rule_set = _rules_of(table, house)
     if bet.spot not in rule_set.rules.spots():
         raise NotNow("game-disabled", "the game no longer has a box for this seat")

@@ -1,6 +1,6 @@
-"""A shared table: who sits where, what they mean to bet, and when time runs out.
+"""A shared table's events and state: seats, bets and deadlines. `seats` and `dealing` decide.
 
-Money moves only when the cards are dealt. `table_play` decides; this is the record.
+Money moves only when the cards are dealt.
 """
 
 from typing import Literal
@@ -14,7 +14,7 @@ from domain.games.shuffle import SealedSeed
 TableKind = Literal["public", "group", "private"]
 TableStatus = Literal["betting", "playing", "closed"]
 
-# Betting that closed this long ago was not dealt because no server ran. Its players have gone.
+# Bets still undealt this long after betting closed are dropped: no server ran, and players left.
 BET_EXPIRY_MS = 15 * 60_000
 BET_EXPIRED = "bet-expired"
 
@@ -61,7 +61,7 @@ class BettingTimed(Event, frozen=True):
 
 
 class BetOffered(Event, frozen=True):
-    """It replaces the seat's bet, and takes back its Deal. `rules` is the digest in force."""
+    """Replaces the seat's bet and cancels its press of Deal. `rules` is the digest in force."""
 
     topic = "table.bet_offered"
     seat: int
@@ -90,7 +90,7 @@ class RoundDealt(Event, frozen=True):
 
 
 class TurnTimed(Event, frozen=True):
-    """The round waits at `step`."""
+    """Starts the timer for the turn that the round is waiting on at `step`."""
 
     topic = "table.turn_timed"
     step: int
@@ -141,7 +141,7 @@ class Table(Struct, frozen=True):
         }
 
     def running_deadline_ms(self) -> int | None:
-        """The end of the turn, or of betting. With no bet on the table, nothing would be dealt."""
+        """When the turn or the betting ends. Betting has no deadline until somebody has bet."""
         return self.deadline_ms if self.status == "playing" or self.bets() else None
 
     def bets_have_expired(self, now_ms: int) -> bool:

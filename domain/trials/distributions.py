@@ -1,4 +1,4 @@
-"""The chances that the tests of randomness are judged by."""
+"""The probability distributions that the randomness tests are judged against."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -31,7 +31,7 @@ def chi_square_tail(statistic: float, freedom: int) -> float:
 
 
 def neighbour_products(shoe: Sequence[int], dealt: int) -> Moments:
-    """Of x₁x₂ + x₂x₃ + …, where the x are dealt without replacement from values that sum to 0."""
+    """Moments of x₁x₂ + x₂x₃ + …, for x dealt without replacement from values that sum to 0."""
     size, pairs = len(shoe), dealt - 1
     squares, fourths = sum(x**2 for x in shoe), sum(x**4 for x in shoe)
     mean = pairs * Fraction(-squares, perm(size, 2))
@@ -44,7 +44,7 @@ def neighbour_products(shoe: Sequence[int], dealt: int) -> Moments:
 
 
 def same_place_products(shoe: Sequence[int], dealt: int) -> Moments:
-    """Of x₁y₁ + x₂y₂ + …, where the x and the y are two independent deals of such values."""
+    """Moments of x₁y₁ + x₂y₂ + …, for two independent deals from values that sum to 0."""
     size = len(shoe)
     variance = Fraction(sum(x**2 for x in shoe), size)
     covariance = -variance / (size - 1)

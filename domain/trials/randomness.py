@@ -18,7 +18,7 @@ from domain.trials.distributions import (
     same_place_products,
 )
 
-# A perfect shuffle fails some test this often at most: each test gets an equal share of it.
+# The most often that a perfect shuffle fails any test. Each test gets an equal share of it.
 FALSE_ALARM_RATE = 0.001
 TESTS = 4
 LEAST_P_VALUE = FALSE_ALARM_RATE / TESTS
@@ -96,7 +96,7 @@ class Sample:
         return _normal("serial-correlation", moments.z_score(self._ranks_by_neighbour, self._shoes))
 
     def _runs(self) -> Finding:
-        """Each new run of a colour turns one product of neighbours from 1 to -1."""
+        """Tests runs of one colour. Each new run turns one product of neighbours from 1 to -1."""
         moments = neighbour_products([_COLOUR[card] for card in self._shoe], self._depth)
         return _normal("runs", -moments.z_score(self._colours_by_neighbour, self._shoes))
 

@@ -16,7 +16,7 @@ def check_seed(seed: str, field: str) -> str:
 
 
 def server_seed_for(seed: str, number: int) -> bytes:
-    """It depends on no earlier round, so the rounds may be shared out in any way."""
+    """Derives a round's seed from its number alone, so rounds can be played in any order."""
     return hashlib.sha256(f"{seed}:{number}".encode("ascii")).digest()
 
 

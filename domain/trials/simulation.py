@@ -36,7 +36,7 @@ class Tally(Struct, frozen=True):
         return 100 * self.kept / (self.rounds * self.bet)
 
     def standard_deviation(self) -> float:
-        """Of one round, in opening bets. A single round shows no spread."""
+        """The standard deviation of one round, in opening bets. It is 0 after a single round."""
         spread = self.rounds * self.kept_squared - self.kept**2
         return sqrt(spread / (self.rounds * (self.rounds - 1))) / self.bet if spread else 0.0
 
@@ -48,7 +48,7 @@ Tallies = Mapping[str, Tally]
 
 
 class Simulation:
-    """The least bet on each of the spots, round after round, with no limit on the balance."""
+    """Plays the minimum bet on each of the spots, round after round, with unlimited funds."""
 
     def __init__(
         self, rule_set: RuleSet, spots: Sequence[str], strategy: Strategy, seed: str
@@ -61,7 +61,7 @@ class Simulation:
     def play(self, numbers: range) -> Tallies:
         rule_set, bets, strategy = self._rule_set, self._bets, self._strategy
         kept = {bet.spot: [0] * len(numbers) for bet in bets}
-        # Splits, raises, fees and insurance have names of their own, and follow from the first bet.
+        # Splits, raises, fees and insurance have their own names: count them on the first bet.
         kept_of_first = kept[bets[0].spot]
         for index, number in enumerate(numbers):
             game = rule_set.deal(bets, shoe_for(self._seed, number, rule_set.rules.decks))

@@ -1,4 +1,4 @@
-"""The par sheet: best play against each showing of the dealer's, weighted by its chance."""
+"""The par sheet: best play against each face-up hand of the dealer's, weighted by its chance."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ def analyse(rules: Blackjack) -> ParSheet:
 
 
 def analyse_shoe(rules: Blackjack, cards_by_value: Sequence[int]) -> ParSheet:
-    """For a shoe of so many Aces, twos, and so on up to ten-values, which must outlast a round."""
+    """Analyses a shoe given as counts of Aces, twos, … ten-values. It must outlast a round."""
     shoe = np.array(cards_by_value)
     openings = dealer_openings(rules)
     orders = Counter(map(hand_of, openings))

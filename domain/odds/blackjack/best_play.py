@@ -1,4 +1,4 @@
-"""What each action is worth on every hand, against one showing of the dealer's."""
+"""What each action is worth on every hand, against one face-up hand of the dealer's."""
 
 from domain.games.blackjack import Blackjack
 from domain.odds.blackjack.draws import Draws, Shoes, copies, endings
@@ -17,10 +17,9 @@ _EVERY_DEAL = Draws("", endings([""], lambda hand: len(hand) < 2))
 
 
 class BestPlay:
-    """`shoe` is without the dealer's cards `shown`.
+    """The best play against the dealer's cards `shown`, which `shoe` must not include.
 
-    `worths` has every hand on which the player has a choice, and `deals` the chance of each
-    two-card hand.
+    `worths` covers each hand with a choice, and `deals` has the chance of each two-card hand.
     """
 
     def __init__(self, rules: Blackjack, shown: Hand, shoe: Shoes) -> None:
@@ -49,7 +48,7 @@ class BestPlay:
         return max(worth for action, worth in self.worths[hand].items() if action != barred)
 
     def _weigh_drawing(self) -> None:
-        """Longer hands come first, so all that a hand can become is known when it is reached."""
+        """Values each hand's actions, longest hand first, so that a hit's results are known."""
         hands = unbust_hands()
         shoes = self._shoe - copies(hands)
         stood = dict(zip(hands, self._showdown.paid(hands, shoes).tolist(), strict=True))

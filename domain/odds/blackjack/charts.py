@@ -19,7 +19,7 @@ _LEGEND = (
 
 
 def strategy_charts(plays: Mapping[Hand, BestPlay], chances: Mapping[Hand, float]) -> list[Chart]:
-    """Both are keyed by what the dealer shows."""
+    """Builds the charts. Both arguments are keyed by the dealer's face-up cards."""
 
     def cell(hands: list[Hand], showings: list[Hand]) -> str:
         weighted: Worths = defaultdict(float)
@@ -52,13 +52,13 @@ def _player_axes() -> dict[str, _Axis]:
     return {
         "Hard totals": _by_total(unpaired, soft=False),
         "Soft totals": _by_total(unpaired, soft=True),
-        "Pairs": _labelled(pairs, _spelt),
+        "Pairs": _labelled(pairs, _label_of),
     }
 
 
 def _dealer_axes(showings: list[Hand]) -> dict[str, _Axis]:
     if all(len(shown) == 1 for shown in showings):
-        return {"the dealer's up card": _labelled(_aces_last(showings), _spelt)}
+        return {"the dealer's up card": _labelled(_aces_last(showings), _label_of)}
     return {
         "the dealer's hard total": _by_total(showings, soft=False),
         "the dealer's soft total": _by_total(showings, soft=True),
@@ -81,5 +81,5 @@ def _aces_last(hands: Iterable[Hand]) -> list[Hand]:
     return sorted(hands, key=lambda hand: "A" in hand)
 
 
-def _spelt(hand: Hand) -> str:
+def _label_of(hand: Hand) -> str:
     return "-".join(hand).replace("T", "10")

@@ -41,7 +41,7 @@ def endings(starts: Iterable[Hand], draws_to: Callable[[Hand], bool]) -> Counter
 
 
 class Draws:
-    """Hands that grow from the cards `held`, each in so many orders.
+    """The hands that can be drawn from the cards `held`, each with its number of orders.
 
     The chance of one order is a product of a few factors, such as (fives left) * (fives left - 1)
     over (cards left) * (cards left - 1). In logarithms that is a sum, so one matrix product gives

@@ -1,7 +1,7 @@
-"""A way of playing, as plain data: a page for each showing of the dealer's.
+"""A strategy as plain data, with a page for each face-up hand of the dealer's.
 
-A page gives a line for each total, then for each hand that is played otherwise. A line is the
-actions in order of preference, a letter each: `{"hard 16": "H", "6T": "RH", "457": "S"}`.
+A page has a line for each total, and for each hand that is an exception. A line lists the actions
+in order of preference, a letter each: `{"hard 16": "H", "6T": "RH", "457": "S"}`.
 """
 
 from collections import defaultdict
@@ -20,7 +20,7 @@ _ACTIONS = {letter: action for action, letter in LETTERS.items()}
 
 
 def line_for(worths: Worths) -> str:
-    """Best first, as far as hit or stand: those two are always offered."""
+    """The actions' letters, best first, ending at hit or stand since those are always offered."""
     line = ""
     for action in sorted(worths, key=worths.__getitem__, reverse=True):
         line += LETTERS[action]

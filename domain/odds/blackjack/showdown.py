@@ -42,11 +42,11 @@ class Showdown:
         return chances
 
     def chance_of_play(self, shoes: Shoes) -> Floats:
-        """That the round outlasts the dealer's check, so that the player gets to act."""
+        """The chance that the dealer's check finds no blackjack, so that the player gets to act."""
         return 1 - self.chance_of_blackjack(shoes) if self._checks else np.ones(len(shoes))
 
     def paid(self, hands: Sequence[Hand], shoes: Shoes) -> Floats:
-        """What one stake on each hand brings back, if it stands and leaves its row of `shoes`."""
+        """The expected return of standing on each hand, given the matching row of `shoes`."""
         totals = np.array([total_of(hand) for hand in hands])
         live = np.flatnonzero((totals <= 21) & (shoes >= 0).all(axis=1))
         paid = np.zeros(len(hands))

@@ -38,7 +38,7 @@ class Split:
         return opening_bet + self._gain(waiting=2, matches=0, misses=0)
 
     def _gain(self, waiting: int, matches: int, misses: int) -> float:
-        """From the hands that await a second card, weighted by the chance of getting this far.
+        """The gain of the hands awaiting a second card, weighted by the chance of getting here.
 
         Of the second cards dealt so far, `matches` made a pair again and `misses` did not.
         """
@@ -54,7 +54,7 @@ class Split:
         )
 
     def _after(self, matches: int, misses: int, gain: Callable[[int], float]) -> float:
-        """A miss is any card less a match, so inclusion and exclusion leaves only matches."""
+        """Weights `gain` by inclusion-exclusion, treating a miss as any card minus a match."""
         in_shoe, cards = int(self._shoe[VALUES.index(self._value)]), int(self._shoe.sum())
         total = 0.0
         for gone in range(matches, min(matches + misses, in_shoe) + 1):

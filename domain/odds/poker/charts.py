@@ -54,7 +54,7 @@ def first_moves(rules: Poker) -> Chart:
 
 
 def _advice(rules: Poker, cards: list[Card]) -> str:
-    """The cards lie as a plan numbers them."""
+    """Words the advisor's first move. `cards` must be in the order that a plan numbers them."""
     advisor, up_cards = advisor_for(rules), defaultdict(list)
     actions = advisor.prospect(cards).actions
     for rank, move, action in zip(RANKS_RISING, advisor.plan(cards), actions, strict=True):

@@ -54,13 +54,13 @@ class Raises:
         return np.stack([other_suit, other_suit - in_flushes], axis=1)
 
     def _add_flushes(self, sets: Integers) -> Integers:
-        """The correction by hand and by set of flushes."""
+        """Sums the flush correction for each hand over each set of flushes."""
         sums: Integers = self._correction.take(sets.T, axis=0).sum(axis=0).T
         return sums
 
 
 class _Sparse:
-    """Counts by class, most of them zero. Every row has some that are not."""
+    """A sparse table of counts by hand class. Every row must have a count that is not zero."""
 
     def __init__(self, counts: Integers) -> None:
         *_, self._classes = places = counts.nonzero()

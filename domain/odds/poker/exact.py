@@ -20,7 +20,7 @@ from domain.strategies.poker.hand_classes import HEIGHTS, Integers, count_ranks
 
 _HOLE_CARDS = comb(46, 4)
 _HOLE_CARDS_AFTER_DISCARD = comb(45, 4)
-# With the ten cards of a deal known, so many could be the one drawn.
+# How many cards could be the one drawn, once the ten cards of a deal are known.
 _DRAWS = 42
 _DEALS = comb(52, 5) * 47 * _HOLE_CARDS
 
@@ -35,7 +35,7 @@ class Loss(NamedTuple):
 
 
 def without_exchange(rules: Poker) -> tuple[Loss, Loss]:
-    """With best play, and raising on a pair or better."""
+    """The player's loss with best play, and when raising on a pair or better."""
     hands, best, on_a_pair = _Hands(5), 0, 0
     for rows, combination, raises in hands.by_strength(rules):
         deals, won = hands.deals(rows), raises.won()
@@ -45,7 +45,7 @@ def without_exchange(rules: Poker) -> tuple[Loss, Loss]:
 
 
 def with_one_card_exchange(rules: Poker) -> Loss:
-    """With the best play that exchanges no more than one card."""
+    """The player's loss with the best play that exchanges no more than one card."""
     hands, fours = _Hands(5), _Hands(4)
     kept = np.transpose([fours.rows_of(np.delete(hands.cards, at, axis=1)) for at in range(5)])
     is_club, heights = IS_CLUB[hands.cards], HEIGHT_OF[hands.cards]

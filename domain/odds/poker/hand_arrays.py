@@ -25,7 +25,7 @@ def kinds_of(hands: Integers, least: int) -> Integers:
 
 
 def clubs_of(hands: Integers) -> Integers:
-    """A bit for each height."""
+    """Each hand's clubs, as a bit for each height."""
     return _add(IS_CLUB << HEIGHT_OF, hands)
 
 
@@ -48,7 +48,7 @@ class Lookup:
         self._answers = np.empty((0, columns), dtype=np.int64)
 
     def of(self, hands: Integers, *columns: int | Integers) -> list[Integers]:
-        """Those columns of the function's answers. A column may be given hand by hand."""
+        """Returns the given columns of each hand's answer. An array picks a column per hand."""
         kinds, which = np.unique(kinds_of(hands, self._least), return_inverse=True)
         new = ~np.isin(kinds, self._kinds, assume_unique=True)
         if new.any():
@@ -63,7 +63,7 @@ class Lookup:
 
 
 def _long_suit(hands: Integers, least: int) -> Integers:
-    """The bits of the cards in a suit that has at least so many."""
+    """Each hand's cards in a suit that has at least `least` of them, as bits."""
     suits = _add(_SUIT_BIT, hands).view(np.uint16)
     long: Integers = (suits * (np.bitwise_count(suits) >= least)).view(np.int64)
     return long

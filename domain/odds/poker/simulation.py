@@ -36,12 +36,12 @@ def house_edge(advisor: Advisor, rounds: int) -> Estimate:
 
 
 def players_gain(better: Advisor, usual: Advisor, rounds: int) -> Estimate:
-    """Both play the same decks, so luck cancels wherever they make the same first move."""
+    """How much more `better` wins. Both play the same decks, so most of the luck cancels."""
     one, other = Table(better), Table(usual)
 
     def gains(decks: Integers) -> Integers:
-        telling = decks[one.first_moves(decks) != other.first_moves(decks)]
-        return one.play(telling) - other.play(telling)
+        differing = decks[one.first_moves(decks) != other.first_moves(decks)]
+        return one.play(differing) - other.play(differing)
 
     return _estimate(gains, rounds)
 

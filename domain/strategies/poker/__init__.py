@@ -12,7 +12,7 @@ from domain.strategies.strategy import Strategy
 
 
 def strategy(rules: Poker, sheet: ParSheet | None = None) -> Strategy:
-    """It needs nothing from the sheet."""
+    """Builds the strategy. `sheet` is ignored, and is there to match the other families."""
     advisor = advisor_for(rules)
 
     def choose(turn: TurnOpened, hands: Hands) -> Choice:

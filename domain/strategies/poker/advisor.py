@@ -91,8 +91,10 @@ class Advisor:
         return worth
 
     def _add_up(self, heights: tuple[int, ...], suited: bool) -> Floats:
-        """Over all five-card hands that hold such cards, with each up card that they leave: the
-        number of deals, their worth, and their worth if the raise is forced, end to end."""
+        """Totals the five-card hands that hold these cards, by up card, in three joined arrays.
+
+        They are the number of deals, their worth, and their worth if the raise is forced.
+        """
         if len(heights) == 5:
             cards = example_of(heights, suited=suited)
             prospect, deals = self._prospect(cards), 4 - count_ranks(cards)
@@ -110,7 +112,7 @@ class Advisor:
 
 
 def keeps_to_one_card(rules: Poker) -> bool:
-    """At the usual Oasis fees and pays the strategy plays as the published edge assumes.
+    """Whether these are the usual Oasis rules, whose published edge assumes one-card exchanges.
 
     Exchanging all five against a low up card does better still, and the par sheet says by how much.
     """

@@ -33,7 +33,7 @@ class HandClasses(NamedTuple):
 
 
 def example_of(heights: Sequence[int], *, suited: bool) -> tuple[Card, ...]:
-    """Equal heights must lie together."""
+    """Makes a hand with these heights. Equal heights must be adjacent."""
     suits = cycle(SUITS[0] if suited else SUITS)
     return tuple(RANKS_RISING[height] + next(suits) for height in heights)
 

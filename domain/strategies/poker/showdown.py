@@ -54,7 +54,7 @@ def prospect_of(rules: Poker, cards: Sequence[Card]) -> Prospect:
 
 
 def buys_dealers_card(cards: Sequence[Card], dealers: Sequence[Card], odds: int) -> bool:
-    """Tries every unseen card in place of the dealer's highest."""
+    """Whether buying pays, found by trying each unseen card in place of the dealer's highest."""
     if odds < LEAST_ODDS_TO_BUY:
         return False
     *kept, highest = sorted(dealers, key=HEIGHT.__getitem__)
@@ -71,7 +71,7 @@ def buys_dealers_card(cards: Sequence[Card], dealers: Sequence[Card], odds: int)
 
 
 def _chances(cards: Sequence[Card], mine: int) -> Floats:
-    """That the dealer does not qualify, qualifies and loses, or wins: a row for each."""
+    """Three rows of chances: the dealer does not qualify, qualifies and loses, or wins."""
     classes, (up_cards, left_after) = hand_classes(), _dealers_hands()
     heights = [HEIGHT[card] for card in cards]
     possible = np.ones(len(classes.strengths))
@@ -81,7 +81,7 @@ def _chances(cards: Sequence[Card], mine: int) -> Floats:
     lower, higher = max(tie, qualifying), max(tie + 1, qualifying)
     spans = slice(qualifying), slice(qualifying, lower), slice(higher, None), slice(lower, higher)
     counts = np.array([np.einsum("c,hc", possible[span], up_cards[:, span]) for span in spans])
-    # No hand at all shows a rank of which the player holds all four.
+    # The count is 0 for an up card whose rank the player holds all four of, so guard the division.
     chances: Floats = counts[:3] / np.maximum(counts.sum(axis=0), 1)
     return chances
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from infra.commands.opening import USED_MARK
 from infra.config import currencies
 from projections.reading.search_values import AUDITED_COMMANDS, SIGNIFICANT_KINDS
 from tests.support.client import fresh, ok, refused
@@ -55,7 +56,7 @@ def test_a_currency_that_iso_has_dropped_can_still_be_searched_for(shared_site, 
 
 def test_every_command_and_kind_that_the_source_names_can_be_searched_for():
     commands = "".join(path.read_text() for path in ROOT.glob("infra/commands/*.py"))
-    assert set(re.findall(r'"([a-z_]+\.[a-z_]+)"', commands)) <= set(AUDITED_COMMANDS)
+    assert set(re.findall(r'"([a-z_]+\.[a-z_]+)"', commands)) <= {*AUDITED_COMMANDS, USED_MARK}
     kinds = re.findall(
         r'"kind": "([a-z-]+)"', (ROOT / "projections/models/significant_events.py").read_text()
     )

@@ -203,9 +203,16 @@ NAMES = {
         "Proven": "projections.verifier.receipts:ProvenEvent",
         "Checked": "projections.verifier.receipts:CheckedReceipt",
     },
-    "projections.verifier.redealers": {"Redealers": "projections.verifier.redeal_pool:RedealPool"},
+    "projections.verifier.redealers": {
+        "Redealers": "projections.verifier.redeal_pool:RedealPool",
+        "ROUNDS_IN_A_PARCEL": "projections.verifier.redeal_pool:ROUNDS_IN_A_BATCH",
+        "PARCELS_DEALT_INLINE": "projections.verifier.redeal_pool:BATCHES_DEALT_INLINE",
+    },
     "projections.verifier.redealing": {"Record": "projections.verifier.redealing:RoundRecord"},
-    "projections.verifier.scratch": {"Shelf": "projections.verifier.scratch:ScratchTable"},
+    "projections.verifier.scratch": {
+        "Shelf": "projections.verifier.scratch:ScratchTable",
+        "MOST_AT_HAND": "projections.verifier.scratch:MOST_IN_MEMORY",
+    },
     "projections.verifier.seal": {"Seal": "projections.verifier.signed_tree:SignedTreeCheck"},
     "projections.verifier.sections": {"counted": "projections.verifier.sections:with_progress"},
     "projections.verifier.verdict": {"Terms": "projections.verifier.verdict:VerifyOptions"},

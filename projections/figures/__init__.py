@@ -1,1 +1,1 @@
-"""What dashboards ask. None of it reads a table that has a row for each round."""
+"""The figures and alerts for dashboards. They come from sums, never from a scan of all rounds."""

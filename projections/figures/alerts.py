@@ -1,4 +1,4 @@
-"""What needs a person now. An alert is a state of affairs: it ends by itself, or with time."""
+"""Alerts that need a person's attention. None is stored: each lasts as long as its cause does."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -43,7 +43,7 @@ class Alert:
 
 
 def alerts_of_the_log(house: House, logbook: Logbook, signer_alarm: str | None) -> list[Alert]:
-    """These need no projection, so they are right even while the projector is behind."""
+    """Returns the alerts that need no projection, and so stay right while the projector lags."""
     alerts = []
     if signer_alarm:
         alerts.append(signer_stopped(signer_alarm))

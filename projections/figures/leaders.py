@@ -18,7 +18,7 @@ def leaders(books: Books, currency: str, most: int) -> Leaders:
     """A player's `net` is the opposite of the revenue from them, corrections included."""
     c = player_days.c
     net = -func.sum(c.ggr + c.corrections)
-    # Both stores work out a common table once, so the players' days are read once for both ends.
+    # Both databases evaluate a CTE once, so one scan serves both the winners and the losers.
     totals = (
         select(c.player, net.label("net"), func.sum(c.rounds).label("rounds"))
         .where(books.during(c.day), c.currency == currency, c.real)

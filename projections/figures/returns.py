@@ -1,4 +1,4 @@
-"""A game's return as it builds up over a period, inside the band that narrows around it."""
+"""A game's cumulative return for each day of a period, with its band of expected returns."""
 
 from collections import defaultdict
 from itertools import groupby

@@ -58,7 +58,7 @@ class Point(NamedTuple):
 
 
 class Figures:
-    """`game` narrows the play, but not what is held: a balance belongs to no game."""
+    """One currency's figures over a span. `game` filters the play, but not the balances held."""
 
     def __init__(self, books: Books, currency: str, span: Span, game: str = ALL_GAMES) -> None:
         self.span, self._game, self._calendar = span, game, books.house.calendar
@@ -85,7 +85,7 @@ class Figures:
         }
 
     def series(self, step: Step, now: Hour) -> Iterator[Point]:
-        """A point for every step that has begun, however quiet it was."""
+        """Yields a point for every hour or day that has begun, even one with no play."""
         play, money = (self._in_steps(game, step) for game in (self._game, ALL_GAMES))
         held = self._opening
         for day in self.span.days():
@@ -104,12 +104,12 @@ class Figures:
 
 
 def _hours_in(calendar: Calendar, day: date) -> int:
-    """Not always 24: clocks change, and so can the cut-off."""
+    """Returns the day's length in hours, which summer time or a new cut-off hour can change."""
     return max(1, -((calendar.starts_at_ms(day) - calendar.ends_at_ms(day)) // HOUR_MS))
 
 
 def _play(rows: list[Row], since: date | None) -> Play:
-    """The rows are all those from the start of `since`, or else one hour's."""
+    """Sums one hour's rows or, with `since`, all the rows from the start of that day."""
     players = sum(row["players"] if since is None else _new_since(since, row) for row in rows)
     rounds, staked, paid, corrections = (
         sum(row[name] for row in rows) for name in ("rounds", "staked", "paid", "corrections")

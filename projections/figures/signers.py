@@ -3,12 +3,12 @@
 from domain.house.logbook import Logbook
 from projections.figures.alerts import Alert, signer_stopped
 
-# An alarm of format 1 names no signer, so nothing clears it. One that stands is raised anew.
+# A format 1 alarm names no signer, so it expires instead. A stopped signer raises it again.
 UNASSIGNED_ALARM_MS = 3 * 60_000
 
 
 def stopped_signers(logbook: Logbook, now_ms: int, own_alarm: str | None) -> list[Alert]:
-    """One for each reason, other than that of this server's own signer."""
+    """Returns one alert for each distinct reason, leaving out this server's own alarm."""
     alarms = list(logbook.stopped.values())
     if (last := logbook.unassigned) and now_ms < last.since_ms + UNASSIGNED_ALARM_MS:
         alarms.append(last)

@@ -1,7 +1,7 @@
 """Follows the log for all of a process's live readers, and only while there are any.
 
-Nothing is queued for a reader: it asks for what comes after its own position. The latest commands
-are answered from memory, and older ones from the store.
+Readers have no queues: each asks for what comes after its own position. The latest commands are
+served from memory, and older ones from the store.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ from infra.system.stream_limit import StreamLimit
 from projections.storage.transactions import read_transactions
 
 POLL_SECONDS = 0.1
-# Between pages, so that reading a long log leaves play its share of the process.
+# The pause between pages, so that reading a long log does not starve play.
 GIVE_WAY_SECONDS = 0.01
 MOST_READERS = 200
 MOST_READERS_PER_KEY = 20
@@ -41,7 +41,7 @@ class FeedLine(NamedTuple):
 class FeedCommand:
     """A command's record and its events.
 
-    Readers share their work on it: `lines` by position, and `chosen` by what they asked for.
+    Readers share two caches on it: encoded `lines` by position, and `chosen` lines by filter.
     """
 
     command: CommandRecorded
@@ -59,31 +59,31 @@ class LogWatch:
         self.closed = False
         self.streams = StreamLimit(MOST_READERS, MOST_READERS_PER_KEY)
         self._casino = casino
-        self._kept: list[FeedCommand] = []
+        self._recent: list[FeedCommand] = []
         self._news = asyncio.Event()
         self._following: asyncio.Task[None] | None = None
-        # However many readers are behind, they take only one thread from play.
+        # Readers that are behind take this lock, so together they use only one thread.
         self._catching_up = asyncio.Lock()
 
     async def after(self, last: Entry, seconds: float) -> list[FeedCommand]:
-        """The commands that follow the one which ends with `last`, once there are any.
+        """Returns the commands after the one that ends with `last`, waiting if there are none.
 
-        It gives up after so long, and sometimes sooner.
+        It waits at most `seconds`, and may return an empty list sooner.
         """
         if self._following is None or self._following.done():
             self._following = asyncio.create_task(self._follow())
-        if not self._kept or last.position >= self._kept[-1].end:
+        if not self._recent or last.position >= self._recent[-1].end:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._news.wait(), seconds)
-        at = bisect_right(self._kept, last.position, key=lambda command: command.end)
-        if at and self._kept[at - 1].entries[-1] == last:
-            return self._kept[at : at + COMMANDS_IN_A_TURN]
+        at = bisect_right(self._recent, last.position, key=lambda command: command.end)
+        if at and self._recent[at - 1].entries[-1] == last:
+            return self._recent[at : at + COMMANDS_IN_A_TURN]
         async with self._catching_up:
             await asyncio.sleep(GIVE_WAY_SECONDS)
             return await asyncio.to_thread(self._read, last)
 
     def around(self, position: int) -> FeedCommand:
-        """The last command to begin by a position, or else the log's first. It blocks."""
+        """Returns the last command that begins by `position`, or else the first. It blocks."""
         reach = 32
         while True:
             start = max(0, position - reach)
@@ -109,26 +109,26 @@ class LogWatch:
         while len(self.streams) and not self.closed:
             try:
                 found = await asyncio.to_thread(self._latest)
-                self._kept = (self._kept + found)[-COMMANDS_KEPT:]
+                self._recent = (self._recent + found)[-COMMANDS_KEPT:]
             except (LogReplaced, Unavailable, BrokenStream):
-                # Each reader then asks the store, and meets the fault for itself.
-                self._kept, found = [], []
-            if found or not self._kept:
+                # Empty the cache, so that each reader queries the store and gets the error itself.
+                self._recent, found = [], []
+            if found or not self._recent:
                 self._wake()
             is_behind = sum(len(each.entries) for each in found) >= EVENTS_IN_A_PAGE
             await asyncio.sleep(GIVE_WAY_SECONDS if is_behind else POLL_SECONDS)
-        self._kept = []
+        self._recent = []
 
     def _latest(self) -> list[FeedCommand]:
-        if self._kept:
-            return self._read(self._kept[-1].entries[-1])
+        if self._recent:
+            return self._read(self._recent[-1].entries[-1])
         return [self.around(self._casino.head())]
 
     def _read(self, last: Entry) -> list[FeedCommand]:
         try:
             return self._page(last.position, EVENTS_IN_A_PAGE)
         finally:
-            # Asked afterwards, so that a page of another log is never taken for this one's.
+            # Checked after the read, so that a page from a replaced log is never returned.
             if self._casino.read_log(last.position - 1, 1) != [last]:
                 raise LogReplaced
 

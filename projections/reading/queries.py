@@ -27,16 +27,16 @@ class Page(NamedTuple):
 class Queries:
     def __init__(self, projector: Projector) -> None:
         self._projector = projector
-        self._standing_in: asyncio.Task[None] | None = None
+        self._local_step: asyncio.Task[None] | None = None
 
     async def page(
         self, table: Table, conditions: Sequence[Condition], before: int | None, limit: int
     ) -> Page:
-        """Includes every command that was acknowledged before the call."""
+        """Returns one page. It reflects every command acknowledged before the call."""
         query = select(table).where(*conditions).order_by(table.c.position.desc()).limit(limit + 1)
         if before is not None:
             query = query.where(table.c.position < before)
-        # Tables that were replaced meanwhile may have been empty, so it then looks once more.
+        # If the tables were replaced during the query they may have been empty, so retry once.
         for _ in range(2):
             build = await self.wait_for_head()
             rows = await self.fetch(query)
@@ -60,14 +60,14 @@ class Queries:
         return {row["id"]: row["external_id"] for row in await self.fetch(query)}
 
     async def wait_for_head(self) -> str:
-        """Returns the build of the projections that reached it."""
+        """Waits until the projections reach the log's current end, and returns their build id."""
         loop = asyncio.get_running_loop()
         began, pause, first_seen = loop.time(), 0.005, None
         head = await asyncio.to_thread(self._projector.casino.head)
         while (at := await asyncio.to_thread(self._projector.progress)).position < head:
             first_seen, waited = first_seen or at, loop.time() - began
             if waited >= STAND_IN_AFTER_SECONDS and at == first_seen:
-                self._stand_in()
+                self._project_here()
             if waited >= CATCH_UP_SECONDS:
                 raise Unavailable(
                     "projections-behind",
@@ -77,16 +77,16 @@ class Queries:
             pause = min(pause * 1.5, 0.1)
         return at.build
 
-    def _stand_in(self) -> None:
+    def _project_here(self) -> None:
         """Projects a batch here, while the projector's own process is starting or is gone."""
 
         def step() -> None:
-            # The projector reports these when it meets them; the caller is told only to wait.
+            # The real projector logs these errors. The caller only sees that it is behind.
             with suppress(Unavailable, BrokenStream):
                 self._projector.step()
 
-        if self._standing_in is None or self._standing_in.done():
-            self._standing_in = asyncio.create_task(asyncio.to_thread(step))
+        if self._local_step is None or self._local_step.done():
+            self._local_step = asyncio.create_task(asyncio.to_thread(step))
 
 
 def equal(table: Table, **wanted: object) -> list[Condition]:

@@ -1,4 +1,4 @@
-"""What a page of one player's audit trail was about, from the other projections."""
+"""Joins a page of one player's audit trail to its rounds, payments and significant events."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -30,9 +30,9 @@ class TimelineEntry(NamedTuple):
 
 def conditions(player: str, topic: Topic | None) -> list[Condition]:
     c = audit.c
-    # The round itself tells of the choices that moved no money.
-    worth_telling = or_(c.command != "round.act", c.balance_before != c.balance_after)
-    found = [c.player == player, worth_telling]
+    # Leave out choices that moved no money, since the round's own history shows them.
+    is_shown = or_(c.command != "round.act", c.balance_before != c.balance_after)
+    found = [c.player == player, is_shown]
     if topic:
         found.append(or_(*(c.command.startswith(s, autoescape=True) for s in _COMMANDS[topic])))
     return found
@@ -46,7 +46,7 @@ async def timeline_entries(
     subjects = {command["subject"] for command in commands} - {None}
 
     async def by_id(table: Table) -> dict[str, Row]:
-        # Asking by player as well would tempt the planner to read all of their history.
+        # The player is filtered in Python, or the planner might scan their whole history.
         found = await queries.fetch(select(table).where(table.c.id.in_(subjects)))
         return {row["id"]: row for row in found if row["player"] == player}
 
@@ -59,7 +59,7 @@ async def timeline_entries(
 
 
 async def _significant(queries: Queries, player: str, commands: Sequence[Row]) -> dict[int, Row]:
-    """By the position of the command that caused each, which is the player's last before it."""
+    """Returns significant events by the position of their command: the player's last before."""
     events, positions = significant_events.c, [command["position"] for command in commands]
     cause = (
         select(func.max(audit.c.position))

@@ -29,7 +29,7 @@ def money(**titles: str) -> list[Column]:
 
 @dataclass
 class Books:
-    """`first` and `last` are the part of the period that the casino has lived through."""
+    """A report's data source. `first` and `last` are the period, cut to the casino's lifetime."""
 
     connection: Connection
     casino: Casino
@@ -43,7 +43,7 @@ class Books:
         return day.between(self.first, self.last)
 
     def rows(self, query: Select[*tuple[Any, ...]]) -> Iterator[Row]:
-        """Fetched a thousand at a time, however many there are."""
+        """Streams a query's rows, fetching a thousand at a time."""
         with self.connection.execute(query.execution_options(yield_per=1000)) as result:
             for row in result:
                 yield row._asdict()
@@ -53,7 +53,7 @@ class Books:
         return {row.id: row.exponent for row in found}
 
     def policy_on(self, day: date) -> Policy:
-        """As it stood when the day was cut; the present one for a day that is still open."""
+        """Returns the policy in force when the day was cut, or the current one if it is open."""
         if day not in self._policies:
             text = self.connection.scalar(select(days.c.policy).where(days.c.day == day))
             policy = msgspec.json.decode(text, type=Policy) if text else self.house.policy
@@ -63,7 +63,7 @@ class Books:
 
 @dataclass(frozen=True)
 class ReportContent:
-    """Rows may hold more than the columns name, and days as dates."""
+    """A report's rows and notes. Extra keys in a row are ignored, and days may be dates."""
 
     rows: Iterable[Row | ReportRow]
     notes: Sequence[str] = ()

@@ -58,7 +58,7 @@ def use_of_player(name: str) -> PlayerUse:
 def open_books(
     projector: Projector, period: Period, now_ms: int, at_least: int
 ) -> Iterator[tuple[Books, date, date, int]]:
-    """The books, the period as it was asked for, and their log position, which is `at_least`."""
+    """Yields the books, the requested first and last day, and the log position (>= `at_least`)."""
     with projector.database.snapshot() as connection:
         position = connection.scalar(select(schema.progress.c.position)) or 0
         if position < at_least:
@@ -77,7 +77,7 @@ def open_books(
 def open_report(
     projector: Projector, name: str, period: Period, player: str | None, now_ms: int, at_least: int
 ) -> Iterator[Report]:
-    """Its rows can be read only inside the block. It blocks, so a server calls it in a thread."""
+    """Opens a report, whose rows can be read only inside the block. It blocks, so use a thread."""
     if name not in REPORTS:
         raise NotFound(f"report as {quoted(name)}: choose from {', '.join(REPORTS)}")
     if use_of_player(name) == "required" and player is None:
@@ -93,10 +93,10 @@ def open_report(
         books.player = None if player is None else _player_named(connection, player)
         last_closed = connection.scalar(select(func.max(days.day)).where(days.totals != ""))
         eras = dict.fromkeys((calendar.era_of(first), calendar.era_of(last)))
-        findings = definition.find(books)
-        if isinstance(findings.rows, Generator):
+        content = definition.find(books)
+        if isinstance(content.rows, Generator):
             # Rows left unread hold a cursor, which must not outlive the snapshot.
-            cursors.callback(findings.rows.close)
+            cursors.callback(content.rows.close)
         yield Report(
             name=name,
             title=definition.title,
@@ -109,22 +109,22 @@ def open_report(
             log_position=position,
             provisional=last >= books.first and last > (last_closed or date.min),
             columns=definition.columns,
-            rows=(_cells(row, definition) for row in findings.rows),
+            rows=(_cells(row, definition) for row in content.rows),
             exponents=books.exponents(),
             notes=[
-                *findings.notes,
+                *content.notes,
                 *dict.fromkeys(
                     f"A gaming day begins at {era.cutoff_hour:02}:00 in {era.zone}."
                     for era in eras
                     if era.cutoff_hour
                 ),
             ],
-            failed=findings.failed,
+            failed=content.failed,
         )
 
 
 def _player_named(connection: Connection, name: str) -> Row:
-    """By Pitledger's id, or else by the operator's."""
+    """Finds a player by Pitledger's id, or else by the operator's."""
     c = schema.players.c
     for column in (c.id, c.external_id) if is_id(name) else (c.external_id,):
         if found := connection.execute(select(schema.players).where(column == name)).first():

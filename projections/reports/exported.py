@@ -27,11 +27,11 @@ from projections.verifier.trust import Trust
 
 
 class NotAsSigned(Exception):
-    """The export's signature or tree does not hold."""
+    """The export fails the check of its signature or its tree."""
 
 
 class ExportedBooks(NamedTuple):
-    """`at_ms` is the time of the event at `position`, which stands in for the clock."""
+    """A projected export. Reports take `at_ms`, the time of the event at `position`, as now."""
 
     projector: Projector
     position: int
@@ -43,7 +43,7 @@ class ExportedBooks(NamedTuple):
 def open_exported_books(
     path: Path, trusted: Sequence[VerifierKey], at: int | None, bar: Callable[[str], Progress]
 ) -> Iterator[ExportedBooks]:
-    """As they stood at the position `at`, or else at the export's end."""
+    """Loads and projects an export up to the position `at`, or else to its end."""
     with TemporaryDirectory(prefix="pitledger-") as folder:
         config = Config(Path(folder), Settings())
         with (
@@ -51,7 +51,7 @@ def open_exported_books(
             closing(Database(config)) as database,
         ):
             with open_export(path) as export:
-                seal, _ = load_export(export, trusted, config.data, casino, bar("Reading entries"))
+                check, _ = load_export(export, trusted, config.data, casino, bar("Reading entries"))
             projector, head = Projector(casino, database), casino.head()
             if at is not None and at > head:
                 raise BadInput("--at", f"is beyond the export, which ends at position {head}")
@@ -59,34 +59,34 @@ def open_exported_books(
             if at not in (None, position):
                 raise BadInput("--at", f"must be where a command ends, as {position} is")
             (last,) = casino.read_log(position - 1, 1)
-            yield ExportedBooks(projector, position, last.recorded.at_ms, seal.trust)
+            yield ExportedBooks(projector, position, last.recorded.at_ms, check.trust)
 
 
 def load_export(
     export: Export, trusted: Sequence[VerifierKey], data: Path, casino: Casino, progress: Progress
 ) -> tuple[SignedTreeCheck, House]:
-    """Into the empty `casino` in `data`. It is read once, so what is checked is what is used."""
-    seal = SignedTreeCheck(export.header.checkpoint, export.header.keys, trusted)
-    sections = with_progress(seal.watch(export.sections()), seal.checkpoint.size, progress)
+    """Loads an export into the empty `casino`, checking the same bytes as it stores them."""
+    check = SignedTreeCheck(export.header.checkpoint, export.header.keys, trusted)
+    sections = with_progress(check.watch(export.sections()), check.checkpoint.size, progress)
     try:
-        fill_scratch_log(data, _rows(sections, seal))
+        fill_scratch_log(data, _rows(sections, check))
     except (sqlite3.IntegrityError, OverflowError):
         raise BrokenStream("a stream's versions do not count up from 1") from None
     if not isinstance(house := casino.load(HOUSE).state, House):
         raise NotAsSigned("the log has no house")
-    seal.check_against(house)
-    require_as_signed(seal)
+    check.check_against(house)
+    require_as_signed(check)
     refuse_later_format(casino, newest=None)
-    return seal, house
+    return check, house
 
 
-def _rows(sections: Iterable[Section], seal: SignedTreeCheck) -> Iterator[StoredRow]:
+def _rows(sections: Iterable[Section], check: SignedTreeCheck) -> Iterator[StoredRow]:
     for section in sections:
-        require_as_signed(seal)
+        require_as_signed(check)
         for position, leaf in zip(section.positions, section.leaves, strict=True):
             stream, version, topic, state = open_leaf(leaf)
             yield position, stream, version, topic, bytes(state)
-    require_as_signed(seal)
+    require_as_signed(check)
 
 
 def require_as_signed(seal: SignedTreeCheck) -> None:

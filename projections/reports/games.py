@@ -38,7 +38,7 @@ class Played:
 
 
 def played_in(books: Books) -> dict[tuple[str, int, str], Played]:
-    """By game, version and currency."""
+    """Sums the period's play by game, rules version and currency."""
     c = game_days.c
     keys = (c.game, c.rules_version, c.currency)
     played: defaultdict[tuple[str, int, str], Played] = defaultdict(Played)

@@ -60,7 +60,7 @@ def _interrupted(books: Books) -> Iterator[Row]:
 
 
 def _as_it_stood(books: Books, round_: Row) -> Row:
-    """Its money at the end of the period, which later play must not change."""
+    """Returns what the round had staked and paid when the period ended, ignoring later play."""
     c, staked, paid = player_days.c, 0, 0
     days = select(c.first_version, c.last_version).where(
         c.player == round_["player"], c.day.between(round_["opened_day"], books.last)

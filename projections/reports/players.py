@@ -34,7 +34,7 @@ _VERSION = Column("version", "Account's event", "count")
 
 
 def _days(books: Books) -> Select[*tuple[Any, ...]]:
-    """Of the one player that was named, or else of all who play for real money."""
+    """Selects the days of the named player, or else of all who play for real money."""
     c = player_days.c
     return (
         select(player_days, players.c.external_id)

@@ -57,7 +57,7 @@ def _rows(books: Books) -> Iterator[Row]:
 
 
 def _revenue(books: Books) -> ReportContent:
-    """Totals go in the notes, so that a program can add up the rows without counting twice."""
+    """Builds the report. Totals go in the notes, so that summing the rows counts nothing twice."""
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in _rows(books):
         totals[row["currency"]].update({name: row[name] for name in _TOTALLED})

@@ -31,7 +31,7 @@ class Unplayed:
 
 @dataclass
 class _Step:
-    """A confirmed payment, below zero for a withdrawal, and the stakes up to the next one."""
+    """A confirmed payment (negative for a withdrawal), and the stakes until the next one."""
 
     at_ms: int = 0
     amount: int = 0
@@ -47,7 +47,7 @@ def _after(unplayed: Unplayed, step: _Step) -> Unplayed:
         staked=unplayed.staked + step.staked,
         required=unplayed.required + step.amount * step.share,
     )
-    # Play beyond the share is no credit for a later deposit.
+    # Stakes beyond the required share do not count towards a later deposit.
     return Unplayed() if after.is_played else after
 
 
@@ -56,7 +56,7 @@ class _History:
         self._voided = voided
         self._steps = [_Step()]
         self._stakes: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-        # How things stood before each step, as far as that has been worked out.
+        # A cache of the state before each step. A void discards the entries that it affects.
         self._before = [Unplayed()]
 
     def stake(self, amount: int) -> None:
@@ -85,7 +85,7 @@ class _History:
 def requests_after_little_play(
     books: Books, days: Sequence[Row]
 ) -> Iterator[tuple[date, int, Unplayed]]:
-    """Each such request's day and amount. `days` are all of one player's, oldest first."""
+    """Yields withdrawals requested after little play. `days` are one player's, oldest first."""
     player, c = days[0]["player"], rounds.c
     query = select(c.id, c.opened_day, c.ended_day, c.voided_day)
     voided = list(books.rows(query.where(c.player == player, c.voided_day <= books.last)))

@@ -1,4 +1,4 @@
-"""An alarm is cleared by its own signer, or dismissed by an admin who says why."""
+"""Checks that an alarm is cleared by its own signer, or dismissed by staff with a reason."""
 
 from domain.house import logbook
 from domain.house.logbook import AlarmAssigned, AlarmCleared, Logbook

@@ -1,4 +1,4 @@
-"""The frame of the log: readable leaves, whole commands, unbroken streams and known callers."""
+"""Checks the log's structure: readable leaves, whole commands, unbroken streams, known callers."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry, safe_to_print
 from projections.verifier.findings import Failure
 
-# From 1970 to about the year 5000, so that a calendar can place every time that is let through.
+# Times must lie between 1970 and about the year 5000, so that each converts to a date.
 _LATEST_MS = 10**14
 _MOST_VERSIONS = 2**53
 _STREAM_ID = re.compile("[0-9a-f]{32}")
@@ -71,7 +71,7 @@ def _unreadable(index: int, leaf: bytes, reason: str) -> Failure:
 
 
 def split_off_strays(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """A command that is whole, and the events after it that have no record of their own."""
+    """Splits entries into a complete command and any later events that belong to no command."""
     record = entries[0].event
     if isinstance(record, CommandRecorded) and 0 < (end := 1 + record.event_count) < len(entries):
         listed = {stream: added for stream, _, added in record.streams if added}
@@ -83,13 +83,13 @@ def split_off_strays(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
 class Commands:
     def __init__(self, inquiry: CheckContext) -> None:
         self._context = inquiry
-        self._heads = inquiry.scratch.table(_Head)
-        self._sessions = inquiry.scratch.table(_Session)
+        self._heads = self._context.scratch.table(_Head)
+        self._sessions = self._context.scratch.table(_Session)
         for kind, stream in _ONLY_STREAM.items():
             self._heads.put(stream, _Head(kind, 0))
 
     def place(self, entries: list[Entry]) -> tuple[str, list[Entry]]:
-        """Adds entries to their one stream. Gives its kind, and those that can belong in it."""
+        """Appends entries to their stream. Returns its kind and the entries that belong in it."""
         fail, placed = self._context.fail, []
         head = self._heads.get(entries[0].stream) or self._begin_stream(entries[0])
         for entry in entries:
@@ -134,7 +134,7 @@ class Commands:
                 context.fail_once(entry, f"{command.session} is not a live session of the caller")
 
     def check_record(self, record: Entry, command: CommandRecorded, events: list[Entry]) -> None:
-        """Once its events are in their streams."""
+        """Checks a command's record against its events. Call it after `place` has added them."""
         fail = self._context.fail
         if stray := next((entry for entry in events if entry.at_ms != record.at_ms), None):
             fail(stray, "the event's time is not its command's")

@@ -1,4 +1,4 @@
-"""What all the checks share: the command in hand, the house as it stands, and the failures."""
+"""The state that all checks share: the current command, the house so far, and the failures."""
 
 from datetime import date
 
@@ -13,7 +13,7 @@ _MOST_NOTES = 20
 
 
 class CheckContext:
-    """`command` is None among events whose record is missing, which is a failure of its own."""
+    """`command` is None for events with no command record, which is reported separately."""
 
     def __init__(self, scratch: Scratch) -> None:
         self.scratch = scratch
@@ -34,7 +34,7 @@ class CheckContext:
         self.failures.add([entry.failure(reason, round_id)])
 
     def fail_once(self, entry: Entry, reason: str) -> None:
-        """For a fault that every later event of its sort would show again."""
+        """Reports a reason only the first time, for a fault that later events would repeat."""
         if self.scratch.is_new("failure", reason):
             self.fail(entry, reason)
 
@@ -43,7 +43,7 @@ class CheckContext:
         return list(self._notes.values())
 
     def note_other_rules(self, zone: str, day: date) -> None:
-        """Zone rules change, so bounds that differ from this machine's are no failure."""
+        """Notes that this machine's time zone rules disagree with the log. That is no failure."""
         if len(self._notes) < _MOST_NOTES:
             self._notes.setdefault(
                 zone,
@@ -67,7 +67,7 @@ class CheckContext:
             self.fail(entry, f"this is not for the role {self.command.role} to do")
 
     def check_commitment(self, entry: Entry, seed: SealedSeed, unused: SealedSeed | None) -> None:
-        """`unused` is the commitment that this one takes the place of, if no round has had it."""
+        """Checks a new commitment. `unused` is the one that it replaces, if no round used it."""
         fresh = [self.scratch.is_new("commitment", seed.commitment)]
         fresh.append(self.scratch.is_new("salt", seed.salt))
         if not all(fresh):

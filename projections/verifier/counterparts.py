@@ -1,4 +1,4 @@
-"""Rounds, payments and tables each call for events on accounts. One command must hold both."""
+"""Checks that a round, payment or table event has its account events in the same command."""
 
 from msgspec.structs import replace
 
@@ -18,13 +18,13 @@ from domain.protection.events import RoundUncounted
 from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry, differences
 
-# The events that never come alone, by the kind of stream that calls for them.
+# The account events that need a cause, and the kind of stream that causes each.
 _CAUSES: dict[type[Event], str] = {
     **dict.fromkeys((Staked, Paid, RoundUndone, RoundUncounted), "round"),
     **dict.fromkeys((PaymentBegun, PaymentCompleted, PaymentDropped, PaymentUndone), "payment"),
     **dict.fromkeys((Seated, Unseated), "table"),
 }
-# These depend on the account, and are checked with its arithmetic.
+# Fields that depend on the account's state. They are zeroed here, and checked in `accounts`.
 _OWN_FIELDS = {
     kind: {name: 0 for name in ("balance", "debt") if name in kind.__struct_fields__}
     for kind in _CAUSES
@@ -37,7 +37,7 @@ class Counterparts:
         self._due: dict[str, list[tuple[Entry, Event]]] = {}
 
     def expect(self, cause: Entry, player: str, event: Event) -> None:
-        """`event` has 0 for its balance and its debt."""
+        """Notes that `cause` requires this event on the account. Give 0 for balance and debt."""
         self._due.setdefault(player, []).append((cause, event))
 
     def meet(self, entry: Entry) -> None:

@@ -1,4 +1,4 @@
-"""The log's entries as the checks see them, and the words in which a failure speaks of them."""
+"""The log's entries as the checks see them, and helpers for wording their failures."""
 
 from collections.abc import Iterable
 
@@ -40,25 +40,25 @@ class Entry(Struct, frozen=True, gc=False):
 
 
 class Failures:
-    """Counts them all and keeps the earliest, in whatever order they are found."""
+    """Counts all failures and keeps the earliest in the log, in whatever order they are found."""
 
     def __init__(self) -> None:
         self.count = 0
-        self._kept: list[Failure] = []
+        self._failures: list[Failure] = []
 
     def add(self, failures: Iterable[Failure]) -> None:
         for failure in failures:
             self.count += 1
-            self._kept.append(failure)
-        if len(self._kept) > 2 * MOST_FAILURES:
-            self._kept = self.earliest()
+            self._failures.append(failure)
+        if len(self._failures) > 2 * MOST_FAILURES:
+            self._failures = self.earliest()
 
     def earliest(self) -> list[Failure]:
-        return sorted(self._kept, key=lambda failure: failure.index or 0)[:MOST_FAILURES]
+        return sorted(self._failures, key=lambda failure: failure.index or 0)[:MOST_FAILURES]
 
 
 def safe_to_print(text: str, longest: int = _LONGEST_REASON) -> str:
-    """A forged log chooses its own words, which must neither flood nor steer a terminal."""
+    """Shortens text and masks control characters, so a forged log cannot abuse a terminal."""
     short = text if len(text) <= longest else text[:longest] + "…"
     return "".join(character if character.isprintable() else "?" for character in short)
 
@@ -72,7 +72,7 @@ def in_words(event: Event | None) -> str:
 
 
 def differences(stated: Struct, true: Struct) -> str:
-    """Of two values of one class: `paid is 300 where 200 is due`."""
+    """Describes the fields that differ, as in `paid is 300 where 200 is due`."""
     due = asdict(true)
     return "; ".join(
         f"{name.replace('_', ' ')} is {value} where {due[name]} is due"

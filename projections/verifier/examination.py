@@ -1,11 +1,11 @@
 """Checks what a log's events say, command by command, with no store and no secret.
 
-After a failure each check carries on from what the log states, so one forgery shows as one
-failure or a few.
+After a failure each check carries on from what the log states, so one forgery shows as one failure
+or a few.
 
-An entry of a later format may have moved money or changed the rules. From its command on, only
-what it cannot have affected is held against the log: unreadable entries, and the dealing of rounds
-that are wholly of known events.
+An entry of a later format may have moved money or changed the rules. From its command on, only the
+failures that it cannot have caused are reported: unreadable entries, and wrong dealing in rounds
+whose events are all of known kinds.
 """
 
 import sqlite3
@@ -44,11 +44,11 @@ _MOST_EVENTS_IN_A_COMMAND = 20_000
 
 
 class Examination(Struct, frozen=True):
-    """`failures` and `voided` are the earliest of so many as their counts say.
+    """The result of `examine`. `failures` and `voided` are capped; their counts are not.
 
-    `rounds` counts the open and the voided too. `retired_commitments` were replaced unused,
-    after a new master key or a restore. `later` is the first entry of a later format, which
-    counts as one failure; `house_is_whole` is false if the house's stream has such an entry.
+    `rounds` includes open and voided ones. `retired_commitments` were replaced unused, after a new
+    master key or a restore. `later` is the first entry of a later format, which counts as one
+    failure; `house_is_whole` is false if the house's stream has such an entry.
     """
 
     entries: int
@@ -68,12 +68,12 @@ class Examination(Struct, frozen=True):
 
 
 def examine(batches: Iterable[Sequence[bytes]], jobs: int) -> Examination:
-    """Takes a log's leaves from the first. Raises OSError if its temporary file fails."""
+    """Checks a log's leaves, from the first on. Raises OSError if its temporary file fails."""
     with closing(Scratch()) as scratch:
         context = CheckContext(scratch)
-        with closing(RedealPool(jobs, context.failures)) as redealers:
+        with closing(RedealPool(jobs, context.failures)) as redeal_pool:
             try:
-                return _Examiner(context, redealers).read(chain.from_iterable(batches))
+                return _Examiner(context, redeal_pool).read(chain.from_iterable(batches))
             except sqlite3.OperationalError as error:
                 raise OSError(f"the examination's temporary file failed: {error}") from error
 
@@ -84,9 +84,9 @@ def _is_whole(command: list[Entry]) -> bool:
 
 
 class _Examiner:
-    def __init__(self, context: CheckContext, redealers: RedealPool) -> None:
+    def __init__(self, context: CheckContext, redeal_pool: RedealPool) -> None:
         self._context = context
-        self._redeal_pool = redealers
+        self._redeal_pool = redeal_pool
         self._failures = context.failures
         self._later: Failure | None = None
         self._later_streams: set[str | None] = set()
@@ -98,7 +98,7 @@ class _Examiner:
         self._counterparts = counterparts = Counterparts(context)
         self._accounts = accounts = Accounts(context, self._books)
         self._tables = tables = SharedTables(context, counterparts)
-        self._rounds = Rounds(context, self._rules, accounts, tables, counterparts, redealers)
+        self._rounds = Rounds(context, self._rules, accounts, tables, counterparts, redeal_pool)
         payments = Payments(context, accounts, counterparts)
         self._indexes = Indexes(context, accounts, payments)
         self._followers: dict[str, Callable[[Entry], None]] = {
@@ -123,7 +123,7 @@ class _Examiner:
                 if command and (entry.topic == CommandRecorded.topic or _is_whole(command)):
                     self._examine(command)
                     command = []
-                self._meet_later(entry)
+                self._note_later_format(entry)
                 continue
             if isinstance(entry, Failure):
                 self._failures.add([entry])
@@ -161,11 +161,11 @@ class _Examiner:
             notes=context.notes,
         )
 
-    def _meet_later(self, entry: LaterEntry) -> None:
+    def _note_later_format(self, entry: LaterEntry) -> None:
         if self._later is None:
             self._later = entry
             self._failures.add([entry])
-            # The other checks go on, to follow the rules and rounds, but are no longer heard.
+            # The other checks still run, to track rules and rounds, but their failures are dropped.
             self._context.failures = Failures()
         self._house_is_whole &= entry.stream != HOUSE
         self._rounds.abandon(entry.stream or "")
@@ -213,7 +213,7 @@ class _Examiner:
             commands.check_record(first, command, events)
 
     def _guarded(self, entry: Entry, check: Callable[[T], None], subject: T) -> None:
-        """A forged log can hold anything well-typed: what a check cannot digest, it fails."""
+        """Runs a check and reports any exception as a failure: forged values can cause any."""
         try:
             check(subject)
         except (sqlite3.OperationalError, MemoryError):

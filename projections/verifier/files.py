@@ -1,4 +1,4 @@
-"""Reading the files that a stranger hands over. Whatever is wrong with one is said in a line."""
+"""Reads untrusted files. Every problem with one becomes a one-line refusal."""
 
 import json
 from collections import Counter
@@ -37,7 +37,7 @@ class FormatLabel(msgspec.Struct):
 
 
 def refusal(path: Path, cause: str, advice: str = FETCH_AGAIN) -> BadInput:
-    """The cause may quote the file, so it is kept short and to one plain line."""
+    """Builds the error for a bad file. The cause may quote it, so it is cut and sanitised."""
     return BadInput(_plain(str(path)), f"{_plain(cause[:300])}; {advice}", "unreadable-file")
 
 
@@ -53,7 +53,7 @@ def decode(path: Path, text: bytes | str, kind: type[T], what: str, advice: str 
 
 
 def decode_strictly(path: Path, text: bytes | str, kind: type[T], what: str) -> T:
-    """Of two members with one name, some programs show the first and others the last."""
+    """Decodes JSON and refuses duplicate keys, which different programs resolve differently."""
 
     def check_names(members: list[tuple[str, object]]) -> None:
         names = Counter(name for name, _ in members)

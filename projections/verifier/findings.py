@@ -1,4 +1,4 @@
-"""What a check has to say when it fails."""
+"""A failed check, and its description in words."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""The house's stream: rule sets are what their digests say, and gaming days change in order."""
+"""Checks the house's stream: rule sets match their digests, and gaming days change in order."""
 
 from contextlib import suppress
 from datetime import date
@@ -35,7 +35,7 @@ class HouseRules:
         if isinstance(event, RulesPublished):
             self._check_rules(entry, event)
         elif isinstance(event, PolicyPublished):
-            # A calendar is never built on a forged era, in which finding a day could take for ever.
+            # Use the expected policy: with a forged era, finding a day might never finish.
             entry = replace(entry, event=self._policy_due(entry, event, last_cut))
         elif isinstance(event, ClockEvent):
             self._check_clock(entry, event)
@@ -47,7 +47,7 @@ class HouseRules:
         context.house = houses.evolve(context.house, entry.recorded())
 
     def rules_for(self, entry: Entry, opening: RoundOpened) -> RulesPublished | None:
-        """The rules that a new round names, unless nothing can be dealt under them."""
+        """Returns the rules that a new round names, or None if they are unpublished or unsound."""
         house, digest = self._context.house, opening.rules
         published = house.rules_by_digest.get(digest)
         if published is None:

@@ -1,4 +1,4 @@
-"""A claimed name has a holder, and a currency keeps the exponent that it was adopted with."""
+"""Checks that each claimed name has a holder, and that a currency's exponent never changes."""
 
 from domain.accounts.account import AccountOpened
 from domain.accounts.name_claims import NameClaimed

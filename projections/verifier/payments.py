@@ -1,4 +1,4 @@
-"""Each payment moves money once, in steps that follow one another."""
+"""Checks that each payment moves money once, and that its steps come in a valid order."""
 
 from msgspec import Struct
 
@@ -37,7 +37,7 @@ class Payments:
         self._context = inquiry
         self._states = accounts.purses
         self._counterparts = counterparts
-        self._payments = inquiry.scratch.table(_Payment)
+        self._payments = self._context.scratch.table(_Payment)
 
     def has(self, payment_id: str) -> bool:
         return self._payments.get(payment_id) is not None

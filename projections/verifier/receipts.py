@@ -28,14 +28,14 @@ LARGEST_RECEIPT_BYTES = 16 * 2**20
 
 
 class ProvenEvent(Struct, forbid_unknown_fields=True):
-    """The leaf is a string, so that it stays the same however the file is laid out."""
+    """An event and its proof. The leaf is a string, so reformatting the file cannot change it."""
 
     index: int
     leaf: str
     proof: Annotated[list[str], Meta(max_length=64)]
 
 
-# Another seat's player, or staff's reason for a void: the topic stands in for the event.
+# A receipt hides other seats' players and staff's reasons for a void, giving only the topic.
 Withheld = Literal["round.seat_taken", "round.void_explained"]
 
 
@@ -57,7 +57,7 @@ class CheckedReceipt(NamedTuple):
 
 
 def check_receipt(receipt: Receipt) -> CheckedReceipt:
-    """Everything but the checkpoint's signature."""
+    """Checks everything in a receipt except the checkpoint's signature."""
     checkpoint = Checkpoint.read(receipt.checkpoint)
     shown = [entry for entry in receipt.events if isinstance(entry, ProvenEvent)]
     proven = (receipt.rules, receipt.commitment, *receipt.bets, *shown)
@@ -114,7 +114,7 @@ def _round_in(receipt: Receipt) -> Round:
                 reason = f"it stands where event {version} of the receipt's round should"
                 raise _Unsound(_failure(reason, entry))
         else:
-            recorded = Recorded(receipt.round, version, 0, _stand_in(entry, receipt, history))
+            recorded = Recorded(receipt.round, version, 0, _placeholder(entry, receipt, history))
         history.append(recorded)
     if not isinstance(opening := history[0].event, RoundOpened):
         raise _Unsound(Failure("the round has no opening", round=receipt.round))
@@ -124,7 +124,7 @@ def _round_in(receipt: Receipt) -> Round:
     return round_
 
 
-def _stand_in(topic: Withheld, receipt: Receipt, history: Sequence[Recorded]) -> Event:
+def _placeholder(topic: Withheld, receipt: Receipt, history: Sequence[Recorded]) -> Event:
     if topic == VoidExplained.topic:
         return VoidExplained(Grounds("withheld"))
     offers = _offers(receipt)

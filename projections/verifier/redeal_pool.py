@@ -1,4 +1,4 @@
-"""Shares the dealing of rounds between processes, once there are enough to be worth starting."""
+"""Deals rounds again in worker processes, once there are enough rounds to justify starting them."""
 
 import multiprocessing
 import os
@@ -11,33 +11,33 @@ from projections.verifier.entries import Failures
 from projections.verifier.findings import Failure
 from projections.verifier.redealing import RoundRecord, redeal
 
-ROUNDS_IN_A_PARCEL = 250
-# About as long as a process takes to start.
-PARCELS_DEALT_INLINE = 8
+ROUNDS_IN_A_BATCH = 250
+# Dealing this many batches takes about as long as starting a process.
+BATCHES_DEALT_INLINE = 8
 
 
 class RedealPool:
     def __init__(self, jobs: int, failures: Failures) -> None:
         self._jobs = jobs
         self._failures = failures
-        self._parcel: list[RoundRecord] = []
-        self._parcels = 0
+        self._batch: list[RoundRecord] = []
+        self._batches = 0
         self._pool: ProcessPoolExecutor | None = None
         self._sent: deque[tuple[list[RoundRecord], Future[list[Failure]]]] = deque()
 
     def submit(self, record: RoundRecord) -> None:
-        self._parcel.append(record)
-        if len(self._parcel) < ROUNDS_IN_A_PARCEL:
+        self._batch.append(record)
+        if len(self._batch) < ROUNDS_IN_A_BATCH:
             return
-        parcel, self._parcel = self._parcel, []
-        self._parcels += 1
-        if self._jobs <= 1 or self._parcels <= PARCELS_DEALT_INLINE or not self._send(parcel):
-            self._failures.add(redeal(parcel))
+        batch, self._batch = self._batch, []
+        self._batches += 1
+        if self._jobs <= 1 or self._batches <= BATCHES_DEALT_INLINE or not self._send(batch):
+            self._failures.add(redeal(batch))
         while len(self._sent) > 2 * self._jobs:
             self._collect()
 
     def finish(self) -> None:
-        self._failures.add(redeal(self._parcel))
+        self._failures.add(redeal(self._batch))
         while self._sent:
             self._collect()
 
@@ -45,8 +45,8 @@ class RedealPool:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def _send(self, parcel: list[RoundRecord]) -> bool:
-        """Where processes cannot start or have died, the rounds are dealt here instead."""
+    def _send(self, batch: list[RoundRecord]) -> bool:
+        """Hands a batch to the pool. Returns False if workers cannot start or have died."""
         try:
             if self._pool is None:
                 context = multiprocessing.get_context("spawn")
@@ -54,7 +54,7 @@ class RedealPool:
             # A process started now inherits the mask, and so leaves Ctrl-C to its parent.
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             try:
-                self._sent.append((parcel, self._pool.submit(redeal, parcel)))
+                self._sent.append((batch, self._pool.submit(redeal, batch)))
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         except (BrokenExecutor, OSError):
@@ -63,11 +63,11 @@ class RedealPool:
         return True
 
     def _collect(self) -> None:
-        parcel, future = self._sent.popleft()
+        batch, future = self._sent.popleft()
         try:
             self._failures.add(future.result())
         except BrokenExecutor:
-            self._failures.add(redeal(parcel))
+            self._failures.add(redeal(batch))
 
 
 def _watch_parent() -> None:

@@ -32,7 +32,7 @@ from projections.verifier.shared_tables import SharedTables
 from projections.verifier.voids import Deal, VoidedRound, describe_void
 
 MOST_VOIDS_LISTED = 10_000
-# Several times what five boxes can come to, each split into four hands.
+# Several times the events of the longest round: five boxes, each split into four hands.
 _MOST_EVENTS = 5000
 _MOST_SEATS = 16
 
@@ -44,7 +44,7 @@ class _Seat(Struct, array_like=True):
 
 
 class _Round(Struct, array_like=True):
-    """What a void needs, however long after the round it comes."""
+    """What is remembered of a round, so that a void can be checked however late it comes."""
 
     deal: Deal
     table: str | None
@@ -73,11 +73,11 @@ class Rounds:
         self._counterparts = counterparts
         self._redeal_pool = redealers
         self._open: dict[str, tuple[_Round, RoundRecord]] = {}
-        self._ended = inquiry.scratch.table(_Round)
+        self._ended = self._context.scratch.table(_Round)
         self._awaiting_commitment: list[tuple[Entry, AccountState]] = []
 
     def follow(self, move: list[Entry]) -> None:
-        """A move is a round's events that stand together. The accounts' events come after it."""
+        """Checks a move: a round's consecutive events. The accounts' events come after it."""
         first = move[0]
         if first.stream in self._open:
             self._play(move)
@@ -90,7 +90,7 @@ class Rounds:
             self._context.fail_once(first, f"round {first.stream} was never opened")
 
     def abandon(self, round_id: str) -> None:
-        """An open round with an event that cannot be read here is not dealt again."""
+        """Stops following an open round, because this release cannot read one of its events."""
         self._open.pop(round_id, None)
 
     def end_command(self) -> None:
@@ -100,7 +100,7 @@ class Rounds:
         self._awaiting_commitment.clear()
 
     def finish(self) -> int:
-        """Has the rounds that are still open checked, and counts them."""
+        """Submits the rounds that are still open for checking, and returns their count."""
         for _, record in self._open.values():
             self._redeal_pool.submit(record)
         return len(self._open)

@@ -1,7 +1,7 @@
-"""The money that has moved since the log began, and what it came to as each quarter-hour began.
+"""Running sums of the money moved since the log began, saved at each new quarter-hour.
 
-A day's bounds are known only once it is cut, and a clock correction can move them over commands
-long past. Every day is one stretch of the log, so its totals are the difference of two marks.
+A day's bounds are known only once it is cut, and a clock correction can move them over old
+commands. Every day is one stretch of the log, so its totals are the difference of two saved sums.
 """
 
 from bisect import bisect_left, bisect_right
@@ -26,9 +26,9 @@ class RunningTotals:
     def __init__(self, scratch: Scratch) -> None:
         self.sums: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._sums_before = scratch.table(Sums)
-        # By the latest time so far, which is how commands are booked.
+        # Marks by the latest timestamp so far, which is how commands are normally booked.
         self._booked: list[_Mark] = []
-        # By the earliest time yet to come, which is how a correction books them again.
+        # Marks by the earliest timestamp from there on, which is how a correction rebooks them.
         self._earliest: list[_Mark] = []
 
     def begin_command(self, index: int, at_ms: int) -> None:
@@ -47,7 +47,7 @@ class RunningTotals:
         return {currency: dict(figures) for currency, figures in self.sums.items()}
 
     def before(self, at_ms: int) -> Sums:
-        """The sums of the commands that are booked before a bound."""
+        """Returns the sums of the commands that are booked before `at_ms`."""
         later = self._booked[self._first_from(at_ms) :][:1]
         return (self._sums_before.get(str(later[0].first)) or {}) if later else self.now()
 
@@ -57,7 +57,7 @@ class RunningTotals:
         return self._earliest[at].quarter * QUARTER_HOUR_MS
 
     def book_again(self, floor_ms: int) -> None:
-        """Whatever is booked from `floor_ms` on goes to the earliest time yet to come."""
+        """Rebooks each command from `floor_ms` on at the earliest timestamp from it onwards."""
         at, floor = self._first_from(floor_ms), floor_ms // QUARTER_HOUR_MS
         if at == len(self._booked):
             return

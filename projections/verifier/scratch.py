@@ -1,4 +1,4 @@
-"""What grows with the log is kept in a temporary file, so that memory does not grow with it."""
+"""A temporary file for the verifier's state, so that memory use does not grow with the log."""
 
 import sqlite3
 from hashlib import blake2b
@@ -8,12 +8,12 @@ import msgspec
 
 T = TypeVar("T")
 
-MOST_AT_HAND = 5000
+MOST_IN_MEMORY = 5000
 _CACHE_KIB = 64 * 1024
 
 
 class ScratchTable(Generic[T]):
-    """A dictionary by stream id. A value may be changed in place until the next `tidy`."""
+    """A dictionary by stream id. A value may be changed in place until the next `spill_if_full`."""
 
     def __init__(self, file: sqlite3.Connection, name: str, kind: type[T]) -> None:
         file.execute(f"CREATE TABLE {name} (id TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID")
@@ -33,7 +33,7 @@ class ScratchTable(Generic[T]):
         self._in_memory[stream] = value
 
     def spill_if_full(self) -> None:
-        if len(self._in_memory) > MOST_AT_HAND:
+        if len(self._in_memory) > MOST_IN_MEMORY:
             leaving, self._in_memory = self._in_memory, {}
             rows = ((stream, msgspec.json.encode(leaving[stream])) for stream in sorted(leaving))
             self._file.executemany(self._replace, rows)
@@ -41,7 +41,7 @@ class ScratchTable(Generic[T]):
 
 class Scratch:
     def __init__(self) -> None:
-        # SQLite unlinks a nameless database as it makes it, so nothing outlives the process.
+        # SQLite deletes a nameless database's file on creation, so nothing outlives the process.
         self._file = sqlite3.connect("")
         self._file.execute("PRAGMA journal_mode = OFF")
         self._file.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
@@ -49,9 +49,9 @@ class Scratch:
         self._tables: list[ScratchTable[Any]] = []
 
     def table(self, kind: type[T]) -> ScratchTable[T]:
-        shelf = ScratchTable(self._file, f"shelf_{len(self._tables)}", kind)
-        self._tables.append(shelf)
-        return shelf
+        table = ScratchTable(self._file, f"shelf_{len(self._tables)}", kind)
+        self._tables.append(table)
+        return table
 
     def is_new(self, *words: str) -> bool:
         """True only the first time that it is asked about these words."""
@@ -61,8 +61,8 @@ class Scratch:
         )
 
     def spill_if_full(self) -> None:
-        for shelf in self._tables:
-            shelf.spill_if_full()
+        for table in self._tables:
+            table.spill_if_full()
 
     def close(self) -> None:
         self._file.close()

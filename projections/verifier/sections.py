@@ -19,7 +19,7 @@ Progress = Callable[[int, int], None]
 
 
 def marks_of(hashes: Sequence[bytes]) -> bytes:
-    """The start of each leaf's hash. It proves nothing, but shows which entry changed."""
+    """Joins the first bytes of each leaf's hash. They prove nothing, but locate a change."""
     return b"".join([digest[:MARK_BYTES] for digest in hashes])
 
 
@@ -40,7 +40,7 @@ class Section(NamedTuple):
 
 
 class TreeCheck:
-    """Is given every section in order. On the way it finds the root at the size of `since`."""
+    """Checks sections, added in order, against a checkpoint. Also finds the root at `since`."""
 
     def __init__(self, checkpoint: Checkpoint, since: Checkpoint | None = None) -> None:
         self._checkpoint = checkpoint
@@ -86,7 +86,7 @@ def with_progress(sections: Iterable[Section], total: int, progress: Progress) -
 
 
 def failure_at(reason: str, index: int | None, leaf: bytes) -> Failure:
-    """Names as much of the event as can be read."""
+    """Builds a failure that identifies the event, as far as its leaf can be read."""
     try:
         stream, version, topic, _ = open_leaf(leaf)
     except BrokenStream:

@@ -1,4 +1,4 @@
-"""A shared table commits to its seed before anyone bets, and deals exactly the bets offered."""
+"""Checks that a shared table commits to its seed before any bet, and deals the bets offered."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -25,7 +25,7 @@ from projections.verifier.counterparts import Counterparts
 from projections.verifier.entries import Entry, differences
 
 
-class _Watched(Struct, array_like=True):
+class _TableState(Struct, array_like=True):
     """`seed_index` is the place of the entry that opened the betting."""
 
     table: Table
@@ -37,40 +37,40 @@ class SharedTables:
     def __init__(self, inquiry: CheckContext, counterparts: Counterparts) -> None:
         self._context = inquiry
         self._counterparts = counterparts
-        self._tables = inquiry.scratch.table(_Watched)
+        self._tables = self._context.scratch.table(_TableState)
         self._dealt: dict[str, Entry] = {}
 
     def follow(self, entry: Entry) -> None:
-        watched = self._tables.get(entry.stream)
-        if watched is None:
+        state = self._tables.get(entry.stream)
+        if state is None:
             if isinstance(entry.event, tables.TableOpened):
-                self._tables.put(entry.stream, _Watched(tables.evolve(None, entry.recorded())))
+                self._tables.put(entry.stream, _TableState(tables.evolve(None, entry.recorded())))
             else:
                 self._context.fail_once(entry, f"table {entry.stream} was never opened")
             return
-        if watched.table.status == "closed":
+        if state.table.status == "closed":
             self._context.fail_once(entry, f"table {entry.stream} goes on after it closed")
         event = entry.event
         if isinstance(event, BetOffered | BetCleared | DealPressed | SeatLeft):
-            if event.seat not in watched.table.seats:
+            if event.seat not in state.table.seats:
                 self._context.fail_once(
                     entry, f"nobody sits in seat {event.seat} of table {entry.stream}"
                 )
                 return
-            self._check_move(entry, watched, watched.table.seats[event.seat].player)
+            self._check_move(entry, state, state.table.seats[event.seat].player)
         else:
-            self._check_running(entry, watched)
-        watched.table = tables.evolve(watched.table, entry.recorded())
+            self._check_running(entry, state)
+        state.table = tables.evolve(state.table, entry.recorded())
 
     def check_deal(
         self, entry: Entry, opening: RoundOpened, seats: list[SeatTaken], bets: list[Bet]
     ) -> None:
-        fail, watched = self._context.fail, self._tables.get(opening.table or "")
+        fail, state = self._context.fail, self._tables.get(opening.table or "")
         dealt = self._dealt.pop(entry.stream, None)
-        if watched is None or dealt is None or dealt.stream != opening.table:
+        if state is None or dealt is None or dealt.stream != opening.table:
             return fail(entry, "the table that the round names did not deal it")
-        watched.round_is_open = True
-        table, offers = watched.table, watched.table.bets()
+        state.round_is_open = True
+        table, offers = state.table, state.table.bets()
         due = replace(
             opening,
             game=table.opening.game,
@@ -90,23 +90,23 @@ class SharedTables:
 
     def may_choose_for(self, table_id: str, player: str, at_ms: int) -> bool:
         """The house plays only for someone who has left, or whose time has run out."""
-        watched = self._tables.get(table_id)
-        if watched is None or watched.table.seat_of(player) is None:
+        state = self._tables.get(table_id)
+        if state is None or state.table.seat_of(player) is None:
             return True
-        if watched.table.deadline_ms is None:
-            return watched.table.opening.clocks is None and self._context.is_by_house()
-        return at_ms >= watched.table.deadline_ms
+        if state.table.deadline_ms is None:
+            return state.table.opening.clocks is None and self._context.is_by_house()
+        return at_ms >= state.table.deadline_ms
 
     def end_round(self, table_id: str) -> None:
-        if watched := self._tables.get(table_id):
-            watched.round_is_open = False
+        if state := self._tables.get(table_id):
+            state.round_is_open = False
 
     def end_command(self) -> None:
         unopened, self._dealt = self._dealt, {}
         for entry in unopened.values():
             self._context.fail(entry, "the table deals a round that this command does not open")
 
-    def _check_move(self, entry: Entry, watched: _Watched, player: str) -> None:
+    def _check_move(self, entry: Entry, state: _TableState, player: str) -> None:
         context, event = self._context, entry.event
         by_the_house = (isinstance(event, SeatLeft) and event.reason == "idle") or (
             isinstance(event, BetCleared) and event.reason != "cleared"
@@ -115,31 +115,31 @@ class SharedTables:
             context.fail(entry, "this did not come in a command of the seat's player")
         if isinstance(event, SeatLeft):
             self._counterparts.expect(entry, player, Unseated(entry.stream))
-            if by_the_house and watched.table.seats[event.seat].bet:
+            if by_the_house and state.table.seats[event.seat].bet:
                 context.fail(entry, "a seat with a bet is given up as idle")
-        elif watched.table.status == "playing":
+        elif state.table.status == "playing":
             context.fail(entry, "betting is not open")
-        elif isinstance(event, BetOffered) and not 0 < watched.seed_index < context.command_index:
+        elif isinstance(event, BetOffered) and not 0 < state.seed_index < context.command_index:
             context.fail(entry, "the table's commitment was not issued before this bet")
         elif (
             isinstance(event, BetCleared)
             and event.reason == BET_EXPIRED
-            and not watched.table.bets_have_expired(entry.at_ms)
+            and not state.table.bets_have_expired(entry.at_ms)
         ):
             context.fail(entry, "a bet is cleared as expired before its time")
 
-    def _check_running(self, entry: Entry, watched: _Watched) -> None:
-        context, event, table = self._context, entry.event, watched.table
-        if isinstance(event, BettingOpened | TableClosed | RoundDealt) and watched.round_is_open:
+    def _check_running(self, entry: Entry, state: _TableState) -> None:
+        context, event, table = self._context, entry.event, state.table
+        if isinstance(event, BettingOpened | TableClosed | RoundDealt) and state.round_is_open:
             context.fail(entry, "the table's round has not ended", table.round)
-            watched.round_is_open = False
+            state.round_is_open = False
         elif isinstance(event, RoundDealt) and table.status == "playing":
             context.fail(entry, "the table's commitment was used by an earlier round")
         match event:
             case BettingOpened(seed):
-                is_unused = table.status == "betting" and watched.seed_index
+                is_unused = table.status == "betting" and state.seed_index
                 context.check_commitment(entry, seed, unused=table.seed if is_unused else None)
-                watched.seed_index = entry.index
+                state.seed_index = entry.index
             case RoundDealt(round_id):
                 self._dealt[round_id] = entry
             case PlayerSeated(seat, player):

@@ -1,4 +1,4 @@
-"""Staff's sign-ins: each belongs to one key, and nothing is done under it once it has ended."""
+"""Checks that each staff sign-in belongs to one key, and is not used after it has ended."""
 
 from domain.command import CommandRecorded
 from domain.events import Recorded
@@ -14,7 +14,7 @@ class SignIns:
         self._known = context.scratch.table(SignIn)
 
     def check_caller(self, entry: Entry, command: CommandRecorded) -> None:
-        """A command that came with a cookie lists that sign-in's stream."""
+        """Checks the sign-in behind a command, which lists its stream if a cookie was used."""
         if command.role == "player":
             return
         for touched in command.streams:

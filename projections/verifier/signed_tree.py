@@ -43,7 +43,7 @@ class SignedTreeCheck:
             self.failures += (Failure(fault) for fault in self._faults_since(self._since))
 
     def check_against(self, house: House) -> None:
-        """The keys and the origin must be those that the log's own events give."""
+        """Checks that the keys and the origin are those that the log's own events give."""
         faults = [
             f"the restore to {restore.origin} was not declared with a key of the log"
             for restore in house.restores
@@ -57,11 +57,11 @@ class SignedTreeCheck:
 
     def _faults_since(self, note: str) -> Iterator[str]:
         origin, size, root = Checkpoint.read(note)
-        kept = f"your checkpoint of {size:,} entries"
+        earlier = f"your checkpoint of {size:,} entries"
         restored = "" if origin == self.checkpoint.origin else ", whose origin was another"
         if not any(Note.read(note).is_signed_by(key) for key in self.trust.keys):
-            yield f"{kept} is not signed by any key of this log"
+            yield f"{earlier} is not signed by any key of this log"
         elif size > self.checkpoint.size:
-            yield f"the log has {self.checkpoint.size:,} entries, fewer than {kept}{restored}"
+            yield f"the log has {self.checkpoint.size:,} entries, fewer than {earlier}{restored}"
         elif self._tree.root_at_since != root:
-            yield f"the log does not extend {kept}{restored}"
+            yield f"the log does not extend {earlier}{restored}"

@@ -10,7 +10,7 @@ from projections.verifier.findings import Failure
 
 
 class Trust(NamedTuple):
-    """`through` is the trusted key, where it has since handed over to the signer's."""
+    """The signature check's result. `through` is the trusted key, if it has since handed over."""
 
     keys: list[VerifierKey]
     confirmed: bool
@@ -21,7 +21,7 @@ class Trust(NamedTuple):
 def check_signature(
     note: str, chain: Sequence[SigningKey], trusted: Sequence[VerifierKey]
 ) -> Trust:
-    """`chain` is every key that the log has had, oldest first, by the file's own account."""
+    """Checks a note's signature. `chain` is the log's keys as the file gives them, oldest first."""
     try:
         keys = [VerifierKey.read(link.verifier_key) for link in chain]
     except Malformed as error:

@@ -38,7 +38,7 @@ _OPENING_CHARACTERS = 100
 
 
 class VerifyOptions(Struct, frozen=True):
-    """What the reader brings: keys that they trust, and a checkpoint that they kept."""
+    """Keys that the user trusts, an earlier checkpoint to check against, and worker processes."""
 
     trusted: Sequence[VerifierKey] = ()
     since: str | None = None
@@ -46,10 +46,10 @@ class VerifyOptions(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """`failures` are the first of `failure_count`.
+    """The result of a verification. `failures` is capped, and `failure_count` is not.
 
-    `later` is a signed entry of a later format. Where nothing has failed there is no verdict on
-    such a log, and LaterFormat is raised in its place.
+    `later` is a signed entry of a later format. If there is one and nothing has failed, LaterFormat
+    is raised instead of returning a verdict.
     """
 
     subject: Literal["store", "export", "receipt"]
@@ -83,19 +83,19 @@ def verify_log(
     terms: VerifyOptions,
     progress: Progress,
 ) -> Verdict:
-    seal = SignedTreeCheck(note, keys, terms.trusted, terms.since)
-    size = seal.checkpoint.size
-    leaves = (section.leaves for section in with_progress(seal.watch(sections), size, progress))
+    check = SignedTreeCheck(note, keys, terms.trusted, terms.since)
+    size = check.checkpoint.size
+    leaves = (section.leaves for section in with_progress(check.watch(sections), size, progress))
     found = examine(leaves, terms.jobs)
     if found.house and found.house_is_whole:
-        seal.check_against(found.house)
+        check.check_against(found.house)
     elif not found.failure_count:
-        seal.failures.append(Failure("the log is empty"))
-    failures, count = seal.failures + found.failures, len(seal.failures) + found.failure_count
+        check.failures.append(Failure("the log is empty"))
+    failures, count = check.failures + found.failures, len(check.failures) + found.failure_count
     verdict = Verdict(
-        subject, seal.checkpoint, seal.trust, failures, count, found, None, seal.changed_section
+        subject, check.checkpoint, check.trust, failures, count, found, None, check.changed_section
     )
-    return verdict if seal.failures else _excusing(verdict, found.later)
+    return verdict if check.failures else _excuse_later_format(verdict, found.later)
 
 
 def verify_receipt(receipt: Receipt, trusted: Sequence[VerifierKey]) -> Verdict:
@@ -104,11 +104,11 @@ def verify_receipt(receipt: Receipt, trusted: Sequence[VerifierKey]) -> Verdict:
     failures, checkpoint = trust.failures + found, Checkpoint.read(receipt.checkpoint)
     verdict = Verdict("receipt", checkpoint, trust, failures, len(failures), round=round_)
     is_only_later = len(failures) == 1 and isinstance(failures[0], LaterEntry)
-    return _excusing(verdict, failures[0] if is_only_later else None)
+    return _excuse_later_format(verdict, failures[0] if is_only_later else None)
 
 
-def _excusing(verdict: Verdict, later: Failure | None) -> Verdict:
-    """For a log that is as it was signed, in which an entry of a later format is no failure."""
+def _excuse_later_format(verdict: Verdict, later: Failure | None) -> Verdict:
+    """Stops counting a signed entry of a later format as a failure. See `Verdict.later`."""
     if later is None:
         return verdict
     if verdict.failure_count == 1:

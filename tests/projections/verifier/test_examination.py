@@ -58,7 +58,7 @@ def test_a_log_may_stop_after_any_command_but_not_inside_one(honest, log):
 
 def test_what_is_set_aside_on_disk_comes_back_the_same(honest, monkeypatch):
     in_memory = examined(honest)
-    monkeypatch.setattr(scratch, "MOST_AT_HAND", 0)
+    monkeypatch.setattr(scratch, "MOST_IN_MEMORY", 0)
     assert examined(honest) == in_memory
 
 
@@ -117,8 +117,8 @@ def test_a_new_master_key_and_a_restore_raise_no_alarm(tmp_path):
 def test_other_processes_find_what_one_process_finds(monkeypatch):
     log = ForgedLog(leaf for command in long_log(120, players=5) for leaf in command)
     forged = [log.change(log.find("round.card_drawn", after=n), card="1x") for n in (50, 700, 1600)]
-    monkeypatch.setattr(redeal_pool, "ROUNDS_IN_A_PARCEL", 7)
-    monkeypatch.setattr(redeal_pool, "PARCELS_DEALT_INLINE", 1)
+    monkeypatch.setattr(redeal_pool, "ROUNDS_IN_A_BATCH", 7)
+    monkeypatch.setattr(redeal_pool, "BATCHES_DEALT_INLINE", 1)
     others, helpers = set(multiprocessing.active_children()), set()
 
     def batches():

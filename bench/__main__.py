@@ -1,4 +1,4 @@
-"""Prints one Markdown table, and exits 1 if a target is missed. Run it on an idle machine."""
+"""Prints one Markdown table, and exits 1 if a figure misses its bound. Run it on an idle machine."""
 
 import argparse
 import sys
@@ -31,12 +31,15 @@ def main() -> None:
         parser.error("--rounds must be 1,000 or more")
 
     print(HEADING)
-    missed = 0
+    missed = []
     for part in options.only:
         with ExitStack() as stack:
             for line in _lines(part, options, stack):
                 print(line, flush=True)
-                missed += not line.is_met
+                if not line.is_met:
+                    missed.append(line)
+    for line in missed:
+        print(f"Missed: {line.what} should be {line.bound}.", file=sys.stderr)
     sys.exit(1 if missed else 0)
 
 

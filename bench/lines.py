@@ -1,9 +1,9 @@
-"""A line of the table: a figure, what it is set against, and whether that meets its target."""
+"""A line of the table: a figure, what it is compared with, and the bound that it must keep."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-HEADING = "| what | measured | against | ratio | target | met |\n|---|--:|--:|--:|---|---|"
+HEADING = "| what | measured | against | ratio |\n|---|--:|--:|--:|"
 
 
 class Figure(NamedTuple):
@@ -33,14 +33,15 @@ class Line(NamedTuple):
     def is_met(self) -> bool:
         return (self.least or 0) <= self.judged <= (self.most or self.judged)
 
+    @property
+    def bound(self) -> str:
+        side = "at least" if self.least else "at most"
+        unit = "times its baseline" if self.against else self.measured.unit
+        return f"{side} {self.least or self.most:,g} {unit}"
+
     def __str__(self) -> str:
-        bound, unit = self.least or self.most, "" if self.against else f" {self.measured.unit}"
-        target = f"{'≥' if self.least else '≤'} {bound:,g}{unit}" if bound else ""
         ratio = f"{self.judged:.2f}" if self.against else ""
-        met = "" if not bound else "yes" if self.is_met else "**no**"
-        return (
-            f"| {self.what} | {self.measured} | {self.against or ''} | {ratio} | {target} | {met} |"
-        )
+        return f"| {self.what} | {self.measured} | {self.against or ''} | {ratio} |"
 
 
 Lines = Iterator[Line]

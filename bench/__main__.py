@@ -1,4 +1,4 @@
-"""Prints one Markdown table, and exits 1 if a figure misses its bound. Run it on an idle machine."""
+"""Prints one Markdown table, and exits 1 if a bound is missed. Run it on an idle machine."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-# One server and PostgreSQL. The four passwords come from the environment; see docs/operate/operations.md.
+# One server and PostgreSQL. The four passwords come from the environment; see docs/operate/deploying.md.
 name: pitledger
 
 x-pitledger: &pitledger

@@ -16,7 +16,7 @@ from api.http.problems import BadRequest, TooLarge
 from api.http.request_log import LOG_FIELDS
 from domain.command import Role
 from domain.refusals import BadInput, Forbidden, Unauthenticated
-from infra.runner.callers import Call, Caller
+from infra.runner.callers import Call, Caller, Confirmation
 from infra.runner.pit import Pit
 from infra.runner.work import Outcome, Work
 
@@ -28,6 +28,8 @@ REPLAYED = "Idempotent-Replayed"
 
 class Ask(Request):
     call: Call
+    confirmation: Confirmation | None = None
+    _caller: Caller
     _content = b""
     _parsed: Any = None
 
@@ -49,6 +51,7 @@ class Ask(Request):
         return secret.strip() if scheme.lower() == "bearer" else None
 
     async def identify(self, roles: Collection[Role]) -> Caller:
+        """Goes by the cache, which may not know of a revocation yet: see `confirm_caller`."""
         caller = None
         if (secret := self.bearer()) is not None:
             caller = await self.pit.identify(secret)
@@ -61,11 +64,19 @@ class Ask(Request):
                 "unauthenticated", "send `Authorization: Bearer` with a key or token"
             )
         self.note(role=caller.role, **{"player_id" if caller.player else "key_id": caller.id})
+        self._caller, self.confirmation = caller, Confirmation()
         if caller.role not in roles:
-            # Someone whose key was revoked on another server is owed a 401 instead.
-            await self.pit.read_passively(caller, Work.house)
             raise Forbidden(f"this is not open to the role {caller.role}")
         return caller
+
+    async def confirm_caller(self, *, as_activity: bool = False) -> None:
+        """Asks the store about the caller's credential, unless a command or a read already has."""
+        if self.confirmation and not self.confirmation.is_made:
+            self.confirmation = None
+            if as_activity:
+                await self.pit.read(Call(self._caller, self.call.request_id), Work.house)
+            else:
+                await self.pit.read_passively(self._caller, Work.house)
 
     def idempotency_key(self, *, required: bool) -> str | None:
         key = self.headers.get("idempotency-key")
@@ -133,14 +144,14 @@ class EventStream(StreamingResponse):
     ) -> None:
         # The header asks a proxy not to hold events back.
         super().__init__(events, status_code, {"X-Accel-Buffering": "no"})
-        self._on_end = on_end
+        self.on_end = on_end
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope[LIVE] = True
         try:
             await super().__call__(scope, receive, send)
         finally:
-            self._on_end()
+            self.on_end()
 
 
 def answer(view: object, status: int = 200, outcome: Outcome | None = None) -> Response:

@@ -13,7 +13,6 @@ from api.http.fair_queue import FairQueue
 from api.http.odds_queue import OddsQueue
 from infra.odds.house_edges import HouseEdgesUnknown
 from infra.runner.callers import THE_CONSOLE, Caller
-from infra.runner.work import Work
 from projections.reports.books import Books
 from projections.reports.catalogue import open_books
 
@@ -79,6 +78,5 @@ async def _to_the_end(work: Callable[[], T]) -> T:
 
 
 async def read_figures(ask: Ask, look: Callable[[Books], T]) -> T:
-    await ask.pit.read(ask.call, Work.house)
     reader: FiguresReader = ask.app.state.figures_reader
     return await reader.read(look, ask)

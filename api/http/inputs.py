@@ -21,7 +21,6 @@ from domain.text import (
     quoted,
 )
 from domain.times import EPOCH
-from infra.runner.work import Work
 from projections.reading.queries import Condition, within
 from projections.storage.rows import Row
 
@@ -73,7 +72,6 @@ class Paging(BaseModel):
     async def search(
         self, ask: Ask, table: Table, conditions: Sequence[Condition], view: Callable[[Row], T]
     ) -> Listing[T]:
-        await ask.pit.read(ask.call, Work.house)
         before = None if self.cursor is None else int(self.cursor)
         rows, more = await ask.services.queries.page(table, conditions, before, self.limit)
         return {"items": [view(row) for row in rows], "next": None if more is None else str(more)}

@@ -1,4 +1,8 @@
-"""Declaring a route. One declaration both enforces who may call it and documents that."""
+"""Declaring a route. One declaration both enforces who may call it and documents that.
+
+No route has to think of revocation. Before any answer leaves, the caller's key, session or sign-in
+is confirmed against the store: by the route's own command or read, or else here.
+"""
 
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
@@ -15,8 +19,9 @@ from api.http.ask import Ask, EventStream, refuse_repeats
 from api.http.problems import problem_for, problem_for_invalid
 from api.http.request_log import LOG_FIELDS
 from domain.command import Role
-from domain.refusals import BadInput, Refusal
+from domain.refusals import BadInput, Refusal, Unauthenticated
 from infra.runner.callers import Call, Caller
+from infra.system.errors import Unavailable
 from infra.system.ids import is_id
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
@@ -135,12 +140,18 @@ def _guarded(route: Declaration, all_parameters: set[str]) -> type[APIRoute]:
             parameters = _query_parameters(self)
             all_parameters.update(parameters)
 
+            async def respond(ask: Ask) -> Response:
+                await _admit(ask, route, takes_body)
+                _check_query(ask, parameters)
+                if route.files:
+                    # A file is costly to make, so a revoked key does not get that far.
+                    await ask.confirm_caller(as_activity=True)
+                return await handle(ask)
+
             async def guard(request: Request) -> Response:
                 ask = Ask(request.scope, request.receive)
                 try:
-                    await _admit(ask, route, takes_body)
-                    _check_query(ask, parameters)
-                    return await handle(ask)
+                    return await _once_confirmed(ask, respond(ask))
                 except Refusal as refusal:
                     problem = problem_for(refusal)
                 except RequestValidationError as invalid:
@@ -151,6 +162,24 @@ def _guarded(route: Declaration, all_parameters: set[str]) -> type[APIRoute]:
             return guard
 
     return GuardedRoute
+
+
+async def _once_confirmed(ask: Ask, responding: Awaitable[Response]) -> Response:
+    """A caller whose credential was revoked gets a 401 in place of the response or the refusal."""
+    try:
+        response = await responding
+    except (Refusal, RequestValidationError) as refusal:
+        # A 401 or a 503 tells the caller nothing, and a 503 must not wait for the store again.
+        if not isinstance(refusal, Unauthenticated | Unavailable):
+            await ask.confirm_caller()
+        raise
+    try:
+        await ask.confirm_caller(as_activity=True)
+    except BaseException:
+        if isinstance(response, EventStream):
+            response.on_end()
+        raise
+    return response
 
 
 def _query_parameters(route: APIRoute) -> set[str]:
@@ -182,7 +211,7 @@ async def _admit(ask: Ask, route: Declaration, takes_body: bool) -> None:
     key = route.idempotency_key and ask.idempotency_key(
         required=route.idempotency_key == "required"
     )
-    ask.call = Call(caller, ask.scope[LOG_FIELDS]["request_id"], key)
+    ask.call = Call(caller, ask.scope[LOG_FIELDS]["request_id"], key, ask.confirmation)
     if route.method == "GET":
         refuse_repeats(ask.query_params.multi_items())
     else:

@@ -32,6 +32,22 @@ class Posting(NamedTuple):
         return self.amount * ((self.credit == book) - (self.debit == book))
 
 
+# The reports' columns of money moved. Each sums the credits to a book by some kinds of posting,
+# and has the sign that makes its usual direction positive.
+FLOWS: dict[str, tuple[Book, int, tuple[str, ...]]] = {
+    "deposits": ("cash", -1, ("deposit",)),
+    "withdrawals": ("cash", 1, ("withdrawal",)),
+    "withdrawals_requested": ("pending", 1, ("withdrawal-requested",)),
+    "staked": ("balances", -1, ("stake",)),
+    "paid": ("balances", 1, ("payout",)),
+    "voids": ("balances", 1, ("void", "correction")),
+    "adjustments": ("balances", 1, ("adjustment",)),
+    "reversals": ("balances", 1, ("reversal", "debt-collected")),
+    "ggr": ("revenue", 1, ("revenue",)),
+    "corrections": ("revenue", 1, ("correction",)),
+}
+
+
 def postings(event: Event) -> list[Posting]:
     return [
         posting

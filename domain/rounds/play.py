@@ -27,6 +27,7 @@ from domain.games.shuffle import SHUFFLE_VERSION, SealedSeed, check_client_seed,
 from domain.house.house import House, RulesPublished
 from domain.protection.pace import check_pace
 from domain.refusals import NotNow
+from domain.rounds.redeal import deal_again
 from domain.rounds.round import Round, RoundEnded, RoundOpened, SeatTaken
 
 SOLO_SEAT = 1
@@ -177,10 +178,13 @@ def ending_of(game: Game, server_seed: bytes) -> RoundEnded:
 
 def resume(round_: Round, rule_set: RuleSet, server_seed: bytes) -> Game:
     """Deals the round again up to where it stands, so no hidden card need ever be stored."""
-    shoe = shuffled_shoe(server_seed, round_.opening.client_seed, rule_set.rules.decks)
-    game = rule_set.deal(round_.bets(), shoe, round_.opening.currency)
-    for choice in round_.choices():
-        game.choose(choice)
+    opening = round_.opening
+    shoe = shuffled_shoe(server_seed, opening.client_seed, rule_set.rules.decks)
+    game, refusal = deal_again(
+        rule_set, shoe, opening.currency, round_.bets(), round_.choices(), trusted=True
+    )
+    if refusal:
+        raise refusal
     if game.turn and game.events != round_.events()[1 + len(round_.seats()) :]:
         raise BrokenStream(f"round {round_.id} does not follow from its seed")
     return game

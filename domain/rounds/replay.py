@@ -9,6 +9,7 @@ from domain.games.rule_set import digest_of, read_rule_set
 from domain.games.shuffle import SHUFFLE_VERSION, commitment_to, shuffled_shoe
 from domain.refusals import NotNow, Refusal
 from domain.rounds.play import ending_of
+from domain.rounds.redeal import deal_again, faults_of_opening
 from domain.rounds.round import Round, RoundReversed, RoundVoided
 
 
@@ -42,7 +43,7 @@ def replay(round_: Round, rules_text: str) -> Replay:
     faults: list[str] = []
     dealt: list[Event] = [round_.opening, *round_.seats()]
     try:
-        _deal_again(round_, rules_text, bytes.fromhex(round_.ending.server_seed), dealt, faults)
+        _replay_into(round_, rules_text, bytes.fromhex(round_.ending.server_seed), dealt, faults)
     except (Refusal, ValueError) as error:
         faults.append(f"the record cannot be dealt again: {error}")
 
@@ -58,7 +59,7 @@ def replay(round_: Round, rules_text: str) -> Replay:
     return Replay(round_, steps, faults)
 
 
-def _deal_again(
+def _replay_into(
     round_: Round, rules_text: str, server_seed: bytes, dealt: list[Event], faults: list[str]
 ) -> None:
     opening, rule_set = round_.opening, read_rule_set(rules_text)
@@ -66,22 +67,15 @@ def _deal_again(
         faults.append("the revealed seed does not hash to the commitment")
     if digest_of(rules_text) != opening.rules:
         faults.append("the rule set does not hash to the digest that the round names")
-    if (opening.game, opening.family) != (rule_set.game, rule_set.rules.family):
-        faults.append(f"the round is called {opening.game}, but its rules are {rule_set.game}'s")
-    if [taken.seat for taken in round_.seats()] != sorted({bet.seat for bet in round_.bets()}):
-        faults.append("the seats that were taken are not those that bet")
+    faults += faults_of_opening(round_, rule_set)
     if opening.shuffle_version != SHUFFLE_VERSION:
         faults.append(f"shuffle version {opening.shuffle_version} is unknown")
 
     shoe = shuffled_shoe(server_seed, opening.client_seed, rule_set.rules.decks)
-    game = rule_set.deal(rule_set.accept(round_.bets(), opening.currency), shoe, opening.currency)
-    try:
-        for choice in round_.choices():
-            game.choose(
-                game.house_choice(game.turn) if game.turn and choice.by == "house" else choice
-            )
-    finally:
-        dealt += game.events
+    game, refusal = deal_again(rule_set, shoe, opening.currency, round_.bets(), round_.choices())
+    dealt += game.events
+    if refusal:
+        raise refusal
     explanation = round_.explanation()
     if game.turn is None:
         dealt.append(ending_of(game, server_seed))

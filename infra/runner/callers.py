@@ -41,10 +41,21 @@ class Caller(Struct, frozen=True):
         return self.role != "player" or self.id == player
 
 
+class Confirmation:
+    """Whether the store itself, and not only the cache, has found a caller's credential good."""
+
+    is_made = False
+
+
 class Call(Struct, frozen=True):
     caller: Caller
     request_id: str = field(default_factory=new_request_id)
     idempotency_key: str | None = None
+    confirmation: Confirmation | None = None
+
+    def note_confirmed(self) -> None:
+        if self.confirmation:
+            self.confirmation.is_made = True
 
 
 THE_HOUSE = Caller("house")

@@ -17,7 +17,7 @@ from msgspec import Struct
 from domain.command import CommandRecorded, Touched
 from domain.events import Recorded
 from domain.house.house import HOUSE, House
-from domain.refusals import BadInput
+from domain.refusals import BadInput, Refusal, Unauthenticated
 from domain.rounds.round import Round
 from infra.config.settings import Settings
 from infra.keys.master_keys import MasterKeys
@@ -127,7 +127,7 @@ class Pit:
                 await self._confirm(work)
             return found
 
-        return await self._retry_until_current(attempt)
+        return await self._run_for(call, attempt)
 
     async def execute(
         self, call: Call, command: Command, decide: Callable[[Work], Awaitable[None]]
@@ -154,13 +154,24 @@ class Pit:
 
         await self._queues.enter(command.stream)
         try:
-            return await self._retry_until_current(attempt)
+            return await self._run_for(call, attempt)
         except Unavailable as error:
             if error.code == "store-unavailable":
                 self._queues.note_outage(command.stream)
             raise
         finally:
             self._queues.leave(command.stream)
+
+    async def _run_for(self, call: Call, attempt: Callable[[Work], Awaitable[T]]) -> T:
+        """The attempt checks the credential first, so a result or a later refusal confirms it."""
+        try:
+            result = await self._retry_until_current(attempt)
+        except Refusal as refusal:
+            if not isinstance(refusal, Unauthenticated | Unavailable):
+                call.note_confirmed()
+            raise
+        call.note_confirmed()
+        return result
 
     async def _retry_until_current(self, attempt: Callable[[Work], Awaitable[T]]) -> T:
         for tries in range(MOST_ATTEMPTS):

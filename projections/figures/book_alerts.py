@@ -12,6 +12,7 @@ from infra.odds.house_edges import HouseEdgesUnknown
 from projections.figures.alerts import Alert, signer_stopped
 from projections.figures.quick_reconciliation import reconcile_quickly
 from projections.models.booking import HOUR_MS
+from projections.models.ledger import is_real
 from projections.reports.books import Books
 from projections.reports.games import performance_row, played_in
 from projections.storage.rows import Row
@@ -114,7 +115,7 @@ def _open_rounds(books: Books, now_ms: int, timeout_ms: int) -> Iterator[Alert]:
 def _debts(books: Books) -> Iterator[Alert]:
     c = players.c
     owing = select(c.id.label("player"), c.currency, c.debt.label("amount"))
-    owing = owing.where(c.debt > literal_column("0"), c.mode == "money", ~c.test)
+    owing = owing.where(c.debt > literal_column("0"), is_real(c))
     for row in _some(books, owing.order_by(c.position.desc())):
         yield Alert("debt", "warning", "A player owes the house", **_whose(row))
 
@@ -124,7 +125,7 @@ def _stale_payments(books: Books, now_ms: int) -> Iterator[Alert]:
     stale = select(payments).where(
         _is(c.status, "pending"), c.requested_at_ms <= now_ms - STALE_PAYMENT_MS
     )
-    stale = stale.join(players, players.c.id == c.player).where(~players.c.test)
+    stale = stale.join(players, players.c.id == c.player).where(is_real(players.c))
     for row in _some(books, stale.order_by(c.requested_at_ms)):
         detail, since_ms = f"A {row['direction']} is still pending", row["requested_at_ms"]
         yield Alert("payment-stale", "warning", detail, since_ms, payment=row["id"], **_whose(row))

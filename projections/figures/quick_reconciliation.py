@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 
 from domain.house.calendar import ONE_DAY
 from projections.models.hours import ALL_GAMES
+from projections.models.ledger import is_real
 from projections.reports import reconciliation as full
 from projections.reports.books import Books
 from projections.reports.reconciliation import Comparison
@@ -45,7 +46,7 @@ def _wallets(books: Books) -> Iterator[Comparison]:
     c, totals = players.c, Counter[tuple[str, str]]()
     held = {"balances": c.balance, "in-play": c.round_net}
     held |= {"pending": c.pending_withdrawals, "debts": c.debt}
-    query = select(c.currency, *map(func.sum, held.values())).where(c.mode == "money", ~c.test)
+    query = select(c.currency, *map(func.sum, held.values())).where(is_real(c))
     for code, *amounts in books.connection.execute(query.group_by(c.currency)):
         for book, amount in zip(held, amounts, strict=True):
             totals[code, book] = int(amount)

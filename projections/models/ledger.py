@@ -3,31 +3,36 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 from sqlalchemy import Connection
 
 from domain.accounts.account import Paid, RoundUndone
-from domain.accounts.ledger import Book, Posting, postings
+from domain.accounts.ledger import FLOWS, Book, Posting, postings
 from domain.events import Recorded
 from projections.models.hours import Hour, Hours
 from projections.storage.rows import Row, Rows
 from projections.storage.schema import HELD, PLAYER_FLOWS, ledger_days, player_days
 from projections.storage.transactions import Transaction
 
-# Which of a player's figures a kind of posting adds to, going by its effect on their balance.
-_FLOW_OF_KIND = {
-    "payout": "paid",
-    "void": "voids",
-    "correction": "voids",
-    "adjustment": "adjustments",
-    "reversal": "reversals",
-    "debt-collected": "reversals",
+# By book and kind of posting, the column of a player's day that a credit adds to, and its sign.
+_FLOW_OF = {
+    (book, kind): (name, sign) for name, (book, sign, kinds) in FLOWS.items() for kind in kinds
+}
+_CLOSING_OF = {
+    "balances": ("closing_balance", 1),
+    "in-play": ("closing_in_play", 1),
+    "pending": ("closing_pending", 1),
+    "debts": ("closing_debt", -1),
 }
 
 
-def is_real(player: Row) -> bool:
-    """Play money and test accounts have statements of their own, and reach no other report."""
-    return bool(player["mode"] == "money" and not player["test"])
+def is_real(player: Any) -> Any:
+    """Play money and test accounts have statements of their own, and reach no other report.
+
+    Given a row of `players` this is true or false, and given `players.c` it is an SQL condition.
+    """
+    return (player["mode"] == "money") & (player["test"] == False)  # noqa: E712
 
 
 class Ledger:
@@ -111,23 +116,10 @@ class Ledger:
 def _add(row: Row, posting: Posting) -> None:
     kind, amount = posting.kind, posting.amount
     for book, signed in ((posting.credit, amount), (posting.debit, -amount)):
-        if book == "balances":
-            row["closing_balance"] += signed
-            if kind in _FLOW_OF_KIND:
-                row[_FLOW_OF_KIND[kind]] += signed
-        elif book == "in-play":
-            row["closing_in_play"] += signed
-        elif book == "revenue":
-            row["ggr" if kind == "revenue" else "corrections"] += signed
-        elif book == "pending":
-            row["closing_pending"] += signed
-        elif book == "debts":
-            row["closing_debt"] -= signed
-    if kind == "stake":
-        row["staked"] += amount
-    elif kind == "withdrawal-requested":
-        row["withdrawals_requested"] += amount
-    elif kind in ("deposit", "withdrawal"):
-        row[f"{kind}s"] += amount
+        for column in (_CLOSING_OF.get(book), _FLOW_OF.get((book, kind))):
+            if column:
+                name, sign = column
+                row[name] += sign * signed
+    if kind in ("deposit", "withdrawal"):
         row[f"{kind}s_count"] += 1
         row[f"{kind}s_largest"] = max(row[f"{kind}s_largest"], amount)

@@ -7,6 +7,7 @@ from datetime import date
 
 from sqlalchemy import Connection, func, select
 
+from domain.accounts.ledger import FLOWS
 from domain.house.calendar import ONE_DAY
 from domain.house.days import DayTotals
 from projections.storage.schema import game_days, ledger_days
@@ -21,6 +22,10 @@ class DayBooks:
     opening: Counter[str]
     moved: Counter[tuple[str, str]]
     closing: Counter[str]
+
+    def flow(self, name: str) -> int:
+        book, sign, kinds = FLOWS[name]
+        return sign * sum(self.moved[book, kind] for kind in kinds)
 
 
 def daily_books(connection: Connection, first: date, last: date) -> Iterator[DayBooks]:
@@ -64,9 +69,9 @@ def daily_totals(connection: Connection, first: date, last: date) -> dict[date, 
                 rounds,
                 staked,
                 paid,
-                corrections=books.moved["revenue", "correction"],
-                deposits=-books.moved["cash", "deposit"],
-                withdrawals=books.moved["cash", "withdrawal"],
+                corrections=books.flow("corrections"),
+                deposits=books.flow("deposits"),
+                withdrawals=books.flow("withdrawals"),
                 balances=books.closing["balances"],
                 in_play=books.closing["in-play"],
                 pending_withdrawals=books.closing["pending"],

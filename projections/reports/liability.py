@@ -14,22 +14,18 @@ from projections.reports.report import Column
 from projections.storage.rows import Row
 from projections.storage.schema import ledger_days
 
+_FLOWS = ("deposits", "withdrawals", "staked", "paid", "voids", "adjustments", "reversals")
+
 
 def _liability(books: Books) -> Iterator[Row]:
     for day in daily_books(books.connection, books.first, books.last):
-        moved, closing = day.moved, day.closing
+        closing = day.closing
         yield {
             "day": day.day,
             "currency": day.currency,
             "opening": day.opening["balances"],
             "opening_pending": day.opening["pending"],
-            "deposits": -moved["cash", "deposit"],
-            "withdrawals": moved["cash", "withdrawal"],
-            "staked": -moved["balances", "stake"],
-            "paid": moved["balances", "payout"],
-            "voids": moved["balances", "void"] + moved["balances", "correction"],
-            "adjustments": moved["balances", "adjustment"],
-            "reversals": moved["balances", "reversal"] + moved["balances", "debt-collected"],
+            **{name: day.flow(name) for name in _FLOWS},
             "closing": closing["balances"],
             "in_play": closing["in-play"],
             "pending_withdrawals": closing["pending"],

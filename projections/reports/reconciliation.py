@@ -1,4 +1,8 @@
-"""Checks that figures which were counted in different ways agree. A variance is named."""
+"""Checks that figures which were counted in different ways agree. A variance is named.
+
+It is independent on purpose. Where it states a rule of the projections again, sharing their code
+would put the same mistake on both sides of the comparison.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,6 +14,7 @@ from sqlalchemy import Select, and_, case, func, or_, select
 
 from domain.accounts.account import Account
 from domain.house.days import DayTotals
+from projections.models.ledger import is_real
 from projections.reading.daily_books import daily_totals
 from projections.reports.books import CURRENCY, DAY, Books, ReportContent, ReportDefinition
 from projections.reports.report import Column
@@ -27,6 +32,7 @@ from projections.storage.schema import (
 MOST_VARIANCES_NAMED = 200
 
 # A figure of the players' days: the book that holds it, its sign there, and its kinds of posting.
+# It repeats `domain.accounts.ledger.FLOWS` on purpose: a mistake there must show as a variance.
 _LEDGER_SIDE_OF = {
     "deposits": ("cash", -1, ["deposit"]),
     "withdrawals": ("cash", 1, ["withdrawal"]),
@@ -165,7 +171,7 @@ def _accounts(books: Books) -> Iterator[Comparison]:
             latest,
             and_(latest.c.player == players.c.id, latest.c.day == last_day.scalar_subquery()),
         )
-        .where(players.c.mode == "money", ~players.c.test)
+        .where(is_real(players.c))
     )
     for row in books.rows(query.order_by(players.c.position)):
         account = books.casino.load(row["id"], row["version"]).state

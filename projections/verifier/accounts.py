@@ -1,4 +1,8 @@
-"""Each account's arithmetic, and its commitments."""
+"""Each account's arithmetic, and its commitments.
+
+What an event moves, and whose money is real, are stated here again on purpose: a check that used
+the ledger's own rules could not find a mistake in them.
+"""
 
 from msgspec import Struct
 

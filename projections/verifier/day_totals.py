@@ -1,4 +1,8 @@
-"""Gaming days, added up again from the accounts' events, with none of the ledger's code."""
+"""Gaming days, added up again from the accounts' events, with none of the ledger's code.
+
+This is independent on purpose: the ledger made the totals that are checked here, so sharing its
+code would repeat its mistakes instead of finding them.
+"""
 
 from collections import Counter
 from datetime import date

@@ -10,7 +10,7 @@ from domain.games.events import CardDrawn, CardTurned
 from domain.games.rule_set import read_rule_set
 from domain.games.shuffle import commitment_to
 from domain.proof.leaves import read_leaf
-from domain.refusals import Refusal
+from domain.rounds.redeal import deal_again, faults_of_opening
 from domain.rounds.replay import replay
 from domain.rounds.round import Round, RoundEnded, RoundOpened, RoundVoided
 from projections.verifier.entries import Entry, mismatch
@@ -79,10 +79,8 @@ def _opens(server_seed: str, commitment: str) -> bool:
 def _fault_of_open(round_: Round, rules_text: str) -> _Fault | None:
     """The seed is still secret, so the engine is given the cards that the round shows."""
     opening, events, rule_set = round_.opening, round_.events(), read_rule_set(rules_text)
-    if (opening.game, opening.family) != (rule_set.game, rule_set.rules.family):
-        return 0, f"the round is called {opening.game}, but its rules are {rule_set.game}'s"
-    if [taken.seat for taken in round_.seats()] != sorted({bet.seat for bet in round_.bets()}):
-        return 0, "the seats that were taken are not those that bet"
+    if fault := next(faults_of_opening(round_, rule_set), None):
+        return 0, fault
     shown: dict[int, str] = {}
     for place, event in enumerate(events):
         if isinstance(event, CardDrawn | CardTurned) and event.card is not None:
@@ -92,18 +90,11 @@ def _fault_of_open(round_: Round, rules_text: str) -> _Fault | None:
     check_copies(shown.values(), rule_set.rules.decks)
 
     shoe = (shown.get(place, _UNSEEN) for place in range(rule_set.rules.decks * len(DECK)))
-    game = rule_set.deal(rule_set.accept(round_.bets(), opening.currency), shoe, opening.currency)
-    refused = None
-    try:
-        for choice in round_.choices():
-            turn = game.turn if choice.by == "house" else None
-            game.choose(game.house_choice(turn) if turn else choice)
-    except Refusal as refusal:
-        refused = refusal.detail
+    game, refusal = deal_again(rule_set, shoe, opening.currency, round_.bets(), round_.choices())
     dealt: list[Event] = [opening, *round_.seats(), *game.events]
     for place, (stated, due) in enumerate(zip_longest(events, dealt)):
         if stated != due:
-            wrong = refused if refused and due is None else mismatch(stated, due)
+            wrong = refusal.detail if refusal and due is None else mismatch(stated, due)
             return place, f"it does not follow from the rules: {wrong}"
     return None if game.turn else (len(events), "the round is over, but its seed is not revealed")
 

@@ -14,6 +14,7 @@ from domain.money import LARGEST_BALANCE
 from domain.refusals import Refusal
 from domain.rounds.layout import Layout
 from domain.rounds.play import ending_of
+from domain.rounds.redeal import deal_again
 from domain.text import LONGEST_REASON, LONGEST_REFERENCE, Grounds
 from projections.verifier.entries import Entry, safe_to_print
 
@@ -90,9 +91,9 @@ def describe_void(
         rule_set, seed = house.rules_named(deal.rules).rule_set, bytes.fromhex(deal.server_seed)
         decks = rule_set.rules.decks
         shoe = shuffled_shoe(seed, deal.client_seed, decks)
-        game = rule_set.deal(rule_set.accept(deal.bets, deal.currency), shoe, deal.currency)
-        for choice in deal.choices:
-            game.choose(choice)
+        game, refusal = deal_again(rule_set, shoe, deal.currency, deal.bets, deal.choices)
+        if refusal:
+            raise refusal
         while game.turn:
             game.choose(game.house_choice(game.turn))
     except (Refusal, ValueError):

@@ -39,7 +39,6 @@ class ReportQuery(BaseModel):
 @route("GET", "/v1/reports", who=OVERSEERS, returns=Listing[ReportName])
 async def list_reports(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """The reports that can be asked for."""
-    await ask.pit.read(ask.call, Work.house)
     names = [
         ReportName(
             name=name,
@@ -65,7 +64,6 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
     Support may have only a `statement`, and a player only their own.
     """
     caller, player = ask.call.caller, query.player
-    await ask.pit.read(ask.call, Work.house)
     if caller.role not in OVERSEERS and name != "statement":
         raise Forbidden(f"only a statement is open to the role {caller.role}")
     if caller.player and player not in (None, caller.player):
@@ -101,7 +99,6 @@ async def get_filing(
     ] = False,
 ) -> Response:
     """A closed day in a regulator's own format, as a zip. `dk` is Denmark."""
-    await ask.pit.read(ask.call, Work.house)
     downloads: Downloads = ask.app.state.downloads
     return await downloads.send(
         partial(ReportWriter.write_filing, country=country, day=day, first=first), ask

@@ -13,7 +13,6 @@ from api.views.feed import FeedEvent
 from domain.aggregates import EVENTS
 from domain.refusals import BadInput, Forbidden
 from domain.text import quoted
-from infra.runner.work import Work
 from projections.reading.log_watch import LogWatch
 
 route = Routes("Dashboards")
@@ -43,7 +42,6 @@ async def follow_log(
     Support is sent only the events of accounts, payments, rounds and tables.
     """
     caller, after = ask.call.caller, last_event_id or query.after
-    await ask.pit.read(ask.call, Work.house)
     wanted = FeedFilter(_topics(query.topics, reads_all=caller.role in OVERSEERS), query.player)
     watch: LogWatch = ask.app.state.log_watch
     reader = FeedReader(ask.pit, watch, caller, wanted)

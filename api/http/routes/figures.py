@@ -15,7 +15,6 @@ from api.views import figures as views
 from api.views.common import Listing
 from domain.refusals import BadInput, NotFound
 from infra.config.currencies import currency_named
-from infra.runner.work import Work
 from projections.figures.leaders import leaders
 from projections.figures.returns import running_returns
 from projections.figures.series import Figures, Span, Step
@@ -65,7 +64,6 @@ class LeadersQuery(DaysQuery):
 @route("GET", "/v1/currencies", who=STAFF, returns=Listing[views.CurrencyView])
 async def list_currencies(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """Every currency in which an account has been opened, in the order of their codes."""
-    await ask.pit.read(ask.call, Work.house)
     await ask.services.queries.wait_for_head()
     rows = await ask.services.queries.fetch(select(currencies))
     # Not in SQL, where the order would depend on the database's locale.

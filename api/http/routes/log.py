@@ -86,7 +86,6 @@ async def get_checkpoint(ask: Ask) -> Response:
 @route("GET", "/v1/log/entries", who=AUDITORS, returns=Listing[EntryView])
 async def list_entries(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """The signed entries, oldest first. The cursor is an index, so you can begin anywhere."""
-    await ask.pit.read(ask.call, Work.house)
     (signed, _), start = await _notary(ask).latest_checkpoint(), int(query.cursor or 0)
 
     def read() -> Listing[EntryView]:
@@ -101,7 +100,6 @@ async def list_entries(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
 @route("GET", "/v1/log/proofs/inclusion", who=AUDITORS, returns=InclusionView)
 async def prove_inclusion(ask: Ask, query: Annotated[InclusionQuery, Query()]) -> Response:
     """The RFC 6962 audit path from an entry to the root of the tree of `size` entries."""
-    await ask.pit.read(ask.call, Work.house)
 
     def prove(view: TreeView, size: int) -> list[bytes]:
         if query.index >= size:

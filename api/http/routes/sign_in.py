@@ -63,7 +63,8 @@ async def get_caller(ask: Ask) -> Response:
 async def check_sign_in(ask: Ask) -> Response:
     """Whether the browser has a cookie that is still good."""
     try:
-        await ask.pit.read_passively(await ask.identify(STAFF_OR_PLAYER), Work.house)
+        await ask.identify(STAFF_OR_PLAYER)
+        await ask.confirm_caller()
     except Unauthenticated:
         return answer({"signed_in": False})
     return answer({"signed_in": True})

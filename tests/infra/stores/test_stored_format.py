@@ -14,7 +14,7 @@ from domain.games.engine import Bet
 from domain.games.events import CardDrawn
 from domain.protection.activity import Activity
 from domain.rounds.play import BetSlip
-from domain.schemas import LIFTS
+from domain.schemas import LIFTS, schema_of
 from infra.runner.pit import Command
 from infra.stores.codec import EventMapper
 from infra.stores.shapes import shape_of
@@ -26,10 +26,21 @@ EVENTS_PAGE = ROOT / "docs/audit/events.md"
 RELEASED_SHAPES = ROOT / "tests" / "formats" / "events-1.json"
 
 
-def test_every_event_has_the_fields_that_the_manual_lists_in_that_order():
-    rows = re.findall(r"^\| `(\w+\.\w+)` \|([^|]*)\|", EVENTS_PAGE.read_text(), re.MULTILINE)
-    documented = {topic: tuple(re.findall(r"\w+", fields)) for topic, fields in rows}
-    assert documented == {topic: event.__struct_fields__ for topic, event in EVENTS.items()}
+def documented_events():
+    """Every row of every table of topics, as its topic, its schema and its fields."""
+    tables = re.findall(r"^\| topic \|.*\n.*\n((?:\|.*\n)+)", EVENTS_PAGE.read_text(), re.MULTILINE)
+    for row in "".join(tables).splitlines():
+        name, fields = (cell.strip() for cell in row.split("|")[1:3])
+        topic, _, schema = name.partition(", schema ")
+        yield topic.strip("`"), int(schema or 1), fields
+
+
+def test_the_manual_lists_every_event_once_with_its_fields_in_stored_order_and_no_other():
+    stored = [
+        (event.topic, schema_of(event), ", ".join(event.__struct_fields__))
+        for event in (*EVENTS.values(), *LIFTS)
+    ]
+    assert sorted(documented_events()) == sorted(stored)
 
 
 def test_an_event_is_its_time_its_schema_version_and_its_fields():

@@ -20,7 +20,7 @@ OPENING_BET = "bet"
 
 Hands = Mapping[str, Sequence[Card]]
 Script = Generator[TurnOpened, ChoiceMade, None]
-# So much is won for so much staked: (3, 2).
+# A payout as (won, staked): (3, 2) wins 3 for every 2 staked.
 Odds = tuple[Annotated[int, Meta(ge=1, le=1000)], Annotated[int, Meta(ge=1, le=1000)]]
 
 

@@ -93,7 +93,7 @@ def could_start_at(day: date, era: Era, at_ms: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _cutoff_ms(day: date, zone: str, hour: int) -> int | None:
-    """A day's cut-off. An hour that clocks repeat counts first time; a skipped one, at its end."""
+    """The day's cut-off. If clocks repeat that hour it is the first; if they skip it, its end."""
     try:
         return int(datetime.combine(day, time(hour), ZoneInfo(zone)).timestamp()) * 1000
     except ZoneInfoNotFoundError:

@@ -1,4 +1,4 @@
-"""Putting things right: voids, reversed payments, adjustments and debts. Nothing is erased."""
+"""Corrections: voids, reversed payments, adjustments and debts. They add events and erase none."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -45,7 +45,7 @@ def void_round(
     for seat, account in accounts.items():
         staked = sum(wager.staked for wager in wagers if wager.seat == seat)
         paid = sum(wager.paid for wager in wagers if wager.seat == seat)
-        # What an open round holds is freed with it; what another round holds is not to be touched.
+        # Voiding an open round frees the money that it holds. Money held by another round is kept.
         spare = account.balance if was_open else account.available
         debt, balance = _move(account, staked - paid, spare)
         undone = RoundUndone(round_.id, round_.opening.game, was_open, staked, paid, debt, balance)
@@ -86,6 +86,6 @@ def settle_debt(
 
 
 def _move(account: Account, change: int, spare: int) -> tuple[int, int]:
-    """The new debt and the balance: what cannot be taken is owed."""
+    """Applies a change and returns the new debt and balance. A loss beyond `spare` becomes debt."""
     debt = max(0, -change - spare)
     return debt, account.balance + change + debt

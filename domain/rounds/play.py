@@ -52,7 +52,7 @@ class DealingKit(Struct, frozen=True):
 def open_round(
     account: Account, house: House, slip: BetSlip, kit: DealingKit, now_ms: int
 ) -> list[Change]:
-    """Every refusal comes before the first card, so none can tell anything about the shoe."""
+    """Takes a bet and deals. All checks come first, so a refusal reveals nothing about the shoe."""
     published = house.current_rules(slip.game)
     bets = published.rule_set.accept(slip.bets, account.currency.code)
     check_client_seed(slip.client_seed)
@@ -76,7 +76,7 @@ def open_round(
 def check_can_bet(
     account: Account, house: House, rule_set: RuleSet, bets: Sequence[Bet], now_ms: int
 ) -> None:
-    """The account's say on a new round, alone or at a table."""
+    """Refuses a new round, solo or at a table, for exclusion, switches, funds, limits or pace."""
     check_not_excluded(account, now_ms)
     house.check_switches(rule_set.game, account.id)
     if account.open_round:
@@ -158,7 +158,7 @@ def choose_for_absent(
     server_seed: bytes,
     turns: float = inf,
 ) -> list[Change]:
-    """The house takes so many turns, by default all that are left, and pays as usual."""
+    """The house plays `turns` turns for an absent player, by default all, and pays as usual."""
     game = resume(round_, rule_set, server_seed)
     since = len(game.events)
     while game.turn and turns > 0:
@@ -205,7 +205,8 @@ def _changes(
         events: list[Event] = []
         balance = account.balance - staked
         if staked:
-            # An offer names only its least cost. What it really took depends on no hidden card.
+            # An offer states only its minimum cost, so check the real one. That reveals no hidden
+            # card.
             reserved = _held(game, seat)
             check_funds(account.available, staked + reserved - account.reserved)
             events.append(Staked(round_id, staked, reserved, balance))

@@ -14,7 +14,7 @@ from domain.rounds.round import Round, RoundReversed, RoundVoided
 
 
 class Step(Struct, frozen=True):
-    """`dealt` is what the engine gave this time. Either side is None where it ran out first."""
+    """A stored event beside the one that the replay `dealt`. The side that ran out is None."""
 
     version: int
     at_ms: int | None

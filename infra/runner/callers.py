@@ -21,7 +21,7 @@ from infra.system.ids import (
 
 
 class Caller(Struct, frozen=True):
-    """`id` is a player's or a staff key's. `sign_in` is there if staff came with a cookie."""
+    """Who made a request. `id` names a player or staff key; `sign_in` a staff cookie's sign-in."""
 
     role: Role
     id: str | None = None
@@ -79,7 +79,7 @@ async def identify(work: Work, secret: str) -> Caller:
 
 
 async def check_credential(work: Work, caller: Caller) -> None:
-    """Makes the work depend on the caller's credential, so that it cannot outlive a revocation."""
+    """Refuses a revoked or ended credential. Reading it here makes the commit check it again."""
     if caller.session:
         found = await work.find(Session, caller.session)
         if found is None:

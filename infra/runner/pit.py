@@ -1,8 +1,8 @@
-"""The pit runs commands and reads against the log.
+"""Runs commands and reads against the event log, with optimistic concurrency.
 
-It decides from cached state, and lets the store be the judge: an append states the version of
-everything that it saw, and a refusal, an error or a read has those versions confirmed first.
-Where the store disagrees, the cache is corrected and the command is decided again.
+Commands decide from cached state. An append carries the version of every stream that was read, and
+the store checks them. A refusal, an error or a read has the same versions confirmed first. If one
+differs, the cache is corrected and the command is decided again.
 """
 
 import asyncio
@@ -40,10 +40,10 @@ SNAPSHOT_INTERVAL = 256
 
 
 class Command(Struct, frozen=True):
-    """`terms` tell this request from another under the same idempotency key.
+    """Describes a command to the pit. Commands with the same `stream` run one at a time.
 
-    Their fingerprint is stored for good, so a field that is added later must be left out at its
-    default. Commands with the same `stream` wait for one another.
+    `terms` are its arguments, whose fingerprint exposes an idempotency key reused for another
+    request. Fingerprints are stored for good, so omit a later field while it has its default.
     """
 
     name: str
@@ -56,7 +56,15 @@ class Command(Struct, frozen=True):
 
 
 class Pit:
-    """Belongs to one event loop."""
+    """The command runner: every command and read of an aggregate goes through it.
+
+    `execute` runs a command. Use a pit from one event loop only. There are four ways to read:
+
+    - `read` checks the credential, confirms with the store, and keeps a player's session alive.
+    - `read_passively` does the same, but does not keep the session alive.
+    - `read_unconfirmed` checks no credential and trusts the cache, so its result may be stale.
+    - `identify` is an unconfirmed read that finds the caller for a key or session token.
+    """
 
     def __init__(
         self, casino: Casino, master_keys: MasterKeys, settings: Settings, clock: Clock
@@ -72,7 +80,7 @@ class Pit:
     def report_to(
         self, on_depth: Callable[[int], None], on_batch: Callable[[int, float], None]
     ) -> None:
-        """How many commands are waiting; and each commit's commands and seconds."""
+        """Sets the metrics callbacks: commands waiting, and each batch's commands and seconds."""
         self._queues.on_depth, self._writer.on_batch = on_depth, on_batch
 
     async def close(self) -> None:
@@ -82,7 +90,7 @@ class Pit:
         return self._writer.is_failing()
 
     async def check_ready(self) -> None:
-        """Goes the way of a bet, but appends nothing. Raises Unavailable where a bet would."""
+        """Raises Unavailable if a bet would. It takes a bet's steps, but appends no events."""
 
         async def attempt(work: Work) -> None:
             house = await work.house()
@@ -98,7 +106,7 @@ class Pit:
         return await self.read_unconfirmed(lambda work: identify(work, secret))
 
     async def read_passively(self, caller: Caller, look: Callable[[Work], Awaitable[T]]) -> T:
-        """A read that does not count as the caller's activity."""
+        """Like `read`, but does not count as activity, so the caller's session can still idle."""
 
         async def attempt(work: Work) -> T:
             await check_credential(work, caller)
@@ -109,11 +117,11 @@ class Pit:
         return await self._retry_until_current(attempt)
 
     def evict(self, stream_id: str) -> None:
-        """The next look at this stream reads its stored bytes, not a remembered copy."""
+        """Drops a stream from the cache, so that its next use loads it from the store."""
         self._cache.forget([stream_id])
 
     async def read_unconfirmed(self, look: Callable[[Work], Awaitable[T]]) -> T:
-        """A success may be out of date, so it is only for what a later step checks again."""
+        """Reads the cache without confirming it. Use it only where a later step checks again."""
         return await self._retry_until_current(look)
 
     async def read(self, call: Call, look: Callable[[Work], Awaitable[T]]) -> T:
@@ -121,7 +129,7 @@ class Pit:
             await check_credential(work, call.caller)
             found = await look(work)
             if work.events:
-                # Only the session's sign of life; the append confirms the rest.
+                # The only event marks the session as used. Appending it also confirms the read.
                 await self._commit(work, call, Command("session.use", ""), new_id(work.now_ms))
             else:
                 await self._confirm(work)
@@ -134,7 +142,7 @@ class Pit:
     ) -> Outcome:
         key = call.idempotency_key
         record_id = derived_id("command", call.caller.id or "", key) if key else None
-        # The record is not looked for until the store has said that it exists.
+        # Most keys are new, so the record is loaded only on a retry, after a version conflict.
         first_attempt = True
 
         async def attempt(work: Work) -> Outcome:
@@ -189,8 +197,8 @@ class Pit:
                 except (Stale, Reconnected):
                     raise
                 except Exception:
-                    # A cached stream may lack what a newer one refers to, so damage is as
-                    # uncertain as a refusal. What may have been stored is never decided again.
+                    # A stale cache can cause a false refusal or error, so confirm before raising.
+                    # Once the events are submitted they may be stored, so never decide again.
                     if not work.submitted:
                         await self._confirm(work)
                     raise
@@ -199,12 +207,12 @@ class Pit:
             except Reconnected:
                 pass
             if tries > 1:
-                # Other servers want the same stream; chance keeps them from colliding for ever.
+                # Other servers want the same stream. A random delay stops repeated collisions.
                 await asyncio.sleep(random.uniform(0, 0.002 * tries))
         raise Unavailable("contended", "other commands kept changing the same account")
 
     async def _follow_accepted_time(self, work: Work) -> None:
-        """The work depends on the house, so nothing is committed by a time that was given up."""
+        """Applies an accepted clock step. Reading the house makes a later one force a retry."""
         if isinstance(self.clock, SteadyClock) and (house := await work.find(House, HOUSE)):
             self.clock.follow(house.clocks)
             work.now_ms = self.clock()
@@ -256,7 +264,7 @@ class Pit:
 
 
 def _touched(work: Work, caller: Caller) -> list[tuple[Stream, int]]:
-    """Each stream with the number of events added. Those that only admitted the caller stay out."""
+    """Each stream used and its count of new events, less a house or session that was only read."""
     return [
         (stream, added)
         for stream in work.streams.values()

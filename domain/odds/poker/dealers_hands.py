@@ -40,7 +40,7 @@ class Raises:
         return by_rank + self._add_flushes(self._dealer.flushes_with_one)
 
     def won_after_discard(self) -> Integers:
-        """By hand, whether the discard is of the up card's suit, its height, and the up card's.
+        """Antes won by hand, discard's suit (the up card's or not), discard's height and up card.
 
         That is all that a raise wins, less what it wins from hands that hold the discard.
         """

@@ -3,25 +3,22 @@
 import re
 from contextlib import suppress
 from datetime import date, timedelta
+from typing import cast
+
+from dateutil.parser import parse, parserinfo
 
 from domain.refusals import BadInput
 
 LONGEST_TEXT = 40
 FIRST_YEAR, LAST_YEAR = 1970, 9998
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_MONTH_NUMBERS = {"sept": 9} | {
-    spelling: number for number, name in enumerate(_MONTHS, 1) for spelling in (name, name[:3])
-}
+_ENGLISH = parserinfo()
 _PART = r"([0-9]{1,4}|[a-z]+)"
 _THREE_PARTS = re.compile(r"[-/., ]+".join([_PART] * 3))
 _COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})")
 _ORDINAL = re.compile(r"(?<=[0-9])(st|nd|rd|th)\b( of\b)?")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+")
-_AROUND_A_NAME = re.compile(r"(?<=[0-9])(?=[a-z])|(?<=[a-z])(?=[0-9])")
+_BETWEEN_DIGIT_AND_LETTER = re.compile(r"(?<=[0-9])(?=[a-z])|(?<=[a-z])(?=[0-9])")
 
 
 def read_period(
@@ -48,13 +45,13 @@ def read_day(field: str, text: str, today: date) -> date:
     typed = _ORDINAL.sub("", " ".join(text.lower().split()))
     if typed in ("today", "yesterday"):
         return today if typed == "today" else today - timedelta(days=1)
-    typed = _AROUND_A_NAME.sub(" ", _WEEKDAY.sub("", typed))
+    typed = _BETWEEN_DIGIT_AND_LETTER.sub(" ", _WEEKDAY.sub("", typed))
     found = _COMPACT.fullmatch(typed) or _THREE_PARTS.fullmatch(typed)
     days = _readings(*found.groups()) if found else []
     if not days:
         raise BadInput(field, f"{text!r} is not a day: write YYYY-MM-DD, as in {today}")
     if len(days) > 1:
-        either = " or ".join(f"{d.day} {_MONTHS[d.month - 1].title()} {d.year} ({d})" for d in days)
+        either = " or ".join(f"{day.day} {day:%B %Y} ({day})" for day in days)
         raise BadInput(field, f"{text!r} is ambiguous: it could be {either}; write YYYY-MM-DD")
     if not FIRST_YEAR <= days[0].year <= LAST_YEAR:
         raise BadInput(field, f"the year must be from {FIRST_YEAR} to {LAST_YEAR}")
@@ -84,13 +81,15 @@ def _readings(a: str, b: str, c: str) -> list[date]:
         return with_full_year
     days = in_century("20")
     if len(days) == 1:
-        # 1900 had no 29 February, but 2400 will.
+        # Offer another century as well. For 29 February, 1900 will not do, but 2400 will.
         return days + (in_century("19") or in_century("24"))
     return days
 
 
 def _day(year: str, month: str, day: str) -> date | None:
-    if len(year) == 4 and len(day) <= 2 and (month in _MONTH_NUMBERS or len(month) <= 2):
+    # dateutil guesses at whatever is missing or out of place, so it gets only whole days, in order.
+    is_month = len(month) <= 2 if month.isdigit() else _ENGLISH.month(month)
+    if is_month and len(year) == 4 and len(day) <= 2 and (year + day).isdigit():
         with suppress(ValueError):
-            return date(int(year), _MONTH_NUMBERS.get(month) or int(month), int(day))
+            return cast(date, parse(f"{year}-{month}-{day}", yearfirst=True).date())
     return None

@@ -2,6 +2,8 @@
 
 # The old module, and the module that is imported in its place.
 MODULES = {
+    "api.formats.pdf_layout": "compat.pdf_layout",
+    "api.formats.pdf_type": "compat.pdf_type",
     "api.http.clerks": "api.http.figures_reader",
     "api.http.meters": "api.http.request_metrics",
     "api.http.naming": "api.http.external_ids",
@@ -74,6 +76,7 @@ MODULES = {
     "projections.database": "projections.storage.database",
     "projections.figures.balancing": "projections.figures.quick_reconciliation",
     "projections.figures.watch": "projections.figures.book_alerts",
+    "projections.filings.markup": "compat.markup",
     "projections.game_days": "projections.models.game_days",
     "projections.hours": "projections.models.hours",
     "projections.ledger": "projections.models.ledger",

@@ -1,4 +1,4 @@
-"""The files a report can become."""
+"""The file formats in which a report can be written."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -17,7 +17,7 @@ class Format(NamedTuple):
     write: Writer
 
 
-def _writer(module: str) -> Writer:
+def _lazy_writer(module: str) -> Writer:
     """Imported on first use: the PDF and XLSX libraries would slow every command's start."""
 
     def write(report: Report, file: BinaryIO) -> None:
@@ -29,9 +29,9 @@ def _writer(module: str) -> Writer:
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 FORMATS: dict[str, Format] = {
-    "json": Format("application/json", "json", _writer("json_file")),
-    "csv": Format("text/csv; charset=utf-8", "csv", _writer("csv_file")),
-    "xlsx": Format(_XLSX, "xlsx", _writer("xlsx_file")),
-    "pdf": Format("application/pdf", "pdf", _writer("pdf_file")),
-    "table": Format("text/plain; charset=utf-8", "txt", _writer("table")),
+    "json": Format("application/json", "json", _lazy_writer("json_file")),
+    "csv": Format("text/csv; charset=utf-8", "csv", _lazy_writer("csv_file")),
+    "xlsx": Format(_XLSX, "xlsx", _lazy_writer("xlsx_file")),
+    "pdf": Format("application/pdf", "pdf", _lazy_writer("pdf_file")),
+    "table": Format("text/plain; charset=utf-8", "txt", _lazy_writer("table")),
 }

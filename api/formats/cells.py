@@ -48,7 +48,7 @@ def all_cells(report: Report, format_name: str) -> list[list[str]]:
 
 
 def visible(text: str, can_show: Callable[[str], bool] = str.isprintable) -> str:
-    """A character that would be lost, or would act rather than show, is given by its number."""
+    """Writes by its number, as in [U+001B], each character that is invisible or a control code."""
     return "".join(c if can_show(c) else f"[U+{ord(c):04X}]" for c in text)
 
 

@@ -1,4 +1,4 @@
-"""A report as RFC 4180 CSV. Its heading rides in trailing columns, so it is one plain table."""
+"""A report as RFC 4180 CSV. Its heading is in the last columns, so it is one plain table."""
 
 import codecs
 import csv
@@ -8,7 +8,7 @@ from typing import BinaryIO
 from api.formats.heading import heading_facts
 from projections.reports.report import NO_ACTIVITY, Report, Value
 
-# Some spreadsheets take the full-width signs as they take the plain ones.
+# What a spreadsheet would run as a formula. Some accept the full-width signs too.
 _FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")
 
 
@@ -17,19 +17,19 @@ def write(report: Report, file: BinaryIO) -> None:
     names = [column.name for column in report.columns]
     facts = heading_facts(report)
     writer.writerow([*names, *(f"report_{name}" for name in (*facts, "notes", "message"))])
-    heading = [_field(fact) for fact in facts.values()]
-    notes = _field(" ".join(report.notes))
+    heading = [_safe_field(fact) for fact in facts.values()]
+    notes = _safe_field(" ".join(report.notes))
     is_empty = True
     for row in report.rows:
         # Notes can be longer than the row, so only the first has them.
-        fields = (_field(row.get(name)) for name in names)
+        fields = (_safe_field(row.get(name)) for name in names)
         writer.writerow([*fields, *heading, notes if is_empty else "", ""])
         is_empty = False
     if is_empty:
         writer.writerow([*[""] * len(names), *heading, notes, NO_ACTIVITY])
 
 
-def _field(value: Value) -> Value:
+def _safe_field(value: Value) -> Value:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, str) and _FORMULA.match(value):

@@ -6,7 +6,7 @@ PROVISIONAL = "PROVISIONAL: a day of this period is not closed yet, so figures m
 
 
 def heading_facts(report: Report) -> dict[str, str | int | bool]:
-    """For programs."""
+    """The heading as fields, for JSON and CSV."""
     return {
         "name": report.name,
         "title": report.title,
@@ -22,7 +22,7 @@ def heading_facts(report: Report) -> dict[str, str | int | bool]:
 
 
 def heading_lines(report: Report) -> list[str]:
-    """For people, under the title."""
+    """The heading as lines to print under the title."""
     return [
         f"Operator: {report.operator}",
         f"Period: {report.first_day} to {report.last_day}, gaming days in {report.zone}",

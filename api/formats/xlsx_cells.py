@@ -26,7 +26,7 @@ class Cells:
         self._style = cache(lambda **style: book.add_format(style))
 
     def value(self, line: int, index: int, report: Report, row: ReportRow, text: str) -> None:
-        """A number or a date where that is exact, and otherwise `text`."""
+        """Writes a number or a date where Excel can hold it exactly, and otherwise `text`."""
         column, exponent = report.columns[index], exponent_of(report, row)
         match column.kind, row.get(column.name):
             case _, None:
@@ -57,7 +57,7 @@ class Cells:
 
     def fit_height(self, line: int, texts: Iterable[str], width: int) -> None:
         """Call it after the row's cells. LibreOffice does not make room for wrapped text itself."""
-        # xlsxwriter keeps every height it is given, even of rows that are already on disk.
+        # Frees memory: xlsxwriter keeps the heights even of rows that are already on disk.
         for heights in ("row_info", "row_sizes"):
             getattr(self._sheet, heights, {}).clear()
         lines = max(sum(len(wrap(part, width, len)) for part in t.split("\n")) for t in texts)

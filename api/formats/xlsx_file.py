@@ -17,7 +17,7 @@ _A4 = 9
 
 
 def write(report: Report, file: BinaryIO) -> None:
-    # Rows wait on disk. A folder of their own takes them away even if the report fails midway.
+    # xlsxwriter keeps rows in temporary files. This folder removes them even after a failure.
     with TemporaryDirectory(prefix="pitledger-") as folder:
         book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         book.set_properties({"title": report.title, "author": report.operator})
@@ -91,7 +91,7 @@ def _two_line_width(title: str) -> int:
 
 
 def _add_notes(book: Workbook, report: Report) -> None:
-    """Apart from the heading, which is frozen and would otherwise fill the screen."""
+    """Notes get their own sheet, because in the frozen heading they would fill the screen."""
     sheet = book.add_worksheet("Notes")
     sheet.set_column(0, 0, _NOTES_WIDTH + 3)
     cells = Cells(book, sheet)

@@ -1,33 +1,25 @@
 """Reading text files as editors save them."""
 
-import codecs
 import io
+import json
 from collections.abc import Iterator
 from typing import BinaryIO
 
-_PIECE_BYTES = 2**20
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_PIECE_CHARACTERS = 2**18
 
 
 def read_text(file: BinaryIO, largest_bytes: int) -> str:
-    """UTF-8, or UTF-16 with its mark; any line ending. Raises ValueError, with the cause."""
+    """Reads UTF-8, UTF-16 or UTF-32 with any line ending. A ValueError says what is wrong."""
     return decode_text(_read_bytes(file, largest_bytes))
 
 
 def read_lines(file: BinaryIO, largest_bytes: int, longest_line: int) -> Iterator[str | None]:
     """As `read_text`, but decoded a line at a time. A line that is too long is given as None."""
-    data = _read_bytes(file, largest_bytes)
-    _check_encoding(data)
-    return _lines(_as_text(data), longest_line)
+    return _lines(_open_text(_read_bytes(file, largest_bytes)), longest_line)
 
 
 def decode_text(data: bytes) -> str:
-    _check_encoding(data)
-    return _as_text(data).read()
+    return _open_text(data).read()
 
 
 def _read_bytes(file: BinaryIO, largest_bytes: int) -> bytes:
@@ -37,26 +29,18 @@ def _read_bytes(file: BinaryIO, largest_bytes: int) -> bytes:
     return data
 
 
-def _encoding_of(data: bytes) -> str:
-    return next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-
-
-def _as_text(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), _encoding_of(data))
-
-
-def _check_encoding(data: bytes) -> None:
-    """In pieces, since the text can take four times the memory of its bytes."""
-    decoder, has_nul = codecs.getincrementaldecoder(_encoding_of(data))(), False
-    for start in range(0, len(data), _PIECE_BYTES):
-        end = min(start + _PIECE_BYTES, len(data))
-        try:
-            has_nul |= "\0" in decoder.decode(data[start:end], final=end == len(data))
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, end - len(error.object) + error.start) + 1
-            raise ValueError(f"is not UTF-8 text at line {line}: save it as UTF-8") from None
-    if has_nul:
-        raise ValueError("is not UTF-8 text: it holds a NUL byte")
+def _open_text(data: bytes) -> io.TextIOWrapper:
+    """Checks all of it first, in pieces, as text can take four times the memory of its bytes."""
+    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data))
+    try:
+        while piece := text.read(_PIECE_CHARACTERS):
+            if "\0" in piece:
+                raise ValueError("is not UTF-8 text: it holds a NUL byte")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, text.buffer.tell() - len(error.object) + error.start) + 1
+        raise ValueError(f"is not UTF-8 text at line {line}: save it as UTF-8") from None
+    text.seek(0)
+    return text
 
 
 def _lines(text: io.TextIOWrapper, longest: int) -> Iterator[str | None]:

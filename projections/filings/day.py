@@ -29,7 +29,7 @@ def filing_day(books: Books, day: date) -> FilingDay:
     closed = connection.scalar(select(days.c.totals).where(days.c.day == day))
     if not closed:
         raise NotNow("day-not-closed", f"{day} is not a closed gaming day")
-    _check_against(msgspec.json.decode(closed, type=list[DayTotals]), books, day)
+    _check_totals(msgspec.json.decode(closed, type=list[DayTotals]), books, day)
     in_use = select(ledger_days.c.currency).where(ledger_days.c.day <= day).distinct()
     exponents = books.exponents()
     currencies = {code: Currency(code, exponents[code]) for code in connection.scalars(in_use)}
@@ -40,7 +40,7 @@ def filing_day(books: Books, day: date) -> FilingDay:
             yield _sitting(books, run, currencies, _id_of(run))
         yield from _corrections(books, times, day, currencies)
 
-    # Who files is asked today, so that a licence number entered late still counts.
+    # Uses today's policy, so that a licence number entered after the day closed still counts.
     policy = books.house.policy
     return FilingDay(
         day,
@@ -54,7 +54,7 @@ def filing_day(books: Books, day: date) -> FilingDay:
     )
 
 
-def _check_against(closed: list[DayTotals], books: Books, day: date) -> None:
+def _check_totals(closed: list[DayTotals], books: Books, day: date) -> None:
     c = rounds.c
     query = select(c.currency, func.count(), func.sum(c.staked), func.sum(c.paid))
     query = query.where(c.real, c.settled, c.ended_day == day).group_by(c.currency)

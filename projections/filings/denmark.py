@@ -11,15 +11,15 @@ from uuid import NAMESPACE_URL, uuid5
 from domain.money import Currency
 from domain.refusals import BadInput, NotNow
 from domain.text import check_text
-from projections.filings.markup import document, field, group, long_group, shortened
 from projections.filings.records import Edition, File, FilingDay, Sitting, Totals
+from projections.filings.xml_file import Elements, xml_file
 
 NAMESPACE = "http://skat.dk/begrebsmodel/2009/01/15/"
 SITTINGS_IN_A_FILE = 5000
 
 _LONGEST_NAME, _LONGEST_WEBSITE = 45, 100
 _MOST_MAJOR_UNITS = 9_999_999_999
-_CATEGORY = field("SpilKategoriNavn", "KasinospilSinglePlayer")
+_CATEGORY = "KasinospilSinglePlayer"
 _KINDS = {"blackjack": "blackjack", "baccarat": "baccarat", "poker": "poker"}
 _MOBILE_CHANNELS = {"mobile", "phone", "tablet", "ios", "android"}
 _GENERATOR = "pitledger-shuffle"
@@ -27,7 +27,7 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 def files_for(day: FilingDay) -> Iterator[File]:
-    """Any refusal comes from this call, so that no filing stops halfway."""
+    """Checks everything before it makes the first file, so that no filing stops halfway."""
     _check_holder(day)
     totals = {currency: Totals() for currency in day.currencies}
     for sitting in day.sittings():
@@ -64,89 +64,82 @@ def _files(day: FilingDay, totals: dict[Currency, Totals]) -> Iterator[File]:
 
 
 def _sessions(day: FilingDay, name: str, sittings: Sequence[Sitting]) -> Iterator[bytes]:
-    editions = [(each.licence, each.website, each.closing) for each in _editions(day)]
+    editions = [(each.licence, each.website, each.closing) for each in _valid_editions(day)]
     is_corrected = any(sitting.cancelled_at_ms is not None for sitting in sittings)
     ids = _file_ids(day, name, [(*each, is_corrected) for each in editions])
-    heading = (
+    holder = {"SpilCertifikatIdentifikation": day.licence, "SpilKategoriNavn": _CATEGORY}
+    sessions = ({"KasinospilSession": _session(each, day.website)} for each in sittings)
+    parts: list[Elements] = [
         # This record's schema has no field for the file that it replaces.
-        _file_information(ids[-1]),
-        group("TilladelsesindehaverOgSpil", _licence(day), _CATEGORY),
-    )
-    sessions = (_session(sitting, day.website) for sitting in sittings)
-    body = long_group(
-        "KasinospilStruktur", heading, long_group("KasinospilAggregeretPrSession", sessions)
-    )
-    return document("KasinospilPrSessionStruktur", NAMESPACE, body)
+        {"FilInformation": _file_information(ids[-1])},
+        {"TilladelsesindehaverOgSpil": holder},
+        {"KasinospilAggregeretPrSession": sessions},
+    ]
+    return xml_file("KasinospilPrSessionStruktur", NAMESPACE, [{"KasinospilStruktur": parts}])
 
 
-def _session(sitting: Sitting, website: str) -> str:
+def _session(sitting: Sitting, website: str) -> Elements:
     mobile = (sitting.channel or "").strip().lower() in _MOBILE_CHANNELS
-    software = shortened(f"pitledger-{sitting.software_version}", _LONGEST_NAME)
-    generator = group(
-        "TilfældighedGenerator",
-        field("TilfældighedGeneratorIdentifikation", _GENERATOR),
-        field("TilfældighedGeneratorSoftwareId", software),
-    )
-    return group(
-        "KasinospilSession",
-        field("SpilProduktNavn", shortened(sitting.title, _LONGEST_NAME)),
-        field("SpilProduktÅbentNetværk", 0),
-        field("SpillerInformationIdentifikation", sitting.player),
-        field("SpilTransaktionIdentifikation", sitting.id),
-        field("SpilKøbDatoTid", _moment(sitting.began_at_ms)),
-        field("SpilFaktiskSlutDatoTid", _moment(sitting.ended_at_ms)),
-        field("SpilSalgskanal", "Mobil" if mobile else "Internet"),
-        field("KasinospilKategori", _KINDS.get(sitting.family, "andet")),
-        field("KasinospilIndskudSpil", _major_units(sitting.staked, sitting.currency)),
-        field("KasinospilGevinstSpil", _major_units(sitting.paid, sitting.currency)),
-        field("KasinospilAntalTræk", sitting.rounds),
-        field("ValutaOplysningKode", sitting.currency.code),
-        group("SpilSted", field("SpilHjemmeside", website)),
-        group("TilfældighedGeneratorListe", generator),
-        _cancellation(sitting.cancelled_at_ms),
-        group("JackpotListe"),
-    )
-
-
-def _cancellation(at_ms: int | None) -> str:
-    if at_ms is None:
-        return ""
-    when = field("SpilAnnulleringDatoTid", _moment(at_ms))
-    return group("SpilAnnullering", field("SpilAnnullering", 1), when)
+    generator = {
+        "TilfældighedGeneratorIdentifikation": _GENERATOR,
+        "TilfældighedGeneratorSoftwareId": _shortened(f"pitledger-{sitting.software_version}"),
+    }
+    cancellation = None
+    if (at_ms := sitting.cancelled_at_ms) is not None:
+        cancellation = {"SpilAnnullering": 1, "SpilAnnulleringDatoTid": _timestamp(at_ms)}
+    return {
+        "SpilProduktNavn": _shortened(sitting.title),
+        "SpilProduktÅbentNetværk": 0,
+        "SpillerInformationIdentifikation": sitting.player,
+        "SpilTransaktionIdentifikation": sitting.id,
+        "SpilKøbDatoTid": _timestamp(sitting.began_at_ms),
+        "SpilFaktiskSlutDatoTid": _timestamp(sitting.ended_at_ms),
+        "SpilSalgskanal": "Mobil" if mobile else "Internet",
+        "KasinospilKategori": _KINDS.get(sitting.family, "andet"),
+        "KasinospilIndskudSpil": _major_units(sitting.staked, sitting.currency),
+        "KasinospilGevinstSpil": _major_units(sitting.paid, sitting.currency),
+        "KasinospilAntalTræk": sitting.rounds,
+        "ValutaOplysningKode": sitting.currency.code,
+        "SpilSted": {"SpilHjemmeside": website},
+        "TilfældighedGeneratorListe": {"TilfældighedGenerator": generator},
+        "SpilAnnullering": cancellation,
+        "JackpotListe": {},
+    }
 
 
 def _end_of_day(day: FilingDay, name: str, currency: Currency, totals: Totals) -> Iterator[bytes]:
-    holder = group(
-        "Tilladelsesindehaver",
-        _licence(day),
-        field("EndOfDayRapportDato", day.day.isoformat()),
-        field("ValutaOplysningKode", currency.code),
-    )
-    summary = group(
-        "SpilOpgørelse",
-        _CATEGORY,
-        field("EndOfDayRapportAntalSpil", max(0, totals.played)),
-        field("EndOfDayRapportIndskudSpil", _major_units(totals.staked, currency)),
-        field("EndOfDayRapportIndskudJackpot", 0),
-        field("EndOfDayRapportGevinster", _major_units(totals.paid, currency)),
-        field("EndOfDayRapportKommissionRake", 0),
-    )
+    holder = {
+        "SpilCertifikatIdentifikation": day.licence,
+        "EndOfDayRapportDato": day.day.isoformat(),
+        "ValutaOplysningKode": currency.code,
+    }
+    summary = {
+        "SpilKategoriNavn": _CATEGORY,
+        "EndOfDayRapportAntalSpil": max(0, totals.played),
+        "EndOfDayRapportIndskudSpil": _major_units(totals.staked, currency),
+        "EndOfDayRapportIndskudJackpot": 0,
+        "EndOfDayRapportGevinster": _major_units(totals.paid, currency),
+        "EndOfDayRapportKommissionRake": 0,
+    }
     editions = [
         (each.licence, each.closing, bool(total.corrections))
-        for each in _editions(day)
+        for each in _valid_editions(day)
         for total in each.totals
         if total.currency == currency.code
     ]
     *earlier, file_id = _file_ids(day, name, editions or [(day.licence, 1, False)])
-    information = _file_information(file_id, earlier[-1] if earlier and not day.is_first else None)
-    parts = (information, holder, group("SpilOpgørelseListe", summary))
+    replaces = earlier[-1] if earlier and not day.is_first else None
+    parts = [
+        {"FilInformation": _file_information(file_id, replaces)},
+        {"Tilladelsesindehaver": holder},
+        {"SpilOpgørelseListe": {"SpilOpgørelse": summary}},
+    ]
     # The schema gives the root and its only child the same name.
-    root = "EndOfDayRapportStruktur"
-    return document(root, NAMESPACE, long_group(root, parts))
+    return xml_file("EndOfDayRapportStruktur", NAMESPACE, [{"EndOfDayRapportStruktur": parts}])
 
 
-def _editions(day: FilingDay) -> list[Edition]:
-    """Those that would have been refused were never filed."""
+def _valid_editions(day: FilingDay) -> list[Edition]:
+    """Leaves out editions with an invalid licence or website, which cannot have been filed."""
     possible = []
     for edition in day.editions:
         with suppress(BadInput):
@@ -156,39 +149,32 @@ def _editions(day: FilingDay) -> list[Edition]:
 
 
 def _file_ids(day: FilingDay, name: str, editions: Sequence[tuple[str | int, ...]]) -> list[str]:
-    """An id for each run of editions that are alike in all that shapes this file.
+    """The ids that this file has had, oldest first. Equal editions in a row share one id.
 
-    The last of those things is whether it has corrections. Release 0.1.0 wrote them otherwise, so
-    only a first edition without any keeps the id that it had then.
+    An edition here is whatever shapes the file, and ends with whether the file has corrections.
+    Release 0.1.0 wrote corrections differently, so only a first edition without any keeps its id.
     """
     first = f"pitledger:{day.log_id}/dk/{name}"
-    return [
-        str(
-            uuid5(
-                NAMESPACE_URL, json.dumps([first, number, *shape]) if number or shape[-1] else first
-            )
-        )
-        for number, (shape, _) in enumerate(groupby(editions))
-    ]
-
-
-def _file_information(file_id: str, replaces: str | None = None) -> str:
-    return group(
-        "FilInformation",
-        field("SpilFilVersion", "v2"),
-        field("SpilFilIdentifikation", file_id),
-        field("SpilFilErstatningIdentifikation", replaces) if replaces else "",
+    names = (
+        json.dumps([first, number, *edition]) if number or edition[-1] else first
+        for number, (edition, _) in enumerate(groupby(editions))
     )
+    return [str(uuid5(NAMESPACE_URL, each)) for each in names]
 
 
-def _licence(day: FilingDay) -> str:
-    return field("SpilCertifikatIdentifikation", day.licence)
+def _file_information(file_id: str, replaces: str | None = None) -> Elements:
+    ids = {"SpilFilIdentifikation": file_id, "SpilFilErstatningIdentifikation": replaces}
+    return {"SpilFilVersion": "v2", **ids}
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def _major_units(amount: int, currency: Currency) -> str:
     return f"{Decimal(amount).scaleb(-currency.exponent):f}"
 
 
-def _moment(at_ms: int) -> str:
+def _timestamp(at_ms: int) -> str:
     moment = _EPOCH + timedelta(milliseconds=at_ms)
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

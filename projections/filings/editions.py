@@ -1,4 +1,4 @@
-"""Each way in which a day could have been filed so far. The log does not say which were."""
+"""The editions that a day's filing may have had. The log does not record which were sent."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -15,7 +15,7 @@ from projections.storage.schema import progress
 
 
 def editions_of(books: Books, day: date) -> list[Edition]:
-    """Oldest first: one for each closing of the day, and for each policy while it stood closed."""
+    """Oldest first: one for each closing of the day, and one for each later change of policy."""
     reached = books.connection.scalar(select(progress.c.position)) or 0
     entries = [*_entries(books, HOUSE), *_entries(books, DAYS)]
     editions, policy, closing, closings = [], Policy(), None, 0

@@ -1,4 +1,4 @@
-"""What a filing is made from, in no country's terms. Amounts are in minor units."""
+"""The records from which any country's filing is made. Amounts are in minor units."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,9 +15,9 @@ File = tuple[str, Iterator[bytes]]
 class Sitting:
     """A player's run of rounds of one game, in one gaming day, with no long pause.
 
-    A void cancels the whole of it: the same figures, positive, under the same id. The rounds that
-    still stand follow as a sitting with a new id. `of_earlier_day` marks both of those when the
-    rounds were played before the day that is filed.
+    Voiding a round cancels its whole sitting, which is filed again with the same id and figures and
+    with `cancelled_at_ms`. Its other rounds follow as a sitting with a new id. Both have
+    `of_earlier_day` set if the rounds were played before the day that is filed.
     """
 
     id: str

@@ -1,4 +1,4 @@
-"""A round's times as a clock correction booked them, so that no filing bears a wrong clock's."""
+"""Applies clock corrections to a round's times, so that a filing never shows a wrong clock's."""
 
 from sqlalchemy import select
 
@@ -20,10 +20,13 @@ class BookedTimes:
     def put_into(self, round_: Row) -> Row:
         if not self._look_ahead.corrections:
             return round_
-        return round_ | {name: self._of(round_, round_[name]) for name in _TIMES if round_[name]}
+        return round_ | {
+            name: self._booked(round_, round_[name]) for name in _TIMES if round_[name]
+        }
 
-    def _of(self, round_: Row, at_ms: int) -> int:
-        # A time that stands at the round's start stands later too, so few rounds are read.
+    def _booked(self, round_: Row, at_ms: int) -> int:
+        # If the time needs no correction at the round's first event, it needs none at a later
+        # one. That saves reading the events of most rounds.
         if self._look_ahead.time_of(round_["position"], at_ms) == at_ms:
             return at_ms
         casino, stream = self._casino, round_["id"]

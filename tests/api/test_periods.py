@@ -110,3 +110,15 @@ def test_periods_that_make_no_sense_are_refused(since, until, period, detail):
 @pytest.mark.parametrize("typed", ["26Mar2026", "Thu 26 Mar 2026", "Thursday, March 26th, 2026"])
 def test_a_weekday_or_missing_spaces_do_no_harm(typed):
     assert read_day("from", typed, date(2026, 1, 1)) == date(2026, 3, 26)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("March 2026", "26 March", "Thursday", "2026", "26", "2026-at-05", "2026-h-05"),
+        *("260326", "26 Mar 26", "0026-03-26", "2026-26-03", "03 2026 04", "2026-03-26 10"),
+    ],
+)
+def test_a_day_that_dateutil_would_guess_at_is_refused(typed):
+    with pytest.raises(BadInput, match=r"is not a day|is ambiguous|the year must be"):
+        read_day("from", typed, TODAY)

@@ -202,25 +202,47 @@ def test_pdf_takes_larger_paper_rather_than_break_a_figure():
     assert "1,000,000,000,000,000.00" in page.extract_text().split()
 
 
-def test_pdf_carries_a_very_long_cell_over_pages():
+@pytest.mark.parametrize("space", [" ", " 山 "], ids=["one font", "two fonts"])
+def test_pdf_carries_a_very_long_cell_over_pages(space):
     words = [f"w{n}" for n in range(1500)]
-    pages = pdf_pages(events(" ".join(words)))
+    pages = pdf_pages(events(space.join(words)))
     assert len(pages) > 1
     assert [w for page in pages for w in re.findall(r"w\d+", page.extract_text())] == words
 
 
-def test_pdf_keeps_markup_as_text_and_names_what_it_cannot_draw():
-    text = text_of("pdf", events(*MARKUP, "Åse Łuç ß", "中\x00😀"))
-    assert [markup for markup in MARKUP if markup not in text] == []
-    assert "Åse Łuç ß" in text
-    assert "[U+4E2D][U+0000][U+1F600]" in text
+@pytest.mark.parametrize("before", ["", "山"], ids=["one font", "two fonts"])
+def test_pdf_keeps_markup_as_text(before):
+    texts = [*MARKUP, '<img src="x"/>', "two  spaces"]
+    in_cells = text_of("pdf", events(*(before + text for text in texts)))
+    in_notes = text_of("pdf", events(notes=[before + text for text in texts]))
+    assert [text for text in texts if text not in in_cells or text not in in_notes] == []
 
 
-def test_pdf_builds_the_latin_letters_its_font_lacks():
-    [page] = pdf_pages(events("Győr Plzeň Łęczna"))
-    assert "U+" not in page.extract_text()
-    spans = [args[1] for args, operator in page.get_contents().operations if operator == b"BDC"]
-    assert [span["/ActualText"] for span in spans] == ["Győr Plzeň Łęczna"]
+@pytest.mark.parametrize(
+    ("name", "font", "is_embedded"),
+    [
+        ("Åse Łuç ß Győr Plzeň ħ", "DejaVuSansCondensed", True),
+        ("Γιώργος Дмитрий", "DejaVuSansCondensed", True),
+        ("山田たろう", "HeiseiKakuGo-W5", False),
+        ("们", "STSong-Light", False),
+        ("김민준", "HYGothic-Medium", False),
+    ],
+)
+def test_pdf_draws_a_name_in_a_font_that_has_its_letters(name, font, is_embedded):
+    [page] = pdf_pages(events(name))
+    fonts = {}
+    page.extract_text(visitor_text=lambda text, *rest: fonts.update({text.strip(): rest[2]}))
+    assert fonts[name]["/BaseFont"].endswith(font)
+    assert (
+        "/FontDescriptor" in fonts[name] and "/FontFile2" in fonts[name]["/FontDescriptor"]
+    ) == is_embedded
+
+
+def test_pdf_names_what_it_cannot_draw():
+    text = text_of("pdf", events("ท\x00😀", "ש\u200b\u2800", "a\ufe0f\ufe35\n"))
+    assert "[U+0E17][U+0000][U+1F600]" in text
+    assert "[U+05E9][U+200B][U+2800]" in text
+    assert "a[U+FE0F][U+FE35][U+000A]" in text
 
 
 def test_a_table_is_aligned_even_around_wide_characters():

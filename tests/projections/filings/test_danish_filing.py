@@ -160,6 +160,12 @@ def test_no_more_than_one_files_sittings_are_read_ahead(monkeypatch):
     assert len(list(passes[-1])) == 6
 
 
+def test_a_file_is_given_out_in_small_pieces():
+    _, pieces = next(FILINGS["dk"](day_of([SITTING] * 300)))
+    sizes = [len(piece) for piece in pieces]
+    assert max(sizes) < sum(sizes) / 10
+
+
 def test_filing_again_gives_the_same_bytes_and_other_files_have_other_ids():
     assert filed(BUSY) == filed(BUSY)
     filings = (filed(BUSY), filed(BUSY, day=date(2026, 3, 2)), filed(BUSY, log_id="another"))

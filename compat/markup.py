@@ -1,18 +1,16 @@
-"""XML written piece by piece, in which text can only ever be text."""
+"""The released `projections.filings.markup`. Filings now use `projections.filings.xml_file`."""
 
-import re
 from collections.abc import Iterable, Iterator
 from xml.sax.saxutils import escape
 
-# XML 1.0 cannot hold these, even as character references.
-_ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+from projections.filings.xml_file import legal_text
+
 # A parser would read a bare carriage return as a line feed.
 _REFERENCES = {"\r": "&#13;"}
 
 
 def field(name: str, value: str | int) -> str:
-    legal = _ILLEGAL.sub("\N{REPLACEMENT CHARACTER}", str(value))
-    return f"<{name}>{escape(legal, _REFERENCES)}</{name}>"
+    return f"<{name}>{escape(legal_text(value), _REFERENCES)}</{name}>"
 
 
 def group(name: str, *elements: str) -> str:

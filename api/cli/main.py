@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from api.cli.common import print_json
+from api.cli.output import fail
 from domain.events import BrokenStream, LaterFormat
 from domain.refusals import Refusal
 from infra.system.errors import SetupError, first_line
@@ -95,7 +95,4 @@ def main() -> None:
 
 def _fail(status: int, code: str, message: str) -> NoReturn:
     message = message.encode(errors="backslashreplace").decode()
-    if "--json" in sys.argv:
-        print_json({"error": message, "code": code})
-    print(f"pitledger: {message}", file=sys.stderr)
-    sys.exit(status)
+    fail(status, code, message, as_json="--json" in sys.argv)

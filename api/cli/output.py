@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NoReturn
 
-from api.cli.common import DEFAULT_DATA
+from api.cli.common import DEFAULT_DATA, print_json
 from domain.refusals import BadInput
 from infra.config.data_folder import belongs_to_a_casino
 from infra.keys.key_files import sync_folder
@@ -73,3 +73,15 @@ def replacing(out: Path, *, keep_away_from: Path) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise BadInput(str(out), error.strerror or "cannot be written") from None
+
+
+def printable(text: str) -> str:
+    """Blanks control characters, which a log may hold and a terminal would obey."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+def fail(status: int, code: str, message: str, *, as_json: bool) -> NoReturn:
+    if as_json:
+        print_json({"error": message, "code": code})
+    print(f"pitledger: {message}", file=sys.stderr)
+    sys.exit(status)

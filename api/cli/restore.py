@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.cli.backup import exit_if_not_as_signed, printable
+from api.cli.backup import exit_if_not_as_signed
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
 from api.cli.later_format import later_only_if_intact
+from api.cli.output import printable
 from api.cli.progress import progress_when_needed
 from api.cli.verify import Keys
 from domain.house.custody import LogRestored

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.cli.common import config_for, print_json
+from api.cli.common import config_for
 from api.cli.later_format import later_only_if_intact
+from api.cli.output import fail, printable
 from api.cli.progress import progress_when_needed
 from domain.refusals import BadInput
 from infra.runner.steady_clock import SteadyClock
@@ -73,16 +74,8 @@ class Source:
                     books = kept.enter_context(open_exported_books(path, trusted, self.at, bar))
             except NotAsSigned as error:
                 message = f"the export does not verify, so there is no report: {error}"
-                if self.as_json:
-                    print_json({"error": message, "code": "not-as-signed"})
-                _say(message)
-                raise typer.Exit(1) from None
+                fail(1, "not-as-signed", printable(message), as_json=self.as_json)
             yield ReportWriter(books.projector, books.at_ms, books.position)
         if not books.trust.confirmed:
-            _say("the signer is unconfirmed: anyone can make a key. Give the operator's with --key")
-
-
-def _say(message: str) -> None:
-    # The message may quote the export, so blank any control characters.
-    plain = "".join(each if each.isprintable() else " " for each in message)
-    print(f"pitledger: {plain}", file=sys.stderr)
+            warning = "anyone can make a key. Give the operator's with --key"
+            print(f"pitledger: the signer is unconfirmed: {warning}", file=sys.stderr)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, clean_up_on_signal, config_for, print_json
+from api.cli.output import printable
 from api.cli.progress import progress_when_needed
 
 Keys = Annotated[
@@ -54,8 +55,6 @@ def verify(
     if as_json:
         print_json(verdict_view(verdict, terms.since))
     else:
-        for line in verdict_lines(verdict, terms.since):
-            # Blank control characters, which a log may hold and a terminal would obey.
-            print("".join(each if each.isprintable() else " " for each in line))
+        print("\n".join(map(printable, verdict_lines(verdict, terms.since))))
     if verdict.failure_count:
         raise typer.Exit(1)

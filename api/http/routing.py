@@ -74,21 +74,8 @@ class Routes:
         `files` are the media types that it can give besides JSON."""
 
         def declare(endpoint: Endpoint) -> Endpoint:
-            self._declared.append(
-                Declaration(
-                    method,
-                    path,
-                    endpoint,
-                    who,
-                    returns,
-                    status,
-                    idempotency_key,
-                    refusals,
-                    repeat,
-                    streams,
-                    files,
-                )
-            )
+            terms = (returns, status, idempotency_key, refusals, repeat, streams, files)
+            self._declared.append(Declaration(method, path, endpoint, who, *terms))
             return endpoint
 
         return declare

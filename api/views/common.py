@@ -1,6 +1,7 @@
 """Types that many views share."""
 
-from typing import Annotated, Generic, TypeVar
+from collections.abc import Mapping
+from typing import Annotated, Any, Generic, TypeVar, cast
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -16,6 +17,12 @@ Money = Annotated[int, Field(description="In the currency's minor unit.")]
 class Listing(TypedDict, Generic[T]):
     items: list[T]
     next: Annotated[str | None, Field(description="The `cursor` for the next page, if any.")]
+
+
+def view_of(view: type[T], row: Mapping[str, Any], **given: object) -> T:
+    """Fills each field that the view declares: as it is given, or else from the row."""
+    fields = {name: (given if name in given else row)[name] for name in view.__annotations__}
+    return cast(T, fields)
 
 
 def rfc3339_or_none(at_ms: int | None) -> str | None:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time
+from api.views.common import Money, Time, view_of
 from domain.odds.monitoring import Verdict
 from domain.times import rfc3339
 from projections.figures.series import Figures, Held, Play, Point, Step
@@ -120,12 +120,7 @@ def game_figures(figures: Figures) -> list[GameFigures]:
 
 
 def leader_view(row: Row) -> LeaderView:
-    return {
-        "player": row["player"],
-        "external_id": row["external_id"],
-        "rounds": int(row["rounds"]),
-        "net": int(row["net"]),
-    }
+    return view_of(LeaderView, row, rounds=int(row["rounds"]), net=int(row["net"]))
 
 
 def return_point(row: Row) -> Row:

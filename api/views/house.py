@@ -6,7 +6,7 @@ import msgspec
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time, rfc3339_or_none
+from api.views.common import Money, Time, rfc3339_or_none, view_of
 from domain.command import Role
 from domain.house.house import RulesPublished, StaffKey, StaffRole, SwitchScope, SwitchSet
 from domain.times import rfc3339
@@ -113,26 +113,9 @@ def key_view(key: StaffKey) -> KeyView:
 
 
 def switch_view(switch: SwitchSet) -> SwitchView:
-    return {
-        "scope": switch.scope,
-        "target": switch.target,
-        "enabled": switch.enabled,
-        "reason": switch.reason,
-    }
+    return view_of(SwitchView, msgspec.structs.asdict(switch))
 
 
 def audit_view(row: dict[str, Any]) -> AuditView:
-    return {
-        "position": row["position"],
-        "at": rfc3339(row["at_ms"]),
-        "command": row["command"],
-        "role": row["role"],
-        "actor": row["player"] if row["role"] == "player" else row["staff_key"],
-        "session": row["session"],
-        "request_id": row["request_id"],
-        "player": row["player"],
-        "external_id": None,
-        "subject": row["subject"],
-        "balance_before": row["balance_before"],
-        "balance_after": row["balance_after"],
-    }
+    actor = row["player"] if row["role"] == "player" else row["staff_key"]
+    return view_of(AuditView, row, at=rfc3339(row["at_ms"]), actor=actor, external_id=None)

@@ -2,8 +2,10 @@
 
 from typing import Literal
 
+from msgspec.structs import asdict
 from typing_extensions import TypedDict
 
+from api.views.common import view_of
 from domain.house.custody import LogRestored
 from domain.house.house import House
 from domain.house.logbook import Logbook
@@ -86,13 +88,7 @@ class LogView(TypedDict):
 
 
 def restore_view(restore: LogRestored) -> RestoreView:
-    return {
-        "origin": restore.origin,
-        "last_checkpoint": restore.last_checkpoint,
-        "entries_kept": restore.entries_kept,
-        "entries_lost": restore.entries_lost,
-        "reason": restore.grounds.reason,
-    }
+    return view_of(RestoreView, asdict(restore), reason=restore.grounds.reason)
 
 
 def log_view(
@@ -101,14 +97,8 @@ def log_view(
     origin, size, root = signed.checkpoint
     found, verification = logbook.verification, None
     if found:
-        verification = VerificationView(
-            at=rfc3339(logbook.verified_at_ms),
-            passed=not found.failures,
-            entries=found.entries,
-            rounds=found.rounds,
-            failures=found.failures,
-            first_failure=found.first_failure,
-        )
+        at, passed = rfc3339(logbook.verified_at_ms), not found.failures
+        verification = view_of(VerificationView, asdict(found), at=at, passed=passed)
     return {
         "origin": origin,
         "size": size,

@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time, rfc3339_or_none
+from api.views.common import Money, Time, rfc3339_or_none, view_of
 from domain.accounts.account import Account, Direction, Mode
 from domain.accounts.payment import Payment, PaymentStatus
 from domain.accounts.session import Session
@@ -87,24 +87,7 @@ def player_view(account: Account) -> PlayerView:
 
 
 def player_from_row(row: dict[str, Any]) -> PlayerView:
-    return {
-        "id": row["id"],
-        "external_id": row["external_id"],
-        "mode": row["mode"],
-        "test": row["test"],
-        "currency": row["currency"],
-        "exponent": row["exponent"],
-        "balance": row["balance"],
-        "reserved": row["reserved"],
-        "in_play": row["in_play"],
-        "pending_deposits": row["pending_deposits"],
-        "pending_withdrawals": row["pending_withdrawals"],
-        "debt": row["debt"],
-        "commitment": row["commitment"],
-        "open_round": row["open_round"],
-        "table": row["table"],
-        "opened_at": rfc3339(row["opened_at_ms"]),
-    }
+    return view_of(PlayerView, row, opened_at=rfc3339(row["opened_at_ms"]))
 
 
 def session_view(session: Session) -> SessionView:
@@ -124,15 +107,5 @@ def payment_view(payment: Payment, account: Account) -> PaymentView:
 
 
 def payment_summary(row: dict[str, Any]) -> PaymentSummary:
-    return {
-        "id": row["id"],
-        "player": row["player"],
-        "direction": row["direction"],
-        "status": row["status"],
-        "amount": row["amount"],
-        "currency": row["currency"],
-        "reference": row["reference"],
-        "method": row["method"],
-        "requested_at": rfc3339(row["requested_at_ms"]),
-        "ended_at": rfc3339_or_none(row["ended_at_ms"]),
-    }
+    requested_at, ended_at = rfc3339(row["requested_at_ms"]), rfc3339_or_none(row["ended_at_ms"])
+    return view_of(PaymentSummary, row, requested_at=requested_at, ended_at=ended_at)

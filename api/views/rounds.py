@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time
+from api.views.common import Money, Time, view_of
 from api.views.felt import FeltView, felt_view
 from domain.accounts.account import Account
 from domain.accounts.limit_checks import most_optional_stake
@@ -101,20 +101,8 @@ def round_view(
 
 
 def round_summary(row: dict[str, Any]) -> RoundSummary:
-    return {
-        "id": row["id"],
-        "game": row["game"],
-        "player": row["player"],
-        "external_id": None,
-        "currency": row["currency"],
-        "status": row["status"],
-        "seat": row["seat"],
-        "staked": row["staked"],
-        "paid": row["paid"],
-        "finished_by_house": row["finished_by_house"],
-        "opened_at": rfc3339(row["opened_at_ms"]),
-        "played_at": rfc3339(row["played_at_ms"]),
-    }
+    opened_at, played_at = rfc3339(row["opened_at_ms"]), rfc3339(row["played_at_ms"])
+    return view_of(RoundSummary, row, external_id=None, opened_at=opened_at, played_at=played_at)
 
 
 def event_view(recorded: Recorded, viewer: str | None) -> EventView:

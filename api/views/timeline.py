@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time
+from api.views.common import Money, Time, view_of
 from api.views.house import AuditView, audit_view
 from api.views.players import PaymentSummary, payment_summary
 from api.views.rounds import RoundSummary, round_summary
@@ -37,20 +37,7 @@ class MomentView(AuditView):
 
 
 def significant_view(row: dict[str, Any]) -> SignificantView:
-    return {
-        "position": row["position"],
-        "at": rfc3339(row["at_ms"]),
-        "kind": row["kind"],
-        "who": row["who"],
-        "player": row["player"],
-        "external_id": None,
-        "subject": row["subject"],
-        "currency": row["currency"],
-        "amount": row["amount"],
-        "reason": row["reason"],
-        "before": row["before"],
-        "after": row["after"],
-    }
+    return view_of(SignificantView, row, at=rfc3339(row["at_ms"]), external_id=None)
 
 
 def moment_view(moment: TimelineEntry) -> MomentView:

@@ -4,11 +4,16 @@ from collections.abc import Callable, Collection
 
 from domain.events import Change, Event
 from domain.house import logbook
+from domain.house.house import House
 from domain.house.logbook import LOGBOOK, Logbook
 from domain.text import Grounds
 from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Command, Pit
 from infra.runner.work import Outcome, Work
+
+
+async def house_and_logbook(work: Work) -> tuple[House, Logbook]:
+    return await work.house(), await work.find(Logbook, LOGBOOK) or Logbook()
 
 
 async def raise_alarm(pit: Pit, signer: str, reason: str) -> None:

@@ -8,10 +8,12 @@ import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from eventsourcing.application import Application
 from eventsourcing.persistence import (
+    EventStore,
     InfrastructureFactory,
     IntegrityError,
     Mapper,
@@ -96,6 +98,17 @@ def _unwritable(config: Config) -> str | None:
     return None
 
 
+class _Snapshots(EventStore[str]):
+    """Gives the repository only snapshots of today's shape, whichever key they are under."""
+
+    def get(self, originator_id: str, **which: Any) -> Iterator[Any]:
+        for key in SNAPSHOT_LAYOUT.keys(originator_id) if is_id(originator_id) else ():
+            for row in self.recorder.select_events(key, **which):
+                if SNAPSHOT_LAYOUT.is_usable(originator_id, key, row.topic):
+                    yield read_event(originator_id, row.originator_version, row.topic, row.state)
+                    return
+
+
 class Casino(Application[str]):
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -132,27 +145,25 @@ class Casino(Application[str]):
     def construct_mapper(self) -> Mapper[str]:
         return EventMapper()
 
+    def construct_snapshot_store(self) -> EventStore[str]:
+        return _Snapshots(self.mapper, self.store.aggregate_recorder("snapshots"))
+
     def load(self, stream_id: str, version: int | None = None) -> Stream:
         epoch = self.store.epoch
-        with _store_errors():
-            start = self._latest_snapshot(stream_id, version)
-            later: Any = self.events.get(stream_id, gt=start.version or None, lte=version)
-            stream = fold(start, later)
-        was_slow = stream.version - start.version > _LONG_FOLD
-        if was_slow and version is None and type(stream.state) in SNAPSHOTS:
-            self._overdue.append((stream, epoch))
-        return stream
 
-    def _latest_snapshot(self, stream_id: str, version: int | None) -> Stream:
-        if self.snapshots is not None and is_id(stream_id):
-            for key in SNAPSHOT_LAYOUT.keys(stream_id):
-                for row in self.snapshots.recorder.select_events(
-                    key, lte=version, desc=True, limit=1
-                ):
-                    if SNAPSHOT_LAYOUT.is_usable(stream_id, key, row.topic):
-                        kept = read_event(stream_id, row.originator_version, row.topic, row.state)
-                        return fold(Stream(stream_id), [kept])
-        return Stream(stream_id)
+        def project(_: object, events: Iterator[Recorded]) -> Stream:
+            """The first event is the latest snapshot, if there is one."""
+            start = fold(Stream(stream_id), islice(events, 1))
+            stream = fold(start, events)
+            was_slow = stream.version - start.version > _LONG_FOLD
+            if was_slow and version is None and type(stream.state) in SNAPSHOTS:
+                self._overdue.append((stream, epoch))
+            return stream
+
+        repository: Any = self.repository
+        with _store_errors():
+            loaded: Stream = repository.get(stream_id, version=version, projector_func=project)
+        return loaded
 
     def catch_up(self, stream: Stream) -> Stream:
         with _store_errors():
@@ -232,6 +243,17 @@ class Casino(Application[str]):
             Entry(position, read_event(stream, version, topic, state))
             for position, stream, version, topic, state in rows
         ]
+
+    def pages(self, after: int, until: float, size: int = 5000) -> Iterator[Sequence[StoredRow]]:
+        """The log between two positions, a page at a time. The last page may go past `until`."""
+        while after < until and (rows := self.read_rows(after, size)):
+            yield rows
+            after = rows[-1][0]
+
+    def scan(self, after: int, until: int) -> Iterator[Entry]:
+        """The events of `pages`, one by one."""
+        for rows in self.pages(after, until):
+            yield from (Entry(row[0], read_event(*row[1:])) for row in rows)
 
     def read_leaves(self, after: int, limit: int) -> list[tuple[int, bytes]]:
         """Each event's position, and the bytes that the Merkle tree hashes for it."""

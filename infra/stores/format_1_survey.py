@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import inf
 from typing import NamedTuple
 
 from domain.accounts.account import AccountOpened
@@ -23,9 +24,7 @@ class Opening(NamedTuple):
 
 def openings(casino: Casino) -> Iterator[list[Opening]]:
     """Yields the first event of each account and payment, one page of the log at a time."""
-    after = 0
-    while rows := casino.read_rows(after, _PAGE):
-        after = rows[-1][0]
+    for rows in casino.pages(0, inf, _PAGE):
         yield [opening for row in rows if row[3] in _TOPICS and (opening := _read(row))]
 
 

@@ -6,14 +6,12 @@ from infra.stores.codec import read_event
 
 # Bounded, so that startup does not slow as the log grows. Older events are checked when read.
 NEWEST_POSITIONS_CHECKED = 50_000
-_PAGE = 5000
 
 
 def refuse_later_format(casino: Casino, newest: int | None = NEWEST_POSITIONS_CHECKED) -> None:
     """Raises LaterFormat if a later release wrote one of the `newest` events (None means all)."""
     head = casino.head()
-    after = max(head - (newest or head), 0)
-    while after < head and (rows := casino.read_rows(after, _PAGE)):
+    for rows in casino.pages(max(head - (newest or head), 0), head):
         for _, stream, version, topic, state in rows:
             try:
                 read_event(stream, version, topic, state)
@@ -22,4 +20,3 @@ def refuse_later_format(casino: Casino, newest: int | None = NEWEST_POSITIONS_CH
             except BrokenStream:
                 # Damage is for `verify` to describe.
                 continue
-        after = rows[-1][0]

@@ -15,8 +15,6 @@ from domain.house.house import HOUSE, House
 from infra.stores.casino import Casino
 from projections.storage.transactions import Transaction
 
-_PAGE = 5000
-
 
 class StandingCut(NamedTuple):
     """A day's cut that no clock correction has annulled. `at_ms` is its event's timestamp."""
@@ -49,16 +47,13 @@ class Correction:
     def _read_ahead(self, first: int) -> None:
         positions: list[int] = []
         quarters: list[int] = []
-        reached = first - 1
-        while reached < self.position and (page := self._casino.read_log(reached, _PAGE)):
-            for position, recorded in page:
-                if position < self.position and isinstance(recorded.event, CommandRecorded):
-                    quarter = recorded.at_ms // QUARTER_HOUR_MS
-                    while quarters and quarters[-1] >= quarter:
-                        del positions[-1], quarters[-1]
-                    positions.append(position)
-                    quarters.append(quarter)
-            reached = page[-1].position
+        for position, recorded in self._casino.scan(first - 1, self.position):
+            if position < self.position and isinstance(recorded.event, CommandRecorded):
+                quarter = recorded.at_ms // QUARTER_HOUR_MS
+                while quarters and quarters[-1] >= quarter:
+                    del positions[-1], quarters[-1]
+                positions.append(position)
+                quarters.append(quarter)
         self._read_from, self._positions, self._quarters = first, positions, quarters
 
 

@@ -58,38 +58,32 @@ class Background:
         retiring.cancel()
         await asyncio.wait([retiring])
 
-    async def _hold_lease(self) -> bool:
+    async def _hold_lease(self) -> None:
         self.has_lease = await asyncio.to_thread(self._pit.casino.store.hold_lease)
-        return False
 
-    async def _run_timers(self) -> bool:
+    async def _run_timers(self) -> None:
         if self.has_lease:
             # Force a projector step: a rebuild may have emptied the tables while the log was idle.
             self._projected = None
             await time_out(self._pit, self._queries)
             self._fallback_clocks.note_timed()
             await close_days_that_are_over(self._pit, self._projector.database)
-        return False
 
-    async def _run_fallback_clocks(self) -> bool:
+    async def _run_fallback_clocks(self) -> None:
         if self.has_lease:
             await self._fallback_clocks.run_if_needed()
-        return False
 
-    async def _repair_projections(self) -> bool:
+    async def _repair_projections(self) -> None:
         """Recreates tables that are missing or damaged, or could not be created at startup."""
         if self.has_lease:
             await asyncio.to_thread(self._projector.prepare)
-        return False
 
-    async def _repair_tree(self) -> bool:
+    async def _repair_tree(self) -> None:
         await asyncio.to_thread(self._tree.prepare)
-        return False
 
-    async def _retire(self) -> bool:
+    async def _retire(self) -> None:
         if self.has_lease:
             await retire_commitments(self._pit, self._projector)
-        return False
 
     async def _rebuild(self) -> bool:
         return self.has_lease and await asyncio.to_thread(self._rebuilding.step)
@@ -108,7 +102,7 @@ class Background:
 
 
 async def repeat(
-    work: Callable[[], Awaitable[bool]],
+    work: Callable[[], Awaitable[bool | None]],
     seconds: float,
     stop: asyncio.Event,
     retry_seconds: float = RETRY_SECONDS,

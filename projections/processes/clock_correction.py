@@ -28,7 +28,6 @@ from projections.models.projector import Projector
 from projections.storage.schema import audit
 
 _STREAMS_AT_ONCE = 100
-_PAGE = 5000
 _REDATED_KINDS = ("account.", "session.", "table.")
 
 
@@ -168,11 +167,8 @@ async def _redate_streams(pit: Pit, plan: Plan) -> None:
 def _streams_ahead(casino: Casino, first: int, now_ms: int) -> dict[str, int]:
     """Maps each stream with future timestamps to the version of its first such event."""
     found: dict[str, int] = {}
-    reached, head = first - 1, casino.head()
-    while reached < head and (page := casino.read_log(reached, _PAGE)):
-        for _, recorded in page:
-            is_ahead = recorded.at_ms > now_ms + TOLERANCE_MS
-            if is_ahead and recorded.event.topic.startswith(_REDATED_KINDS):
-                found.setdefault(recorded.stream, recorded.version)
-        reached = page[-1].position
+    for _, recorded in casino.scan(first - 1, casino.head()):
+        is_ahead = recorded.at_ms > now_ms + TOLERANCE_MS
+        if is_ahead and recorded.event.topic.startswith(_REDATED_KINDS):
+            found.setdefault(recorded.stream, recorded.version)
     return found

@@ -10,8 +10,7 @@ from api.http.figures_reader import read_figures
 from api.http.inputs import Paging
 from api.http.routing import OVERSEERS, Routes
 from api.views.alerts import AlertsView, BalancingView, balancing_view, gravest_first
-from domain.house.house import House
-from domain.house.logbook import LOGBOOK, Logbook
+from infra.commands.alarms import house_and_logbook
 from infra.runner.work import Work
 from infra.system.errors import Unavailable
 from projections.figures.alerts import Alert, alerts_of_the_log, projector_lag, rebuild_blocked
@@ -29,9 +28,6 @@ route = Routes("Dashboards")
 async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """What needs a person now, the gravest first."""
 
-    async def of_the_log(work: Work) -> tuple[House, Logbook]:
-        return await work.house(), await work.find(Logbook, LOGBOOK) or Logbook()
-
     def of_the_books(books: Books) -> list[Alert]:
         now_ms, timeout_ms = ask.pit.clock(), ask.pit.settings.round_timeout_seconds * 1000
         return log_ahead_of_clock(books, now_ms) + alerts_of_the_books(books, now_ms, timeout_ms)
@@ -41,7 +37,7 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
             cause = blocking_views(connection)
         return [rebuild_blocked(cause)] if cause else []
 
-    house, logbook = await ask.pit.read(ask.call, of_the_log)
+    house, logbook = await ask.pit.read(ask.call, house_and_logbook)
     # A step that has only just happened is recorded now, rather than at the watch's next turn.
     with suppress(Unavailable):
         await ask.app.state.clock_watch.look()

@@ -1,3 +1,5 @@
+from functools import partial
+
 from fastapi import Response
 from pydantic import Field
 
@@ -19,6 +21,7 @@ from infra.runner.work import Work
 from projections.processes import clock_correction
 
 route = Routes("The clock")
+clock_command = partial(route, "POST", who=ADMIN, idempotency_key="optional")
 
 
 class CorrectionBody(GroundsBody):
@@ -36,14 +39,7 @@ async def get_clock(ask: Ask) -> Response:
     return answer(clock_view(house.clocks, ask.pit.clock()))
 
 
-@route(
-    "POST",
-    "/v1/clock/accept",
-    who=ADMIN,
-    returns=ClockView,
-    idempotency_key="optional",
-    refusals=["no-clock-step"],
-)
+@clock_command("/v1/clock/accept", returns=ClockView, refusals=["no-clock-step"])
 async def accept_clock(ask: Ask, body: GroundsBody) -> Response:
     """Says that the new time is the right one. Each server whose clock stepped takes it up."""
     await ask.app.state.clock_watch.look()
@@ -51,12 +47,9 @@ async def accept_clock(ask: Ask, body: GroundsBody) -> Response:
     return answer(clock_view(outcome.state_of(House).clocks, ask.pit.clock()), 200, outcome)
 
 
-@route(
-    "POST",
+@clock_command(
     "/v1/clock/correct",
-    who=ADMIN,
     returns=ClockCorrectionView,
-    idempotency_key="optional",
     refusals=["clock-not-ahead", "clock-in-doubt", "day-had-ended", "days-changed"],
 )
 async def correct_clock(ask: Ask, body: CorrectionBody) -> Response:

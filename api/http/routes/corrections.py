@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
@@ -21,6 +22,7 @@ from infra.runner.work import Work
 from infra.system.ids import is_id
 
 route = Routes("Corrections and switches")
+correction = partial(route, "POST", who=ADMIN, idempotency_key="required")
 
 
 class GroundsBody(Body):
@@ -54,14 +56,7 @@ class SwitchSearch(Paging):
     target: Label | None = Field(None, description="Only this game's or player's own switch.")
 
 
-@route(
-    "POST",
-    "/v1/rounds/{round_id}/void",
-    who=ADMIN,
-    returns=RoundView,
-    idempotency_key="required",
-    refusals=["round-voided"],
-)
+@correction("/v1/rounds/{round_id}/void", returns=RoundView, refusals=["round-voided"])
 async def void_round(ask: Ask, round_id: str, body: GroundsBody) -> Response:
     """Ends an open round and returns its stakes, or reverses a settled one."""
     outcome = await corrections.void_round(ask.pit, ask.call, round_id, body.grounds())
@@ -70,13 +65,10 @@ async def void_round(ask: Ask, round_id: str, body: GroundsBody) -> Response:
     return answer(round_view(round_, account, for_staff=True), 200, outcome)
 
 
-@route(
-    "POST",
+@correction(
     "/v1/players/{player_id}/adjustments",
-    who=ADMIN,
     returns=AdjustmentView,
     status=201,
-    idempotency_key="required",
     refusals=["insufficient-funds", "limit-exceeded"],
 )
 async def adjust_balance(ask: Ask, player_id: str, body: AdjustmentBody) -> Response:
@@ -89,12 +81,9 @@ async def adjust_balance(ask: Ask, player_id: str, body: AdjustmentBody) -> Resp
     return answer(made | body.model_dump(), 201, outcome)
 
 
-@route(
-    "POST",
+@correction(
     "/v1/players/{player_id}/debt",
-    who=ADMIN,
     returns=PlayerView,
-    idempotency_key="required",
     refusals=["no-such-debt", "insufficient-funds"],
 )
 async def settle_debt(ask: Ask, player_id: str, body: DebtBody) -> Response:

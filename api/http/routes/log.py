@@ -23,10 +23,9 @@ from api.views.log import (
 )
 from domain.command import Role
 from domain.house.house import House
-from domain.house.logbook import LOGBOOK, Logbook
 from domain.refusals import BadInput, NotFound, NotNow
 from domain.rounds.round import Round
-from infra.commands.alarms import dismiss_alarms
+from infra.commands.alarms import dismiss_alarms, house_and_logbook
 from infra.commands.rounds import visible_round
 from infra.keys.checkpoints import LARGEST_SIZE
 from infra.keys.signed_notes import to_base64
@@ -60,11 +59,7 @@ class DismissalView(TypedDict):
 @route("GET", "/v1/log", who=STAFF, returns=LogView)
 async def get_log(ask: Ask) -> Response:
     """The latest checkpoint, the keys, any alarm or restore, and the last daily verification."""
-
-    async def look(work: Work) -> tuple[House, Logbook]:
-        return await work.house(), await work.find(Logbook, LOGBOOK) or Logbook()
-
-    house, logbook = await ask.pit.read(ask.call, look)
+    house, logbook = await ask.pit.read(ask.call, house_and_logbook)
     signed, alarm = await _notary(ask).latest_checkpoint()
     return answer(log_view(signed, alarm, house, logbook))
 

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -17,6 +18,9 @@ from projections.reading.queries import equal
 from projections.storage import schema
 
 route = Routes("Payments")
+payment_command = partial(
+    route, "POST", who=MANAGERS, returns=PaymentView, idempotency_key="required"
+)
 
 _SAME_REFERENCE = "This `reference` was used before on the same terms. No money moved now."
 
@@ -39,13 +43,9 @@ class PaymentSearch(Period):
     reference: Reference | None = None
 
 
-@route(
-    "POST",
+@payment_command(
     "/v1/players/{player_id}/deposits",
-    who=MANAGERS,
-    returns=PaymentView,
     status=201,
-    idempotency_key="required",
     refusals=["reference-used", "play-money", "limit-exceeded", "excluded"],
     repeat=_SAME_REFERENCE,
 )
@@ -54,13 +54,9 @@ async def deposit(ask: Ask, player_id: str, body: PaymentBody) -> Response:
     return await _request(ask, player_id, "deposit", body)
 
 
-@route(
-    "POST",
+@payment_command(
     "/v1/players/{player_id}/withdrawals",
-    who=MANAGERS,
-    returns=PaymentView,
     status=201,
-    idempotency_key="required",
     refusals=["insufficient-funds", "reference-used", "play-money"],
     repeat=_SAME_REFERENCE,
 )
@@ -69,40 +65,19 @@ async def withdraw(ask: Ask, player_id: str, body: PaymentBody) -> Response:
     return await _request(ask, player_id, "withdrawal", body)
 
 
-@route(
-    "POST",
-    "/v1/payments/{payment_id}/confirm",
-    who=MANAGERS,
-    returns=PaymentView,
-    idempotency_key="required",
-    refusals=["payment-ended", "excluded"],
-)
+@payment_command("/v1/payments/{payment_id}/confirm", refusals=["payment-ended", "excluded"])
 async def confirm_payment(ask: Ask, payment_id: str) -> Response:
     """Completes a pending payment."""
     return _answer(ask, await payments.confirm_payment(ask.pit, ask.call, payment_id))
 
 
-@route(
-    "POST",
-    "/v1/payments/{payment_id}/cancel",
-    who=MANAGERS,
-    returns=PaymentView,
-    idempotency_key="required",
-    refusals=["payment-ended"],
-)
+@payment_command("/v1/payments/{payment_id}/cancel", refusals=["payment-ended"])
 async def cancel_payment(ask: Ask, payment_id: str) -> Response:
     """Drops a pending payment. A withdrawal's amount returns to the balance."""
     return _answer(ask, await payments.cancel_payment(ask.pit, ask.call, payment_id))
 
 
-@route(
-    "POST",
-    "/v1/payments/{payment_id}/reverse",
-    who=MANAGERS,
-    returns=PaymentView,
-    idempotency_key="required",
-    refusals=["payment-not-confirmed"],
-)
+@payment_command("/v1/payments/{payment_id}/reverse", refusals=["payment-not-confirmed"])
 async def reverse_payment(ask: Ask, payment_id: str, body: ReversalBody | None = None) -> Response:
     """Undoes a confirmed payment. What a chargeback cannot take becomes the player's debt."""
     reason = body.reason if body else None

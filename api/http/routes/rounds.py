@@ -60,6 +60,8 @@ BET_REFUSALS = [
     "too-soon",
 ]
 
+_WhoseSeat = Annotated[Id | None, Query(description="For staff: whose seat to show.")]
+
 
 class BetBody(Body):
     spot: str = Field(max_length=64, examples=["1"])
@@ -148,11 +150,7 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
 
 
 @route("GET", "/v1/rounds/{round_id}", who=STAFF_OR_PLAYER, returns=RoundView)
-async def get_round(
-    ask: Ask,
-    round_id: str,
-    player: Annotated[Id | None, Query(description="For staff: whose seat to show.")] = None,
-) -> Response:
+async def get_round(ask: Ask, round_id: str, player: _WhoseSeat = None) -> Response:
     """The round as it stands, with the player's present balance."""
     round_, account, _ = await _read(ask, round_id, player)
     for_staff = ask.call.caller.player is None
@@ -190,11 +188,7 @@ async def get_round_rules(ask: Ask, round_id: str) -> Response:
 
 
 @route("GET", "/v1/rounds/{round_id}/story", who=STAFF_OR_PLAYER, returns=StoryView)
-async def tell_round(
-    ask: Ask,
-    round_id: str,
-    player: Annotated[Id | None, Query(description="For staff: whose seat to show.")] = None,
-) -> Response:
+async def tell_round(ask: Ask, round_id: str, player: _WhoseSeat = None) -> Response:
     """The stored events of a round, open or ended, each with the table and the money after it."""
     round_, account, _ = await _read(ask, round_id, player)
     viewer = ask.call.caller.player

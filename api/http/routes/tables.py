@@ -1,5 +1,6 @@
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -26,6 +27,7 @@ from projections.reading.queries import equal, within
 from projections.storage.schema import shared_tables
 
 route = Routes("Shared tables")
+seat_command = partial(route, "POST", who=PLAYER, returns=TableView, idempotency_key="required")
 
 HEARTBEAT_SECONDS = 15
 
@@ -111,68 +113,33 @@ async def join_public_table(ask: Ask, table_id: str) -> Response:
     return _answer(ask, await tables.join(ask.pit, ask.call, table_id))
 
 
-@route(
-    "POST",
-    "/v1/tables/{table_id}/leave",
-    who=PLAYER,
-    returns=TableView,
-    idempotency_key="optional",
-    refusals=["not-seated"],
-)
+@seat_command("/v1/tables/{table_id}/leave", idempotency_key="optional", refusals=["not-seated"])
 async def leave_table(ask: Ask, table_id: str) -> Response:
     """Gives up the seat. The house plays out a hand that was dealt, and pays it as usual."""
     return _answer(ask, await tables.leave(ask.pit, ask.call, table_id))
 
 
-@route(
-    "POST",
-    "/v1/tables/{table_id}/bet",
-    who=PLAYER,
-    returns=TableView,
-    idempotency_key="required",
-    refusals=_BETTING,
-)
+@seat_command("/v1/tables/{table_id}/bet", refusals=_BETTING)
 async def bet_at_table(ask: Ask, table_id: str, body: TableBetBody) -> Response:
     """Places or changes the seat's bet. The money is taken when the cards are dealt."""
     terms = (body.amount, body.client_seed, body.commitment)
     return _answer(ask, await tables.offer_bet(ask.pit, ask.call, table_id, *terms))
 
 
-@route(
-    "POST",
-    "/v1/tables/{table_id}/repeat",
-    who=PLAYER,
-    returns=TableView,
-    idempotency_key="required",
-    refusals=[*_BETTING, "no-bet"],
-)
+@seat_command("/v1/tables/{table_id}/repeat", refusals=[*_BETTING, "no-bet"])
 async def repeat_last_bet(ask: Ask, table_id: str, body: RepeatBody) -> Response:
     """Bets what the seat bet in the last round that it was dealt, under a new client seed."""
     terms = (None, body.client_seed, body.commitment)
     return _answer(ask, await tables.offer_bet(ask.pit, ask.call, table_id, *terms))
 
 
-@route(
-    "POST",
-    "/v1/tables/{table_id}/clear",
-    who=PLAYER,
-    returns=TableView,
-    idempotency_key="required",
-    refusals=["not-seated", "round-open"],
-)
+@seat_command("/v1/tables/{table_id}/clear", refusals=["not-seated", "round-open"])
 async def clear_bet(ask: Ask, table_id: str) -> Response:
     """Takes the seat's bet back."""
     return _answer(ask, await tables.clear_bet(ask.pit, ask.call, table_id))
 
 
-@route(
-    "POST",
-    "/v1/tables/{table_id}/deal",
-    who=PLAYER,
-    returns=TableView,
-    idempotency_key="required",
-    refusals=["not-seated", "round-open", "no-bet"],
-)
+@seat_command("/v1/tables/{table_id}/deal", refusals=["not-seated", "round-open", "no-bet"])
 async def press_deal(ask: Ask, table_id: str) -> Response:
     """Says that the seat is ready. Hands are then played through the round's own actions."""
     return _answer(ask, await tables.press_deal(ask.pit, ask.call, table_id))

@@ -88,4 +88,4 @@ def test_a_stream_that_was_slow_to_load_gets_a_snapshot_with_the_next_commit(sit
     site.admin.new_player()
 
     assert account == fold(Stream(player.id), casino.read_stream(player.id, 1, account.version))
-    assert casino._latest_snapshot(player.id, None) == account
+    assert fold(Stream(player.id), casino.snapshots.get(player.id, desc=True, limit=1)) == account

@@ -92,7 +92,7 @@ class Game:
     """One round in progress. `turn` is what it waits for, or None once it is over."""
 
     def __init__(self, rules: Rules, bets: Sequence[Bet], shoe: Shoe, step: int = 1) -> None:
-        """An amount that a player names must be a multiple of `step`."""
+        """Takes the bets and starts to deal. A player's amounts must be multiples of `step`."""
         self.rules = rules
         self._step = step
         self.dealer = Dealer(shoe)

@@ -205,8 +205,7 @@ def _changes(
         events: list[Event] = []
         balance = account.balance - staked
         if staked:
-            # An offer states only its minimum cost, so check the real one. That reveals no hidden
-            # card.
+            # An offer states only its least cost, so check the real one. No hidden card affects it.
             reserved = _held(game, seat)
             check_funds(account.available, staked + reserved - account.reserved)
             events.append(Staked(round_id, staked, reserved, balance))

@@ -56,7 +56,7 @@ class Command(Struct, frozen=True):
 
 
 class Pit:
-    """The command runner: every command and read of an aggregate goes through it.
+    """The command runner: it decides commands on cached state and commits their events.
 
     `execute` runs a command. Use a pit from one event loop only. There are four ways to read:
 

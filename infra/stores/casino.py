@@ -1,7 +1,4 @@
-"""The eventsourcing application: it loads streams, appends batches and reads the log.
-
-Its methods block, and may be called from any thread.
-"""
+"""The event store's interface, built on the eventsourcing library's `Application`."""
 
 import os
 import sqlite3
@@ -34,7 +31,7 @@ from infra.system.ids import is_id
 
 _PAGE = 1000
 _PAGE_OF_SNAPSHOTS = 100
-# A load that folds more events than this found no recent snapshot of today's shape.
+# A load that replays more events than this lacked a recent usable snapshot, so one is queued.
 _LONG_FOLD = 300
 _MOST_OVERDUE = 100
 
@@ -55,7 +52,7 @@ class Entry(NamedTuple):
 
 
 class _Batch(NamedTuple):
-    """Hands `save()` many events at once, sparing it a slow type check on each."""
+    """Poses as an aggregate, so that `save()` skips its slow type check on each event."""
 
     events: Sequence[Recorded]
     id: str = "batch"
@@ -86,7 +83,7 @@ def _store_errors() -> Iterator[None]:
 
 
 def _unwritable(config: Config) -> str | None:
-    """SQLite's own errors name neither the file nor the remedy."""
+    """Explains an unwritable data folder, since SQLite's errors name neither file nor remedy."""
     if config.database_url:
         return None
     for path in (config.data, *sorted(config.data.glob(f"{EVENTS_FILE}*"))):
@@ -110,6 +107,11 @@ class _Snapshots(EventStore[str]):
 
 
 class Casino(Application[str]):
+    """The event store: it loads streams, appends batches of events and reads the log.
+
+    Its methods block, and may be called from any thread. Commands reach it through `Pit`.
+    """
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self._overdue: deque[tuple[Stream, int]] = deque(maxlen=_MOST_OVERDUE)
@@ -136,7 +138,7 @@ class Casino(Application[str]):
             raise SetupError(_unwritable(config) or cause) from None
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
-        # The library's environment variables could switch off what the log's safety rests on.
+        # Ignore the library's environment variables, which could switch off safety settings.
         return Environment(name, {})
 
     def construct_factory(self, env: Environment) -> InfrastructureFactory:
@@ -182,7 +184,7 @@ class Casino(Application[str]):
             return self.store.stale(expected)
 
     def append(self, events: Sequence[Recorded], expected: Versions, epoch: int) -> None:
-        """All or nothing, and durable on return. Raises Stale, Reconnected or Unavailable."""
+        """Appends atomically and durably, or raises Stale, Reconnected or Unavailable."""
         batch: Any = _Batch(events)
         with _store_errors():
             self.save(batch, expected=expected, epoch=epoch)
@@ -199,18 +201,18 @@ class Casino(Application[str]):
                 try:
                     self.snapshots.put(snapshots)
                 except IntegrityError:
-                    # Another process has kept one of them already.
+                    # Another process has already saved one of them, so save the rest one by one.
                     for each in snapshots:
                         with suppress(IntegrityError):
                             self.snapshots.put([each])
 
     def take_overdue_snapshots(self) -> list[Stream]:
-        """Streams that were slow to load. The writer keeps them, so that a load never writes."""
+        """Returns streams that were slow to load, for the writer to snapshot. Loads never write."""
         taken = [self._overdue.popleft() for _ in range(len(self._overdue))]
         return [stream for stream, epoch in taken if epoch == self.store.epoch]
 
     def read_snapshots(self) -> Iterator[StoredSnapshot]:
-        """Every one, as it is stored: stream by stream, and the oldest first."""
+        """Yields every snapshot as it is stored, stream by stream and oldest first."""
         after = None
         while True:
             with _store_errors():

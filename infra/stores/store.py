@@ -12,8 +12,8 @@ EVENTS_TABLE = "events"
 LOCK_TIMEOUT_SECONDS = 10
 # A lease that is not renewed for this long goes to another server.
 LEASE_SECONDS = 15.0
-# A command that has waited this long behind one that the store failed is failed with it.
-# Otherwise each in turn would wait out a deadline of its own.
+# A command that has waited this long behind one that the store failed is failed at once. Otherwise
+# each waiting command would sit through its own timeout, one after another.
 SHARED_FAILURE_SECONDS = 1.0
 
 Versions = Mapping[str, int]
@@ -46,11 +46,11 @@ class Reconnected(Unavailable):
 
 
 class Store(InfrastructureFactory, ABC):
-    """Its application recorder takes two more arguments with each append.
+    """A database that holds the log. Its recorder's append takes two extra arguments.
 
-    `expected` has the version of every stream that the commands read or write, and is checked
-    under the append's own lock, which also rules out a gap. `epoch` is the one they began in.
-    An append of no events stores nothing, but fails where the log cannot be appended to.
+    `expected` has the version of every stream that the commands read or wrote. It is checked under
+    the append's lock, which also rules out a gap. `epoch` is the store's epoch when they began. An
+    empty append stores nothing, but fails if the log cannot be appended to.
     """
 
     description: str
@@ -67,11 +67,11 @@ class Store(InfrastructureFactory, ABC):
 
     @abstractmethod
     def stale(self, expected: Versions) -> Versions:
-        """The true versions of those streams that differ, all read at one instant."""
+        """Returns the stored version of each stream that differs, all read at one instant."""
 
     @abstractmethod
     def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
-        """The log from a position on, without the library's cost for each event."""
+        """Reads raw rows after a position, skipping the library's overhead for each event."""
 
     @abstractmethod
     def positions(self, stream: str, first: int, last: int) -> list[int]:
@@ -79,7 +79,7 @@ class Store(InfrastructureFactory, ABC):
 
     @abstractmethod
     def read_snapshots(self, after: StoredSnapshot | None, limit: int) -> list[StoredSnapshot]:
-        """In the order of their streams, and then of their versions."""
+        """Reads a page of snapshots, ordered by stream and then by version."""
 
     @abstractmethod
     def discard_snapshot(self, stream: str, version: int) -> None: ...

@@ -1,4 +1,4 @@
-"""Whether the books reconcile, by those checks that need not look at each round."""
+"""A fast reconciliation for dashboards: only the checks that need not read each round."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class QuickReconciliation(NamedTuple):
 
 
 def reconcile_quickly(books: Books) -> QuickReconciliation:
-    """What moved on the last two days of the books, and what is held now."""
+    """Checks the last two days' movements, and the balances held now."""
     recent = replace(books, first=max(books.first, books.last - ONE_DAY))
     checks = (full.daily_revenue, full.flows, full.closed_days, _hours, _wallets)
     comparisons = list(chain.from_iterable(check(recent) for check in checks))

@@ -1,7 +1,7 @@
 """Real-money play hour by hour, counted from the accounts' events.
 
-Players are counted exactly, with no row for each. A player's first round of a day is tallied under
-the days since their last one; those of a period are the arrivals whose last day lies before it.
+To count distinct players without a row for each, a player's first round of a day is an "arrival",
+tallied by days since they last played. A period's players are the arrivals last seen before it.
 """
 
 from collections import Counter, defaultdict
@@ -16,10 +16,10 @@ from projections.storage.schema import HOUR_FLOWS, play_hours
 
 ALL_GAMES = ""
 OWED_TO_PLAYERS = ("balances", "in-play", "pending")
-# Longer absences are tallied as this one, so players can be counted over at most as many days.
+# Longer absences are capped at this, so it is also the longest period for counting players.
 LONGEST_PERIOD_DAYS = 92
 
-# More than any day has, even one that a change of zone has stretched.
+# Packs a day and an hour into one integer. No day is this long, even when the zone changes.
 _HOURS_A_DAY = 100
 
 Hour = tuple[date, int]
@@ -31,7 +31,7 @@ read_arrivals = msgspec.json.Decoder(dict[int, int]).decode
 
 class Hours:
     def __init__(self) -> None:
-        self._sums: defaultdict[_Key, dict[str, int]] = defaultdict(_nothing)
+        self._sums: defaultdict[_Key, dict[str, int]] = defaultdict(_zero_sums)
         self._arrivals: defaultdict[_Key, Counter[int]] = defaultdict(Counter)
 
     def count_round(self, hour: Hour, player: Row, ending: RoundTotals) -> None:
@@ -70,7 +70,7 @@ class Hours:
         for key, sums in self._sums.items():
             (day, hour), currency, game = key
             new = {"day": day, "hour": hour, "currency": currency, "game": game, "arrivals": "{}"}
-            row = rows.tally(ids[key], **new, **_nothing())
+            row = rows.tally(ids[key], **new, **_zero_sums())
             for name, amount in sums.items():
                 row[name] += amount
             if key in self._arrivals:
@@ -80,7 +80,7 @@ class Hours:
         rows.save("arrivals", *HOUR_FLOWS)
 
 
-def _nothing() -> dict[str, int]:
+def _zero_sums() -> dict[str, int]:
     return dict.fromkeys(HOUR_FLOWS, 0)
 
 

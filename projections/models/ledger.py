@@ -1,4 +1,4 @@
-"""The double-entry ledger, summed by day: once by book, and once by player. And by hour."""
+"""The double-entry ledger, summed by day and book, by day and player, and by hour."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ _CLOSING_OF = {
 
 
 def is_real(player: Any) -> Any:
-    """Play money and test accounts have statements of their own, and reach no other report.
+    """Whether the account holds real money. Other accounts appear only in their own statements.
 
     Given a row of `players` this is true or false, and given `players.c` it is an SQL condition.
     """
@@ -48,11 +48,11 @@ class Ledger:
         self._books = Rows(connection, ledger_days, {day for day, _ in keys}, by="day")
         self._connection, self._hours = connection, Hours()
         self._days: dict[tuple[date, str], Row] = {}
-        # A batch repeats a few kinds of posting, so they are summed before they meet their rows.
+        # A batch repeats a few kinds of posting, so they are summed here and applied in `save`.
         self._posted = Counter[tuple[Hour, str, str, Book, Book, str]]()
 
     def post(self, hour: Hour, player: Row, recorded: Recorded) -> None:
-        """`player` is the row of balances, from before the event."""
+        """Adds an account event's postings to the sums. `player` is the row before the event."""
         day, event = hour[0], recorded.event
         made = postings(event)
         ends_round = isinstance(event, Paid) and event.ending is not None
@@ -88,7 +88,7 @@ class Ledger:
         key = f"{day} {player['id']}"
         if known := self._players.all(key):
             return known[0]
-        # A day opens from the balances, and closes by postings: reconciliation compares the two.
+        # Opening figures come from balances and closing ones from postings, as a cross-check.
         held = player["balance"], player["round_net"], player["pending_withdrawals"], player["debt"]
         return self._players.tally(
             key,

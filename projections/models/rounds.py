@@ -22,7 +22,7 @@ _OF_ALL_SEATS = (RoundEnded, RoundVoided, RoundReversed)
 _AFTERWARDS = (RoundReversed, RoundUndone)
 _FOLLOWED = {RoundOpened, SeatTaken, *_OF_ACCOUNTS, *_OF_A_SEAT, *_OF_ALL_SEATS}
 
-_NOTHING_YET: Row = {
+_INITIAL_VALUES: Row = {
     **dict.fromkeys(("staked", "paid", "endings", "account_endings"), 0),
     **dict.fromkeys(("finished_by_house", "settled"), False),
     **dict.fromkeys(("ended_day", "voided_day", "voided_at_ms")),
@@ -91,7 +91,7 @@ def _new(transaction: Transaction, opening: RoundOpened, taken: SeatTaken) -> Ro
         "opened_at_ms": transaction.at_ms,
         "opened_day": transaction.day,
         "played_at_ms": transaction.at_ms,
-        **_NOTHING_YET,
+        **_INITIAL_VALUES,
     }
 
 

@@ -43,7 +43,7 @@ _BLANK = dict.fromkeys(("player", "subject", "currency", "amount", "reason", "be
 
 
 def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]:
-    """`player` is the row of balances, from before the event."""
+    """Returns an account event's row if it is significant. `player` is the row before the event."""
     event = entry.recorded.event
     thresholds = transaction.house.policy.thresholds_in(player["currency"])
     facts: dict[str, Any]
@@ -62,10 +62,10 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
             facts |= {"amount": event.amount, "reason": _reason_in(transaction)}
         case Adjusted():
             facts = {"kind": "adjustment", "subject": event.corrects}
-            facts |= {"amount": event.amount, "reason": _told(event.grounds)}
+            facts |= {"amount": event.amount, "reason": _why(event.grounds)}
         case DebtSettled():
             facts = {"kind": f"debt-{event.how}"}
-            facts |= {"amount": event.amount, "reason": _told(event.grounds)}
+            facts |= {"amount": event.amount, "reason": _why(event.grounds)}
         case LimitSet() | ExclusionBegun() | ExclusionEnded():
             currency = Currency(player["currency"], player["exponent"])
             return [_row(transaction, entry, player=player["id"], **_restraint(event, currency))]
@@ -80,15 +80,15 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
     facts |= {
         "player": player["id"],
         "currency": currency.code,
-        "before": _standing(currency, player["balance"], owed),
-        "after": _standing(currency, event.balance, owed + change),
+        "before": _balance_text(currency, player["balance"], owed),
+        "after": _balance_text(currency, event.balance, owed + change),
     }
     return [_row(transaction, entry, **facts)]
 
 
 def _restraint(event: LimitSet | ExclusionBegun | ExclusionEnded, currency: Currency) -> Row:
     if isinstance(event, ExclusionEnded):
-        facts = {"kind": "exclusion-ended", "reason": _told(event.grounds), "after": "not excluded"}
+        facts = {"kind": "exclusion-ended", "reason": _why(event.grounds), "after": "not excluded"}
         return facts | {
             "subject": "exclusion",
             "before": f"excluded since {rfc3339(event.since_ms)}",
@@ -157,7 +157,7 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case MasterKeyReplaced():
             facts = {"kind": "master-key", "before": house.key_id, "after": event.key_id}
         case LogRestored():
-            facts = {"kind": "restore", "reason": _told(event.grounds), "before": house.origin}
+            facts = {"kind": "restore", "reason": _why(event.grounds), "before": house.origin}
             facts |= {
                 "subject": f"at least {event.entries_lost} entries lost",
                 "after": event.origin,
@@ -167,10 +167,10 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case ClockReturned(server):
             facts = {"kind": "clock-returned", "subject": server, "after": "the clocks agree"}
         case ClockAccepted(server, reading, grounds):
-            facts = {"kind": "clock-accepted", "subject": server, "reason": _told(grounds)}
+            facts = {"kind": "clock-accepted", "subject": server, "reason": _why(grounds)}
             facts |= {"before": rfc3339(reading.kept_ms), "after": rfc3339(reading.wall_ms)}
         case ClockCorrected(first_day, _, last_annulled, grounds):
-            facts = {"kind": "clock-corrected", "reason": _told(grounds)}
+            facts = {"kind": "clock-corrected", "reason": _why(grounds)}
             facts["subject"] = f"the commands from {first_day} on"
             if last_annulled:
                 facts |= {"before": f"{first_day} to {last_annulled} closed", "after": "reopened"}
@@ -181,7 +181,7 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case AlarmRaised():
             facts = {"kind": "signer-stopped", "reason": event.reason}
         case AlarmCleared(grounds=Grounds() as grounds):
-            facts = {"kind": "alarm-dismissed", "subject": event.signer, "reason": _told(grounds)}
+            facts = {"kind": "alarm-dismissed", "subject": event.signer, "reason": _why(grounds)}
         case AlarmCleared():
             facts = {"kind": "signer-resumed", "subject": event.signer}
         case LogVerified():
@@ -217,18 +217,18 @@ def _row(transaction: Transaction, entry: Entry, **facts: Any) -> Row:
 def _reason_in(transaction: Transaction) -> str | None:
     for _, recorded in transaction.entries:
         if isinstance(recorded.event, VoidExplained):
-            return _told(recorded.event.grounds)
+            return _why(recorded.event.grounds)
         if isinstance(recorded.event, PaymentReversed):
             return recorded.event.reason
     return None
 
 
-def _told(grounds: Grounds) -> str:
+def _why(grounds: Grounds) -> str:
     approval = grounds.approval_reference
     return f"{grounds.reason} (approval: {approval})" if approval else grounds.reason
 
 
-def _standing(currency: Currency, balance: int, debt: int) -> str:
+def _balance_text(currency: Currency, balance: int, debt: int) -> str:
     owing = f", debt {currency.format(debt)}" if debt else ""
     return f"balance {currency.format(balance)}{owing}"
 

@@ -1,4 +1,4 @@
-"""The books read day by day: what was held when each opened, what moved, what was held after."""
+"""The ledger day by day: opening balances, movements and closing balances."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class DayBooks:
 
 
 def daily_books(connection: Connection, first: date, last: date) -> Iterator[DayBooks]:
-    """Every day has a row for each currency that has been used by then, however quiet it was."""
+    """Yields a row for each day and each currency used by then, even if nothing moved."""
     c = ledger_days.c
     net = func.sum(c.credit - c.debit)
     held: defaultdict[str, Counter[str]] = defaultdict(Counter)

@@ -9,7 +9,7 @@ from domain.command import CommandRecorded
 from domain.rounds.round import Round
 from infra.stores.casino import Casino
 
-# More than the account events that a full table's move adds after the round's own.
+# How far to read past a round's events: more than a full table's account events for one move.
 _FOLLOWING = 48
 
 
@@ -22,7 +22,7 @@ class Movement(NamedTuple):
 
 
 def movements_of(casino: Casino, round_: Round, player: str) -> Iterator[Movement]:
-    """A command records a round's events first, and the accounts' straight after them."""
+    """Yields the player's movements, from the account events that follow each of the round's."""
     positions = casino.positions(round_.id, 1, round_.step)
     for step, position in enumerate(positions, start=1):
         if step < len(positions) and positions[step] == position + 1:

@@ -31,7 +31,7 @@ from projections.storage.schema import (
 
 MOST_VARIANCES_NAMED = 200
 
-# A figure of the players' days: the book that holds it, its sign there, and its kinds of posting.
+# For each column of `player_days`: the matching ledger book, its sign and the kinds of posting.
 # It repeats `domain.accounts.ledger.FLOWS` on purpose: a mistake there must show as a variance.
 _LEDGER_SIDE_OF = {
     "deposits": ("cash", -1, ["deposit"]),
@@ -53,14 +53,14 @@ class Comparison(NamedTuple):
 
 
 def _sums(books: Books, query: Select[*tuple[Any, ...]]) -> Counter[Any]:
-    """The last column, by the others."""
+    """Runs the query, and maps each row's other columns to its last one."""
     return Counter({tuple(row[:-1]): int(row[-1]) for row in books.connection.execute(query)})
 
 
 def each_by_day(
     books: Books, keys: Sequence[Any], amounts: Mapping[str, Any], *where: Any
 ) -> dict[str, Counter[Any]]:
-    """Several sums in one pass. The first key is a day of the period, and the second a currency."""
+    """Computes several sums in one query. `keys` must begin with a day and a currency column."""
     query = select(*keys, *map(func.sum, amounts.values())).where(books.during(keys[0]), *where)
     rows = books.connection.execute(query.group_by(*keys)).all()
     return {
@@ -157,7 +157,7 @@ def closed_days(books: Books) -> Iterator[Comparison]:
 
 
 def _accounts(books: Books) -> Iterator[Comparison]:
-    """As things stand now, whatever the period."""
+    """Compares each account with the ledger as they are now, whatever the report's period."""
     c, totals = player_days.c, Counter[tuple[str, str]]()
     last_day = select(func.max(c.day)).where(c.player == players.c.id).correlate(players)
     latest = player_days.alias()
@@ -212,7 +212,7 @@ def _round_net(books: Books, account: Account) -> int:
 
 
 def _endings(books: Books) -> Iterator[Comparison]:
-    """A round that was both refunded and paid would still balance, so this is checked by itself."""
+    """Checks that each round ended once. One both refunded and paid would still balance."""
     c = rounds.c
     live = and_(c.opened_day <= books.last, or_(c.ended_day.is_(None), c.ended_day >= books.first))
     # A round has ended unless its player's account is still waiting on it.

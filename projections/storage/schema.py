@@ -25,7 +25,7 @@ VERSION = 6
 
 metadata = MetaData()
 
-# In SQLite only an INTEGER key is the row's own address, which saves an index.
+# SQLite uses only an INTEGER primary key as the rowid, which saves an index.
 _Position = BigInteger().with_variant(Integer, "sqlite")
 
 
@@ -42,9 +42,9 @@ progress = Table(
     metadata,
     Column("version", Integer, primary_key=True, autoincrement=False),
     *_required(BigInteger, "position"),
-    # Which event stood there, to notice a log that was swapped for another or an older one.
+    # A hash of the event at `position`, to detect that the log was replaced or rolled back.
     Column("landmark", Text, nullable=False),
-    # New at each rebuild, so that a reader can tell when one began under its feet.
+    # A random id for each rebuild, so that a reader can detect that the tables were replaced.
     Column("build", Text, nullable=False),
 )
 
@@ -54,7 +54,7 @@ players = Table(
     _position(),
     Column("id", Id, nullable=False, unique=True),
     Column("external_id", Text, unique=True),
-    # For searches. Each store, and each locale, would lower the case in its own way.
+    # Case-folded in Python for searches, since each database and locale folds differently.
     Column("external_id_folded", Text),
     *_required(Text, "mode", "currency"),
     *_required(Boolean, "test"),
@@ -71,7 +71,7 @@ players = Table(
 _owes = players.c.debt > 0
 Index("projected_players_in_debt", players.c.position, sqlite_where=_owes, postgresql_where=_owes)
 
-# `id` is the code. `real` says that an account in it holds real money.
+# `id` is the currency code. `real` is true if any account in this currency holds real money.
 currencies = Table(
     "projected_currencies",
     metadata,
@@ -129,7 +129,7 @@ rounds = Table(
     *_required(Id, "id", "player"),
     Column("voided_at_ms", BigInteger),
     *_required(Integer, "seat", "rules_version"),
-    # How often the round's own stream, and the player's account, say that it ended.
+    # How many endings the round's stream and the player's account each record for this round.
     *_required(SmallInteger, "endings", "account_endings"),
     *_required(Date, "opened_day"),
     Column("ended_day", Date, index=True),
@@ -165,7 +165,7 @@ audit = Table(
     Index("projected_audit_by_player", "player", "position"),
 )
 
-# The house, and the gaming day and its hour being booked, at the projector's place in the log.
+# One row: the gaming day, the hour and the house's state at the projector's position.
 booking = Table(
     "projected_booking",
     metadata,
@@ -188,7 +188,7 @@ days = Table(
 
 
 def _daily(name: str, *columns: Column[Any] | Index) -> Table:
-    """Sums for a day. `id` joins the day and the other keys."""
+    """Defines a table of daily sums, whose `id` is the day joined with the other keys."""
     return Table(
         f"projected_{name}",
         metadata,
@@ -218,14 +218,14 @@ player_days = _daily(
     "player_days",
     *_required(Id, "player"),
     *_required(Boolean, "real"),
-    # The account's events that were booked on the day.
+    # The range of the account's events that were booked on the day.
     *_required(BigInteger, "first_version", "last_version"),
     *_required(BigInteger, *(f"{end}_{held}" for end in ("opening", "closing") for held in HELD)),
     *_required(BigInteger, *PLAYER_FLOWS),
     Index("projected_player_days_by_player", "player", "day"),
 )
 
-# Real-money play, from the rounds' own events. A row with a `corrects_day` takes rounds back.
+# Real-money play, from the rounds' events. A row with `corrects_day` reverses that day's rounds.
 GAME_FLOWS = (
     *("rounds", "staked", "paid", "largest_bet"),
     *("voided_rounds", "voided_stakes", "in_play_change"),

@@ -1,4 +1,4 @@
-"""Each account's arithmetic, and its commitments.
+"""Checks each account's arithmetic and its commitments.
 
 What an event moves, and whose money is real, are stated here again on purpose: a check that used
 the ledger's own rules could not find a mistake in them.
@@ -42,7 +42,7 @@ _MoneyEvent = (
 
 
 class AccountState(Struct, array_like=True):
-    """`seed` is the commitment that no round has used yet, issued by the entry at `seed_index`."""
+    """An account so far. `seed` is its unused commitment, issued by the entry at `seed_index`."""
 
     currency: str
     is_play_money: bool
@@ -142,7 +142,7 @@ def _movements(event: _MoneyEvent) -> dict[str, int]:
         case Paid(amount=amount, ending=ending):
             if ending is None:
                 return {"balances": amount, "in_play": -amount}
-            # What the house won leaves the felt only as the round ends.
+            # The house's winnings leave `in_play` only when the round ends.
             moved = {"balances": amount, "in_play": ending.paid - ending.staked - amount}
             return moved | {"rounds": 1, "staked": ending.staked, "paid": ending.paid}
         case RoundUndone(staked=staked, paid=paid, debt=debt):

@@ -16,12 +16,12 @@ from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry, differences, mismatch, safe_to_print
 from projections.verifier.running_totals import RunningTotals
 
-# These are carried from day to day. The other figures of `DayTotals` start each day at nothing.
+# These carry over from day to day. The other figures of `DayTotals` start each day at zero.
 _HELD = ("balances", "in_play", "pending_withdrawals", "debts")
 
 
 class ListedCorrection(Struct, frozen=True):
-    """`annulled` are the closings that it took back, with the totals that they had stated."""
+    """A clock correction, with the closings that it annulled and the totals they had stated."""
 
     index: int
     at_ms: int
@@ -37,9 +37,10 @@ class _Cut(NamedTuple):
 
 
 class DayBooks:
-    """A command is booked on its own day, or on the day that the log has reached if later.
+    """Checks each gaming day's cut and closing totals, and the clock corrections.
 
-    The bounds of a day are those that its cut states, whatever this machine's zone rules say.
+    A command is booked on its own day, or on the day that the log has reached if that is later. A
+    day's bounds are those that its cut states, whatever this machine's zone rules say.
     """
 
     def __init__(self, inquiry: CheckContext) -> None:
@@ -58,13 +59,13 @@ class DayBooks:
         self._totals.begin_command(self._context.command_index, at_ms)
 
     def note_policy(self) -> None:
-        """The first policy begins the first day, even if a key was made at a later time."""
+        """Starts the first day at the first policy, even if an earlier command has a later time."""
         house = self._context.house
         if house.policy_version == 1:
             self._totals.book_again(house.calendar.eras[0].starts_at_ms)
 
     def figures(self, currency: str) -> Counter[str]:
-        """The running sums, to be added to, under the names of `DayTotals`."""
+        """Returns the running sums for the caller to add to, keyed by `DayTotals` field."""
         return self._totals.sums[currency]
 
     def follow(self, entry: Entry) -> None:
@@ -136,7 +137,7 @@ class DayBooks:
         return None
 
     def _totals_of(self, day: date) -> dict[str, DayTotals]:
-        """What is held goes on from the last closing, so that one fault does not fail every day."""
+        """Computes a day's totals. Balances start from the last closing, so a fault shows once."""
         last = self._closings[-1] if self._closings else None
         held = {totals.currency: totals for totals in last.totals} if last else {}
         starts_at_ms, ends_at_ms = self._bounds_of(day)

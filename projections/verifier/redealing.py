@@ -16,7 +16,7 @@ from domain.rounds.round import Round, RoundEnded, RoundOpened, RoundVoided
 from projections.verifier.entries import Entry, mismatch
 from projections.verifier.findings import Failure
 
-# It stands in for a face-down card. It makes no blackjack, which would have ended the round.
+# The placeholder for a face-down card. It cannot make a blackjack, which would end the round.
 _UNSEEN = "2c"
 
 # A place in the round's history, and what is wrong there.
@@ -58,7 +58,7 @@ def _fault_of_ended(round_: Round, rules_text: str, server_seed: str) -> _Fault 
     replayed = replay(round_, rules_text)
     if replayed.verified:
         return None
-    if not _opens(server_seed, round_.opening.seed.commitment):
+    if not _matches_commitment(server_seed, round_.opening.seed.commitment):
         return round_.step - 1, "the revealed seed does not hash to the commitment"
     step = next((step for step in replayed.steps if not step.matches), None)
     if step is None:
@@ -69,7 +69,7 @@ def _fault_of_ended(round_: Round, rules_text: str, server_seed: str) -> _Fault 
     return step.version - 1, f"it does not follow from the seed and the rules: {wrong}"
 
 
-def _opens(server_seed: str, commitment: str) -> bool:
+def _matches_commitment(server_seed: str, commitment: str) -> bool:
     try:
         return commitment_to(bytes.fromhex(server_seed)) == commitment
     except ValueError:
@@ -77,7 +77,7 @@ def _opens(server_seed: str, commitment: str) -> bool:
 
 
 def _fault_of_open(round_: Round, rules_text: str) -> _Fault | None:
-    """The seed is still secret, so the engine is given the cards that the round shows."""
+    """Checks an open round. Its seed is still secret, so it is dealt from the cards shown."""
     opening, events, rule_set = round_.opening, round_.events(), read_rule_set(rules_text)
     if fault := next(faults_of_opening(round_, rule_set), None):
         return 0, fault

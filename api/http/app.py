@@ -1,3 +1,5 @@
+"""Builds the FastAPI application from the routes, the queues and the pages."""
+
 import asyncio
 from collections.abc import Sequence
 from functools import cache
@@ -60,7 +62,7 @@ _ROUTES = [
 def create_app(services: Services, share: WorkerSlot = ALONE) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.services = services
-    app.state.guest_door = RateLimit(services.pit.settings.guests_per_minute)
+    app.state.guest_limit = RateLimit(services.pit.settings.guests_per_minute)
     app.state.failed_sign_ins = FailedSignIns(services.pit)
     app.state.table_watch = TableWatch(services.pit.casino)
     app.state.log_watch = LogWatch(services.pit.casino)
@@ -73,36 +75,36 @@ def create_app(services: Services, share: WorkerSlot = ALONE) -> FastAPI:
     app.state.who_may = {}
     for routes in _ROUTES:
         routes.add_to(app)
-    app.state.describing = asyncio.Lock()
-    app.add_route("/openapi.json", _describe)
+    app.state.openapi_lock = asyncio.Lock()
+    app.add_route("/openapi.json", _serve_openapi)
     trusted_origins = services.pit.settings.trusted_origins
     add_pages(app, trusted_origins)
     app.add_route("/healthz", lambda _: Response(), ["HEAD"], include_in_schema=False)
     app.add_exception_handler(HTTPException, _no_such_route)
     if trusted_origins:
-        _allow(app, trusted_origins)
+        _allow_cors(app, trusted_origins)
     app.state.meters = metrics = RequestMetrics(app.routes, share)
     services.pit.report_to(metrics.commands_waiting, metrics.batch)
     app.add_middleware(RequestLog, metrics)
     return app
 
 
-async def _describe(request: Request) -> Response:
-    async with request.app.state.describing:
-        return Response(await run_in_threadpool(_description), media_type="application/json")
+async def _serve_openapi(request: Request) -> Response:
+    async with request.app.state.openapi_lock:
+        return Response(await run_in_threadpool(_openapi_json), media_type="application/json")
 
 
 @cache
-def _description() -> bytes:
-    """The answers' schemas take a second to build, so neither a start nor a bet waits for them."""
+def _openapi_json() -> bytes:
+    """Built on first request, in a thread, because the answers' schemas take a second to build."""
     app = FastAPI(title="Pitledger", version=SOFTWARE_VERSION, description=openapi.DESCRIPTION)
     for routes in _ROUTES:
         routes.describe_in(app)
     return msgspec.json.encode(openapi.document(app))
 
 
-def _allow(app: FastAPI, origins: Sequence[str]) -> None:
-    """Without credentials: another site's pages bring a bearer token, never staff's cookie."""
+def _allow_cors(app: FastAPI, origins: Sequence[str]) -> None:
+    """Allows CORS without credentials, so other sites can send a token but never staff's cookie."""
     app.add_middleware(
         CORSMiddleware,
         allow_origins=origins,

@@ -1,4 +1,4 @@
-"""A request as the routes see it: its caller known, its body bounded and strictly parsed."""
+"""The request object that routes receive, and the responses that they return."""
 
 import json
 from collections.abc import AsyncIterator, Callable, Collection
@@ -27,6 +27,8 @@ REPLAYED = "Idempotent-Replayed"
 
 
 class Ask(Request):
+    """An HTTP request, as routes receive it: its body is parsed, and `call` says who is asking."""
+
     call: Call
     confirmation: Confirmation | None = None
     _caller: Caller
@@ -112,7 +114,7 @@ class Ask(Request):
 
 
 def refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Parsers disagree on which of two values counts, and one of them could be an amount."""
+    """Refuses a repeated JSON key, because parsers disagree on which of its values counts."""
     fields: dict[str, Any] = {}
     for name, value in pairs:
         if name in fields:
@@ -121,7 +123,7 @@ def refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-# An absurdly long number is cut to one that is merely huge, and so refused under its field's name.
+# Integers are cut to 40 digits, so that validation refuses a longer one and names its field.
 _DECODER = json.JSONDecoder(object_pairs_hook=refuse_repeats, parse_int=lambda n: int(n[:40]))
 
 

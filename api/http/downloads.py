@@ -41,15 +41,15 @@ class Downloads:
         )
 
     async def send(self, write: Write, ask: Ask | None = None) -> Response:
-        """Through a file, so memory stays bounded and a slow reader holds no snapshot open.
+        """Writes to a temporary file first, so a slow client holds no memory or database snapshot.
 
         For a request, `write` runs in another process, and so must be picklable.
         """
         caller = ask.call.caller if ask else THE_CONSOLE
         with ExitStack() as unless_sent:
             file = unless_sent.enter_context(tempfile.TemporaryFile())
-            making = self._make(write, file, caller, elsewhere=ask is not None)
-            report_file = await self.queue.attend(caller, ask.receive if ask else None, making)
+            making = self._make(write, file, caller, in_worker=ask is not None)
+            report_file = await self.queue.run(caller, ask.receive if ask else None, making)
             unless_sent.pop_all()
         headers = {"Content-Length": str(file.seek(0, 2))}
         if report_file.media_type != "application/json":
@@ -57,21 +57,21 @@ class Downloads:
         return StreamingResponse(_chunks(file), media_type=report_file.media_type, headers=headers)
 
     async def _make(
-        self, write: Write, file: BinaryIO, caller: Caller, elsewhere: bool
+        self, write: Write, file: BinaryIO, caller: Caller, in_worker: bool
     ) -> ReportFile:
         services, pit = self._services, self._services.pit
         while True:
             try:
-                async with self.queue.turn(caller):
+                async with self.queue.slot(caller):
                     now_ms, head = pit.clock(), await asyncio.to_thread(pit.casino.head)
                     await services.queries.wait_for_head()
-                    if elsewhere and services.config:
+                    if in_worker and services.config:
                         job = partial(write_from_store, services.config, now_ms, head, write)
                         return await WORKERS.run(partial(self._odds.known().use, job), file)
                     writer = ReportWriter(services.projector, now_ms, head)
                     return await asyncio.to_thread(self._odds.known().use, write, writer, file)
             except HouseEdgesUnknown as unknown:
-                # Out of its turn, so that other reports go on meanwhile.
+                # Wait outside the queue's slot, so that other reports can run meanwhile.
                 await self._odds.wait_for(unknown.rule_set)
 
 

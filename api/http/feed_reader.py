@@ -1,4 +1,4 @@
-"""One reader of the feed: where it has got to, and what it is to be sent."""
+"""One client of the live feed: its place in the log, its filter, and the text to send it."""
 
 import asyncio
 import time
@@ -26,7 +26,7 @@ _ENDS_ACCESS = (KeyRevoked, SignedOut, MasterKeyReplaced, LogRestored)
 
 
 class FeedCursor(NamedTuple):
-    """An event's id. A restored log uses positions again, so it counts the restores up to there."""
+    """A server-sent event's id. It counts restores too, since a restored log reuses positions."""
 
     position: int
     restores: int = 0
@@ -40,24 +40,24 @@ class FeedFilter(NamedTuple):
     player: str | None
 
     def lines_of(self, happening: FeedCommand) -> list[FeedLine]:
-        """Every reader is told of a restore."""
+        """The command's events that pass this filter. A restore passes every filter."""
         if self not in happening.chosen:
-            is_wanted = self._of_command(happening)
+            is_wanted = self._matches_command(happening)
             happening.chosen[self] = [
                 _line(happening, entry)
                 for entry in happening.entries
-                if (is_wanted and self._of_event(entry.recorded))
+                if (is_wanted and self._matches_event(entry.recorded))
                 or isinstance(entry.recorded.event, LogRestored)
             ]
         return happening.chosen[self]
 
-    def _of_command(self, happening: FeedCommand) -> bool:
+    def _matches_command(self, happening: FeedCommand) -> bool:
         command = happening.command
         return self.player in (None, command.actor, command.on_behalf_of) or any(
             touched.stream == self.player for touched in command.streams
         )
 
-    def _of_event(self, recorded: Recorded) -> bool:
+    def _matches_event(self, recorded: Recorded) -> bool:
         topic = recorded.event.topic
         is_anothers = topic.startswith("account.") and self.player not in (None, recorded.stream)
         return topic.startswith(self.topics) and not is_anothers
@@ -65,22 +65,22 @@ class FeedFilter(NamedTuple):
 
 class FeedReader:
     _last: Entry
-    _mark: FeedCursor
+    _cursor: FeedCursor
 
     def __init__(self, pit: Pit, watch: LogWatch, caller: Caller, wanted: FeedFilter) -> None:
         self._pit, self._watch, self._caller, self._filter = pit, watch, caller, wanted
-        self._told: FeedCursor | None = None
+        self._last_sent: FeedCursor | None = None
         self._key_checked_at = time.monotonic()
 
     def begin(self, after: FeedCursor | None) -> bytes:
-        """The first text to send. With no mark, the reader begins at the log's end. It blocks."""
-        head, restores = self._pit.casino.head(), _restores(self._pit.casino)
+        """Returns the first text to send. With no cursor, it starts at the log's end. It blocks."""
+        head, restores = self._pit.casino.head(), _restore_positions(self._pit.casino)
         position = head if after is None else min(after.position, head)
         if after and after.restores < bisect_right(restores, position):
             position = restores[after.restores] - 1
-        self._mark = FeedCursor(position, bisect_right(restores, position))
-        self._told = after
-        opening = self._heartbeat() if after in (None, self._mark) else self._reset()
+        self._cursor = FeedCursor(position, bisect_right(restores, position))
+        self._last_sent = after
+        opening = self._heartbeat() if after in (None, self._cursor) else self._reset()
         return opening + self._text([self._watch.around(position)])
 
     async def events(self, first: bytes) -> AsyncIterator[bytes]:
@@ -90,45 +90,45 @@ class FeedReader:
                 if text or time.monotonic() >= due_at:
                     yield text or self._heartbeat()
                     due_at = time.monotonic() + HEARTBEAT_SECONDS
-                # A reader that is served from memory would otherwise never give way.
+                # A reader that is served from memory never waits, and would starve other tasks.
                 await asyncio.sleep(0)
                 text = await self._next(due_at - time.monotonic())
 
     async def _next(self, seconds: float) -> bytes:
         try:
-            happenings = await self._watch.after(self._last, seconds)
+            commands = await self._watch.after(self._last, seconds)
         except LogReplaced:
             await self._pit.read_passively(self._caller, Work.house)
             await asyncio.to_thread(self.begin, None)
             return self._reset()
         revokes = any(
-            isinstance(each.entries[-1].recorded.event, _ENDS_ACCESS) for each in happenings
+            isinstance(each.entries[-1].recorded.event, _ENDS_ACCESS) for each in commands
         )
         if revokes or time.monotonic() >= self._key_checked_at + KEY_CHECK_SECONDS:
             await self._pit.read_passively(self._caller, Work.house)
             self._key_checked_at = time.monotonic()
-        return self._text(happenings)
+        return self._text(commands)
 
-    def _text(self, happenings: list[FeedCommand]) -> bytes:
-        parts, (after, restores) = [], self._mark
-        for command in happenings:
+    def _text(self, commands: list[FeedCommand]) -> bytes:
+        parts, (after, restores) = [], self._cursor
+        for command in commands:
             for (position, recorded), text in self._filter.lines_of(command):
                 if position > after:
                     restores += isinstance(recorded.event, LogRestored)
-                    self._told = FeedCursor(position, restores)
-                    parts.append(b"id: %b\ndata: %b\n\n" % (bytes(self._told), text))
-        if happenings:
-            self._last = happenings[-1].entries[-1]
-            self._mark = FeedCursor(max(after, self._last.position), restores)
+                    self._last_sent = FeedCursor(position, restores)
+                    parts.append(b"id: %b\ndata: %b\n\n" % (bytes(self._last_sent), text))
+        if commands:
+            self._last = commands[-1].entries[-1]
+            self._cursor = FeedCursor(max(after, self._last.position), restores)
         return b"".join(parts)
 
     def _heartbeat(self) -> bytes:
-        """Its id spares a reader with a filter from searching the same events again."""
-        has_moved, self._told = self._told != self._mark, self._mark
-        return b": still here\n" + (b"id: %b\n\n" % bytes(self._mark) if has_moved else b"\n")
+        """A comment with the cursor, so that a filtered client need not scan those events again."""
+        has_moved, self._last_sent = self._last_sent != self._cursor, self._cursor
+        return b": still here\n" + (b"id: %b\n\n" % bytes(self._cursor) if has_moved else b"\n")
 
     def _reset(self) -> bytes:
-        self._told = mark = self._mark
+        self._last_sent = mark = self._cursor
         return b'event: reset\nid: %b\ndata: {"position":%d}\n\n' % (bytes(mark), mark.position)
 
 
@@ -138,8 +138,8 @@ def _line(command: FeedCommand, entry: Entry) -> FeedLine:
     return command.lines[entry.position]
 
 
-def _restores(casino: Casino) -> list[int]:
-    """Their positions."""
+def _restore_positions(casino: Casino) -> list[int]:
+    """The positions of the log's restores."""
     house = casino.load(HOUSE)
     if not (isinstance(house.state, House) and house.state.restores):
         return []

@@ -1,4 +1,4 @@
-"""Reading the books for dashboards. Only so much of it runs at once, so that play goes first."""
+"""Runs the dashboard's queries in threads, a few at a time, so that they never delay play."""
 
 import asyncio
 from collections.abc import Callable
@@ -36,24 +36,22 @@ class FiguresReader:
         )
 
     async def read(self, look: Callable[[Books], T], ask: Ask | None = None) -> T:
-        """`look` gets the books from their first day to today, with all that is acknowledged."""
+        """Calls `look` with the books of all days, once every acknowledged command is in them."""
         caller = ask.call.caller if ask else THE_CONSOLE
-        return await self.queue.attend(
-            caller, ask.receive if ask else None, self._read(look, caller)
-        )
+        return await self.queue.run(caller, ask.receive if ask else None, self._read(look, caller))
 
     async def _read(self, look: Callable[[Books], T], caller: Caller) -> T:
         head = await asyncio.to_thread(self._services.pit.casino.head)
         await self._services.queries.wait_for_head()
         while True:
             try:
-                async with self.queue.turn(caller):
+                async with self.queue.slot(caller):
                     edges = self._odds.known()
-                    found: T = await _to_the_end(partial(edges.use, self._look, look, head))
+                    found: T = await _finish_in_thread(partial(edges.use, self._look, look, head))
             except HouseEdgesUnknown as unknown:
                 await self._odds.wait_for(unknown.rule_set)
                 continue
-            # Any that are missing now are odds that `look` could do without.
+            # `look` managed without these odds. If they come soon, run it again with them.
             if not await self._odds.wait_briefly_for(edges.missing):
                 return found
 
@@ -66,8 +64,8 @@ class FiguresReader:
             return look(books)
 
 
-async def _to_the_end(work: Callable[[], T]) -> T:
-    """A thread cannot be stopped, so its turn must last until it is done."""
+async def _finish_in_thread(work: Callable[[], T]) -> T:
+    """Waits for the thread even if cancelled, so that its slot is not freed while it runs."""
     running = asyncio.create_task(asyncio.to_thread(work))
     try:
         return await asyncio.shield(running)

@@ -12,7 +12,7 @@ from projections.storage.schema import currencies
 
 
 async def check_game(ask: Ask, game: str | None, field: str = "game") -> None:
-    """A game that has been withdrawn still has its rounds."""
+    """Accepts any game that was ever published, since a withdrawn one still has rounds."""
 
     async def look(work: Work) -> None:
         if game not in (await work.house()).versions:
@@ -23,7 +23,7 @@ async def check_game(ask: Ask, game: str | None, field: str = "game") -> None:
 
 
 async def check_currency(ask: Ask, code: str | None) -> None:
-    """One in which accounts were opened stays valid when ISO 4217 drops it."""
+    """Accepts ISO 4217 codes, and dropped codes in which accounts were opened."""
     if code is None or code == PLAY_MONEY.code:
         return
     try:

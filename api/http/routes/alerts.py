@@ -38,7 +38,7 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
         return [rebuild_blocked(cause)] if cause else []
 
     house, logbook = await ask.pit.read(ask.call, house_and_logbook)
-    # A step that has only just happened is recorded now, rather than at the watch's next turn.
+    # Check the clock now, so that a step which has only just happened is listed.
     with suppress(Unavailable):
         await ask.app.state.clock_watch.look()
     alarm = await asyncio.to_thread(ask.services.signer.state_file.alarm)
@@ -53,7 +53,7 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     with suppress(Unavailable):
         alerts += await asyncio.to_thread(of_the_tables)
     listed, more = gravest_first(alerts)
-    # Alerts matter most when the projections are down.
+    # List the other alerts even if the projections are down.
     with suppress(Unavailable):
         await add_external_ids(ask, listed)
     return answer({**query.slice(listed), "more": more})

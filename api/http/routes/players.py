@@ -83,7 +83,7 @@ async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> R
     table = schema.players
     wanted = equal(table, external_id=query.external_id, mode=query.mode, currency=query.currency)
     if text := query.text:
-        # An earlier release's rows have no folded form until they have been rebuilt.
+        # Rows from an earlier release have no case-folded id until they have been rebuilt.
         reference = func.coalesce(table.c.external_id_folded, func.lower(table.c.external_id))
         in_reference = reference.contains(case_folded(text), autoescape=True)
         wanted.append(or_(table.c.id == text, in_reference) if is_id(text) else in_reference)
@@ -139,7 +139,7 @@ async def admit_guest(ask: Ask) -> Response:
     if ask.call.caller.role == "visitor":
         if not ask.pit.settings.guests:
             raise Unauthenticated("unauthenticated", "guests are admitted only with a staff key")
-        ask.app.state.guest_door.admit_one(ask.pit.clock())
+        ask.app.state.guest_limit.admit_one(ask.pit.clock())
     outcome, token = await players.admit_guest(ask.pit, ask.call)
     account = outcome.state_of(Account)
     ask.note(player_id=account.id)

@@ -1,6 +1,7 @@
 """The export: JSON Lines of a header, then each section's line followed by its leaves."""
 
 import codecs
+import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -42,9 +43,7 @@ _PACKED = {
     b"\xfd7zXZ": "xz",
     b"\x28\xb5\x2f\xfd": "zstd",
 }
-_WIDE_OPENINGS = tuple(
-    f'\ufeff{{"format":"{EXPORT}"'.encode(f"utf-16-{end}") for end in ("le", "be")
-)
+_OPENING = f'{{"format":"{EXPORT}"'
 _Count = Annotated[int, Meta(ge=0, le=LARGEST_SIZE // 2)]
 
 
@@ -173,8 +172,10 @@ def open_file(path: Path) -> Iterator[tuple[BinaryIO, bytes]]:
             if first_line.startswith(signature):
                 instead = ", or test a backup with `restore --rehearse`" if packer == "zip" else ""
                 raise refusal(path, f"is packed with {packer}", f"unpack it first{instead}")
-        if first_line.startswith(_WIDE_OPENINGS):
-            raise refusal(path, "is an export that was saved as UTF-16", "save it as UTF-8")
+        encoding = json.detect_encoding(first_line)
+        is_export = first_line[:200].decode(encoding, "ignore").startswith(_OPENING)
+        if is_export and (name := encoding[:6].upper()) in ("UTF-16", "UTF-32"):
+            raise refusal(path, f"is an export that was saved as {name}", "save it as UTF-8")
         yield file, first_line
 
 

@@ -128,6 +128,8 @@ def test_text_that_is_no_key_is_refused(text):
     [
         (gzip.compress, "is packed with gzip; unpack it first"),
         (WIDE["UTF-16"], "UTF-16; save it as UTF-8"),
+        (lambda data: data.decode().encode("utf-16-be"), "UTF-16; save it as UTF-8"),
+        (lambda data: data.decode().encode("utf-32"), "UTF-32; save it as UTF-8"),
         (lambda data: laid_out(data.splitlines()[0]), "do not reformat it"),
         (lambda data: data.replace(b'"version":1', b'"version":2', 1), "use a newer Pitledger"),
         (lambda data: data.replace(b'{"section":0', b'{"section":1,"section":0'), "twice"),

@@ -152,6 +152,7 @@ NAMES = {
     },
     "domain.table_dealing": {"Scene": "domain.tables.dealing:TableContext"},
     "infra.callers": {"admit": "infra.runner.callers:check_credential"},
+    "infra.stores.postgres": {"lock_key": "infra.stores.postgres_sql:lock_key"},
     "infra.commands.dealing": {
         "kit_for": "infra.commands.dealing:dealing_kit_for",
         "setting_of": "infra.commands.dealing:load_round_context",
@@ -169,6 +170,10 @@ NAMES = {
     "projections.figures.balancing": {
         "Balancing": "projections.figures.quick_reconciliation:QuickReconciliation",
         "balance_books": "projections.figures.quick_reconciliation:reconcile_quickly",
+    },
+    "projections.figures.watch": {
+        "SIGNER_ALARM_MS": "compat.book_alerts:SIGNER_ALARM_MS",
+        "other_signers": "compat.book_alerts:other_signers",
     },
     "projections.log_watch": {
         "Happening": "projections.reading.log_watch:FeedCommand",

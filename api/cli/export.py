@@ -1,7 +1,6 @@
 """`pitledger export`. It needs the log and the signing key, but not the master key."""
 
 import sys
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,6 @@ from api.cli.common import DEFAULT_DATA, AsJson, Data, clean_up_on_signal, confi
 from api.cli.output import refuse_standard_output, replacing
 from api.cli.progress import progress_bar
 from infra.keys.signed_notes import to_base64
-from infra.stores.casino import Casino
 
 
 def export(
@@ -21,7 +19,7 @@ def export(
 ) -> None:
     """Write the whole log, with a signed checkpoint, for `verify` and `report --export`."""
     from projections.tree.reading import latest_signed, signed_sections
-    from projections.tree.signer import open_signer
+    from projections.tree.signer import open_signed_log
     from projections.verifier.exports import export_lines
     from projections.verifier.sections import with_progress
     from projections.verifier.signed_tree import SignedTreeCheck
@@ -29,11 +27,7 @@ def export(
     if as_json:
         refuse_standard_output(out)
     config = config_for(data)
-    with (
-        clean_up_on_signal(),
-        closing(Casino.open(config, create=False)) as casino,
-        open_signer(config, casino) as signer,
-    ):
+    with clean_up_on_signal(), open_signed_log(config) as (_, signer):
         signed, alarm = latest_signed(signer)
         seal = SignedTreeCheck(signed.note, signed.keys)
         origin, size, root = seal.checkpoint

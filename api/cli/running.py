@@ -11,7 +11,6 @@ import typer
 from api.cli.common import DEFAULT_DATA, AsJson, Data, Host, Port, config_for, print_json
 from api.cli.later_format import later_only_if_intact
 from api.cli.progress import progress_bar
-from infra.stores.casino import Casino
 from infra.stores.later_format import refuse_later_format
 
 
@@ -58,13 +57,12 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
     from projections.storage.database import Database
     from projections.storage.swapping import dependents
     from projections.tree.reading import rebuild_tree
-    from projections.tree.signer import open_signer
+    from projections.tree.signer import open_signed_log
 
     config = config_for(data)
     with (
         later_only_if_intact(config),
-        closing(Casino.open(config, create=False)) as casino,
-        open_signer(config, casino) as signer,
+        open_signed_log(config) as (casino, signer),
         closing(Database(config)) as database,
     ):
         refuse_later_format(casino)

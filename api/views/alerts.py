@@ -6,7 +6,7 @@ from typing import Annotated, get_args
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Listing, Money, Time, rfc3339_or_none
+from api.views.common import Listing, Money, Time, rfc3339_or_none, view_of
 from projections.figures.alerts import Alert, Kind, Severity
 from projections.figures.book_alerts import MOST_OF_A_KIND
 from projections.figures.quick_reconciliation import QuickReconciliation
@@ -57,19 +57,7 @@ def gravest_first(alerts: list[Alert]) -> tuple[list[AlertView], list[Kind]]:
 
 
 def _alert_view(alert: Alert) -> AlertView:
-    return {
-        "kind": alert.kind,
-        "severity": alert.severity,
-        "detail": alert.detail,
-        "since": rfc3339_or_none(alert.since_ms),
-        "game": alert.game,
-        "player": alert.player,
-        "external_id": None,
-        "round": alert.round,
-        "payment": alert.payment,
-        "currency": alert.currency,
-        "amount": alert.amount,
-    }
+    return view_of(AlertView, vars(alert), since=rfc3339_or_none(alert.since_ms), external_id=None)
 
 
 def balancing_view(balancing: QuickReconciliation) -> BalancingView:
@@ -78,13 +66,7 @@ def balancing_view(balancing: QuickReconciliation) -> BalancingView:
         "compared": balancing.compared,
         "differing": len(balancing.variances),
         "variances": [
-            {
-                "subject": each.subject,
-                "day": each.day.isoformat() if each.day else None,
-                "currency": each.currency,
-                "expected": each.expected,
-                "found": each.found,
-            }
+            view_of(VarianceView, each._asdict(), day=each.day and each.day.isoformat())
             for each in balancing.variances[:MOST_OF_A_KIND]
         ],
     }

@@ -129,15 +129,8 @@ def return_point(row: Row) -> Row:
 
 def _play(play: Play) -> _PlayView:
     ggr = play.staked - play.paid
-    return {
-        "rounds": play.rounds,
-        "staked": play.staked,
-        "paid": play.paid,
-        "ggr": ggr,
-        "corrections": play.corrections,
-        "hold_percent": round(100 * ggr / play.staked, 2) if play.staked > 0 else None,
-        "players": play.players,
-    }
+    hold_percent = round(100 * ggr / play.staked, 2) if play.staked > 0 else None
+    return view_of(_PlayView, vars(play), ggr=ggr, hold_percent=hold_percent)
 
 
 def _totals(play: Play, held: Held) -> FigureTotals:

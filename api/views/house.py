@@ -103,13 +103,8 @@ def game_version(published: RulesPublished, change: dict[str, Any]) -> GameVersi
 
 
 def key_view(key: StaffKey) -> KeyView:
-    return {
-        "id": key.id,
-        "role": key.role,
-        "name": key.name,
-        "created_at": rfc3339(key.created_at_ms),
-        "revoked_at": rfc3339_or_none(key.revoked_at_ms),
-    }
+    created, revoked = rfc3339(key.created_at_ms), rfc3339_or_none(key.revoked_at_ms)
+    return view_of(KeyView, msgspec.structs.asdict(key), created_at=created, revoked_at=revoked)
 
 
 def switch_view(switch: SwitchSet) -> SwitchView:

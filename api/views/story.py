@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time
+from api.views.common import Money, Time, view_of
 from api.views.felt import FeltView, felt_view
 from api.views.replay import narrate
 from api.views.rounds import event_data
@@ -103,13 +103,7 @@ def story_view(
         ],
         "steps": steps,
         "movements": [
-            {
-                "step": each.step,
-                "at": rfc3339(each.at_ms),
-                "type": each.topic,
-                "amount": each.amount,
-                "balance": each.balance,
-            }
+            view_of(MovementView, each._asdict(), at=rfc3339(each.at_ms), type=each.topic)
             for each in movements
         ],
     }

@@ -3,9 +3,12 @@
 import os
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta, Struct
@@ -144,3 +147,10 @@ def _with_line(message: str, text: str) -> str:
     found = re.search(r"at line (\d+)", message)
     number = min(int(found[1]), len(lines)) if found else len(lines)
     return f"{message}: {lines[number - 1].strip()[:80]}"
+
+
+@contextmanager
+def scratch_config() -> Iterator[Config]:
+    """Default settings in a temporary folder, which is removed afterwards."""
+    with TemporaryDirectory(prefix="pitledger-") as folder:
+        yield Config(Path(folder), Settings())

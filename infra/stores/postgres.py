@@ -69,9 +69,6 @@ _DEFAULT_OPTIONS = {
 }
 
 
-lock_key = sql.lock_key
-
-
 def connection_options(url: str) -> dict[str, Any]:
     if not url.startswith(("postgresql://", "postgres://")):
         raise SetupError("PITLEDGER_DATABASE_URL must begin with postgresql://")
@@ -271,7 +268,7 @@ class PostgresStore(Store, PostgresFactory):
         )
         # The lock stops servers that start together from creating the tables twice.
         connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
-        scalar(f"SELECT pg_catalog.pg_advisory_xact_lock({lock_key('setup')})")
+        scalar(f"SELECT pg_catalog.pg_advisory_xact_lock({sql.lock_key('setup')})")
         if scalar(f"SELECT pg_catalog.to_regclass('{EVENTS_TABLE}')") is None:
             connection.execute(sql.SCHEMA)
         elif not scalar(sql.IS_OURS):

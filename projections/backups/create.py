@@ -1,16 +1,14 @@
 """Taking a backup while play goes on. It needs the signing key, but not the master key."""
 
-from contextlib import closing
 from typing import BinaryIO
 
 from infra.config.settings import SETTINGS_FILE, Config
 from infra.keys.checkpoints import Checkpoint
-from infra.stores.casino import Casino
 from infra.system.errors import SetupError
 from projections.backups.archive import write_archive
 from projections.reports.exported import NotAsSigned, require_as_signed
 from projections.tree.reading import latest_signed, signed_sections
-from projections.tree.signer import open_signer
+from projections.tree.signer import open_signed_log
 from projections.verifier.exports import export_lines
 from projections.verifier.sections import Progress, with_progress
 from projections.verifier.signed_tree import SignedTreeCheck
@@ -20,10 +18,7 @@ def take_backup(config: Config, file: BinaryIO, progress: Progress) -> Checkpoin
     """Writes a backup to `file`. Raises NotAsSigned if a restore would refuse it."""
     path = config.data / SETTINGS_FILE
     settings = path.read_bytes() if path.exists() else b""
-    with (
-        closing(Casino.open(config, create=False)) as casino,
-        open_signer(config, casino) as signer,
-    ):
+    with open_signed_log(config) as (casino, signer):
         # An empty log most likely means the wrong database, and signing it would raise an alarm.
         if casino.head() == 0:
             raise SetupError(f"there is no casino in {casino.store.description}")

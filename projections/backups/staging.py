@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from domain.house.house import House
 from infra.commands.settings_check import policy_and_rules
-from infra.config.settings import SETTINGS_FILE, Config, Settings, read_settings
+from infra.config.settings import SETTINGS_FILE, Config, read_settings, scratch_config
 from infra.keys.signed_notes import VerifierKey
 from infra.stores.casino import Casino
 from infra.stores.store import StoredRow
@@ -53,13 +52,11 @@ class Staged(NamedTuple):
 @contextmanager
 def stage(path: Path, trusted: Sequence[VerifierKey], progress: Progress) -> Iterator[Staged]:
     """Unpacks and checks a backup. Raises NotAsSigned if it differs from what was signed."""
-    with TemporaryDirectory(prefix="pitledger-") as folder:
-        config = Config(Path(folder), Settings())
-        with closing(Casino.open(config, create=True)) as casino:
-            with open_backup(path) as backup:
-                check, house = load_export(backup.export, trusted, config.data, casino, progress)
-            if not backup.is_vouched_for(check.trust.keys[-1]):
-                raise NotAsSigned(
-                    f"its {SETTINGS_FILE} or {NOTE_MEMBER} is not the one that was signed"
-                )
-            yield Staged(config, casino, house, check, backup.settings)
+    with scratch_config() as config, closing(Casino.open(config, create=True)) as casino:
+        with open_backup(path) as backup:
+            check, house = load_export(backup.export, trusted, config.data, casino, progress)
+        if not backup.is_vouched_for(check.trust.keys[-1]):
+            raise NotAsSigned(
+                f"its {SETTINGS_FILE} or {NOTE_MEMBER} is not the one that was signed"
+            )
+        yield Staged(config, casino, house, check, backup.settings)

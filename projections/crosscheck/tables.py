@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, Table, inspect, select
 
-from infra.config.settings import Config, Settings
+from infra.config.settings import scratch_config
 from infra.stores.casino import Casino
 from projections.crosscheck.copies import copy_table
 from projections.crosscheck.differences import differences, shown
@@ -25,10 +23,7 @@ class _NotComparable(Exception):
 def wrong_rows(
     casino: Casino, database: Database, on_progress: Callable[[int, int], None]
 ) -> Iterator[Failure]:
-    with (
-        TemporaryDirectory(prefix="pitledger-") as folder,
-        closing(Database(Config(Path(folder), Settings()))) as scratch,
-    ):
+    with scratch_config() as config, closing(Database(config)) as scratch:
         try:
             position, copies = _copy(database, scratch)
         except _NotComparable as error:

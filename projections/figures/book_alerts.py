@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, literal_column, select
 
 from domain.odds.monitoring import FEWEST_ROUNDS
 from infra.odds.house_edges import HouseEdgesUnknown
-from projections.figures.alerts import Alert, signer_stopped
+from projections.figures.alerts import Alert
 from projections.figures.quick_reconciliation import reconcile_quickly
 from projections.models.booking import HOUR_MS
 from projections.models.ledger import is_real
@@ -25,8 +25,6 @@ LONG_OPEN_MS = HOUR_MS
 OVERDUE_AFTER_MS = 5 * 60_000
 STALE_PAYMENT_MS = RECENT_MS = 24 * HOUR_MS
 RESTORE_MS = 7 * 24 * HOUR_MS
-# A stopped signer says so in the log every minute.
-SIGNER_ALARM_MS = 3 * 60_000
 
 
 def alerts_of_the_books(books: Books, now_ms: int, round_timeout_ms: int) -> list[Alert]:
@@ -39,11 +37,6 @@ def alerts_of_the_books(books: Books, now_ms: int, round_timeout_ms: int) -> lis
         *_debts(books),
         *_stale_payments(books, now_ms),
     ]
-
-
-def other_signers(books: Books, now_ms: int) -> list[Alert]:
-    alarms = _lately(books, now_ms - SIGNER_ALARM_MS, "signer-stopped")
-    return [signer_stopped(row["reason"], row["at_ms"]) for row in alarms[:1]]
 
 
 def _variances(books: Books) -> Iterator[Alert]:

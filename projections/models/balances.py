@@ -1,7 +1,7 @@
 """Projects players' balances, and the tables that depend on them: the audit trail and the books.
 
 Balances are added up from amounts here, not copied from the account's events, so the money is
-counted twice by different code.
+counted twice by different code. That is on purpose: the ledger is checked against these sums.
 """
 
 from collections.abc import Sequence

@@ -3,12 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import structlog
 
-from infra.config.settings import Config, Settings
+from infra.config.settings import scratch_config
 from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Pit
 from infra.runner.work import Work
@@ -57,10 +55,7 @@ async def finish_restore(pit: Pit, projector: Projector) -> None:
     except Exception as error:
         cause = first_line(error.__cause__ or error)
         log.error("finishing the restore with temporary projections", cause=cause)
-        with (
-            TemporaryDirectory(prefix="pitledger-") as folder,
-            closing(Database(Config(Path(folder), Settings()))) as scratch,
-        ):
+        with scratch_config() as config, closing(Database(config)) as scratch:
             spare = Projector(pit.casino, scratch)
             await asyncio.to_thread(spare.prepare)
             await retire_commitments(pit, spare)

@@ -6,11 +6,10 @@ from msgspec.structs import replace
 
 from domain.events import BrokenStream, LaterFormat
 from infra.config.settings import Config
-from infra.stores.casino import Casino
 from projections.crosscheck import check_derived
 from projections.storage.database import Database
 from projections.tree.reading import is_only_the_tree_damaged, latest_signed, signed_sections
-from projections.tree.signer import open_signer
+from projections.tree.signer import open_signed_log
 from projections.verifier.findings import Failure
 from projections.verifier.sections import Progress
 from projections.verifier.verdict import Verdict, VerifyOptions, verify_log
@@ -24,11 +23,7 @@ def verify_store(
     config: Config, terms: VerifyOptions, on_log: Progress, on_derived: Progress
 ) -> Verdict:
     """It needs no master key. It signs the log's head first, if it can."""
-    with (
-        closing(Casino.open(config, create=False)) as casino,
-        open_signer(config, casino) as signer,
-        closing(Database(config)) as database,
-    ):
+    with open_signed_log(config) as (casino, signer), closing(Database(config)) as database:
         try:
             signed, alarm = latest_signed(signer)
         except LaterFormat:

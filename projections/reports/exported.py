@@ -4,14 +4,13 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from domain.events import BrokenStream
 from domain.house.house import HOUSE, House
 from domain.proof.leaves import open_leaf
 from domain.refusals import BadInput
-from infra.config.settings import Config, Settings
+from infra.config.settings import scratch_config
 from infra.keys.signed_notes import VerifierKey
 from infra.stores.casino import Casino
 from infra.stores.later_format import refuse_later_format
@@ -44,22 +43,21 @@ def open_exported_books(
     path: Path, trusted: Sequence[VerifierKey], at: int | None, bar: Callable[[str], Progress]
 ) -> Iterator[ExportedBooks]:
     """Loads and projects an export up to the position `at`, or else to its end."""
-    with TemporaryDirectory(prefix="pitledger-") as folder:
-        config = Config(Path(folder), Settings())
-        with (
-            closing(Casino.open(config, create=True)) as casino,
-            closing(Database(config)) as database,
-        ):
-            with open_export(path) as export:
-                check, _ = load_export(export, trusted, config.data, casino, bar("Reading entries"))
-            projector, head = Projector(casino, database), casino.head()
-            if at is not None and at > head:
-                raise BadInput("--at", f"is beyond the export, which ends at position {head}")
-            position = project_from_scratch(projector, at or head, bar("Projecting events"))
-            if at not in (None, position):
-                raise BadInput("--at", f"must be where a command ends, as {position} is")
-            (last,) = casino.read_log(position - 1, 1)
-            yield ExportedBooks(projector, position, last.recorded.at_ms, check.trust)
+    with (
+        scratch_config() as config,
+        closing(Casino.open(config, create=True)) as casino,
+        closing(Database(config)) as database,
+    ):
+        with open_export(path) as export:
+            check, _ = load_export(export, trusted, config.data, casino, bar("Reading entries"))
+        projector, head = Projector(casino, database), casino.head()
+        if at is not None and at > head:
+            raise BadInput("--at", f"is beyond the export, which ends at position {head}")
+        position = project_from_scratch(projector, at or head, bar("Projecting events"))
+        if at not in (None, position):
+            raise BadInput("--at", f"must be where a command ends, as {position} is")
+        (last,) = casino.read_log(position - 1, 1)
+        yield ExportedBooks(projector, position, last.recorded.at_ms, check.trust)
 
 
 def load_export(

@@ -42,9 +42,10 @@ class Database:
         self._file: Path | None = None
         self._saw_corruption = False
         if config.database_url:
-            from infra.stores.postgres import connection_options, lock_key
+            from infra.stores.postgres import connection_options
             from infra.stores.postgres_connection import PatientConnection
             from infra.stores.postgres_schemas import use_projections_schema
+            from infra.stores.postgres_sql import lock_key
 
             self._engine: Engine = create_engine(
                 "postgresql+psycopg://",

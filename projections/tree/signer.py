@@ -190,3 +190,13 @@ def _contradiction(last: SignedCheckpoint) -> str:
 def open_signer(config: Config, casino: Casino) -> Iterator[Signer]:
     with closing(Database(config, "tree")) as database:
         yield Signer(Tree(casino, database), config.data)
+
+
+@contextmanager
+def open_signed_log(config: Config) -> Iterator[tuple[Casino, Signer]]:
+    """Opens an existing log with its signer. It needs no master key."""
+    with (
+        closing(Casino.open(config, create=False)) as casino,
+        open_signer(config, casino) as signer,
+    ):
+        yield casino, signer

@@ -14,6 +14,7 @@ from infra.keys.checkpoints import Checkpoint
 from infra.keys.signed_notes import LARGEST_NOTE_BYTES, Malformed, Note, VerifierKey
 from infra.system.pipes import open_file_or_pipe
 from infra.system.text_files import read_text
+from projections.verifier.entries import safe_to_print
 
 T = TypeVar("T")
 
@@ -38,7 +39,8 @@ class FormatLabel(msgspec.Struct):
 
 def refusal(path: Path, cause: str, advice: str = FETCH_AGAIN) -> BadInput:
     """Builds the error for a bad file. The cause may quote it, so it is cut and sanitised."""
-    return BadInput(_plain(str(path)), f"{_plain(cause[:300])}; {advice}", "unreadable-file")
+    name = safe_to_print(str(path), longest=len(str(path)))
+    return BadInput(name, f"{safe_to_print(cause[:300])}; {advice}", "unreadable-file")
 
 
 def decode(path: Path, text: bytes | str, kind: type[T], what: str, advice: str = FETCH_AGAIN) -> T:
@@ -137,7 +139,3 @@ def _read_small_file(path: Path, largest_bytes: int, advice: str) -> str:
     if not text:
         raise refusal(path, "is empty", advice)
     return text
-
-
-def _plain(text: str) -> str:
-    return "".join(each if each.isprintable() else "?" for each in text)

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, clean_up_on_signal, config_for, print_json
-from api.cli.output import fail, printable, refuse_standard_output, replacing
+from api.cli.output import print_error, printable, refuse_standard_output, replacing
 from api.cli.progress import progress_when_needed
 from infra.keys.signed_notes import to_base64
 
@@ -50,4 +50,5 @@ def exit_if_not_as_signed(consequence: str, as_json: bool) -> Iterator[None]:
         with clean_up_on_signal():
             yield
     except NotAsSigned as error:
-        fail(1, "not-as-signed", printable(f"{consequence}: {error}"), as_json=as_json)
+        print_error("not-as-signed", printable(f"{consequence}: {error}"), as_json=as_json)
+        raise typer.Exit(1) from None

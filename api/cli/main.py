@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from api.cli.output import fail
+from api.cli.output import print_error
 from domain.events import BrokenStream, LaterFormat
 from domain.refusals import Refusal
 from infra.system.errors import SetupError, first_line
@@ -95,4 +95,5 @@ def main() -> None:
 
 def _fail(status: int, code: str, message: str) -> NoReturn:
     message = message.encode(errors="backslashreplace").decode()
-    fail(status, code, message, as_json="--json" in sys.argv)
+    print_error(code, message, as_json="--json" in sys.argv)
+    sys.exit(status)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import BinaryIO
 
 from api.cli.common import DEFAULT_DATA, print_json
 from domain.refusals import BadInput
@@ -80,8 +80,7 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text)
 
 
-def fail(status: int, code: str, message: str, *, as_json: bool) -> NoReturn:
+def print_error(code: str, message: str, *, as_json: bool) -> None:
     if as_json:
         print_json({"error": message, "code": code})
     print(f"pitledger: {message}", file=sys.stderr)
-    sys.exit(status)

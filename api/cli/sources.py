@@ -11,7 +11,7 @@ import typer
 
 from api.cli.common import config_for
 from api.cli.later_format import later_only_if_intact
-from api.cli.output import fail, printable
+from api.cli.output import print_error, printable
 from api.cli.progress import progress_when_needed
 from domain.refusals import BadInput
 from infra.runner.steady_clock import SteadyClock
@@ -74,7 +74,8 @@ class Source:
                     books = kept.enter_context(open_exported_books(path, trusted, self.at, bar))
             except NotAsSigned as error:
                 message = f"the export does not verify, so there is no report: {error}"
-                fail(1, "not-as-signed", printable(message), as_json=self.as_json)
+                print_error("not-as-signed", printable(message), as_json=self.as_json)
+                raise typer.Exit(1) from None
             yield ReportWriter(books.projector, books.at_ms, books.position)
         if not books.trust.confirmed:
             warning = "anyone can make a key. Give the operator's with --key"

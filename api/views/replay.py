@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time, rfc3339_or_none
+from api.views.common import Money, Time, rfc3339_or_none, view_of
 from api.views.felt import Cards, HandView, WagerView, felt_view, hand_views
 from api.views.rounds import event_data
 from domain.events import Event
@@ -81,24 +81,20 @@ def replay_view(replay: Replay, currency: Currency, viewer: str | None = None) -
                 "hands": hand_views(layout, opening.family),
             }
         )
-    felt = felt_view(layout, opening.family)
-    return {
-        "label": "Replay",
-        "round": replay.round.id,
-        "game": opening.game,
-        "currency": currency.code,
-        "verified": replay.verified,
-        "faults": replay.faults,
-        "commitment": opening.seed.commitment,
-        "client_seed": opening.client_seed,
-        "server_seed": ending.server_seed if ending else None,
-        "steps": steps,
-        "cards": felt["cards"],
-        "hands": felt["hands"],
-        "wagers": felt["wagers"],
-        "staked": felt["staked"],
-        "paid": felt["paid"],
-    }
+    return view_of(
+        ReplayView,
+        felt_view(layout, opening.family),
+        label="Replay",
+        round=replay.round.id,
+        game=opening.game,
+        currency=currency.code,
+        verified=replay.verified,
+        faults=replay.faults,
+        commitment=opening.seed.commitment,
+        client_seed=opening.client_seed,
+        server_seed=ending.server_seed if ending else None,
+        steps=steps,
+    )
 
 
 def narrate(event: Event, layout: Layout, currency: Currency) -> str:

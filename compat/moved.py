@@ -248,6 +248,7 @@ MEMBERS = {
         "Tree.cut_back": "truncate",
         "Tree.fitting": "sound_frontier",
     },
+    "projections.verifier.accounts": {"Accounts.purses": "states"},
     "projections.verifier.scratch": {
         "ScratchTable.tidy": "spill_if_full",
         "Scratch.tidy": "spill_if_full",

@@ -28,7 +28,7 @@ RESTORE_MS = 7 * 24 * HOUR_MS
 
 
 def alerts_of_the_books(books: Books, now_ms: int, round_timeout_ms: int) -> list[Alert]:
-    """One more than `MOST_OF_A_KIND` shows that there are others."""
+    """Returns up to `MOST_OF_A_KIND` + 1 of each kind. The extra one shows that more exist."""
     return [
         *_variances(books),
         *_returns(books),
@@ -48,8 +48,8 @@ def _variances(books: Books) -> Iterator[Alert]:
 
 
 def _returns(books: Books) -> Iterator[Alert]:
-    """A long period finds a small fault, and a short one a new fault."""
-    told, pending = set(), set()
+    """Checks returns over two periods: the long one finds small faults, the short one new ones."""
+    alerted, pending = set(), set()
     for days in BAND_PERIODS_DAYS:
         period = replace(books, first=books.last - timedelta(days - 1))
         for (game, version, code), played in sorted(played_in(period).items()):
@@ -60,8 +60,8 @@ def _returns(books: Books) -> Iterator[Alert]:
             except HouseEdgesUnknown:
                 pending.add(game)
                 continue
-            if row.get("verdict") in ("overpaying", "underpaying") and (game, code) not in told:
-                told.add((game, code))
+            if row.get("verdict") in ("overpaying", "underpaying") and (game, code) not in alerted:
+                alerted.add((game, code))
                 detail = (
                     f"{game} is {row['verdict']} in {code}: it returned {row['actual_percent']}%"
                     f" {f'in {days} days' if days > 1 else 'today'}, and its band is"
@@ -74,13 +74,13 @@ def _returns(books: Books) -> Iterator[Alert]:
 
 
 def _incidents(books: Books, now_ms: int) -> Iterator[Alert]:
-    for row in _lately(books, now_ms - RESTORE_MS, "restore"):
+    for row in _recent(books, now_ms - RESTORE_MS, "restore"):
         detail = f"The log was restored, with {row['subject']}: {row['reason']}"
         yield Alert("log-restored", "warning", detail, row["at_ms"])
-    for row in _lately(books, now_ms - RECENT_MS, "void", "void-settled"):
+    for row in _recent(books, now_ms - RECENT_MS, "void", "void-settled"):
         detail = f"A round was voided: {row['reason']}"
         yield Alert("void", "notice", detail, row["at_ms"], round=row["subject"], **_whose(row))
-    for row in _lately(books, now_ms - RECENT_MS, "large-win"):
+    for row in _recent(books, now_ms - RECENT_MS, "large-win"):
         detail, round_ = "A large win", row["subject"]
         yield Alert("large-win", "notice", detail, row["at_ms"], round=round_, **_whose(row))
 
@@ -97,11 +97,11 @@ def _open_rounds(books: Books, now_ms: int, timeout_ms: int) -> Iterator[Alert]:
             "round": row["id"],
         }
 
-    for row in _some(books, waiting.where(c.played_at_ms <= overdue_ms)):
+    for row in _capped(books, waiting.where(c.played_at_ms <= overdue_ms)):
         detail = "A round is past its time-out, and the house has not finished it"
         yield Alert("round-overdue", "warning", detail, **about(row))
     left = c.played_at_ms.between(overdue_ms + 1, now_ms - LONG_OPEN_MS)
-    for row in _some(books, waiting.where(left)):
+    for row in _capped(books, waiting.where(left)):
         yield Alert("round-long-open", "notice", "A round is waiting for its player", **about(row))
 
 
@@ -109,7 +109,7 @@ def _debts(books: Books) -> Iterator[Alert]:
     c = players.c
     owing = select(c.id.label("player"), c.currency, c.debt.label("amount"))
     owing = owing.where(c.debt > literal_column("0"), is_real(c))
-    for row in _some(books, owing.order_by(c.position.desc())):
+    for row in _capped(books, owing.order_by(c.position.desc())):
         yield Alert("debt", "warning", "A player owes the house", **_whose(row))
 
 
@@ -119,23 +119,23 @@ def _stale_payments(books: Books, now_ms: int) -> Iterator[Alert]:
         _is(c.status, "pending"), c.requested_at_ms <= now_ms - STALE_PAYMENT_MS
     )
     stale = stale.join(players, players.c.id == c.player).where(is_real(players.c))
-    for row in _some(books, stale.order_by(c.requested_at_ms)):
+    for row in _capped(books, stale.order_by(c.requested_at_ms)):
         detail, since_ms = f"A {row['direction']} is still pending", row["requested_at_ms"]
         yield Alert("payment-stale", "warning", detail, since_ms, payment=row["id"], **_whose(row))
 
 
-def _lately(books: Books, since_ms: int, *kinds: str) -> list[Row]:
+def _recent(books: Books, since_ms: int, *kinds: str) -> list[Row]:
     c = significant_events.c
     recent = select(significant_events).where(c.kind.in_(kinds), c.at_ms > since_ms)
-    return _some(books, recent.order_by(c.at_ms.desc()))
+    return _capped(books, recent.order_by(c.at_ms.desc()))
 
 
-def _some(books: Books, query: Select[*tuple[Any, ...]]) -> list[Row]:
+def _capped(books: Books, query: Select[*tuple[Any, ...]]) -> list[Row]:
     return [row._asdict() for row in books.connection.execute(query.limit(MOST_OF_A_KIND + 1))]
 
 
 def _is(column: ColumnElement[str], word: str) -> ColumnElement[bool]:
-    """With a literal, or the planner could not know that a partial index applies."""
+    """Compares with a literal, not a parameter, so that the planner can use a partial index."""
     return column == literal_column(f"'{word}'")
 
 

@@ -57,12 +57,12 @@ class AccountState(Struct, array_like=True):
 
 class Accounts:
     def __init__(self, inquiry: CheckContext, books: DayBooks) -> None:
-        self.purses = inquiry.scratch.table(AccountState)
+        self.states = inquiry.scratch.table(AccountState)
         self._context = inquiry
         self._books = books
 
     def follow(self, entry: Entry) -> None:
-        event, state = entry.event, self.purses.get(entry.stream)
+        event, state = entry.event, self.states.get(entry.stream)
         if state is None:
             self._open(entry)
         elif isinstance(event, CommitmentIssued):
@@ -84,7 +84,7 @@ class Accounts:
         if event.external_id and not context.scratch.is_new("player", event.external_id):
             context.fail(entry, "this external id has an account already")
         is_real = not is_play_money and not event.test
-        self.purses.put(entry.stream, AccountState(event.currency, is_play_money, is_real))
+        self.states.put(entry.stream, AccountState(event.currency, is_play_money, is_real))
 
     def _move_money(self, entry: Entry, event: _MoneyEvent, state: AccountState) -> None:
         fail, moved = self._context.fail, _movements(event)

@@ -53,7 +53,7 @@ class Header(FormatLabel, forbid_unknown_fields=True):
 
 
 class _SectionLine(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """Each of `gaps` is an entry's place in the section, and the positions unused before it."""
+    """`gaps` are pairs: an entry's place in the section, and how many positions it skips."""
 
     section: int
     root: str
@@ -75,7 +75,7 @@ def export_lines(
 
 
 class Export:
-    """It is read once, from start to end, so it may come through a pipe."""
+    """Reads an export once, from start to end, so the file may be a pipe."""
 
     def __init__(self, path: Path, file: BinaryIO, first_line: bytes) -> None:
         self._path = path
@@ -145,7 +145,7 @@ class Export:
         return None
 
     def _check_ending(self) -> None:
-        """A download that broke off is refused at once, not after hours of checking."""
+        """Checks the last line first, so a truncated download fails now and not after hours."""
         if self._file.seekable():
             here, end = self._file.tell(), self._file.seek(0, os.SEEK_END)
             self._file.seek(max(here, end - LONGEST_LINE_BYTES))

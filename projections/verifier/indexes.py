@@ -12,7 +12,7 @@ from projections.verifier.payments import Payments
 class Indexes:
     def __init__(self, context: CheckContext, accounts: Accounts, payments: Payments) -> None:
         self._context = context
-        self._states = accounts.purses
+        self._states = accounts.states
         self._payments = payments
         self._exponents: dict[str, int] = {}
         self._adopted: set[str] = set()

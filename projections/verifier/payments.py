@@ -35,7 +35,7 @@ class Payments:
         self, inquiry: CheckContext, accounts: Accounts, counterparts: Counterparts
     ) -> None:
         self._context = inquiry
-        self._states = accounts.purses
+        self._states = accounts.states
         self._counterparts = counterparts
         self._payments = self._context.scratch.table(_Payment)
 

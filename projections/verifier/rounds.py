@@ -68,7 +68,7 @@ class Rounds:
         self.voided_count = 0
         self._context = inquiry
         self._rules = rules
-        self._states = accounts.purses
+        self._states = accounts.states
         self._tables = tables
         self._counterparts = counterparts
         self._redeal_pool = redealers

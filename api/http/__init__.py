@@ -1,1 +1,1 @@
-"""The HTTP API."""
+"""The HTTP API: its routes, and the guards, queues and error answers that they share."""

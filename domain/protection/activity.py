@@ -19,7 +19,7 @@ _REMEMBERED_MS = max(PERIODS_MS.values())
 
 
 class Tally(Struct, frozen=True, array_like=True):
-    """One clock hour's sums. They drop out of a limit's period together, when the latest does."""
+    """A clock hour's sums, which expire with the latest. `ActivityRedated` stores these fields."""
 
     last_at_ms: int
     deposited: int = 0

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from decimal import Decimal
 from xml.etree import ElementTree
@@ -19,6 +20,7 @@ from infra.runner.pit import Command
 from projections.reports.catalogue import REPORTS
 from projections.storage import schema
 from tests.support.client import GAME, Player, ok, refused
+from tests.support.paths import ROOT
 from tests.support.processes import Server, pitledger, wait_until
 from tests.support.site import Clock, Site
 
@@ -285,6 +287,15 @@ def test_game_performance_alarms_on_a_rigged_game(quiet, monkeypatch, rigged, ve
     report = quiet.report("game-performance")
     assert cells(report, "rounds", "theoretical_percent", "verdict") == [(250, 98.9421, verdict)]
     assert report["notes"][0].startswith("ALARM") is (verdict != "ok")
+
+
+def test_every_report_is_named_in_the_help_the_manual_and_the_dashboard():
+    for text, pattern in (
+        (pitledger("report", "--help").stdout, r"([\w-]+)[,\s]"),
+        ((ROOT / "docs/comply/books.md").read_text(), r"\| `([\w-]+)` \|"),
+        ((ROOT / "api/web/static/dashboard/pages/reports.js").read_text(), r'([\w-]+)"?:\s+"'),
+    ):
+        assert REPORTS.keys() - set(re.findall(pattern, text)) == set()
 
 
 def test_every_report_comes_in_every_format_by_route_and_command(quiet, tmp_path):

@@ -27,6 +27,9 @@ class CallerView(TypedDict):
     name: Annotated[str | None, Field(description="The staff key's label.")]
     session: Annotated[str | None, Field(description="The player's session.")]
     operator: str
+    zone: Annotated[str, Field(description="The casino's time zone.")]
+    cutoff_hour: Annotated[int, Field(description="The hour there at which a gaming day begins.")]
+    today: Annotated[str, Field(description="The gaming day that is under way.")]
     may: Annotated[list[str], Field(description="The ids of the operations open to this role.")]
     csrf_token: Annotated[str | None, Field(description="With a cookie: for X-CSRF-Token.")]
 
@@ -45,12 +48,17 @@ async def get_caller(ask: Ask) -> Response:
     """Whose key, token or cookie this is, and what it may do."""
     caller, house = ask.call.caller, await ask.pit.read(ask.call, Work.house)
     key = None if caller.player else house.keys[caller.id or ""]
+    today = house.calendar.day_of(ask.pit.clock())
+    era = house.calendar.era_of(today)
     view: CallerView = {
         "role": caller.role,
         "id": caller.id,
         "name": key.name if key else None,
         "session": caller.session,
         "operator": house.policy.operator,
+        "zone": era.zone,
+        "cutoff_hour": era.cutoff_hour,
+        "today": today.isoformat(),
         "may": [
             name for name, who in ask.app.state.who_may.items() if not who or caller.role in who
         ],

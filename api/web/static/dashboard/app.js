@@ -25,7 +25,7 @@ function App({ first }) {
 }
 
 const Start = () =>
-  html`<${Loaded} from=${useLoad(begin, [])} lines=${0}>${(first) => html`<${App} first=${first} />`}<//>`;
+  html`<${Loaded} from=${useLoad(begin, [], { once: true })} lines=${0}>${(first) => html`<${App} first=${first} />`}<//>`;
 
 addEventListener("hashchange", () => location.hash.startsWith("#key=") && location.reload());
 render(html`<${Start} />`, document.getElementById("app"));

@@ -56,7 +56,8 @@ export const roundColumns = ({ withPlayer = true } = {}) => [
       html`<a href="/rounds/${round.id}?player=${round.player}" title=${round.id}><code>${shortId(round.id)}</code></a>`,
   },
   {
-    title: "Opened (UTC)",
+    title: "Opened",
+    time: true,
     optional: true,
     cell: (round) => html`<${Time} at=${round.opened_at} />`,
   },

@@ -2,11 +2,12 @@ import { words } from "../lib/format.js";
 import { Icon } from "../lib/icons.js";
 import { useLoad } from "../lib/loading.js";
 import { switchTheme } from "../lib/theme.js";
+import { calendar } from "../lib/time.js";
 import { ActionButton, Empty, Failed, Loaded } from "../lib/ui.js";
 import { html, useEffect, useErrorBoundary, useRef } from "../lib/view.js";
 import { Finder } from "./finder.js";
 import { useAddress } from "./router.js";
-import { loadCurrencies, may, session, signOut } from "./session.js";
+import { loadCaller, loadCurrencies, may, session, signOut } from "./session.js";
 
 // A section is `pages/NAME.js`, whose default export gets `parts` (the rest of the path) and
 // `query`. It is offered to those who may call the operation beside it.
@@ -19,6 +20,14 @@ const SECTIONS = {
   audit: "search_audit_trail",
 };
 
+const CALLER_EVERY_MS = 30_000;
+
+function Today() {
+  const { today, zone, cutoffHour } = calendar;
+  const begins = cutoffHour ? `, from ${String(cutoffHour).padStart(2, "0")}:00` : "";
+  return html`<p class="today">Gaming day ${today}${begins} · times in ${zone}</p>`;
+}
+
 export function Shell() {
   const { parts, query } = useAddress();
   const open = Object.keys(SECTIONS).filter((name) => may(SECTIONS[name]));
@@ -27,6 +36,7 @@ export function Shell() {
   // As a page load would, so that the keyboard and a screen reader begin at the new page.
   useEffect(() => main.current.focus({ preventScroll: true }), [parts.join("/")]);
   useLoad(loadCurrencies, [section]);
+  useLoad(loadCaller, [section], { everyMs: CALLER_EVERY_MS });
 
   return html`
     <div class="shell">
@@ -56,6 +66,7 @@ export function Shell() {
         <${ActionButton} class="quiet" aria-label="Sign out" title="Sign out" icon="leave" act=${signOut} />
       </header>
       <main id="main" class="stack" tabindex="-1" ref=${main}>
+        <${Today} />
         ${
           open.includes(section)
             ? html`<${Section} key=${section} name=${section} parts=${rest} query=${query} />`
@@ -67,7 +78,7 @@ export function Shell() {
 }
 
 function Section({ name, ...address }) {
-  const module = useLoad(() => import(`./pages/${name}.js`), [name]);
+  const module = useLoad(() => import(`./pages/${name}.js`), [name], { once: true });
   const [error, retry] = useErrorBoundary((error) => console.error(error));
   useEffect(() => error && retry(), [location.href]);
   if (error) return html`<${Failed} error=${error} retry=${retry} />`;

@@ -1,12 +1,12 @@
-const MOST_TRIES = 4;
+// The one way in which every page asks the server: with a deadline, and a retry where that is safe.
+import { learnCurrenciesIn } from "./format.js";
+import { Problem } from "./problems.js";
 
-/** An RFC 9457 problem. `status` is 0 when no answer came. */
-export class Problem extends Error {
-  constructor({ status = 0, code = "no-answer", detail, errors = [] }) {
-    super(detail ?? "the server did not answer");
-    Object.assign(this, { status, code, errors });
-  }
-}
+const MOST_TRIES = 4;
+const PASSING_STATUSES = [0, 429, 502, 503, 504];
+
+// For each try. A command is asked for again under its key, so it can afford to give up sooner.
+const DEADLINES_MS = { command: 6_000, read: 16_000, report: 600_000 };
 
 export function randomHex(bytes = 16) {
   const values = crypto.getRandomValues(new Uint8Array(bytes));
@@ -19,29 +19,43 @@ export function withQuery(path, query = {}) {
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-/** `headers` gives those of each request; `onProblem` sees every refusal first. */
-export function createApi({ headers = () => ({}), credentials = "omit", onProblem } = {}) {
-  async function once(method, path, { body, key, signal }) {
+/**
+ * `headers` gives those of each request, and `onProblem` sees every refusal first.
+ * `loadCurrencies` is awaited before an answer is given that names a currency whose decimal
+ * places are not known yet.
+ */
+export function createApi({ headers = () => ({}), credentials = "omit", onProblem, loadCurrencies }) {
+  async function once(method, path, { body, key, signal, deadlineMs, read }) {
     const sent = { ...headers() };
     if (key) sent["Idempotency-Key"] = key;
     if (body !== undefined) sent["Content-Type"] = "application/json";
-    const request = { method, headers: sent, body: JSON.stringify(body), credentials, signal };
-    const response = await fetch(path, request).catch((error) => {
-      throw signal?.aborted ? error : new Problem({});
-    });
-    if (response.ok) return response;
-    const detail = `the server answered ${response.status}`;
-    throw new Problem(await response.json().catch(() => ({ status: response.status, detail })));
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), deadlineMs);
+    const request = { method, headers: sent, body: JSON.stringify(body), credentials };
+    try {
+      const stop = AbortSignal.any([deadline.signal, signal].filter(Boolean));
+      const response = await fetch(path, { ...request, signal: stop });
+      if (response.ok) return await read(response);
+      const problem = await response.json().catch(() => ({}));
+      throw new Problem({ ...problem, status: response.status });
+    } catch (error) {
+      if (error instanceof Problem || signal?.aborted) throw error;
+      throw new Problem({ code: deadline.signal.aborted ? "timed-out" : "no-answer" });
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   /** Only what is safe to repeat is tried again: a read, or a command under its own key. */
-  async function send(method, path, options = {}) {
+  async function send(method, path, { kind = "read", ...options }) {
+    const isRepeatable = method === "GET" || Boolean(options.key);
+    const deadlineMs = DEADLINES_MS[options.key ? "command" : kind];
     for (let tries = 1; ; tries++) {
       try {
-        return await once(method, path, options);
+        return await once(method, path, { ...options, deadlineMs });
       } catch (problem) {
-        const isPassing = [0, 429, 502, 503, 504].includes(problem.status);
-        if (!isPassing || !(method === "GET" || options.key) || tries === MOST_TRIES) {
+        const mostTries = problem.code !== "timed-out" ? MOST_TRIES : options.key ? 2 : 1;
+        if (!isRepeatable || !PASSING_STATUSES.includes(problem.status) || tries >= mostTries) {
           if (problem instanceof Problem) onProblem?.(problem);
           throw problem;
         }
@@ -50,20 +64,32 @@ export function createApi({ headers = () => ({}), credentials = "omit", onProble
     }
   }
 
-  const json = async (...request) => (await send(...request)).json();
+  async function json(method, path, options) {
+    const answer = await send(method, path, { ...options, read: (response) => response.json() });
+    // If they cannot be loaded, amounts are shown in minor units rather than guessed.
+    if (!learnCurrenciesIn(answer)) await loadCurrencies?.().catch(() => {});
+    return answer;
+  }
+
+  const file = async (response) => [response.headers, await response.blob()];
 
   return {
-    send,
     get: (path, query, signal) => json("GET", withQuery(path, query), { signal }),
     post: (path, body, key) => json("POST", path, { body, key }),
     put: (path, body, key) => json("PUT", path, { body, key }),
-    delete: (path) => json("DELETE", path),
+    delete: (path) => json("DELETE", path, {}),
+
+    /** For what may take minutes to make, such as a report or a variant's odds. */
+    getSlow: (path, query, signal) => json("GET", withQuery(path, query), { signal, kind: "report" }),
+
+    /** The body of a live stream. Only its opening has a deadline. */
+    open: (path, signal) => send("GET", path, { signal, read: (response) => response.body }),
 
     /** Fetched first, so that a refusal is thrown and never saved as the file. */
     async download(path, query, name) {
-      const response = await send("GET", withQuery(path, query));
-      const offered = /filename="([^"]+)"/.exec(response.headers.get("Content-Disposition"));
-      saveFile(await response.blob(), offered?.[1] ?? name);
+      const [sent, blob] = await send("GET", withQuery(path, query), { kind: "report", read: file });
+      const offered = /filename="([^"]+)"/.exec(sent.get("Content-Disposition"));
+      saveFile(blob, offered?.[1] ?? name);
     },
   };
 }

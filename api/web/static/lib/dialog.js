@@ -42,8 +42,8 @@ export function Command({ label, class: kind, submit, ...form }) {
           "an earlier try did go through, so this was not done. Close this and check",
         );
       }
-      const isUnsure = problem.status === 0 || problem.status >= 500;
-      throw isUnsure ? new Error(`${problem.message}. It may have been done even so`) : problem;
+      if (!problem.isUnsure) throw problem;
+      throw new Error(`${problem.message}. It may have been done even so, and will not be done twice`);
     }
   }
   return html`

@@ -1,21 +1,33 @@
 // Amounts are integers in minor units. They reach Intl as decimal text, so no float rounds them.
 
+// The pages are in English, and so are the server's sentences and files. Numbers follow them,
+// whatever the browser's language, so that one screen never has two formats.
+const LOCALE = "en-GB";
 const PLAY_MONEY = "FUN";
 const exponents = new Map([[PLAY_MONEY, 2]]);
 const formats = new Map();
 
-/** The server's word on a currency's decimal places outranks the browser's. */
+/** Decimal places come from the server alone, because browsers disagree with ISO 4217 on some. */
 export function learnCurrency(code, exponent) {
   exponents.set(code, exponent);
 }
 
-export function exponentOf(currency) {
-  if (!exponents.has(currency)) {
-    const format = new Intl.NumberFormat("en", { style: "currency", currency });
-    exponents.set(currency, format.resolvedOptions().maximumFractionDigits);
-  }
-  return exponents.get(currency);
+/** Learns every exponent in an answer. Returns whether all of its currencies are then known. */
+export function learnCurrenciesIn(answer) {
+  const named = new Set();
+  (function visit(value) {
+    if (value === null || typeof value !== "object") return;
+    if (typeof value.currency === "string") {
+      named.add(value.currency);
+      if (Number.isInteger(value.exponent)) learnCurrency(value.currency, value.exponent);
+    }
+    Object.values(value).forEach(visit);
+  })(answer);
+  return [...named].every((code) => exponents.has(code));
 }
+
+/** Undefined until the server has said. */
+export const exponentOf = (currency) => exponents.get(currency);
 
 /** 1050 in EUR is "10.50": what `parseMoney` reads back. */
 export function decimal(amount, currency) {
@@ -29,6 +41,7 @@ export function decimal(amount, currency) {
 export function money(amount, currency, { signed = false, compact = false } = {}) {
   if (amount === null || amount === undefined) return "—";
   const places = exponentOf(currency);
+  if (places === undefined) return `${count(amount)} minor units of ${currency}`;
   const name = `${currency} ${places} ${signed} ${compact}`;
   if (!formats.has(name)) {
     const digits = compact
@@ -36,7 +49,7 @@ export function money(amount, currency, { signed = false, compact = false } = {}
       : { minimumFractionDigits: places, maximumFractionDigits: places };
     const signDisplay = signed ? "exceptZero" : "negative";
     const options = { style: "currency", currency, signDisplay, ...digits };
-    formats.set(name, new Intl.NumberFormat(undefined, options));
+    formats.set(name, new Intl.NumberFormat(LOCALE, options));
   }
   return formats.get(name).format(decimal(Math.round(amount), currency));
 }
@@ -49,30 +62,19 @@ export function parseMoney(text, currency) {
   const places = exponentOf(currency);
   const found = /^([-+]?)(\d{1,13})(?:([.,])(\d+))?$/.exec(text.trim());
   const [, sign, whole, point, fraction = ""] = found ?? [];
-  if (!found || fraction.length > places || (point === "," && fraction.length === 3)) return null;
+  if (!found || places === undefined) return null;
+  if (fraction.length > places || (point === "," && fraction.length === 3)) return null;
   const amount = Number(sign + whole + fraction.padEnd(places, "0"));
   return Number.isSafeInteger(amount) ? amount : null;
 }
 
-const counts = new Intl.NumberFormat();
+const counts = new Intl.NumberFormat(LOCALE);
 export const count = (number) => (number === null ? "—" : counts.format(number));
 
 export const percent = (value, places = 2) =>
   value === null || value === undefined
     ? "—"
-    : `${value.toLocaleString(undefined, { minimumFractionDigits: places, maximumFractionDigits: places })}%`;
-
-// Staff compare times with the log, with reports and with one another, so all are in UTC.
-export const clockTime = (time) => time.slice(11, 19);
-export const dateTime = (time) => (time ? `${time.slice(0, 10)} ${clockTime(time)}` : "—");
-
-/** "2026-01-31" is "31 Jan", or as the reader's language has it. */
-export const shortDay = (day) => days.format(new Date(day));
-const days = new Intl.DateTimeFormat(undefined, {
-  day: "numeric",
-  month: "short",
-  timeZone: "UTC",
-});
+    : `${value.toLocaleString(LOCALE, { minimumFractionDigits: places, maximumFractionDigits: places })}%`;
 
 export const shortId = (id) => `…${id.slice(-8)}`;
 

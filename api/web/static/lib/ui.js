@@ -1,7 +1,8 @@
 // The small parts that every page is made of.
-import { dateTime, money, sentence } from "./format.js";
+import { money, sentence } from "./format.js";
 import { Icon } from "./icons.js";
 import { useAction } from "./loading.js";
+import { dateTime, inZone, withReadableTimes, zoneAt } from "./time.js";
 import { classes, html, useState } from "./view.js";
 
 /** `flush` lets a table reach the card's edges. */
@@ -62,7 +63,15 @@ export const Money = ({ amount, currency, signed }) => html`
   </span>
 `;
 
-export const Time = ({ at }) => html`<time datetime=${at} title="UTC">${dateTime(at)}</time>`;
+/** In the casino's zone. `zoned` adds the zone, for where no heading gives it. */
+export const Time = ({ at, zoned }) =>
+  html`<time datetime=${at} title=${at && `${zoneAt(at)}; in the log, ${at}`}>${dateTime(at)}${at && zoned && ` ${zoneAt(at)}`}</time>`;
+
+/** A sentence from the server, with its times made readable and its `commands` set as code. */
+export const Prose = ({ text }) =>
+  withReadableTimes(text)
+    .split(/`([^`]*)`/)
+    .map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
 /** `facts` is a list of [label, value]; false entries are left out. */
 export const Facts = ({ facts }) => html`
@@ -75,7 +84,10 @@ export const Stat = ({ label, value, children }) => html`
   <div class="stat"><span>${label}</span><strong>${value}</strong>${children && html`<small>${children}</small>`}</div>
 `;
 
-/** A column is `{ title, cell(row), number, optional }`. Optional ones are hidden on a phone. */
+/**
+ * A column is `{ title, cell(row), number, optional, time }`. Optional ones are hidden on a phone.
+ * The title of a `time` column gets the casino's zone.
+ */
 export function Table({ label, columns, rows, empty, rowKey }) {
   if (!rows.length && empty) return empty;
   const shown = columns.filter(Boolean);
@@ -84,7 +96,7 @@ export function Table({ label, columns, rows, empty, rowKey }) {
     <div class="table" role="region" aria-label=${label} tabindex="0">
       <table>
         <thead>
-          <tr>${shown.map((column) => html`<th scope="col" class=${kind(column)}>${column.title}</th>`)}</tr>
+          <tr>${shown.map((column) => html`<th scope="col" class=${kind(column)}>${column.time ? inZone(column.title) : column.title}</th>`)}</tr>
         </thead>
         <tbody>
           ${rows.map(

@@ -3,12 +3,12 @@ import { Felt } from "../felt/felt.js";
 import { Dialog } from "../lib/dialog.js";
 import { words } from "../lib/format.js";
 import { useLoad, usePages } from "../lib/loading.js";
+import { zonedTime } from "../lib/time.js";
 import { ActionButton, Badge, Empty, Loaded, Money, PagedTable } from "../lib/ui.js";
 import { html, useState } from "../lib/view.js";
 import { cash } from "./bets.js";
 import { outcomeOf } from "./game_parts.js";
 import { witness } from "./proof.js";
-import { localTime } from "./refusals.js";
 import { api } from "./server.js";
 import { gameNamed } from "./state.js";
 import { Verdict, VerdictBadge } from "./verdict.js";
@@ -22,7 +22,7 @@ export function Receipt({ roundId }) {
 }
 
 export function History({ onClose }) {
-  const rounds = usePages(api, "/v1/rounds", { limit: 20 });
+  const rounds = usePages(api, "/v1/rounds", { limit: 20 }, { rows: null });
   const [shown, setShown] = useState(null);
   const game = (round) =>
     html`${
@@ -30,7 +30,7 @@ export function History({ onClose }) {
         ? titleOf(round)
         : html`<button class="link" onClick=${() => setShown(round.id)}>${titleOf(round)}</button>`
     }
-      <br /><small>${localTime(round.opened_at)}</small>`;
+      <br /><small>${zonedTime(round.opened_at)}</small>`;
   const net = (round) =>
     round.status === "settled"
       ? html`<${Money} amount=${round.paid - round.staked} currency=${round.currency} signed />`

@@ -1,9 +1,7 @@
 // The server's refusals, in words for a player.
 import { money, sentence, words } from "../lib/format.js";
+import { zonedTime } from "../lib/time.js";
 import { api, own } from "./server.js";
-
-export const localTime = (time) =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 const WORDS = {
   "insufficient-funds": "Your balance does not cover that.",
@@ -54,7 +52,7 @@ export async function withParticulars(problem) {
   if (problem.code === "excluded") {
     const [exclusion] = (await api.get(own("/exclusions"))).items;
     if (!exclusion) return problem;
-    const span = exclusion.indefinite ? "with no end date" : `until ${localTime(exclusion.until)}`;
+    const span = exclusion.indefinite ? "with no end date" : `until ${zonedTime(exclusion.until)}`;
     return { words: `You are excluded from play ${span}. You can still withdraw your balance.` };
   }
   return problem;

@@ -93,8 +93,8 @@ export async function watchTable(id, signal) {
 }
 
 async function readStream(id, signal) {
-  const response = await api.send("GET", `/v1/tables/${id}/stream`, { signal });
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const body = await api.open(`/v1/tables/${id}/stream`, signal);
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   update({ streamLost: false });
   for (let unread = ""; ;) {
     const watchdog = setTimeout(() => reader.cancel(), SILENCE_MS);

@@ -1,6 +1,5 @@
 // Talking to the server: one command at a time, and a lost answer is asked for under the same key.
 import { createApi, randomHex } from "../lib/api.js";
-import { learnCurrency } from "../lib/format.js";
 import { memory, remember } from "./memory.js";
 import { reset, state, update } from "./state.js";
 
@@ -43,7 +42,6 @@ export async function loadAccount() {
   const [account, visit] = await Promise.all([api.get(own()), api.get(own("/visit"))]);
   if (look < lookShown || !memory.token) return;
   lookShown = look;
-  learnCurrency(account.currency, account.exponent);
   const offset = Date.parse(visit.began_at) + visit.elapsed_seconds * 1000 - Date.now();
   // The server counts whole seconds, which must not make the page's clocks step back.
   const isRounding = state.visit && offset < state.clockOffset && state.clockOffset - offset < 1500;

@@ -1,5 +1,6 @@
 // Coming in, going out, and running the player's commands in between.
-import { Problem } from "../lib/api.js";
+import { Problem } from "../lib/problems.js";
+import { learnCalendar } from "../lib/time.js";
 import { forgetAllBut, memory, remember } from "./memory.js";
 import { go, placeOfPlay } from "./places.js";
 import { withParticulars } from "./refusals.js";
@@ -24,6 +25,7 @@ export async function enter(token) {
   reset({ phase: "starting" });
   try {
     const [caller] = await Promise.all([api.get("/v1/me"), loadGames()]);
+    learnCalendar(caller);
     if (caller.role !== "player") return turnAway("staff-key");
     if (caller.id !== memory.player) forgetAllBut({ token, player: caller.id });
     update({ caller });

@@ -14,7 +14,7 @@ export function Movements({ story }) {
   const money = (amount, signed) =>
     html`<${Money} amount=${amount} currency=${story.currency} signed=${signed} />`;
   const columns = [
-    { title: "Time (UTC)", optional: true, cell: ({ at }) => html`<${Time} at=${at} />` },
+    { title: "Time", time: true, optional: true, cell: ({ at }) => html`<${Time} at=${at} />` },
     { title: "What", cell: ({ type }) => MOVEMENTS[type] ?? type },
     { title: "Amount", number: true, cell: ({ amount }) => money(amount, true) },
     { title: "Balance after", number: true, cell: ({ balance }) => money(balance) },

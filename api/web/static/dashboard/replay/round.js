@@ -40,7 +40,7 @@ export function Round({ id, query: { player, step } }) {
         ${replay && html`<${Badge} tone=${replay.verified ? "good" : "bad"}>${replay.verified ? "Replay verified" : "Replay differs"}<//>`}
       `}
       about=${html`
-        <${PlayerLink} id=${story.player} name=${seat.external_id} /> · <${Time} at=${round.opened_at} /> UTC ·
+        <${PlayerLink} id=${story.player} name=${seat.external_id} /> · <${Time} at=${round.opened_at} zoned /> ·
         ${" "}<code>${id}</code><${Copy} text=${id} label="Copy the round's id" />
       `}
       actions=${html`
@@ -76,7 +76,7 @@ function Summary({ round, story, who }) {
   if (round.status === "open") {
     return html`<${Notice} title="Still open: ${who} has ${staked} at stake.">
       It has waited for ${round.table ? `seat ${story.steps.at(-1).turn?.seat}` : "the player"} since${" "}
-      <${Time} at=${round.played_at} /> UTC. Face-down cards are not in the log, so nobody can see them.
+      <${Time} at=${round.played_at} zoned />. Face-down cards are not in the log, so nobody can see them.
     <//>`;
   }
   const outcome = net ? `${net > 0 ? "won" : "lost"} ${amount}` : "broke even";

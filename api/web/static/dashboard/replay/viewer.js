@@ -1,6 +1,6 @@
 // The table at one step of a round, and the controls that move through it.
 import { Felt } from "../../felt/felt.js";
-import { clockTime } from "../../lib/format.js";
+import { clockTime } from "../../lib/time.js";
 import { Icon } from "../../lib/icons.js";
 import { Badge, Card, Money } from "../../lib/ui.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "../../lib/view.js";

@@ -1,5 +1,6 @@
 import { saveFile } from "../../../lib/api.js";
-import { count, dateTime } from "../../../lib/format.js";
+import { count } from "../../../lib/format.js";
+import { zonedTime } from "../../../lib/time.js";
 import { useLoad, usePages } from "../../../lib/loading.js";
 import {
   ActionButton,
@@ -57,7 +58,7 @@ export function Checkpoints() {
 function Verdict({ log: { alarm, verification: last } }) {
   const scope =
     last &&
-    `${count(last.entries)} entries and ${count(last.rounds)} rounds were checked at ${dateTime(last.at)} UTC.`;
+    `${count(last.entries)} entries and ${count(last.rounds)} rounds were checked at ${zonedTime(last.at)}.`;
   return html`
     ${alarm && html`<${Notice} tone="bad" title="The signer has stopped"><${Typed} text=${alarm} /><//>`}
     ${!last && html`<${Notice} title="The log has not been verified yet">That is done each time a gaming day closes.<//>`}
@@ -95,7 +96,7 @@ function EarlierKeys({ keys }) {
 }
 
 const VERIFICATION_COLUMNS = [
-  { title: "Time (UTC)", cell: ({ at }) => html`<${Time} at=${at} />` },
+  { title: "Time", time: true, cell: ({ at }) => html`<${Time} at=${at} />` },
   { title: "Checked", optional: true, cell: ({ subject }) => subject },
   {
     title: "Result",
@@ -107,7 +108,7 @@ const VERIFICATION_COLUMNS = [
 ];
 
 function Verifications() {
-  const runs = usePages(api, "/v1/significant-events", { kind: "verification", limit: 7 });
+  const runs = usePages(api, "/v1/significant-events", { kind: "verification", limit: 7 }, { rows: null });
   return html`
     <${Card} flush title="Daily verifications">
       <${PagedTable} label="Daily verifications" from=${runs} columns=${VERIFICATION_COLUMNS} empty=${html`<${Empty} title="None yet" />`} />

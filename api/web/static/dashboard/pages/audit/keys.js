@@ -58,12 +58,14 @@ export function Keys() {
       cell: ({ id }) => html`<code title=${id}>${shortId(id)}</code>`,
     },
     {
-      title: "Created (UTC)",
+      title: "Created",
+      time: true,
       optional: true,
       cell: (key) => html`<${Time} at=${key.created_at} />`,
     },
     {
-      title: "Revoked (UTC)",
+      title: "Revoked",
+      time: true,
       optional: true,
       cell: (key) => html`<${Time} at=${key.revoked_at} />`,
     },

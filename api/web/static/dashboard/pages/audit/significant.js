@@ -56,7 +56,7 @@ function Details({
 }
 
 const COLUMNS = [
-  { title: "Time (UTC)", optional: true, cell: (event) => html`<${Time} at=${event.at} />` },
+  { title: "Time", time: true, optional: true, cell: (event) => html`<${Time} at=${event.at} />` },
   { title: "Kind", optional: true, cell: ({ kind }) => html`<${Kind} kind=${kind} />` },
   { title: "What happened", cell: (event) => html`<${Details} event=${event} />` },
   {

@@ -28,7 +28,7 @@ function Entry({ entry, who, onClose }) {
   const balance = (label, amount) =>
     player && amount !== null && [label, money(amount, player.currency)];
   const facts = [
-    ["Time (UTC)", html`<${Time} at=${entry.at} />`],
+    ["Time", html`<${Time} at=${entry.at} zoned />`],
     ["Log position", count(entry.position)],
     code("Command", entry.command),
     ["By", who],
@@ -64,7 +64,7 @@ export function Trail({ query }) {
     return html`${words(role)}${key && html` <span class="muted"><${Typed} text=${key.name} /></span>`}`;
   }
   const columns = [
-    { title: "Time (UTC)", optional: true, cell: (entry) => html`<${Time} at=${entry.at} />` },
+    { title: "Time", time: true, optional: true, cell: (entry) => html`<${Time} at=${entry.at} />` },
     {
       title: "What",
       cell: (entry) =>

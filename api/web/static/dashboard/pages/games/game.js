@@ -89,7 +89,7 @@ function Versions({ versions, shown, query }) {
           ? html`<strong>${version}</strong>`
           : html`<a href=${withQuery(`/games/${id}`, { ...query, version })} aria-label="Version ${version}">${version}</a>`,
     },
-    { title: "Published (UTC)", cell: (game) => html`<${Time} at=${game.published_at} />` },
+    { title: "Published", time: true, cell: (game) => html`<${Time} at=${game.published_at} />` },
     { title: "Change", cell: change },
     {
       title: "Digest",

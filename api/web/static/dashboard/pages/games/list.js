@@ -15,7 +15,7 @@ async function loadPerformance(asked, signal) {
   if (!asked.currency || !may("get_figures")) return [];
   const { today } = await api.get("/v1/figures", { currency: asked.currency }, signal);
   const from = new Date(Date.parse(today) - (asked.days - 1) * 86_400_000).toJSON().slice(0, 10);
-  const { rows } = await api.get("/v1/reports/game-performance", { from, to: today }, signal);
+  const { rows } = await api.getSlow("/v1/reports/game-performance", { from, to: today }, signal);
   return rows.filter((row) => row.currency === asked.currency && row.verdict);
 }
 

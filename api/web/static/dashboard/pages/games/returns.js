@@ -1,4 +1,5 @@
-import { count, money, percent, shortDay } from "../../../lib/format.js";
+import { count, money, percent } from "../../../lib/format.js";
+import { shortDay } from "../../../lib/time.js";
 import { useLoad } from "../../../lib/loading.js";
 import { Card, Empty, Facts, Loaded } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
@@ -14,7 +15,7 @@ export function Returns({ game, query }) {
   const chosen = useChosen(query, PERIODS);
   const { asked, currency } = chosen;
   const load = (signal) =>
-    currency ? api.get(`/v1/games/${game.id}/returns`, asked, signal) : { series: [] };
+    currency ? api.getSlow(`/v1/games/${game.id}/returns`, asked, signal) : { series: [] };
   const returns = useLoad(load, [asked], { everyMs: EVERY_MS });
   function draw({ series }) {
     const points = series.filter(({ version }) => version === game.version);

@@ -1,5 +1,6 @@
 // Whether the log verifies and the books reconcile, and how many alerts are open.
-import { count, dateTime, sentence } from "../../../lib/format.js";
+import { count, sentence } from "../../../lib/format.js";
+import { zonedTime } from "../../../lib/time.js";
 import { Icon } from "../../../lib/icons.js";
 import { useLoad } from "../../../lib/loading.js";
 import { html } from "../../../lib/view.js";
@@ -17,7 +18,7 @@ const signing = ({ alarm, size }) =>
 function verifying({ verification: found }) {
   if (!found) return ["info", "Not verified yet", "It is checked when a day closes"];
   return found.passed
-    ? ["good", "The log verifies", `Checked ${dateTime(found.at).slice(0, -3)} UTC`]
+    ? ["good", "The log verifies", `Checked ${zonedTime(found.at)}`]
     : ["bad", "The log does not verify", sentence(found.first_failure)];
 }
 

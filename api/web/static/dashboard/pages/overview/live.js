@@ -1,6 +1,6 @@
 // The feed says that rounds have changed, and the newest are then fetched: once a second at most,
 // so that a thousand rounds a second draw no more than one.
-import { clockTime } from "../../../lib/format.js";
+import { clockTime } from "../../../lib/time.js";
 import { Icon } from "../../../lib/icons.js";
 import { useLoad } from "../../../lib/loading.js";
 import { Badge, Card, Empty, Loaded, Table } from "../../../lib/ui.js";
@@ -16,7 +16,7 @@ const TONES = { Live: "good", Reconnecting: "warn" };
 
 const column = (title) => roundColumns().find((each) => each.title === title);
 const opened = {
-  title: "UTC",
+  title: "Time",
   optional: true,
   cell: (row) => html`<time datetime=${row.opened_at}>${clockTime(row.opened_at)}</time>`,
 };

@@ -1,5 +1,5 @@
 // What the periods of a /v1/figures answer are called.
-import { shortDay } from "../../../lib/format.js";
+import { shortDay } from "../../../lib/time.js";
 
 /** The chosen period's name, then each earlier one's. */
 export function namesOf({ from, to, today }) {

@@ -28,7 +28,8 @@ const COLUMNS = [
     cell: (player) => html`<div class="row"><${Marks} player=${player} /></div>`,
   },
   {
-    title: "Opened (UTC)",
+    title: "Opened",
+    time: true,
     optional: true,
     cell: (player) => html`<${Time} at=${player.opened_at} />`,
   },

@@ -58,7 +58,8 @@ export function Payments({ player, query: { status = "" }, changes, onDone }) {
       );
   const columns = [
     {
-      title: "Requested (UTC)",
+      title: "Requested",
+      time: true,
       optional: true,
       cell: (p) => html`<${Time} at=${p.requested_at} />`,
     },

@@ -1,4 +1,5 @@
-import { dateTime, learnCurrency, money } from "../../../lib/format.js";
+import { learnCurrency, money } from "../../../lib/format.js";
+import { zonedTime } from "../../../lib/time.js";
 import { useLoad, usePages } from "../../../lib/loading.js";
 import { Card, Copy, Empty, Loaded, Notice, PagedTable, Stat } from "../../../lib/ui.js";
 import { html, useEffect, useState } from "../../../lib/view.js";
@@ -82,7 +83,7 @@ export function Player({ id, tab = "", query }) {
 const Identity = ({ player }) => html`
   <div class="row">
     <span><code>${player.id}</code><${Copy} text=${player.id} label="Copy the id" /></span>
-    <span>${player.currency} · opened ${dateTime(player.opened_at)} UTC</span>
+    <span>${player.currency} · opened ${zonedTime(player.opened_at)}</span>
   </div>
 `;
 

@@ -1,4 +1,5 @@
-import { dateTime, money, words } from "../../../lib/format.js";
+import { money, words } from "../../../lib/format.js";
+import { zonedTime } from "../../../lib/time.js";
 import { useLoad } from "../../../lib/loading.js";
 import { Card, Empty, Facts, Loaded, Time } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";
@@ -7,7 +8,7 @@ import { useAfresh } from "./changes.js";
 import { EndExclusion, Exclude, SetLimit, SwitchPlay } from "./protection_commands.js";
 
 export const exclusionTerm = ({ until }) =>
-  until ? `until ${dateTime(until)} UTC` : "indefinitely";
+  until ? `until ${zonedTime(until)}` : "indefinitely";
 
 export function Protection({ player, exclusion, stop, changes, onDone }) {
   const path = `/v1/players/${player.id}/limits`;
@@ -62,7 +63,7 @@ function Limit({ limit }) {
       ${limit.waiting.map(
         ({ requested_by, amount, effective_at }) => html`
           <small>
-            <strong>Waiting:</strong> the ${requested_by}'s limit ${amount === null ? "ends" : `becomes ${shown(amount)}`} at ${dateTime(effective_at)} UTC
+            <strong>Waiting:</strong> the ${requested_by}'s limit ${amount === null ? "ends" : `becomes ${shown(amount)}`} at ${zonedTime(effective_at)}
           </small>
         `,
       )}
@@ -73,9 +74,9 @@ function Limit({ limit }) {
 function Exclusion({ exclusion: { requested_by, since, until, may_end_at } }) {
   const facts = [
     ["Asked for by", `The ${requested_by}`],
-    ["Since (UTC)", html`<${Time} at=${since} />`],
-    until && ["Until (UTC)", html`<${Time} at=${until} />`],
-    may_end_at && ["May be ended from (UTC)", html`<${Time} at=${may_end_at} />`],
+    ["Since", html`<${Time} at=${since} zoned />`],
+    until && ["Until", html`<${Time} at=${until} zoned />`],
+    may_end_at && ["May be ended from", html`<${Time} at=${may_end_at} zoned />`],
   ];
   return html`<${Facts} facts=${facts} />`;
 }

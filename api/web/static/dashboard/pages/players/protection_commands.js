@@ -1,6 +1,7 @@
 // `onDone` is given a sentence that says what was done.
 import { Command } from "../../../lib/dialog.js";
-import { dateTime, money, words } from "../../../lib/format.js";
+import { money, words } from "../../../lib/format.js";
+import { zonedTime } from "../../../lib/time.js";
 import { Notice } from "../../../lib/ui.js";
 import { html, useState } from "../../../lib/view.js";
 import { api } from "../../session.js";
@@ -35,7 +36,7 @@ export function SetLimit({ player: { id, currency }, onDone }) {
       .put(`/v1/players/${id}/limits`, body, key)
       .catch(inMajorUnits(currency));
     const waiting = limit.waiting.find((each) => each.requested_by === body.requested_by);
-    if (waiting) return `That is looser, so it waits until ${dateTime(waiting.effective_at)} UTC.`;
+    if (waiting) return `That is looser, so it waits until ${zonedTime(waiting.effective_at)}.`;
     const inForce = limit.amount === null ? "not set" : money(limit.amount, currency);
     return `The ${limit.kind} limit for a ${limit.period} is ${inForce}.`;
   }
@@ -93,7 +94,7 @@ export function EndExclusion({ player, exclusion, onDone }) {
   }
   return html`
     <${Command} label="End the exclusion" submit=${submit} onDone=${onDone}>
-      <p>It may be ended from ${dateTime(exclusion.may_end_at)} UTC.</p>
+      <p>It may be ended from ${zonedTime(exclusion.may_end_at)}.</p>
       <${Grounds} />
     <//>
   `;

@@ -1,4 +1,5 @@
-import { clockTime, money, sentence, words } from "../../../lib/format.js";
+import { money, sentence, words } from "../../../lib/format.js";
+import { clockTime } from "../../../lib/time.js";
 import { usePages } from "../../../lib/loading.js";
 import { ActionButton, Card, Choice, Empty, Loaded, Money } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";

@@ -46,7 +46,7 @@ const ABOUT_AMOUNTS = ["insufficient-funds", "limit-exceeded", "no-such-debt"];
 export const inMajorUnits = (currency) => (problem) => {
   const isOfTheField = problem.errors?.length === 1 && problem.errors[0].field === "amount";
   if (!isOfTheField && !ABOUT_AMOUNTS.includes(problem.code)) throw problem;
-  throw new Error(problem.message.replace(/\d+/g, (minor) => money(Number(minor), currency)));
+  throw new Error(problem.detail.replace(/\d+/g, (minor) => money(Number(minor), currency)));
 };
 
 export const Reason = ({ required = true }) => html`

@@ -25,7 +25,7 @@ const COLUMNS = [
     cell: ({ day }) =>
       html`<a class="unbroken" href=${withQuery("/reports/revenue", { from: day, to: day })}>${day}</a>`,
   },
-  { title: "Closed (UTC)", optional: true, cell: (day) => html`<${Time} at=${day.closed_at} />` },
+  { title: "Closed", time: true, optional: true, cell: (day) => html`<${Time} at=${day.closed_at} />` },
   {
     title: "Rounds",
     number: true,

@@ -1,3 +1,4 @@
+import { addDays, calendar } from "../../../lib/time.js";
 import { Choice } from "../../../lib/ui.js";
 import { html, useLayoutEffect, useRef } from "../../../lib/view.js";
 import { go } from "../../router.js";
@@ -5,15 +6,14 @@ import { DayRange, filled, Input, only } from "../records/forms.js";
 
 /** Where it can, a preset leaves the days to the server, which knows when a gaming day begins. */
 function presets() {
-  const now = new Date();
-  const [year, month] = [now.getUTCFullYear(), now.getUTCMonth()];
-  const day = (...parts) => new Date(Date.UTC(year, ...parts)).toISOString().slice(0, 10);
+  const firstOfMonth = (day) => `${day.slice(0, 8)}01`;
+  const endOfLastMonth = addDays(firstOfMonth(calendar.today), -1);
   return {
     Today: { to: "today" },
     Yesterday: { to: "yesterday" },
-    "Last 7 days": { from: day(month, now.getUTCDate() - 6), to: day(month, now.getUTCDate()) },
+    "Last 7 days": { from: addDays(calendar.today, -6), to: "today" },
     "This month": { period: "mtd" },
-    "Last month": { from: day(month - 1, 1), to: day(month, 0) },
+    "Last month": { from: firstOfMonth(endOfLastMonth), to: endOfLastMonth },
     "This year": { period: "ytd" },
     "All time": { period: "ltd" },
   };

@@ -1,4 +1,5 @@
-import { count, dateTime, percent, shortId } from "../../../lib/format.js";
+import { count, percent, shortId } from "../../../lib/format.js";
+import { zonedTime } from "../../../lib/time.js";
 import { useAction, useLoad } from "../../../lib/loading.js";
 import { Icon } from "../../../lib/icons.js";
 import { Badge, Card, Empty, Loaded, Money, Notice, Table, Time } from "../../../lib/ui.js";
@@ -23,7 +24,7 @@ export function ReportViewer({ name, query, preset, player, playerUse = "never" 
   const lacksPlayer = playerUse === "required" && !terms.player;
   const path = `/v1/reports/${name}`;
   const report = useLoad(
-    (signal) => (lacksPlayer ? null : api.get(path, { ...terms, limit: MOST_ROWS }, signal)),
+    (signal) => (lacksPlayer ? null : api.getSlow(path, { ...terms, limit: MOST_ROWS }, signal)),
     [name, terms],
   );
   const draw = (found) =>
@@ -57,7 +58,8 @@ function Sheet({ report, path, terms }) {
     `,
   );
   const columns = report.columns.map((column) => ({
-    title: column.kind === "time" ? `${column.title} (UTC)` : column.title,
+    title: column.title,
+    time: column.kind === "time",
     number: ["money", "count", "percent"].includes(column.kind),
     cell: (row) => cell(column, row),
   }));
@@ -66,7 +68,7 @@ function Sheet({ report, path, terms }) {
       <div class="inset stack">
         ${download.error && html`<${Notice} tone="bad" title="It was not downloaded">${download.error.message}<//>`}
         <p class="muted">
-          <${Typed} text=${report.operator} /> · gaming days in ${report.zone} · made ${dateTime(report.made_at)} UTC at log position ${count(report.log_position)}
+          <${Typed} text=${report.operator} /> · gaming days in ${report.zone} · made ${zonedTime(report.made_at)} at log position ${count(report.log_position)}
         </p>
         ${report.provisional && html`<p><${Badge} tone="warn">Provisional<//> A day of this period is not closed yet, so figures may change.</p>`}
         ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li><${Typed} text=${note} /></li>`)}</ul>`}

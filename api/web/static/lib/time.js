@@ -1,0 +1,59 @@
+// Every screen shows times in the casino's zone, and means gaming days when it names a day.
+
+/** From /v1/me. `today` is the gaming day, which begins at `cutoffHour` in `zone`. */
+export const calendar = { zone: "UTC", cutoffHour: 0, today: null };
+
+let formats;
+
+export function learnCalendar({ zone, cutoff_hour: cutoffHour, today }) {
+  // A browser that does not know the zone shows UTC, and says so.
+  try {
+    formats = formatsIn(zone);
+  } catch {
+    formats = formatsIn((zone = "UTC"));
+  }
+  Object.assign(calendar, { zone, cutoffHour, today });
+}
+
+const formatsIn = (timeZone) => ({
+  // Swedish writes a time as "2026-01-31 18:00:00", which no reader can mistake.
+  moment: new Intl.DateTimeFormat("sv-SE", { dateStyle: "short", timeStyle: "medium", timeZone }),
+  zone: new Intl.DateTimeFormat("en-GB", { timeZoneName: "short", timeZone }),
+});
+formats = formatsIn("UTC");
+
+/** "2026-01-31 18:00:00" on the casino's wall clock. */
+export const dateTime = (time) => (time ? formats.moment.format(new Date(time)) : "—");
+export const clockTime = (time) => dateTime(time).slice(11);
+
+/** "CET" or "GMT+9": the zone as it stood at that time, which tells summer from winter. */
+export const zoneAt = (time) => formats.zone.formatToParts(new Date(time)).at(-1).value;
+
+/** For a sentence, where no heading gives the zone: "2026-01-31 18:00 CET". */
+export const zonedTime = (time) => `${dateTime(time).slice(0, -3)} ${zoneAt(time)}`;
+
+/** A column's or a field's title, with the zone: "Opened (Asia/Tokyo)". */
+export const inZone = (title) => `${title} (${calendar.zone})`;
+
+/** The gaming day of a time, by today's cut-off. */
+export function gamingDay(time) {
+  const [day, hour] = [dateTime(time).slice(0, 10), Number(clockTime(time).slice(0, 2))];
+  return hour < calendar.cutoffHour ? addDays(day, -1) : day;
+}
+
+export const addDays = (day, days) =>
+  new Date(Date.parse(day) + days * 86_400_000).toISOString().slice(0, 10);
+
+/** "2026-01-31" is "31 Jan". */
+export const shortDay = (day) => shortDays.format(new Date(day));
+const shortDays = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  timeZone: "UTC",
+});
+
+const RFC_3339 = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)/g;
+
+/** The server's sentences give times as programs write them. */
+export const withReadableTimes = (text) =>
+  text.replace(RFC_3339, (time) => (Number.isNaN(Date.parse(time)) ? time : zonedTime(time)));

@@ -57,10 +57,12 @@ class Body(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class Paging(BaseModel):
+class StrictQuery(BaseModel):
     # A mistyped filter must not quietly return everything.
     model_config = ConfigDict(extra="forbid")
 
+
+class Paging(StrictQuery):
     cursor: str | None = Field(None, pattern="^[0-9]{1,18}$", description="The last page's `next`.")
     limit: int = Field(100, ge=1, le=1000)
 

@@ -6,7 +6,7 @@ import msgspec
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from api.views.common import Money, Time, rfc3339_or_none
+from api.views.common import Money, Time, rfc3339_or_none, view_of
 from domain.house.days import DayTotals
 from domain.times import rfc3339
 from projections.reports.catalogue import PlayerUse
@@ -67,10 +67,7 @@ ReportView = TypedDict(
 
 
 def day_view(row: dict[str, Any]) -> DayView:
-    totals: list[Any] = [
-        msgspec.structs.asdict(each)
-        for each in msgspec.json.decode(row["totals"], type=list[DayTotals])
-    ]
+    totals = msgspec.json.decode(row["totals"], type=list[DayTotals])
     return {
         "day": row["day"].isoformat(),
         "zone": row["zone"],
@@ -78,5 +75,5 @@ def day_view(row: dict[str, Any]) -> DayView:
         "ends_at": rfc3339(row["ends_at_ms"]),
         "cut_position": row["position"],
         "closed_at": rfc3339_or_none(row["closed_at_ms"]),
-        "totals": totals,
+        "totals": [view_of(TotalsView, msgspec.structs.asdict(each)) for each in totals],
     }

@@ -9,10 +9,10 @@ from domain.accounts.session import Session
 from domain.events import Change, Event
 from domain.house import clock
 from domain.house.clock import ServerClocks
-from domain.house.house import HOUSE
 from domain.tables.redating import redate_table
 from domain.tables.table import Table
 from domain.text import Grounds
+from infra.commands.house import change_house
 from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Command, Pit
 from infra.runner.work import Outcome, Work
@@ -31,11 +31,9 @@ async def _accept(
     pit: Pit, call: Call, grounds: Grounds, decision: Callable[[ServerClocks, Grounds], list[Event]]
 ) -> Outcome:
     grounds.check()
-
-    async def decide(work: Work) -> None:
-        work.record(Change(HOUSE, decision((await work.house()).clocks, grounds)))
-
-    return await pit.execute(call, Command("clock.accept", HOUSE, grounds), decide)
+    return await change_house(
+        pit, call, "clock.accept", lambda house: decision(house.clocks, grounds), grounds
+    )
 
 
 async def redate(pit: Pit, stream_id: str, first_wrong: int) -> None:

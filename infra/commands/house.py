@@ -1,10 +1,11 @@
 """Opening the house, publishing its rules and policy, switches, and staff keys."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from domain.accounts.account import Account
-from domain.events import Change
+from domain.events import Change, Event
 from domain.games.rule_set import RuleSet
 from domain.house import house
 from domain.house.calendar import ONE_DAY
@@ -24,8 +25,17 @@ from domain.refusals import BadInput
 from infra.keys.signing_keys import SigningKeys
 from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Command, Pit
-from infra.runner.work import Work
+from infra.runner.work import Outcome, Work
 from infra.system.ids import STAFF_KEY_PREFIX, hash_of, new_id, new_secret
+
+
+async def change_house(
+    pit: Pit, call: Call, name: str, decision: Callable[[House], list[Event]], terms: object = None
+) -> Outcome:
+    async def decide(work: Work) -> None:
+        work.record(Change(HOUSE, decision(await work.house())))
+
+    return await pit.execute(call, Command(name, HOUSE, terms), decide)
 
 
 async def open_house(pit: Pit, signing_keys: SigningKeys) -> House:
@@ -44,10 +54,8 @@ async def open_house(pit: Pit, signing_keys: SigningKeys) -> House:
 
 
 async def publish_rules(pit: Pit, rule_sets: Mapping[str, RuleSet]) -> None:
-    async def decide(work: Work) -> None:
-        work.record(Change(HOUSE, house.publish_rules(await work.house(), rule_sets)))
-
-    await pit.execute(Call(THE_HOUSE), Command("rules.publish", HOUSE), decide)
+    publish = partial(house.publish_rules, rule_sets=rule_sets)
+    await change_house(pit, Call(THE_HOUSE), "rules.publish", publish)
 
 
 async def publish_policy(pit: Pit, policy: Policy) -> None:
@@ -85,18 +93,11 @@ async def record_run(pit: Pit, run_id: str, event: ServerStarted | ServerStopped
 async def create_key(pit: Pit, call: Call, role: StaffRole, name: str) -> tuple[StaffKey, str]:
     """Creates a staff key. Its secret is returned only here; the log keeps a hash."""
     key_id, secret = new_id(pit.clock()), new_secret(STAFF_KEY_PREFIX)
-
-    async def decide(work: Work) -> None:
-        await work.house()
-        work.record(Change(HOUSE, house.create_key(key_id, hash_of(secret), role, name)))
-
-    outcome = await pit.execute(call, Command("key.create", HOUSE), decide)
+    create = partial(house.create_key, key_id, hash_of(secret), role, name)
+    outcome = await change_house(pit, call, "key.create", lambda _: create())
     return outcome.state_of(House).keys[key_id], secret
 
 
 async def revoke_key(pit: Pit, call: Call, key_id: str) -> StaffKey:
-    async def decide(work: Work) -> None:
-        work.record(Change(HOUSE, house.revoke_key(await work.house(), key_id)))
-
-    outcome = await pit.execute(call, Command("key.revoke", HOUSE), decide)
+    outcome = await change_house(pit, call, "key.revoke", partial(house.revoke_key, key_id=key_id))
     return outcome.state_of(House).keys[key_id]

@@ -3,19 +3,16 @@
 import asyncio
 import time
 
-import structlog
-
 from domain.tables.table import Table
 from infra.commands.tables import keep_time
 from infra.runner.pit import Pit
 from infra.stores.casino import Casino
+from projections.processes.timeouts import run_time_outs
 
 FALL_BACK_AFTER_SECONDS = 1.5
 # A table with a running clock has a recent event, so older events need not be searched.
 EVENTS_LOOKED_BACK = 100_000
 EVENTS_IN_A_PAGE = 5_000
-
-log = structlog.get_logger()
 
 
 class FallbackClocks:
@@ -39,16 +36,12 @@ class FallbackClocks:
         await asyncio.to_thread(self._refresh_deadlines, self._pit.casino)
         now_ms = self._pit.clock()
         due = [table for table, due_at_ms in self._due_at_ms.items() if due_at_ms <= now_ms]
-        ticks = (keep_time(self._pit, table) for table in due)
-        failures = await asyncio.gather(*ticks, return_exceptions=True)
-        for table, failure in zip(due, failures, strict=True):
-            if failure is not None:
-                log.error("time-out failed", stream=table, cause=str(failure))
+        await run_time_outs(*((table, keep_time(self._pit, table)) for table in due))
 
     def _refresh_deadlines(self, casino: Casino) -> None:
         head, changed = casino.head(), set()
         after = max(self._read_to, head - EVENTS_LOOKED_BACK)
-        while after < head and (rows := casino.store.read_rows(after, EVENTS_IN_A_PAGE)):
+        for rows in casino.pages(after, head, EVENTS_IN_A_PAGE):
             changed |= {stream for _, stream, _, topic, _ in rows if topic.startswith("table.")}
             after = rows[-1][0]
         if after > self._read_to + EVENTS_LOOKED_BACK:

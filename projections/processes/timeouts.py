@@ -1,6 +1,7 @@
 """Runs the tables' clocks, and ends the rounds and sessions that their players have left."""
 
 import asyncio
+from collections.abc import Awaitable
 
 import structlog
 from sqlalchemy import literal_column, select
@@ -35,12 +36,15 @@ async def time_out(pit: Pit, queries: Queries) -> None:
     due = await queries.fetch(
         select(shared_tables.c.id).where(shared_tables.c.due_at_ms <= now_ms).limit(MOST_AT_ONCE)
     )
-    failures = await asyncio.gather(
-        *(keep_time(pit, row["id"]) for row in due),
-        *(finish_abandoned(pit, row["player"], row["id"]) for row in abandoned),
-        *(end_idle_session(pit, row["player"], row["id"]) for row in idle),
-        return_exceptions=True,
+    await run_time_outs(
+        *((row["id"], keep_time(pit, row["id"])) for row in due),
+        *((row["id"], finish_abandoned(pit, row["player"], row["id"])) for row in abandoned),
+        *((row["id"], end_idle_session(pit, row["player"], row["id"])) for row in idle),
     )
-    for row, failure in zip(due + abandoned + idle, failures, strict=True):
+
+
+async def run_time_outs(*by_stream: tuple[str, Awaitable[None]]) -> None:
+    failures = await asyncio.gather(*(each for _, each in by_stream), return_exceptions=True)
+    for (stream, _), failure in zip(by_stream, failures, strict=True):
         if failure is not None:
-            log.error("time-out failed", stream=row["id"], cause=str(failure))
+            log.error("time-out failed", stream=stream, cause=str(failure))

@@ -1,7 +1,6 @@
 """Checks that each staff sign-in belongs to one key, and is not used after it has ended."""
 
 from domain.command import CommandRecorded
-from domain.events import Recorded
 from domain.house import sign_in
 from domain.house.sign_in import SignedIn, SignIn, SignInsFailed
 from projections.verifier.context import CheckContext
@@ -34,7 +33,6 @@ class SignIns:
             actor = context.command.actor if context.command else event.key_id
             if event.key_id != actor or event.key_id not in context.house.keys:
                 context.fail(entry, "the sign-in is not for the staff key that asked for it")
-        recorded = Recorded(entry.stream, entry.version, entry.at_ms, event)
-        state = sign_in.evolve(self._known.get(entry.stream), recorded)
+        state = sign_in.evolve(self._known.get(entry.stream), entry.recorded())
         if isinstance(state, SignIn):
             self._known.put(entry.stream, state)

@@ -2,12 +2,12 @@ from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from api.formats import FORMATS
 from api.http.ask import Ask, answer
 from api.http.downloads import Downloads
-from api.http.inputs import Label, Paging, Reference
+from api.http.inputs import Label, Paging, Reference, StrictQuery
 from api.http.routing import OVERSEERS, STAFF_OR_PLAYER, Routes
 from api.periods import read_day
 from api.report_files import ReportWriter
@@ -23,9 +23,7 @@ route = Routes("Books")
 _IS_CLOSED = schema.days.c.totals.is_not(None)
 
 
-class ReportQuery(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class ReportQuery(StrictQuery):
     since: Label | None = Field(None, alias="from", description="The first gaming day.")
     until: Label | None = Field(None, alias="to", description="The last gaming day.")
     period: Label | None = Field(None, description="`mtd`, `ytd` or `ltd`, in place of `from`.")

@@ -3,11 +3,11 @@ from contextlib import ExitStack
 from typing import Annotated
 
 from fastapi import Header, Query, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from api.http.ask import Ask, EventStream
 from api.http.feed_reader import FeedCursor, FeedFilter, FeedReader
-from api.http.inputs import Id
+from api.http.inputs import Id, StrictQuery
 from api.http.routing import OVERSEERS, STAFF, Routes
 from api.views.feed import FeedEvent
 from domain.aggregates import EVENTS
@@ -21,9 +21,7 @@ _MARK = "^[0-9]{1,18}(-[0-9]{1,6})?$"
 _OPEN_TO_SUPPORT = ("account.", "payment.", "round.", "table.")
 
 
-class FeedQuery(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class FeedQuery(StrictQuery):
     after: str | None = Field(None, pattern=_MARK, description="An event's id, or 0 for all.")
     topics: str | None = Field(
         None, min_length=1, max_length=1000, description="Prefixes, joined by commas: `round.,log.`"

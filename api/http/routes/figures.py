@@ -3,12 +3,12 @@ from datetime import date
 from typing import Annotated
 
 from fastapi import Query, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from sqlalchemy import select
 
 from api.http.ask import Ask, answer
 from api.http.figures_reader import read_figures
-from api.http.inputs import Label, Paging
+from api.http.inputs import Label, Paging, StrictQuery
 from api.http.routing import OVERSEERS, STAFF, Routes
 from api.periods import read_day
 from api.views import figures as views
@@ -29,9 +29,7 @@ MOST_DAYS_BY_HOUR = 7
 MOST_DAYS_OF_RETURNS = 366
 
 
-class DaysQuery(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class DaysQuery(StrictQuery):
     currency: Label
     since: Label | None = Field(None, alias="from", description="The first gaming day.")
     until: Label = Field("today", alias="to", description="The last gaming day.")

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import Query, Response
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from api.http.ask import Ask, answer
-from api.http.inputs import Id, Paging
+from api.http.inputs import Id, Paging, StrictQuery
 from api.http.proof_queue import ProofQueue
 from api.http.routes.corrections import GroundsBody
 from api.http.routing import ADMIN, PUBLIC, STAFF, STAFF_OR_PLAYER, Routes
@@ -38,9 +38,7 @@ route = Routes("Proof")
 AUDITORS: tuple[Role, ...] = (*ADMIN, "auditor")
 
 
-class _Sized(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Sized(StrictQuery):
     size: int | None = Field(None, ge=1, le=LARGEST_SIZE, description="Else the latest size.")
 
 

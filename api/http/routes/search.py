@@ -1,12 +1,11 @@
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
-from pydantic import BaseModel, ConfigDict
 from sqlalchemy import select
 from typing_extensions import TypedDict
 
 from api.http.ask import Ask, answer
-from api.http.inputs import Reference
+from api.http.inputs import Reference, StrictQuery
 from api.http.routing import STAFF, Routes
 from api.views.common import Listing
 from domain.accounts.account import Account
@@ -21,9 +20,7 @@ route = Routes("Players")
 MOST_PAYMENTS = 10
 
 
-class SearchQuery(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class SearchQuery(StrictQuery):
     text: Reference
 
 

@@ -17,8 +17,6 @@ from projections.reports.exported import NotAsSigned, load_export
 from projections.verifier.sections import Progress
 from projections.verifier.signed_tree import SignedTreeCheck
 
-_PAGE = 4096
-
 
 class Staged(NamedTuple):
     """The temporary store. Its folder holds no keys, so no server can run on it."""
@@ -30,10 +28,7 @@ class Staged(NamedTuple):
     settings: bytes | None
 
     def pages(self) -> Iterator[Sequence[StoredRow]]:
-        after = 0
-        while rows := self.casino.store.read_rows(after, _PAGE):
-            yield rows
-            after = rows[-1][0]
+        return self.casino.pages(0, self.casino.head())
 
     def check_settings(self) -> None:
         """Raises SetupError if this release rejects the backup's settings."""

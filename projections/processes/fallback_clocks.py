@@ -12,7 +12,6 @@ from projections.processes.timeouts import run_time_outs
 FALL_BACK_AFTER_SECONDS = 1.5
 # A table with a running clock has a recent event, so older events need not be searched.
 EVENTS_LOOKED_BACK = 100_000
-EVENTS_IN_A_PAGE = 5_000
 
 
 class FallbackClocks:
@@ -41,7 +40,7 @@ class FallbackClocks:
     def _refresh_deadlines(self, casino: Casino) -> None:
         head, changed = casino.head(), set()
         after = max(self._read_to, head - EVENTS_LOOKED_BACK)
-        for rows in casino.pages(after, head, EVENTS_IN_A_PAGE):
+        for rows in casino.pages(after, head):
             changed |= {stream for _, stream, _, topic, _ in rows if topic.startswith("table.")}
             after = rows[-1][0]
         if after > self._read_to + EVENTS_LOOKED_BACK:

@@ -3,13 +3,14 @@ import { shortId, words } from "../lib/format.js";
 import { Icon } from "../lib/icons.js";
 import { useAction } from "../lib/loading.js";
 import { html, useEffect, useRef, useState } from "../lib/view.js";
+import { roundPath } from "./parts.js";
 import { go } from "./router.js";
 import { api } from "./session.js";
 
-const pathOf = ({ kind, id, player }) =>
-  ({ round: `/rounds/${id}`, player: `/players/${id}`, payment: `/players/${player}/payments` })[
-    kind
-  ];
+function pathOf({ kind, id, player }) {
+  if (kind === "round") return roundPath(id, player);
+  return kind === "payment" ? `/players/${player}/payments` : `/players/${player}`;
+}
 
 export function Finder() {
   const box = useRef();

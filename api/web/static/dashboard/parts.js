@@ -34,8 +34,14 @@ export const Tabs = ({ label, tabs }) => html`
   </nav>
 `;
 
-export const RoundLink = ({ id }) =>
-  html`<a href="/rounds/${id}" title=${id}><code>${shortId(id)}</code></a>`;
+/** A table's round has a result for each seat, so a link always says whose is meant. */
+export function roundPath(id, player) {
+  if (!player) throw new Error(`a link to round ${id} lacks its player`);
+  return `/rounds/${id}?player=${player}`;
+}
+
+export const RoundLink = ({ id, player, children }) =>
+  html`<a href=${roundPath(id, player)} title=${id}>${children ?? html`<code>${shortId(id)}</code>`}</a>`;
 
 export const PlayerLink = ({ id, name }) =>
   html`<a href="/players/${id}" title=${id}>${name ? html`<span class="typed">${name}</span>` : html`<code>${shortId(id)}</code>`}</a>`;
@@ -52,8 +58,7 @@ const amount = (round, value, signed) =>
 export const roundColumns = ({ withPlayer = true } = {}) => [
   {
     title: "Round",
-    cell: (round) =>
-      html`<a href="/rounds/${round.id}?player=${round.player}" title=${round.id}><code>${shortId(round.id)}</code></a>`,
+    cell: (round) => html`<${RoundLink} id=${round.id} player=${round.player} />`,
   },
   {
     title: "Opened",

@@ -49,7 +49,7 @@ function Details({
     ${change && html`<div class=${reason ? "muted" : ""}><${Typed} text=${change} /></div>`}
     <small class="beneath">
       ${player && html`Player <${PlayerLink} id=${player} name=${external_id} /> · `}
-      ${isAboutRound ? html`round <${RoundLink} id=${subject} /> · ` : subject && html`<${Typed} text=${subject} /> · `}
+      ${isAboutRound ? html`round <${RoundLink} id=${subject} player=${player} /> · ` : subject && html`<${Typed} text=${subject} /> · `}
       by <${Typed} text=${who} />
     </small>
   `;

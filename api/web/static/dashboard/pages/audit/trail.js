@@ -12,10 +12,10 @@ import { allKeys, byPlayerName } from "../records/lookups.js";
 const ID = "[0-9a-f]{32}";
 const FILTERS = ["command", "staff_key", "player", "subject", "request_id", "from", "to"];
 
-const Subject = ({ entry: { command, subject } }) =>
+const Subject = ({ entry: { command, subject, player } }) =>
   subject &&
-  (command.startsWith("round.")
-    ? html`<${RoundLink} id=${subject} />`
+  (command.startsWith("round.") && player
+    ? html`<${RoundLink} id=${subject} player=${player} />`
     : html`<a href="/audit?subject=${subject}" title="All commands about this"><code>${shortId(subject)}</code></a>`);
 
 function Entry({ entry, who, onClose }) {

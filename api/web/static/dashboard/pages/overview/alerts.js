@@ -59,7 +59,7 @@ const Alert = ({
         ${amount !== null && currency && html`<${Money} amount=${amount} currency=${currency} />`}
         ${game && html`<a href=${withQuery(`/games/${game}`, { currency })}>${gameTitle(game)}</a>`}
         ${kind === "play-stopped" && !game && !player && html`<a href="/games">Games</a>`}
-        ${round && html`<span>Round <${RoundLink} id=${round} /></span>`}
+        ${round && html`<span>Round <${RoundLink} id=${round} player=${player} /></span>`}
         ${player && html`<span>Player <${PlayerLink} id=${player} name=${external_id} /></span>`}
         ${since && html`<${Time} at=${since} />`}
       </small>

@@ -100,7 +100,7 @@ function Standing({ player }) {
         ${player.reserved ? `${shown("reserved")} of it is reserved for a raise` : "None of it is reserved"}
       <//>
       <${Stat} label="In play" value=${shown("in_play")}>
-        ${player.open_round ? html`In round <${RoundLink} id=${player.open_round} />` : "No open round"}
+        ${player.open_round ? html`In round <${RoundLink} id=${player.open_round} player=${player.id} />` : "No open round"}
       <//>
       <${Stat} label="Pending deposits" value=${shown("pending_deposits")}>Not yet in the balance<//>
       <${Stat} label="Pending withdrawals" value=${shown("pending_withdrawals")}>Already out of it<//>

@@ -11,7 +11,8 @@ export async function allKeys(signal) {
   return keys.reverse();
 }
 
-async function playerId(name, signal) {
+/** Pitledger's id, from that id or the operator's reference. */
+export async function playerId(name, signal) {
   const { items } = await api.get("/v1/players", { external_id: name }, signal);
   if (!items.length && !/^[0-9a-f]{32}$/.test(name)) {
     throw Object.assign(new Error("no player has that reference or id"), { status: 404 });

@@ -7,6 +7,7 @@ import { html, stylesheet } from "../../../lib/view.js";
 import { PlayerLink, RoundLink } from "../../parts.js";
 import { api, gameTitle } from "../../session.js";
 import { Typed } from "../records/forms.js";
+import { playerId } from "../records/lookups.js";
 import { PeriodForm, periodOf } from "./period.js";
 
 await stylesheet(new URL("reports.css", import.meta.url));
@@ -23,10 +24,13 @@ export function ReportViewer({ name, query, preset, player, playerUse = "never" 
   const terms = { ...period, player: playerUse === "never" ? player : query.player };
   const lacksPlayer = playerUse === "required" && !terms.player;
   const path = `/v1/reports/${name}`;
-  const report = useLoad(
-    (signal) => (lacksPlayer ? null : api.getSlow(path, { ...terms, limit: MOST_ROWS }, signal)),
-    [name, terms],
-  );
+  async function load(signal) {
+    if (lacksPlayer) return null;
+    const whose = player ?? (terms.player && (await playerId(terms.player, signal)));
+    const found = await api.getSlow(path, { ...period, player: whose, limit: MOST_ROWS }, signal);
+    return { ...found, player: whose };
+  }
+  const report = useLoad(load, [name, terms]);
   const draw = (found) =>
     found
       ? html`<${Sheet} report=${found} path=${path} terms=${terms} />`
@@ -61,7 +65,7 @@ function Sheet({ report, path, terms }) {
     title: column.title,
     time: column.kind === "time",
     number: ["money", "count", "percent"].includes(column.kind),
-    cell: (row) => cell(column, row),
+    cell: (row) => cell(column, { player: report.player, ...row }),
   }));
   return html`
     <${Card} flush class="report" title=${from === to ? from : `${from} to ${to}`} actions=${downloads}>
@@ -90,7 +94,7 @@ function cell({ name, kind }, row) {
   if (name === "game") return html`<span title=${value}>${gameTitle(value)}</span>`;
   if (name === "player") return html`<${PlayerLink} id=${value} />`;
   if (name === "round" || (name === "subject" && ABOUT_A_ROUND.test(row.kind))) {
-    return html`<${RoundLink} id=${value} />`;
+    return html`<${RoundLink} id=${value} player=${row.player} />`;
   }
   if (name === "subject" && /^[0-9a-f]{32}$/.test(value)) {
     return html`<code title=${value}>${shortId(value)}</code>`;

@@ -1,6 +1,7 @@
 import { words } from "../lib/format.js";
 import { Icon } from "../lib/icons.js";
 import { useLoad } from "../lib/loading.js";
+import { News } from "../lib/news.js";
 import { switchTheme } from "../lib/theme.js";
 import { calendar } from "../lib/time.js";
 import { ActionButton, Empty, Failed, Loaded } from "../lib/ui.js";
@@ -73,6 +74,7 @@ export function Shell() {
             : html`<${Empty} title="This is not open to your role">You are signed in as ${session.me.role}.<//>`
         }
       </main>
+      <${News} />
     </div>
   `;
 }

@@ -1,7 +1,8 @@
 import { randomHex } from "./api.js";
 import { sentence } from "./format.js";
-import { useAction } from "./loading.js";
-import { Notice } from "./ui.js";
+import { refreshAll, useAction, useLoad } from "./loading.js";
+import { announce, isNews, Said } from "./news.js";
+import { Loaded, Notice } from "./ui.js";
 import { html, useLayoutEffect, useRef, useState } from "./view.js";
 
 /** It is open for as long as it is drawn. The browser keeps the focus inside, and Escape closes it. */
@@ -18,21 +19,33 @@ export function Dialog({ title, onClose, children }) {
 }
 
 /**
- * A button that asks first. `submit(fields, idempotencyKey)` gets the form's named fields, and
- * what it throws is shown in the dialog. One key serves every try, even if the dialog is closed
- * and opened between them, until one is known to have worked. So nothing can be done twice.
+ * A button that asks first, says what will happen, and afterwards says what did.
+ *
+ * - `read(signal)` loads the facts when the dialog opens, and again just before it is sent.
+ *   `children` may be a function of them.
+ * - `effect(facts, fields)` says what the form would do as it is filled in now: a sentence,
+ *   `{ warning }`, or `{ nothing }`, which cannot be sent. If the second read brings a new
+ *   warning, it is shown and must be confirmed again.
+ * - `submit(fields, idempotencyKey, facts)` returns what happened, in the same three forms. That
+ *   is announced and the page loads again. What it throws is shown in the dialog.
+ *
+ * An open dialog keeps the props that it opened with, so it cannot turn into its opposite when
+ * someone else is quicker. One key serves every try, even if the dialog is closed and opened
+ * between them, until one is known to have worked. So nothing can be done twice.
  */
-export function Command({ label, class: kind, submit, ...form }) {
-  const [isOpen, setOpen] = useState(false);
-  const attempt = useRef({ key: randomHex() });
+export function Command({ label, class: kind, ...props }) {
+  const [form, setForm] = useState();
+  const attempt = useRef({});
 
   function open() {
-    if (attempt.current.hasWorked) attempt.current = { key: randomHex() };
-    setOpen(true);
+    const isNew = attempt.current.hasWorked || attempt.current.label !== label;
+    if (isNew) attempt.current = { key: randomHex(), label };
+    announce();
+    setForm({ title: label, ...props });
   }
-  async function submitOnce(fields) {
+  async function submitOnce(fields, facts) {
     try {
-      const answer = await submit(fields, attempt.current.key);
+      const answer = await form.submit(fields, attempt.current.key, facts);
       attempt.current.hasWorked = true;
       return answer;
     } catch (problem) {
@@ -43,34 +56,81 @@ export function Command({ label, class: kind, submit, ...form }) {
         );
       }
       if (!problem.isUnsure) throw problem;
-      throw new Error(`${problem.message}. It may have been done even so, and will not be done twice`);
+      const doubt = `${problem.message}. It may have been done even so, and will not be done twice`;
+      throw Object.assign(new Error(doubt), { mayBeDone: true });
     }
   }
   return html`
     <button type="button" class=${kind} onClick=${open}>${label}</button>
-    ${isOpen && html`<${CommandForm} title=${label} ...${form} submit=${submitOnce} onClose=${() => setOpen(false)} />`}
+    ${form && html`<${CommandForm} ...${form} submit=${submitOnce} onClose=${() => setForm()} />`}
   `;
 }
 
-function CommandForm({ title, confirm, danger, submit, onDone, onClose, children }) {
-  const { run, busy, error } = useAction(async (form) => {
-    const answer = await submit(Object.fromEntries(new FormData(form)));
-    onClose();
-    onDone?.(answer);
+const fieldsOf = (form) => Object.fromEntries(new FormData(form));
+
+function CommandForm({ title, read, onClose, ...form }) {
+  const first = useLoad((signal) => read?.(signal) ?? null, [], { once: true });
+  const questions = (facts) =>
+    html`<${Questions} title=${title} read=${read} firstFacts=${facts} onClose=${onClose} ...${form} />`;
+  return html`
+    <${Dialog} title=${title} onClose=${onClose}>
+      ${read ? html`<${Loaded} from=${first} lines=${3}>${questions}<//>` : questions()}
+      ${read && first.data === undefined && html`<div class="row end"><button type="button" onClick=${onClose}>Cancel</button></div>`}
+    <//>
+  `;
+}
+
+function Questions({ title, confirm, danger, read, firstFacts, effect, children, ...on }) {
+  const form = useRef();
+  const [facts, setFacts] = useState(firstFacts);
+  const [fields, setFields] = useState();
+  const noteFields = () => setFields(fieldsOf(form.current));
+  useLayoutEffect(() => {
+    noteFields();
+    form.current.querySelector("input, select, textarea, button").focus();
+  }, []);
+
+  /** The facts as they are now, unless they make the command one that the user has not seen. */
+  async function checkAgain(fields) {
+    const fresh = await read();
+    setFacts(fresh);
+    const [was, now] = [facts, fresh].map((each) => effect?.(each, fields));
+    if (now?.nothing || (now?.warning && now.warning !== was?.warning)) {
+      throw new Error("something changed while this was open, so it was not sent. Please read it again");
+    }
+    return fresh;
+  }
+  // After a try that may have worked, a read could mistake our own change for someone else's.
+  const mayBeDone = useRef(false);
+  const { run, busy, error } = useAction(async () => {
+    const fields = fieldsOf(form.current);
+    try {
+      const answer = await on.submit(fields, read && !mayBeDone.current ? await checkAgain(fields) : facts);
+      on.onClose();
+      if (isNews(answer)) announce(answer);
+      on.onDone?.(answer);
+    } catch (problem) {
+      mayBeDone.current ||= problem.mayBeDone;
+      throw problem;
+    }
+    refreshAll();
   });
   function send(event) {
     event.preventDefault();
-    run(event.currentTarget);
+    run();
   }
+  const foreseen = fields && effect?.(facts, fields);
   return html`
-    <${Dialog} title=${title} onClose=${onClose}>
-      <form class="stack" onSubmit=${send}>
-        ${children} ${error && html`<${Notice} tone="bad">${sentence(error.message)}.<//>`}
-        <div class="row end">
-          <button type="button" onClick=${onClose}>Cancel</button>
-          <button class=${danger ? "danger" : "primary"} aria-busy=${busy}>${confirm ?? title}</button>
-        </div>
-      </form>
-    <//>
+    <form class="stack" ref=${form} onInput=${noteFields} onSubmit=${send}>
+      ${typeof children === "function" ? children(facts) : children}
+      ${foreseen && html`<${Said} news=${foreseen} tone="info" />`}
+      ${error && html`<${Notice} tone="bad">${sentence(error.message)}.<//>`}
+      <div class="row end">
+        <button type="button" onClick=${on.onClose}>Cancel</button>
+        <button class=${danger ? "danger" : "primary"} aria-busy=${busy} disabled=${Boolean(foreseen?.nothing)}>
+          ${confirm ?? title}
+        </button>
+      </div>
+    </form>
   `;
 }

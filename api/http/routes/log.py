@@ -58,7 +58,7 @@ class DismissalView(TypedDict):
 async def get_log(ask: Ask) -> Response:
     """The latest checkpoint, the keys, any alarm or restore, and the last daily verification."""
     house, logbook = await ask.pit.read(ask.call, house_and_logbook)
-    signed, alarm = await _notary(ask).latest_checkpoint()
+    signed, alarm = await _proof_queue(ask).latest_checkpoint()
     return answer(log_view(signed, alarm, house, logbook))
 
 
@@ -72,14 +72,14 @@ async def get_verifier_key(ask: Ask) -> Response:
 @route("GET", "/v1/log/checkpoint", who=PUBLIC, returns=None, files=["text/plain"])
 async def get_checkpoint(ask: Ask) -> Response:
     """A C2SP checkpoint of all that is acknowledged so far. A copy of it binds the operator."""
-    signed, _ = await _notary(ask).latest_checkpoint()
+    signed, _ = await _proof_queue(ask).latest_checkpoint()
     return PlainTextResponse(signed.note)
 
 
 @route("GET", "/v1/log/entries", who=AUDITORS, returns=Listing[EntryView])
 async def list_entries(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """The signed entries, oldest first. The cursor is an index, so you can begin anywhere."""
-    (signed, _), start = await _notary(ask).latest_checkpoint(), int(query.cursor or 0)
+    (signed, _), start = await _proof_queue(ask).latest_checkpoint(), int(query.cursor or 0)
 
     def read() -> Listing[EntryView]:
         with ask.services.signer.tree.at(signed.position) as view:
@@ -87,7 +87,7 @@ async def list_entries(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
             items = [EntryView(index=n, leaf=to_base64(view.leaf(n))) for n in range(start, end)]
             return {"items": items, "next": str(end) if end < view.size else None}
 
-    return answer(await _notary(ask).work(read))
+    return answer(await _proof_queue(ask).work(read))
 
 
 @route("GET", "/v1/log/proofs/inclusion", who=AUDITORS, returns=InclusionView)
@@ -140,11 +140,13 @@ async def get_receipt(
     if round_.ending is None:
         raise NotNow("round-open", "the round is still open, so its seed is not revealed yet")
     ended_at = await asyncio.to_thread(tree.casino.positions, round_id, round_.step, round_.step)
-    signed = await _notary(ask).signed(*ended_at)
+    signed = await _proof_queue(ask).signed(*ended_at)
     if signed.keys != house.signing_keys:
         # The key was just rotated, and a receipt must verify under the one that is published.
-        signed = await _notary(ask).signed()
-    response = answer(await _notary(ask).work(lambda: make_receipt(tree, signed, round_, named)))
+        signed = await _proof_queue(ask).signed()
+    response = answer(
+        await _proof_queue(ask).work(lambda: make_receipt(tree, signed, round_, named))
+    )
     response.headers["Content-Disposition"] = f'attachment; filename="receipt_{round_id}.json"'
     return response
 
@@ -163,7 +165,7 @@ async def dismiss_signer_alarms(ask: Ask, body: GroundsBody) -> Response:
     return answer({"dismissed": True}, 200, outcome)
 
 
-def _notary(ask: Ask) -> ProofQueue:
+def _proof_queue(ask: Ask) -> ProofQueue:
     proof_queue: ProofQueue = ask.app.state.proof_queue
     return proof_queue
 
@@ -171,7 +173,7 @@ def _notary(ask: Ask) -> ProofQueue:
 async def _prove(
     ask: Ask, wanted: int | None, prove: Callable[[TreeView, int], list[bytes]]
 ) -> tuple[int, list[str]]:
-    signed = await _notary(ask).signed()
+    signed = await _proof_queue(ask).signed()
     latest = signed.checkpoint.size
     if (size := wanted or latest) > latest:
         raise BadInput("size", f"must be at most the log's, {latest}")
@@ -180,4 +182,4 @@ async def _prove(
         with ask.services.signer.tree.at(signed.position) as view:
             return [to_base64(digest) for digest in prove(view, size)]
 
-    return size, await _notary(ask).work(make)
+    return size, await _proof_queue(ask).work(make)

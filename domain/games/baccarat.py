@@ -7,7 +7,9 @@ from msgspec import Meta, Struct
 
 from domain.games.cards import DECK, RANKS, Card
 from domain.games.dealer import Dealer
-from domain.games.engine import Bet, Odds, Reading, Rules, Script, step_for
+from domain.games.engine import Bet, Hands, Odds, Reading, Rules, Script, step_for
+from domain.games.events import WagerSettled
+from domain.games.wording import Ending, Explanation, Reason, odds_paid, rank_name, title_of
 from domain.money import share
 
 PLAYER, BANKER = "player", "banker"
@@ -72,6 +74,17 @@ class Baccarat(Rules, frozen=True, tag="baccarat"):
     def read(cards: Sequence[Card]) -> Reading:
         return Reading(total(cards), str(total(cards)))
 
+    @staticmethod
+    def explain(ending: Ending) -> Explanation:
+        hands = ending.hands
+        reasons = [Reason(title_of(each.wager) + " bet", _why(each, hands)) for each in ending.wagers]
+        player, banker = total(hands[PLAYER]), total(hands[BANKER])
+        if player == banker:
+            return Explanation(reasons, f"Player and Banker tie at {player}")
+        if player > banker:
+            return Explanation(reasons, f"Player {player} beats Banker {banker}", [PLAYER])
+        return Explanation(reasons, f"Banker {banker} beats Player {player}", [BANKER])
+
     def script(self, dealer: Dealer, bets: Sequence[Bet]) -> Script:
         yield from ()
         for side in (PLAYER, BANKER, PLAYER, BANKER):
@@ -98,3 +111,14 @@ class Baccarat(Rules, frozen=True, tag="baccarat"):
                 dealer.settle(bet.spot, "push", bet.amount)
             else:
                 dealer.settle(bet.spot, "lose", 0)
+
+
+def _why(wager: WagerSettled, hands: Hands) -> str:
+    side, _, pair = wager.wager.partition("-")
+    if wager.result != "win":
+        return "no pair" if pair else ""
+    if pair:
+        return f"pair of {rank_name(hands[side][0], plural=True)}, {odds_paid(wager)}"
+    if side == BANKER and (commission := 2 * wager.staked - wager.paid) > 0:
+        return f"1:1 less {100 * commission / wager.staked:.3g}% commission"
+    return odds_paid(wager)

@@ -8,7 +8,8 @@ from msgspec import Meta, Struct
 from domain.games.cards import DECK, RANKS, Card
 from domain.games.dealer import DEALER, Dealer
 from domain.games.engine import Bet, Hands, Odds, Reading, Rules, Script, step_for
-from domain.games.events import TurnOpened
+from domain.games.events import TurnOpened, WagerSettled
+from domain.games.wording import Ending, Explanation, Reason, odds_paid
 from domain.money import share
 
 ACE, TEN = 1, 10
@@ -75,6 +76,14 @@ class Blackjack(Rules, frozen=True, tag="blackjack"):
         total, soft = count(cards)
         return Reading(total, f"soft {total}" if soft and total < 21 else str(total))
 
+    @staticmethod
+    def explain(ending: Ending) -> Explanation:
+        played = [each for each in ending.wagers if each.wager in ending.hands]
+        winners = [each.wager for each in played if each.paid > each.staked]
+        if not winners and any(each.paid < each.staked for each in played):
+            winners = [DEALER]
+        return Explanation([_reason(each, ending) for each in ending.wagers], "", winners)
+
     def may_double(self, total: int, soft: bool) -> bool:
         totals = self.double_on_soft if soft else self.double_on_hard
         return isinstance(totals, str) or total in totals
@@ -84,6 +93,36 @@ class Blackjack(Rules, frozen=True, tag="blackjack"):
         if self.hole_card == "checked-under-ace":
             return up == ACE
         return self.hole_card != "none"
+
+
+def _reason(wager: WagerSettled, ending: Ending) -> Reason:
+    hands = ending.hands
+    name, _, insurance = wager.wager.partition("-")
+    if insurance:
+        why = f"blackjack, {odds_paid(wager)}" if wager.paid else "no blackjack"
+        return Reason(f"Insurance on box {name}", f"dealer has {why}")
+    was_split = name[0] + "b" in hands
+    title = f"Split hand {name}" if was_split else f"Box {name}"
+    natural = not was_split and tuple(hands[name]) in _BLACKJACKS
+    why = _comparison(wager, count(hands[name])[0], natural, hands[DEALER])
+    doubled = any(each.hand == name and each.action == "double" for each in ending.choices)
+    return Reason(title, f"doubled, {why}" if doubled else why)
+
+
+def _comparison(wager: WagerSettled, total: int, natural: bool, dealers: Sequence[Card]) -> str:
+    if wager.result == "blackjack":
+        return f"blackjack, {odds_paid(wager)}"
+    if wager.result == "bust":
+        return f"bust with {total}"
+    if wager.result == "surrender":
+        return f"surrendered {total} for half the stake"
+    dealers_total = count(dealers)[0]
+    if dealers_total > 21:
+        return f"{total}, dealer busts with {dealers_total}"
+    mine = "blackjack" if natural else total
+    theirs = "blackjack" if tuple(dealers) in _BLACKJACKS else dealers_total
+    lost_a_tie = mine == theirs and wager.result == "lose"
+    return f"{mine} against the dealer's {theirs}{', dealer wins ties' if lost_a_tie else ''}"
 
 
 class _Hand(Struct):

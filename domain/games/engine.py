@@ -14,6 +14,7 @@ from domain.games.cards import Card
 from domain.games.dealer import Dealer
 from domain.games.events import ChoiceMade, Chooser, TurnOpened
 from domain.games.shuffle import Shoe
+from domain.games.wording import Ending, Explanation, Reason, odds_paid, title_of
 from domain.refusals import BadInput, NotNow
 
 OPENING_BET = "bet"
@@ -79,6 +80,16 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True, tag_field="family")
     @staticmethod
     def read(cards: Sequence[Card]) -> Reading:
         raise NotImplementedError
+
+    @staticmethod
+    def explain(ending: Ending) -> Explanation:
+        """Why one seat's wagers ended as they did. By default, it gives the odds of each win."""
+        return Explanation(
+            [
+                Reason(title_of(each.wager), odds_paid(each) if each.paid > each.staked else "")
+                for each in ending.wagers
+            ]
+        )
 
     def check_details(self, choice: Choice, turn: TurnOpened, hands: Hands) -> None:
         """Refuses cards or an amount on an action that takes none."""

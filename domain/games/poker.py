@@ -16,6 +16,8 @@ from domain.games.poker_hands import (
     double_combination,
     strength,
 )
+from domain.games.poker_wording import explain_poker
+from domain.games.wording import Ending, Explanation
 from domain.refusals import BadInput
 
 PLAYER = "player"
@@ -80,6 +82,10 @@ class Poker(Rules, frozen=True, tag="poker"):
     @staticmethod
     def read(cards: Sequence[Card]) -> Reading:
         return Reading(None, best_combination(cards).words if len(cards) >= 5 else "")
+
+    @staticmethod
+    def explain(ending: Ending) -> Explanation:
+        return explain_poker(ending, PLAYER)
 
     def odds_for(self, cards: Sequence[Card]) -> int:
         """What the raise is paid, to one, if these cards win."""

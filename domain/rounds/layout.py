@@ -33,6 +33,7 @@ class Layout:
         self.places: dict[str, list[int]] = {}
         self.wagers: dict[str, Wager] = {}
         self.turn: TurnOpened | None = None
+        self.choices: list[ChoiceMade] = []
         self.house_chose_for: set[int] = set()
         for event in events:
             self.apply(event)
@@ -50,6 +51,7 @@ class Layout:
             self.turn = event
         elif isinstance(event, ChoiceMade):
             self.turn = None
+            self.choices.append(event)
             if event.by == "house":
                 self.house_chose_for.add(event.seat)
         elif isinstance(event, RoundVoided):

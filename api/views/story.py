@@ -8,11 +8,13 @@ from typing_extensions import TypedDict
 
 from api.views.common import Money, Time, view_of
 from api.views.felt import FeltView, felt_view
+from api.views.outcome import OutcomeView, outcome_view
 from api.views.replay import narrate
 from api.views.rounds import event_data
 from domain.accounts.account import Account
 from domain.house.house import RulesPublished
 from domain.rounds.layout import Layout
+from domain.rounds.outcome import ORDINARY, Circumstances, outcome_of
 from domain.rounds.round import Round
 from domain.times import rfc3339
 from projections.reading.round_money import Movement
@@ -58,6 +60,7 @@ class StoryView(TypedDict):
     seats: list[SeatView]
     steps: list[StoryStep]
     movements: list[MovementView]
+    outcome: Annotated[OutcomeView | None, Field(description="Null while the round is open.")]
 
 
 def story_view(
@@ -67,6 +70,7 @@ def story_view(
     shown: str,
     movements: Sequence[Movement],
     viewer: str | None,
+    circumstances: Circumstances = ORDINARY,
 ) -> StoryView:
     """`accounts` holds only the players whose identity the viewer may see."""
     currency, rule_set, layout = accounts[shown].currency, published.rule_set, Layout()
@@ -82,6 +86,7 @@ def story_view(
             **felt_view(layout, round_.opening.family, seat=seat),
         }
         steps.append(step)
+    outcome = outcome_of(round_, layout, seat, currency, circumstances)
     return {
         "round": round_.id,
         "game": published.game,
@@ -106,4 +111,5 @@ def story_view(
             view_of(MovementView, each._asdict(), at=rfc3339(each.at_ms), type=each.topic)
             for each in movements
         ],
+        "outcome": outcome_view(outcome) if outcome else None,
     }

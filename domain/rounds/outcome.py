@@ -132,7 +132,7 @@ def _line(wager: WagerSettled, reason: Reason, amount: str) -> str:
     if wager.result == "fee":
         said = f"{reason.wager} cost{amount or ' a fee'}"
     elif wager.paid == wager.staked:
-        said = f"{reason.wager}{amount and ' of' + amount} returned"
+        said = f"{reason.wager} got{amount or ' its stake'} back"
     else:
         said = f"{reason.wager} {'won' if wager.paid > wager.staked else 'lost'}{amount}"
     return f"{said}: {reason.why}" if reason.why else said

@@ -5,6 +5,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, answer
+from api.http.circumstances import circumstances_of
 from api.http.external_ids import add_external_ids
 from api.http.filters import check_currency, check_game
 from api.http.inputs import (
@@ -127,7 +128,9 @@ async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
     choice = Choice(body.action, cards, body.amount)
     outcome = await rounds.act(ask.pit, ask.call, round_id, choice, body.step)
     account = outcome.state_of(Account, ask.call.caller.player)
-    return answer(round_view(outcome.state_of(Round, round_id), account), 200, outcome)
+    round_ = outcome.state_of(Round, round_id)
+    circumstances = await circumstances_of(ask, round_, account.id)
+    return answer(round_view(round_, account, circumstances=circumstances), 200, outcome)
 
 
 @route("GET", "/v1/rounds", who=STAFF_OR_PLAYER, returns=Listing[RoundSummary])
@@ -154,7 +157,8 @@ async def get_round(ask: Ask, round_id: str, player: _WhoseSeat = None) -> Respo
     """The round as it stands, with the player's present balance."""
     round_, account, _ = await _read(ask, round_id, player)
     for_staff = ask.call.caller.player is None
-    return answer(round_view(round_, account, ask.pit.clock(), for_staff=for_staff))
+    now_ms, found = ask.pit.clock(), await circumstances_of(ask, round_, account.id)
+    return answer(round_view(round_, account, now_ms, for_staff=for_staff, circumstances=found))
 
 
 @route("GET", "/v1/rounds/{round_id}/events", who=STAFF_OR_PLAYER, returns=Listing[EventView])
@@ -199,7 +203,8 @@ async def tell_round(ask: Ask, round_id: str, player: _WhoseSeat = None) -> Resp
 
     published, accounts = await _rules_of(ask, round_), await ask.pit.read_unconfirmed(look)
     movements = await asyncio.to_thread(list, movements_of(ask.pit.casino, round_, account.id))
-    return answer(story_view(round_, published, accounts, account.id, movements, viewer))
+    found = await circumstances_of(ask, round_, account.id)
+    return answer(story_view(round_, published, accounts, account.id, movements, viewer, found))
 
 
 async def _rules_of(ask: Ask, round_: Round) -> RulesPublished:

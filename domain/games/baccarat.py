@@ -77,7 +77,9 @@ class Baccarat(Rules, frozen=True, tag="baccarat"):
     @staticmethod
     def explain(ending: Ending) -> Explanation:
         hands = ending.hands
-        reasons = [Reason(title_of(each.wager) + " bet", _why(each, hands)) for each in ending.wagers]
+        reasons = [
+            Reason(title_of(each.wager) + " bet", _why(each, hands)) for each in ending.wagers
+        ]
         player, banker = total(hands[PLAYER]), total(hands[BANKER])
         if player == banker:
             return Explanation(reasons, f"Player and Banker tie at {player}")

@@ -116,7 +116,9 @@ def _absence_lines(round_: Round, seat: int, circumstances: Circumstances) -> li
     ]
 
 
-def _explain(round_: Round, layout: Layout, seat: int) -> tuple[Sequence[WagerSettled], Explanation]:
+def _explain(
+    round_: Round, layout: Layout, seat: int
+) -> tuple[Sequence[WagerSettled], Explanation]:
     """The seat's wagers in the order that they were placed, and what the game says of them."""
     wagers = [
         WagerSettled(seat, name, wager.result, wager.staked, wager.paid)
@@ -147,6 +149,7 @@ def _duration(milliseconds: int, *, roughly: bool = False) -> str:
     """In the largest unit that is exact or, `roughly`, that fits twice."""
     seconds = max(0, milliseconds) // 1000
     for unit, size in _UNITS:
-        if size == 1 or (seconds >= 2 * size if roughly else seconds and not seconds % size):
-            break
-    return f"{seconds // size} {unit}{'' if seconds // size == 1 else 's'}"
+        count, rest = divmod(seconds, size)
+        if count >= 2 if roughly else count and not rest:
+            return f"{count} {unit}{'' if count == 1 else 's'}"
+    return "a moment"

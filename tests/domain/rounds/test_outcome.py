@@ -90,7 +90,7 @@ BLACKJACK, RUSSIAN = "blackjack-six-deck", "poker-russian"
         ),
         (RUSSIAN, "Kc 2d 7h 9s 5c Qc Jd 7d 4s 3c", "fold", ["dealer"], "Folded with king high|Ante lost 10.00 EUR"),
     ],
-)  # fmt: skip
+)
 def test_a_round_is_told_as_a_dealer_would_call_it(game, cards, actions, winners, words):
     outcome = told(round_of(game, [*play(game, cards, actions).events, ENDED]))
     assert (outcome.lines, outcome.winners) == (words.split("|"), winners)
@@ -112,7 +112,10 @@ def test_baccarat_names_the_totals_the_commission_and_the_pair():
         1850,
     )
     tie = told(round_of("baccarat", [*play("baccarat", "4 4 4 4").events, ENDED]))
-    assert tie[:2] == ("Broke even", ["Player and Banker tie at 8", "Player bet got 10.00 EUR back"])
+    assert tie[:2] == (
+        "Broke even",
+        ["Player and Banker tie at 8", "Player bet got 10.00 EUR back"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -142,7 +145,7 @@ def test_a_game_with_no_wording_of_its_own_gives_the_odds():
         ([10**7], {"deserted": True}, ["Left the table: the house chose to decline, then stand"]),
         ([1_801_234], {}, ["Abandoned (no move for 30 minutes): the house chose to decline, then stand"]),
     ],
-)  # fmt: skip
+)
 def test_the_cause_of_the_houses_choices_is_given(waits_ms, circumstances, words):
     game = CATALOGUE[BLACKJACK].deal([Bet("1", 1000)], ["Kc", "Ac", "9c", "7c"])
     while game.turn:

@@ -46,49 +46,91 @@ BLACKJACK, RUSSIAN = "blackjack-six-deck", "poker-russian"
     [
         (BLACKJACK, "A 9 K 9", "", ["1"], "Box 1 won 15.00 EUR: blackjack, 3:2"),
         (BLACKJACK, "K 9 6 9 K", "hit", ["dealer"], "Box 1 lost 10.00 EUR: bust with 26"),
-        (BLACKJACK, "5 6 6 K 9 K", "double", ["1"], "Box 1 won 20.00 EUR: doubled, 20, dealer busts with 26"),
-        (BLACKJACK, "K 9 6 9", "surrender", ["dealer"], "Box 1 lost 5.00 EUR: surrendered 16 for half the stake"),
+        (
+            BLACKJACK,
+            "5 6 6 K 9 K",
+            "double",
+            ["1"],
+            "Box 1 won 20.00 EUR: doubled, 20, dealer busts with 26",
+        ),
+        (
+            BLACKJACK,
+            "K 9 6 9",
+            "surrender",
+            ["dealer"],
+            "Box 1 lost 5.00 EUR: surrendered 16 for half the stake",
+        ),
         (BLACKJACK, "K 9 8 9", "stand", [], "Box 1 got 10.00 EUR back: 18 against the dealer's 18"),
         (
-            BLACKJACK, "A 9 A 9 K 2", "split", ["1"],
+            BLACKJACK,
+            "A 9 A 9 K 2",
+            "split",
+            ["1"],
             "Split hand 1 won 10.00 EUR: 21 against the dealer's 18"
             "|Split hand 1b lost 10.00 EUR: 13 against the dealer's 18",
         ),
         (
-            BLACKJACK, "K A 9 K", "insure", ["dealer"],
+            BLACKJACK,
+            "K A 9 K",
+            "insure",
+            ["dealer"],
             "Box 1 lost 10.00 EUR: 19 against the dealer's blackjack"
             "|Insurance on box 1 won 10.00 EUR: dealer has blackjack, 2:1",
         ),
         (
-            "blackjack-double-exposure", "K 9 8 9", "stand", ["dealer"],
+            "blackjack-double-exposure",
+            "K 9 8 9",
+            "stand",
+            ["dealer"],
             "Box 1 lost 10.00 EUR: 18 against the dealer's 18, dealer wins ties",
         ),
         (
-            RUSSIAN, "Kc Kd Ah 9s 5c Qc Qd 7h 4s 3c 2d", "buy-card raise", ["player"],
+            RUSSIAN,
+            "Kc Kd Ah 9s 5c Qc Qd 7h 4s 3c 2d",
+            "buy-card raise",
+            ["player"],
             "Pair of kings beats the dealer's pair of queens|Ante got 10.00 EUR back"
             "|Sixth card cost 10.00 EUR|Raise won 40.00 EUR: Pair of kings + ace-king, 2:1",
         ),
         (
-            "poker-caribbean", "Kc Kd Ah 9s 5c Qc Qd 7h 4s 3c", "raise", ["player"],
+            "poker-caribbean",
+            "Kc Kd Ah 9s 5c Qc Qd 7h 4s 3c",
+            "raise",
+            ["player"],
             "Pair of kings beats the dealer's pair of queens|Ante won 10.00 EUR"
             "|Raise won 20.00 EUR: Pair of kings, 1:1",
         ),
         (
-            "poker-caribbean", "6c 6d Qh 9s 5c 6h 6s Kh 4s 3c", "raise", ["dealer"],
+            "poker-caribbean",
+            "6c 6d Qh 9s 5c 6h 6s Kh 4s 3c",
+            "raise",
+            ["dealer"],
             "Dealer's pair of sixes beats pair of sixes on the other cards|Ante lost 10.00 EUR"
             "|Raise lost 20.00 EUR",
         ),
         (
-            "poker-oasis", "Kc Kd Ah 9s 5c Qc Jd 7h 4s 3c", "raise", ["player"],
+            "poker-oasis",
+            "Kc Kd Ah 9s 5c Qc Jd 7h 4s 3c",
+            "raise",
+            ["player"],
             "Dealer does not qualify: ante wins, raise returned|Ante won 10.00 EUR"
             "|Raise got 20.00 EUR back",
         ),
         (
-            RUSSIAN, "Kc Kd Ah 9s 5c Qc Jd 7h 4s 3c 2d", "raise buy-dealer-card", [],
+            RUSSIAN,
+            "Kc Kd Ah 9s 5c Qc Jd 7h 4s 3c 2d",
+            "raise buy-dealer-card",
+            [],
             "Dealer still does not qualify: ante and raise returned|Ante got 10.00 EUR back"
             "|Raise got 20.00 EUR back|A new card for the dealer cost 10.00 EUR",
         ),
-        (RUSSIAN, "Kc 2d 7h 9s 5c Qc Jd 7d 4s 3c", "fold", ["dealer"], "Folded with king high|Ante lost 10.00 EUR"),
+        (
+            RUSSIAN,
+            "Kc 2d 7h 9s 5c Qc Jd 7d 4s 3c",
+            "fold",
+            ["dealer"],
+            "Folded with king high|Ante lost 10.00 EUR",
+        ),
     ],
 )
 def test_a_round_is_told_as_a_dealer_would_call_it(game, cards, actions, winners, words):
@@ -140,10 +182,25 @@ def test_a_game_with_no_wording_of_its_own_gives_the_odds():
 @pytest.mark.parametrize(
     ("waits_ms", "circumstances", "words"),
     [
-        ([30_000, 31_000], {"turn_ms": 30_000}, ["Timed out (30 seconds allowed): the house chose to decline, then stand"]),
-        ([60_000, 9000], {"turn_ms": 60_000}, ["Timed out (1 minute allowed): the house chose to decline", "Left the table: the house chose to stand"]),
+        (
+            [30_000, 31_000],
+            {"turn_ms": 30_000},
+            ["Timed out (30 seconds allowed): the house chose to decline, then stand"],
+        ),
+        (
+            [60_000, 9000],
+            {"turn_ms": 60_000},
+            [
+                "Timed out (1 minute allowed): the house chose to decline",
+                "Left the table: the house chose to stand",
+            ],
+        ),
         ([10**7], {"deserted": True}, ["Left the table: the house chose to decline, then stand"]),
-        ([1_801_234], {}, ["Abandoned (no move for 30 minutes): the house chose to decline, then stand"]),
+        (
+            [1_801_234],
+            {},
+            ["Abandoned (no move for 30 minutes): the house chose to decline, then stand"],
+        ),
     ],
 )
 def test_the_cause_of_the_houses_choices_is_given(waits_ms, circumstances, words):

@@ -8,7 +8,8 @@ from datetime import date
 from itertools import islice
 from typing import BinaryIO
 
-from api.formats import FORMATS
+from api.formats import FOR_PROGRAMS, FORMATS
+from api.formats.local_times import with_local_times
 from api.periods import read_day, read_period
 from domain.refusals import NotFound
 from domain.text import quoted
@@ -55,7 +56,8 @@ class ReportWriter:
 
         chosen = FORMATS[form]
         with open_report(self.projector, name, days, player, self.now_ms, self.head) as report:
-            chosen.write(_beginning(report, most_rows) if most_rows else report, file)
+            shown = _beginning(report, most_rows) if most_rows else report
+            chosen.write(shown if form in FOR_PROGRAMS else with_local_times(shown), file)
         file_name = f"{name}_{report.first_day}_{report.last_day}.{chosen.extension}"
         return ReportFile(file_name, chosen.media_type, report.failed)
 

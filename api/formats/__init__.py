@@ -28,6 +28,8 @@ def _lazy_writer(module: str) -> Writer:
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
+FOR_PROGRAMS = ("json", "csv")
+
 FORMATS: dict[str, Format] = {
     "json": Format("application/json", "json", _lazy_writer("json_file")),
     "csv": Format("text/csv; charset=utf-8", "csv", _lazy_writer("csv_file")),

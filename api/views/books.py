@@ -1,5 +1,6 @@
 """Gaming days, and the shape of a report."""
 
+from datetime import date
 from typing import Annotated, Any, Literal, NotRequired
 
 import msgspec
@@ -9,6 +10,7 @@ from typing_extensions import TypedDict
 from api.views.common import Money, Time, rfc3339_or_none, view_of
 from domain.house.days import DayTotals
 from domain.times import rfc3339
+from projections.figures.closed_days import DayChecks
 from projections.reports.catalogue import PlayerUse
 
 
@@ -28,6 +30,20 @@ class TotalsView(TypedDict):
     debts: Money
 
 
+class NetPlayView(TypedDict):
+    """The day's play less what was voided on it, as the revenue report gives it."""
+
+    currency: str
+    rounds: int
+    staked: Money
+    paid: Money
+
+
+class DayCheckView(TypedDict):
+    net: list[NetPlayView]
+    variances: Annotated[int, Field(description="How many of the day's sums do not reconcile.")]
+
+
 class DayView(TypedDict):
     day: str
     zone: str
@@ -36,6 +52,7 @@ class DayView(TypedDict):
     cut_position: Annotated[int, Field(description="Nothing later in the log is booked on it.")]
     closed_at: Time | None
     totals: list[TotalsView]
+    check: NotRequired[DayCheckView]
 
 
 class ReportName(TypedDict):
@@ -64,6 +81,17 @@ ReportView = TypedDict(
         "message": NotRequired[Literal["No Activity"]],
     },
 )
+
+
+def day_check_view(view: DayView, checks: DayChecks) -> DayCheckView:
+    day = date.fromisoformat(view["day"])
+
+    def net_in(currency: str) -> NetPlayView:
+        sums = {name: each[day, currency] for name, each in checks.net.items()}
+        return view_of(NetPlayView, sums, currency=currency)
+
+    net = [net_in(totals["currency"]) for totals in view["totals"]]
+    return {"net": net, "variances": checks.variances[day]}
 
 
 def day_view(row: dict[str, Any]) -> DayView:

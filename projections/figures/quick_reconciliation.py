@@ -25,7 +25,7 @@ class QuickReconciliation(NamedTuple):
 def reconcile_quickly(books: Books) -> QuickReconciliation:
     """Checks the last two days' movements, and the balances held now."""
     recent = replace(books, first=max(books.first, books.last - ONE_DAY))
-    checks = (full.daily_revenue, full.flows, full.closed_days, _hours, _wallets)
+    checks = (*DAILY_CHECKS, _wallets)
     comparisons = list(chain.from_iterable(check(recent) for check in checks))
     return QuickReconciliation(
         len(comparisons), [each for each in comparisons if each.found != each.expected]
@@ -40,6 +40,10 @@ def _hours(books: Books) -> Iterator[Comparison]:
             full.by_day(books, (game.day, game.currency), game[name]),
             full.by_day(books, (hour.day, hour.currency), hour[name], hour.game == ALL_GAMES),
         )
+
+
+# Each compares sums that belong to one day.
+DAILY_CHECKS = (full.daily_revenue, full.flows, full.closed_days, _hours)
 
 
 def _wallets(books: Books) -> Iterator[Comparison]:

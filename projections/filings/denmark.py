@@ -11,6 +11,7 @@ from uuid import NAMESPACE_URL, uuid5
 from domain.money import Currency
 from domain.refusals import BadInput, NotNow
 from domain.text import check_text
+from infra.config.settings import SETTINGS_FILE
 from projections.filings.records import Edition, File, FilingDay, Sitting, Totals
 from projections.filings.xml_file import Elements, xml_file
 
@@ -18,6 +19,10 @@ NAMESPACE = "http://skat.dk/begrebsmodel/2009/01/15/"
 SITTINGS_IN_A_FILE = 5000
 
 _LONGEST_NAME, _LONGEST_WEBSITE = 45, 100
+_HOLDER_SETTINGS = {
+    "licence": "your TamperToken user name",
+    "website": "the address where the games are played",
+}
 _MOST_MAJOR_UNITS = 9_999_999_999
 _CATEGORY = "KasinospilSinglePlayer"
 _KINDS = {"blackjack": "blackjack", "baccarat": "baccarat", "poker": "poker"}
@@ -28,7 +33,7 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 def files_for(day: FilingDay) -> Iterator[File]:
     """Checks everything before it makes the first file, so that no filing stops halfway."""
-    _check_holder(day)
+    _require_holder(day)
     totals = {currency: Totals() for currency in day.currencies}
     for sitting in day.sittings():
         _check_fits(sitting.currency, sitting.staked, sitting.paid)
@@ -36,6 +41,17 @@ def files_for(day: FilingDay) -> Iterator[File]:
     for currency, total in totals.items():
         _check_fits(currency, total.staked, total.paid)
     return _files(day, totals)
+
+
+def _require_holder(day: FilingDay) -> None:
+    if missing := [name for name in _HOLDER_SETTINGS if not getattr(day, name).strip()]:
+        wanted = " and ".join(f"`{name}` to {_HOLDER_SETTINGS[name]}" for name in missing)
+        raise BadInput(
+            missing[0],
+            f"is not set, and a Danish filing needs it. In {SETTINGS_FILE}, in the server's data"
+            f" folder, set {wanted}. Then restart the server",
+        )
+    _check_holder(day)
 
 
 def _check_holder(holder: FilingDay | Edition) -> None:

@@ -32,6 +32,7 @@ def audit_rows(
     return [
         {
             "position": position,
+            "command_position": transaction.position,
             "at_ms": transaction.at_ms,
             "command": command.name,
             "role": command.role,

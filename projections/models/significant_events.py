@@ -158,10 +158,7 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
             facts = {"kind": "master-key", "before": house.key_id, "after": event.key_id}
         case LogRestored():
             facts = {"kind": "restore", "reason": _why(event.grounds), "before": house.origin}
-            facts |= {
-                "subject": f"at least {event.entries_lost} entries lost",
-                "after": event.origin,
-            }
+            facts |= {"subject": _loss_in_words(event.entries_lost), "after": event.origin}
         case ClockStepped(server, reading):
             facts = {"kind": "clock-step", "subject": server, "after": in_words(reading)}
         case ClockReturned(server):
@@ -211,7 +208,14 @@ def _row(transaction: Transaction, entry: Entry, **facts: Any) -> Row:
     key = transaction.house.keys.get(command.actor or "")
     who = f"{command.role}: {key.name} ({key.id})" if key else command.role
     when = {"position": entry.position, "day": transaction.day, "at_ms": transaction.at_ms}
-    return when | {"who": who, "kind": ""} | _BLANK | facts
+    by = {"who": who, "command_position": transaction.position}
+    return when | by | {"kind": ""} | _BLANK | facts
+
+
+def _loss_in_words(entries: int) -> str:
+    if not entries:
+        return "no entry is known to be lost"
+    return f"at least {entries:,} {'entry' if entries == 1 else 'entries'} lost"
 
 
 def _reason_in(transaction: Transaction) -> str | None:

@@ -120,6 +120,7 @@ def open_report(
                 ),
             ],
             failed=content.failed,
+            clock_zone=calendar.era_of(calendar.day_of(now_ms)).zone,
         )
 
 

@@ -8,6 +8,7 @@ from domain.accounts.account import Paid, Staked
 from projections.reports.books import (
     CURRENCY,
     DAY,
+    EXTERNAL_ID,
     GAME,
     PLAYER,
     TIME,
@@ -18,12 +19,13 @@ from projections.reports.books import (
 )
 from projections.reports.report import Column
 from projections.storage.rows import Row
-from projections.storage.schema import player_days, rounds, significant_events
+from projections.storage.schema import player_days, players, rounds, significant_events
 
 
 def _significant(books: Books) -> Iterator[Row]:
     c = significant_events.c
-    query = select(significant_events, c.at_ms.label("time")).where(books.during(c.day))
+    query = select(significant_events, c.at_ms.label("time"), players.c.external_id)
+    query = query.outerjoin(players, players.c.id == c.player).where(books.during(c.day))
     if books.player:
         query = query.where(c.player == books.player["id"])
     return books.rows(query.order_by(c.position))
@@ -36,6 +38,7 @@ SIGNIFICANT_EVENTS = ReportDefinition(
         *(Column("subject", "Subject"), CURRENCY, *money(amount="Amount")),
         *(Column("reason", "Why"), Column("before", "Before"), Column("after", "After")),
         Column("position", "Log position", "count"),
+        EXTERNAL_ID,
     ],
     lambda books: ReportContent(_significant(books)),
 )
@@ -48,7 +51,8 @@ def _interrupted(books: Books) -> Iterator[Row]:
     )
     cut_short = and_(books.during(c.ended_day), or_(c.finished_by_house, ~c.settled))
     whose = c.player == books.player["id"] if books.player else c.real
-    query = select(rounds).where(whose, or_(left_open, cut_short)).order_by(c.position)
+    query = select(rounds, players.c.external_id).join(players, players.c.id == c.player)
+    query = query.where(whose, or_(left_open, cut_short)).order_by(c.position)
     for row in books.rows(query):
         row |= {"round": row["id"], "opened_at": row["opened_at_ms"]}
         if row["ended_day"] is None or row["ended_day"] > books.last:
@@ -80,6 +84,7 @@ INTERRUPTED_ROUNDS = ReportDefinition(
         *(Column("round", "Round"), GAME, PLAYER, Column("opened_at", "Opened", "time")),
         *(Column("outcome", "Outcome"), Column("ended_at", "Ended", "time"), CURRENCY),
         *money(staked="Staked", paid="Paid"),
+        EXTERNAL_ID,
     ],
     lambda books: ReportContent(
         _interrupted(books) if books.first <= books.last else (),

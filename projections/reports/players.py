@@ -82,6 +82,7 @@ def _place(day: Row, recorded: Recorded) -> Row:
         "day": day["day"],
         "time": recorded.at_ms,
         "player": day["player"],
+        "external_id": day["external_id"],
         "currency": day["currency"],
         "version": recorded.version,
         "subject": event.corrects if isinstance(event, Adjusted) else subject,
@@ -93,7 +94,7 @@ JOURNAL = ReportDefinition(
     [
         *(DAY, TIME, CURRENCY, _KIND, Column("debit", "Debit"), Column("credit", "Credit")),
         *money(amount="Amount"),
-        *(GAME, PLAYER, _VERSION, _SUBJECT),
+        *(GAME, PLAYER, _VERSION, _SUBJECT, EXTERNAL_ID),
     ],
     lambda books: ReportContent(
         _place(day, recorded) | posting._asdict() | {"game": posting.game or None}

@@ -24,7 +24,7 @@ class Report:
     """`rows` can be read once, and may be too many to hold. Any cell may be None.
 
     `provisional` says that a day of the period is not closed yet; `failed`, that a check found
-    something, so that a command exits 1.
+    something, so that a command exits 1. `clock_zone` is the casino's zone today.
     """
 
     name: str
@@ -42,3 +42,4 @@ class Report:
     exponents: Mapping[str, int]
     notes: Sequence[str] = ()
     failed: bool = False
+    clock_zone: str = "UTC"

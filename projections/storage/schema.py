@@ -9,6 +9,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Date,
     Index,
     Integer,
@@ -16,12 +17,15 @@ from sqlalchemy import (
     SmallInteger,
     Table,
     Text,
+    cast,
+    func,
+    literal_column,
 )
 
 from projections.storage.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 6
+VERSION = 7
 
 metadata = MetaData()
 
@@ -35,6 +39,12 @@ def _position() -> Column[int]:
 
 def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
+
+
+def short_id(table: Table) -> ColumnElement[str]:
+    """The last 8 digits of a row's id, which lists show. Literals let a query match the index."""
+    digits = func.replace(cast(table.c.id, Text), literal_column("'-'"), literal_column("''"))
+    return func.substr(digits, literal_column("25"))
 
 
 progress = Table(
@@ -148,12 +158,15 @@ Index(
     "projected_rounds_open", rounds.c.played_at_ms, sqlite_where=_is_open, postgresql_where=_is_open
 )
 
+for _table in (players, payments, rounds):
+    _table.append_constraint(Index(f"{_table.name}_by_short_id", short_id(_table)))
+
 # A row for each command, and for each further player whose account it touched.
 audit = Table(
     "projected_audit_trail",
     metadata,
     _position(),
-    *_required(BigInteger, "at_ms"),
+    *_required(BigInteger, "at_ms", "command_position"),
     Column("balance_before", BigInteger),
     Column("balance_after", BigInteger),
     Column("player", Id),
@@ -255,10 +268,11 @@ significant_events = Table(
     metadata,
     _position(),
     Column("day", Date, nullable=False, index=True),
-    *_required(BigInteger, "at_ms"),
+    *_required(BigInteger, "at_ms", "command_position"),
     *_required(Text, "kind", "who"),
     Column("player", Id),
     Column("amount", BigInteger),
     *(Column(name, Text) for name in ("subject", "currency", "reason", "before", "after")),
     Index("projected_significant_events_by_kind", "kind", "at_ms"),
+    Index("projected_significant_events_by_command", "command_position"),
 )

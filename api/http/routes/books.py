@@ -1,3 +1,5 @@
+from dataclasses import replace
+from datetime import date
 from functools import partial
 from typing import Annotated, Literal
 
@@ -7,14 +9,16 @@ from pydantic import Field
 from api.formats import FORMATS
 from api.http.ask import Ask, answer
 from api.http.downloads import Downloads
+from api.http.figures_reader import read_figures
 from api.http.inputs import Label, Paging, Reference, StrictQuery
 from api.http.routing import OVERSEERS, STAFF_OR_PLAYER, Routes
 from api.periods import read_day
 from api.report_files import ReportWriter
-from api.views.books import DayView, ReportName, ReportView, day_view
+from api.views.books import DayView, ReportName, ReportView, day_check_view, day_view
 from api.views.common import Listing
 from domain.refusals import Forbidden, NotFound
 from infra.runner.work import Work
+from projections.figures.closed_days import check_days
 from projections.reports.catalogue import REPORTS, use_of_player
 from projections.storage import schema
 
@@ -32,6 +36,10 @@ class ReportQuery(StrictQuery):
     limit: int | None = Field(
         None, ge=1, le=1000, description="Only the first rows. A note says if there were more."
     )
+
+
+class DaysQuery(Paging):
+    check: bool = Field(False, description="Adds each day's net play, and reconciles its sums.")
 
 
 @route("GET", "/v1/reports", who=OVERSEERS, returns=Listing[ReportName])
@@ -104,9 +112,16 @@ async def get_filing(
 
 
 @route("GET", "/v1/days", who=OVERSEERS, returns=Listing[DayView])
-async def list_closed_days(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
+async def list_closed_days(ask: Ask, query: Annotated[DaysQuery, Query()]) -> Response:
     """Closed gaming days, newest first, with the totals that the log records for them."""
-    return answer(await query.search(ask, schema.days, [_IS_CLOSED], day_view))
+    found = await query.search(ask, schema.days, [_IS_CLOSED], day_view)
+    if query.check and (days := [date.fromisoformat(each["day"]) for each in found["items"]]):
+        checks = await read_figures(
+            ask, lambda books: check_days(replace(books, first=min(days), last=max(days)))
+        )
+        for each in found["items"]:
+            each["check"] = day_check_view(each, checks)
+    return answer(found)
 
 
 @route("GET", "/v1/days/{day}", who=OVERSEERS, returns=DayView)

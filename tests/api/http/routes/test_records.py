@@ -1,90 +1,84 @@
-"""What the desk looks up: players, their timelines, significant events and parts of reports."""
+"""What the dashboard's records ask of the server: short ids, gaming days and checked days."""
 
+import io
+
+import openpyxl
+import pytest
+from sqlalchemy import select, text
+
+from infra.config.settings import Config, Settings
+from projections.storage import schema
 from tests.support.client import ok, refused
+from tests.support.site import Clock, Site
+
+WINS, LOSES = "T 7 9 T", "T 9 7 T"
 
 
-def test_a_player_is_found_by_id_or_by_part_of_a_reference(site):
-    made = {
-        name: ok(site.admin.post("/v1/players", {"external_id": name, "currency": "EUR"}))["id"]
-        for name in ("Shop-100%", "shop-1001", "other_1")
-    }
-
-    def found(text):
-        return [each["external_id"] for each in site.admin.items("/v1/players", search=text)]
-
-    assert found("SHOP-100") == ["shop-1001", "Shop-100%"]
-    assert found("%") == ["Shop-100%"]
-    assert found("_") == found(made["other_1"]) == ["other_1"]
-    assert found("f" * 32) == []
+@pytest.fixture
+def tokyo(config):
+    """The gaming day 2026-01-02 begins in a minute, at 19:00 UTC on the day before."""
+    settings = Settings(time_zone="Asia/Tokyo", cutoff_hour=4)
+    clock = Clock("2026-01-01T18:59:00Z")
+    with Site(Config(config.data, settings, config.database_url), clock, background=False) as site:
+        yield site
 
 
-def test_support_reads_all_that_happened_on_one_account_and_why(site):
-    admin = site.admin
-    player, other = admin.new_player(), admin.new_player()
-    path, round_ = f"/v1/players/{player.id}", site.deal(player)
-    ok(admin.post(f"/v1/rounds/{round_['id']}/void", {"reason": "frozen"}))
-    ok(admin.post(f"/v1/players/{other.id}/adjustments", {"amount": 1, "reason": "not theirs"}))
-    ok(admin.post(f"{path}/adjustments", {"amount": 500, "reason": "goodwill"}))
-    limit = {"kind": "loss", "period": "day", "amount": 900, "reason": "review"}
-    ok(admin.send("PUT", f"{path}/limits", json=limit))
-    stop = {"scope": "player", "target": player.id, "enabled": False, "reason": "checks"}
-    ok(admin.send("PUT", "/v1/switches", json=stop))
-    ok(admin.pay(player.id, "withdrawals", 700, reference="out-1"))
-
-    support = admin.with_role("support")
-    moments = support.items(f"{path}/timeline")
-    assert [
-        (m["command"], m["significant"] and m["significant"]["reason"]) for m in moments[:6]
-    ] == [
-        ("payment.withdrawal", None),
-        ("switch.set", "checks"),
-        ("limit.set", "review"),
-        ("account.adjust", "goodwill"),
-        ("round.void", "frozen"),
-        ("round.bet", None),
-    ]
-    assert moments[0]["payment"]["reference"] == "out-1"
-    assert moments[0]["balance_before"] - moments[0]["balance_after"] == 700
-    assert (moments[5]["round"]["id"], moments[5]["round"]["status"]) == (round_["id"], "voided")
-
-    paged, query = [], {"limit": 1}
-    while query.get("cursor", "") is not None:
-        page = ok(support.get(f"{path}/timeline", **query))
-        paged, query["cursor"] = paged + page["items"], page["next"]
-    assert paged == moments
-    assert support.items(f"{path}/timeline", topic="protection") == moments[1:3]
-    refused(support.get(f"/v1/players/{'f' * 32}/timeline"), 404)
-    assert admin.items("/v1/switches", target=player.id) == [stop]
-    assert admin.items("/v1/switches", target=other.id) == []
-
-
-def test_significant_events_are_listed_newest_first_by_kind_and_player(site):
-    admin = site.admin
-    first, second = admin.new_player(1_000_000), admin.new_player(2_000_000)
-    ok(admin.pay(second.id, "withdrawals", 1_500_000))
-    large = admin.items("/v1/significant-events", kind="large")
-    assert [(each["kind"], each["amount"]) for each in large] == [
-        ("large-withdrawal", 1_500_000),
-        ("large-deposit", 2_000_000),
-        ("large-deposit", 1_000_000),
-    ]
-    assert admin.items("/v1/significant-events", player=first.id) == large[2:]
-    for path in ("/v1/significant-events", "/v1/audit", f"/v1/players/{first.id}/timeline"):
-        about_them = [each for each in admin.items(path) if each["player"] == first.id]
-        assert {each["external_id"] for each in about_them} == {first.account()["external_id"]}
-
-
-def test_a_report_that_is_cut_short_says_so(site):
+def test_the_last_eight_digits_find_a_round_a_player_and_a_payment_by_an_index(site):
     player = site.admin.new_player()
-    for _ in range(2):
-        ok(site.admin.pay(player.id, "deposits", 100))
+    payment = ok(site.admin.pay(player.id, "deposits", 1))["id"]
+    wanted = {"round": site.deal(player)["id"], "player": player.id, "payment": payment}
+    for kind, full in wanted.items():
+        for typed in (full[-8:], f"…{full[-8:]}", f"...{full[-8:].upper()}"):
+            (found,) = ok(site.admin.get("/v1/search", text=typed))["items"]
+            assert (found["kind"], found["id"], found["player"]) == (kind, full, player.id)
+        assert ok(site.admin.get("/v1/search", text=full[-7:]))["items"] == []
 
-    def statement(**query):
-        return ok(site.admin.get("/v1/reports/statement", period="ltd", player=player.id, **query))
+    with site.services.projector.database.reading() as connection:
+        explain = "EXPLAIN QUERY PLAN"
+        if site.config.database_url:
+            connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+            explain = "EXPLAIN"
+        for table in (schema.rounds, schema.players, schema.payments):
+            query = select(table.c.id).where(schema.short_id(table) == "0123abcd")
+            statement = query.compile(connection, compile_kwargs={"literal_binds": True})
+            assert "by_short_id" in str(connection.execute(text(f"{explain} {statement}")).all())
 
-    whole, exact, part = statement(), statement(limit=3), statement(limit=1)
-    assert (exact["rows"], exact["notes"]) == (whole["rows"], whole["notes"])
-    assert part["rows"] == whole["rows"][:1]
-    assert part["notes"][0].startswith("Incomplete") and part["notes"][1:] == whole["notes"]
-    uses = {each["name"]: each["player"] for each in site.admin.items("/v1/reports")}
-    assert (uses["statement"], uses["aml"], uses["revenue"]) == ("required", "optional", "never")
+
+def test_files_for_people_have_the_casinos_time_and_files_for_programs_have_utc(tokyo):
+    player = tokyo.admin.new_player()
+    ok(
+        tokyo.admin.post(
+            f"/v1/players/{player.id}/exclusions", {"days": 30, "requested_by": "player"}
+        )
+    )
+    asked = {"period": "ltd", "player": player.id}
+    (row,) = tokyo.report("significant-events", **asked)["rows"]
+    assert row["time"] == "2026-01-01T18:59:00.000Z"
+    assert row["external_id"] == player.account()["external_id"]
+
+    file = tokyo.admin.get("/v1/reports/significant-events", format="xlsx", **asked).content
+    *_, titles, cells = openpyxl.load_workbook(io.BytesIO(file)).active.values
+    shown = dict(zip(titles, cells, strict=True))
+    assert shown["Time (Asia/Tokyo)"] == "2026-01-02 03:59:00"
+    assert "until 2026-02-01 03:59:00 JST" in shown["After"]
+
+
+def test_a_checked_day_is_net_of_voids_and_says_when_its_sums_differ(tokyo):
+    admin, player = tokyo.admin, tokyo.admin.new_player()
+    won = player.finish(tokyo.deal(player, WINS))
+    player.finish(tokyo.deal(player, LOSES, 3000))
+    ok(admin.post(f"/v1/rounds/{won['id']}/void", {"reason": "a fault"}))
+    tokyo.clock.advance(minutes=2)
+    tokyo.run_timers()
+
+    (day,) = admin.items("/v1/days", check=True)
+    net = {"currency": "EUR", "rounds": 1, "staked": 3000, "paid": 0}
+    assert day["check"] == {"net": [net], "variances": 0}
+    rows = tokyo.report("revenue")["rows"]
+    assert all(sum(row[name] for row in rows) == net[name] for name in ("rounds", "staked", "paid"))
+    assert "check" not in admin.items("/v1/days")[0]
+
+    with tokyo.services.projector.database.writing() as connection:
+        connection.execute(schema.game_days.update().values(paid=schema.game_days.c.paid + 1))
+    assert admin.items("/v1/days", check=True)[0]["check"]["variances"] > 0
+    assert "pitledger.toml" in refused(admin.get("/v1/filings/dk"), 422)["detail"]

@@ -141,11 +141,14 @@ class Protocol(HttpToolsProtocol):
         if self.cycle is not None and LIVE in self.cycle.scope:
             self.loop.call_later(PARTING_SECONDS, self.transport.abort)
 
-    def _check_arrival(self) -> None:
+    def _check_arrival(self, is_second_look: bool = False) -> None:
         """Enforces the arrival deadline with one timer per connection, not one per request."""
         now = time.monotonic()
         if (left := (self._arriving_since or now) + ARRIVAL_SECONDS - now) > 0:
             self._arrival_timer = self.loop.call_later(left + 0.001, self._check_arrival)
+        elif not is_second_look:
+            # If this process was frozen, the request may be waiting unread, so read first.
+            self._arrival_timer = self.loop.call_later(0.1, self._check_arrival, True)
         else:
             detail = f"a request must arrive in full within {ARRIVAL_SECONDS} seconds"
             self._turn_away(408, "request-timeout", detail)

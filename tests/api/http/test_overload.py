@@ -1,9 +1,12 @@
 """Every way in is bounded, and a server that is told to stop finishes what it has begun."""
 
 import json
+import signal
 import socket
 import sqlite3
+import sys
 import threading
+import time
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPResponse
@@ -146,6 +149,24 @@ def test_reads_and_unknown_tokens_are_bounded_and_bets_go_past_them(shared_site,
     # Beyond the ten that found no room, those that had no thread have waited too long.
     answers = Counter(map(answer_on, waiting))
     assert answers[503, "overloaded"] > 10 and answers[401, "unauthenticated"]
+
+
+def test_a_request_that_came_to_a_frozen_server_is_not_late(tmp_path, send):
+    impatient = (
+        "import api.cli.main, api.http.protocol;"
+        "api.http.protocol.ARRIVAL_SECONDS = 3;"
+        "api.cli.main.main()"
+    )
+    with Server(
+        None, tmp_path / "log", command=(sys.executable, "-c", impatient, "serve")
+    ) as server:
+        connection = send(server)
+        time.sleep(0.5)
+        server.process.send_signal(signal.SIGSTOP)
+        time.sleep(3)
+        connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: casino\r\n\r\n")
+        server.process.send_signal(signal.SIGCONT)
+        assert answer_on(connection) == (200, None)
 
 
 def test_a_request_that_never_ends_is_cut_off(shared_site, send, monkeypatch):

@@ -7,10 +7,10 @@ from msgspec.structs import asdict
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from api.views.allowance import AllowanceView, allowance_view
 from api.views.common import Money, Time, view_of
 from api.views.felt import FeltView, felt_view
 from domain.accounts.account import Account
-from domain.accounts.limit_checks import most_optional_stake
 from domain.events import Event, Recorded
 from domain.rounds.layout import Layout
 from domain.rounds.round import Round, RoundStatus, SeatTaken, VoidExplained
@@ -47,6 +47,7 @@ class RoundView(_RoundHeading, FeltView):
     rules_digest: str
     void_reason: Annotated[str | None, Field(description="Shown only to staff.")]
     balance: Money
+    allowance: Annotated[AllowanceView | None, Field(description="Null except on their turn.")]
     fairness: FairnessView
 
 
@@ -73,7 +74,9 @@ def round_view(
     explained = round_.explanation() if for_staff else None
     taken = next((taken for taken in round_.seats() if taken.player == account.id), None)
     seat = taken.seat if taken else _NO_SEAT
-    spare = most_optional_stake(account, now_ms or round_.played_at_ms) if layout.turn else 0
+    turn, at_ms = layout.turn, now_ms or round_.played_at_ms
+    allowance = allowance_view(turn, account, at_ms) if turn and turn.seat == seat else None
+    spare = allowance["amount"] if allowance else 0
     return {
         "id": round_.id,
         "game": opening.game,
@@ -86,6 +89,7 @@ def round_view(
         **felt_view(layout, opening.family, spare, seat),
         "void_reason": explained.grounds.reason if explained else None,
         "balance": account.balance,
+        "allowance": allowance,
         "finished_by_house": seat in layout.house_chose_for,
         "opened_at": rfc3339(round_.history[0].at_ms),
         "played_at": rfc3339(round_.played_at_ms),

@@ -54,8 +54,15 @@ def most_optional_stake(account: Account, now_ms: int) -> int:
     """What funds, limits and exclusion leave for a double, a split, insurance or a fee."""
     if account.restraints.exclusion_at(now_ms):
         return 0
+    limit = binding_limit(account, now_ms)
+    return room_under(limit, account, now_ms) if limit else account.available
+
+
+def binding_limit(account: Account, now_ms: int) -> Limit | None:
+    """The limit that leaves least for an extra stake, unless the funds leave less still."""
     limits = _limits_on(account, _ON_STAKES, account.restraints.house_limits, now_ms)
-    return min([account.available, *(room_under(limit, account, now_ms) for limit in limits)])
+    binding = [each for each in limits if room_under(each, account, now_ms) <= account.available]
+    return min(binding, key=lambda limit: room_under(limit, account, now_ms), default=None)
 
 
 def adopt_house_limits(account: Account, safeguards: Safeguards) -> Change:

@@ -112,6 +112,7 @@ def test_what_the_balance_cannot_cover_has_no_button(visit, site):
     at = AtPlay(visit, site, site.admin.new_player(500))
     at.start_blackjack("T 7 T")
     at.expect_actions("Hit", "Stand", "Surrender")
+    expect(at.controls).to_contain_text("You cannot double or split: your balance leaves €0.00.")
     at.press("Surrender")
     assert at.expect_verified()["paid"] == 250
     expect(at.controls).to_contain_text("You lost €2.50.")
@@ -139,14 +140,16 @@ def test_russian_poker_sells_cards_and_an_insurance_that_the_player_names(at):
     at.choose("poker-russian").chip(5)
     at.deal(trips_against_nothing)
     at.press("Buy a sixth card")
-    at.expect_actions("Raise €10.00", "Fold", "Insure")
+    at.expect_actions("Raise €10.00", "Fold", "Insure…")
     at.press("Insure")
     amount = at.page.get_by_role("textbox", name="Insurance")
     for refused in ("4", "21", "7.50", "seven"):
         amount.fill(refused)
         expect(at.button("Insure and raise")).to_be_disabled()
     amount.fill("12")
-    at.press("Insure and raise", "Buy the dealer a card")
+    at.press("Insure and raise €22.00")
+    expect(at.group("Balance")).to_contain_text("€992.00")  # The insurance has won 24.00.
+    at.press("Buy the dealer a card €5.00")
     assert stakes(at.expect_verified()) == {
         "ante": 500,
         "sixth-card": 500,

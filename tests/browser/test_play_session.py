@@ -159,7 +159,7 @@ def test_limits_exclusion_and_an_ended_session_are_told_in_plain_words(visit, si
 
     ok(at.player.post(f"{own}/exclusions", {"days": 40}))
     at.press("Deal")
-    expect(at.controls).to_contain_text("You are excluded from play until 10 Feb 2026")
+    expect(at.controls).to_contain_text("You are excluded from play until 2026-02-10 12:00 UTC")
 
     ok(site.admin.send("DELETE", f"{own}/sessions/{at.player.session}"))
     at.press("Deal")
@@ -184,6 +184,7 @@ def test_a_reality_check_waits_for_the_round_and_must_be_answered(visit, strict_
     assert not ok(at.player.get(f"/v1/players/{at.player.id}/visit"))["reality_check_due"]
 
     at.press("Sign out")
+    at.page.get_by_role("dialog").get_by_role("button", name="Sign out").click()
     expect(at.button("Play for fun")).to_be_visible()
     assert at.player.get("/v1/me").status_code == 401
 

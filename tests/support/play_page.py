@@ -1,5 +1,6 @@
 """A player at /play, who uses only what is on the page."""
 
+import re
 from itertools import count, islice
 
 from playwright.sync_api import expect
@@ -79,7 +80,7 @@ class AtPlay:
 
     def deal(self, wanted=AN_OPEN_ROUND):
         shoe = self.be_lucky(wanted)
-        self.page.get_by_role("button", name="Deal", exact=True).click()
+        self.page.get_by_role("button", name=re.compile(r"^Deal\b")).click()
         return shoe
 
     def start_blackjack(self, wanted=AN_OPEN_ROUND):

@@ -1,16 +1,33 @@
-// A button for each action that the server offers, and for no other.
-import { decimal, parseMoney, words } from "../lib/format.js";
-import { Field } from "../lib/ui.js";
-import { html, useState } from "../lib/view.js";
-import { cash } from "./bets.js";
-import { Press } from "./controls.js";
+// A button for each action that the server offers, and for no other. Each has a place of its own.
+import { decimal, parseMoney, sentence, words } from "../lib/format.js";
+import { html, useLayoutEffect, useRef, useState } from "../lib/view.js";
+import { cash, heldFor } from "./bets.js";
+import { Key } from "./controls.js";
+import { boundInWords } from "./obstacles.js";
 import { act } from "./rounds.js";
 import { perform } from "./session.js";
 import { limitsOf } from "./state.js";
 
 const LABELS = { "buy-card": "Buy a sixth card", "buy-dealer-card": "Buy the dealer a card" };
+const labelOf = (action) => LABELS[action] ?? words(action);
+const either = new Intl.ListFormat("en-GB", { type: "disjunction" });
+
+/** The upper row of each family. An offer that can be declined is answered in the lower one. */
+const PLACES = {
+  blackjack: (rules) => ["hit", "stand", "double", "split", rules.surrender && "surrender"],
+  poker: ({ style }) => [
+    "raise",
+    "fold",
+    style !== "caribbean" && "exchange",
+    ...(style === "russian" ? ["buy-card", "insure"] : []),
+  ],
+};
 
 const anteOf = (round) => round.wagers.find(({ name }) => name === "ante").staked;
+// The raise is held already, so the server lists it as needing nothing more.
+const raiseOf = (game, round) => heldFor(game, anteOf(round));
+const feeFor = (game, round, cards) => game.rules.exchange_fees[cards.length - 1] * anteOf(round);
+const forcesRaise = (game, cards) => cards.length === 5 && game.rules.style === "oasis";
 
 /** The cards picked for an exchange, which last for one step of one round. */
 export function useChosenCards(round) {
@@ -24,7 +41,18 @@ export function useChosenCards(round) {
   return { chosen, onCard: round?.actions.includes("exchange") ? onCard : undefined };
 }
 
+/** What the player is asked, and why an action that the rules allow is not offered. */
 export function promptFor(game, round, chosen = []) {
+  const { allowance } = round;
+  const barred = Object.keys(allowance?.withheld ?? {}).map((each) => labelOf(each).toLowerCase());
+  if (chosen.length && feeFor(game, round, chosen) > allowance.amount) {
+    barred.push(`exchange ${chosen.length} cards`);
+  }
+  const why = barred.length > 0 && `You cannot ${either.format(barred)}: ${boundInWords(allowance)}`;
+  return html`${question(game, round, chosen)}${why && html`${" "}<small>${why}</small>`}`;
+}
+
+function question(game, round, chosen) {
   const { actions, turn } = round;
   const reads = round.hands.find(({ name }) => name === turn.hand)?.reads;
   if (game.rules.family === "blackjack") {
@@ -34,8 +62,9 @@ export function promptFor(game, round, chosen = []) {
   }
   if (actions.includes("decline"))
     return "The dealer does not qualify. Decline, and your ante wins.";
-  if (chosen.length === 5 && game.rules.style === "oasis") {
-    return `Exchanging all five also makes the raise of ${cash(2 * anteOf(round))}.`;
+  if (forcesRaise(game, chosen)) {
+    const [fee, raise] = [feeFor(game, round, chosen), raiseOf(game, round)];
+    return `Exchanging all five costs ${cash(fee)}, and also makes the raise of ${cash(raise)}.`;
   }
   const exchange = actions.includes("exchange") ? " To exchange cards, pick them first." : "";
   return `Your hand: ${reads}.${exchange}`;
@@ -49,40 +78,62 @@ export function Actions({ game, round, chosen = [] }) {
   }
 
   function button(action) {
-    const offer = { cost: round.turn.costs[action], press: () => choose(action) };
+    const key = { label: labelOf(action), cost: round.turn.costs[action] };
+    key.onPress = () => choose(action);
     if (action === "raise") {
-      // It is held already, so the server lists it as needing nothing more.
-      offer.cost = 2 * anteOf(round);
+      key.cost = raiseOf(game, round);
     } else if (action === "exchange") {
-      offer.cost = game.rules.exchange_fees[chosen.length - 1] * anteOf(round);
-      offer.press = chosen.length ? () => choose(action, { cards: chosen }) : null;
+      key.cost = feeFor(game, round, chosen);
+      const isPossible = chosen.length > 0 && key.cost <= round.allowance.amount;
+      key.onPress = isPossible && (() => choose(action, { cards: chosen }));
+      if (forcesRaise(game, chosen)) {
+        Object.assign(key, { label: "Exchange and raise", cost: key.cost + raiseOf(game, round) });
+      }
     } else if (action === "insure" && round.turn.most_insurance) {
-      Object.assign(offer, { cost: 0, press: () => setNaming(true) });
+      Object.assign(key, { label: "Insure…", cost: 0, onPress: () => setNaming(true) });
     }
-    return html`<${Press} key=${action} off=${!offer.press} onPress=${offer.press}>
-      ${LABELS[action] ?? words(action)}${offer.cost > 0 && html`${" "}<small>${cash(offer.cost)}</small>`}
-    <//>`;
+    return html`<${Key} key=${action} kind=${action} ...${key} />`;
   }
-  return html`<div class="buttons" role="group" aria-label="Actions">${round.actions.map(button)}</div>`;
+  const vacant = (action) =>
+    html`<span key=${action} class="key vacant" aria-hidden="true">${labelOf(action)}</span>`;
+
+  const upper = PLACES[game.rules.family]?.(game.rules).filter(Boolean) ?? round.actions;
+  return html`<div class="keypad" role="group" aria-label="Actions">
+    <div class="upper">${upper.map((each) => (round.actions.includes(each) ? button : vacant)(each))}</div>
+    ${round.actions.filter((each) => !upper.includes(each)).map(button)}
+  </div>`;
 }
 
+/** Back lies where Insure was, so that a second press stakes nothing. */
 function Insurance({ game, round, onName, onCancel }) {
   const [least, most] = [round.turn.costs.insure, round.turn.most_insurance];
   const { step } = limitsOf(game);
   const [text, setText] = useState(decimal(least, round.currency));
+  const field = useRef();
+  useLayoutEffect(() => field.current.focus(), []);
   const amount = parseMoney(text, round.currency);
   const isValid = amount >= least && amount <= most && amount % step === 0;
-  function submit(event) {
-    event.preventDefault();
-    if (isValid) onName(amount);
-  }
-  return html`<form class="buttons" onSubmit=${submit}>
-    <${Field} label="Insurance" hint="${cash(least)} to ${cash(most)}, in steps of ${cash(step)}">
-      <input inputmode="decimal" maxlength="16" value=${text} aria-invalid=${!isValid} onInput=${(event) => setText(event.target.value)} />
-    <//>
-    <${Press} off=${!isValid} onPress=${() => onName(amount)} class="primary">
-      Insure and raise <small>${cash(2 * anteOf(round))}</small>
-    <//>
-    <${Press} onPress=${onCancel}>Back<//>
-  </form>`;
+  const raise = raiseOf(game, round);
+  const isCapped = most + least > round.allowance.amount;
+  return html`<div class="keypad">
+    <div class="upper">
+      <${Key} label="Insure and raise" kind="primary" cost=${isValid && amount + raise} onPress=${isValid && (() => onName(amount))} />
+      <input
+        ref=${field}
+        aria-label="Insurance"
+        aria-describedby="insurance-terms"
+        aria-invalid=${!isValid}
+        inputmode="decimal"
+        maxlength="16"
+        value=${text}
+        onInput=${(event) => setText(event.target.value)}
+        onKeyDown=${(event) => event.key === "Enter" && !event.repeat && isValid && onName(amount)}
+      />
+      <${Key} label="Back" onPress=${onCancel} />
+    </div>
+    <small id="insurance-terms">
+      Insure for ${cash(least)} to ${cash(most)}, in steps of ${cash(step)}. The raise adds ${cash(raise)}.
+      ${isCapped && ` ${sentence(boundInWords(round.allowance))}`}
+    </small>
+  </div>`;
 }

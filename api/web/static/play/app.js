@@ -3,12 +3,12 @@ import { Failed, Loading } from "../lib/ui.js";
 import { html, render, useEffect, useLayoutEffect } from "../lib/view.js";
 import { Door } from "./door.js";
 import { Lobby } from "./lobby.js";
-import { memory, remember } from "./memory.js";
+import { memory } from "./memory.js";
 import { Alarm, Notices, RealityCheck } from "./notices.js";
 import { OwnTable } from "./own_table.js";
 import { SHARED_TABLE, place } from "./places.js";
 import { watchTable } from "./seating.js";
-import { enter, lookAgain, takeTokenFromAddress } from "./session.js";
+import { askAgain, enter, lookAgain, takeTokenFromAddress } from "./session.js";
 import { ClosedTable, SharedTable } from "./shared_table.js";
 import { gameNamed, state, update, useUpdates } from "./state.js";
 import { TopBar } from "./top_bar.js";
@@ -47,17 +47,14 @@ function Place() {
 
 addEventListener("hashchange", () => {
   const token = takeTokenFromAddress();
-  if (token === null) {
-    update({ refusal: null });
-    lookAgain();
-  } else {
-    // Starting afresh leaves nothing of one player's on its way to another.
-    remember({ token });
-    location.reload();
-  }
+  if (token !== null) return enter(token);
+  update({ refusal: null });
+  lookAgain();
 });
 addEventListener("popstate", () => update({}));
 addEventListener("focus", lookAgain);
+addEventListener("online", () => state.isOutOfDate && askAgain());
 
-enter(takeTokenFromAddress() ?? memory.token);
+const [{ type: arrival }] = performance.getEntriesByType("navigation");
+enter(takeTokenFromAddress() ?? memory.token, { stay: arrival !== "navigate" });
 render(html`<${App} />`, document.getElementById("app"));

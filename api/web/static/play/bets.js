@@ -3,6 +3,18 @@ import { limitsOf, state } from "./state.js";
 
 export const cash = (amount) => money(amount, state.account.currency);
 
+export const sum = (amounts) => amounts.reduce((total, amount) => total + amount, 0);
+
+/** What a bet holds of the balance besides its stake: in poker, the raise. */
+export const heldFor = (game, stake) => (game.rules.family === "poker" ? 2 * stake : 0);
+
+/** Null for a bet that needs no more than its stake. */
+export function needsInWords(game, stake) {
+  const held = heldFor(game, stake);
+  if (!held) return null;
+  return `An ante of ${cash(stake)} needs ${cash(stake + held)}, as ${cash(held)} is held for the raise.`;
+}
+
 export function limitsInWords(game) {
   const { min, max } = limitsOf(game);
   return `${cash(min)} to ${cash(max)}`;
@@ -20,9 +32,7 @@ export function betFault(game, amount) {
 export function excess(game, amounts) {
   const most = Math.max(...amounts);
   if (most > limitsOf(game).max) return betFault(game, most);
-  const total = amounts.reduce((sum, amount) => sum + amount, 0);
-  if (game.rules.family === "poker" && 3 * total > state.account.balance) {
-    return "Your balance must cover the ante and a raise of twice as much.";
-  }
-  return total > state.account.balance ? "Your balance does not cover that." : null;
+  const stake = sum(amounts);
+  if (stake + heldFor(game, stake) <= state.account.balance) return null;
+  return [needsInWords(game, stake), "Your balance does not cover that."].filter(Boolean).join(" ");
 }

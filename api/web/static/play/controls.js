@@ -1,8 +1,9 @@
 // The buttons under the table.
 import { CHIP_VALUES, Chip, chipUnit } from "../felt/chips.js";
 import { exponentOf } from "../lib/format.js";
-import { html, useEffect, useRef } from "../lib/view.js";
-import { cash } from "./bets.js";
+import { classes, html, useEffect, useRef } from "../lib/view.js";
+import { cash, heldFor } from "./bets.js";
+import { OwnSeed } from "./seed.js";
 import { limitsOf, state } from "./state.js";
 
 export const unitFor = (game) => chipUnit(state.account.currency, limitsOf(game).step);
@@ -24,6 +25,14 @@ export function Press({ onPress, off = false, children, ...button }) {
   </button>`;
 }
 
+/** A button of the keypad, with all that it will take. It is off without `onPress`. */
+export function Key({ label, cost, held, kind, onPress }) {
+  const line = (text) => html`${" "}<small>${text}</small>`;
+  return html`<${Press} class=${classes("key", kind)} off=${!onPress} onPress=${onPress}>
+    ${label}${cost > 0 && line(cash(cost))}${held > 0 && line(`+${cash(held)} held`)}
+  <//>`;
+}
+
 /** When the focused button gives way to others, the focus stays here. */
 export function Controls({ prompt, clock, children }) {
   const panel = useRef();
@@ -36,33 +45,42 @@ export function Controls({ prompt, clock, children }) {
     hadFocus.current = false;
   });
   return html`<section ref=${panel} class="controls card" aria-label="Controls" tabindex="-1">
-    <div class="buttons"><p class="prompt" role="status">${prompt}</p>${clock}</div>
+    <div class="buttons told"><p class="prompt" role="status">${prompt}</p>${clock}</div>
     ${children}
   </section>`;
 }
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
-/** With `picked`, a chip is taken up to be put on a spot. Without, a click bets it at once. */
-export function BettingButtons({ game, picked, onChip, clear, repeat, deal, dealLabel = "Deal" }) {
+/**
+ * With `picked`, a chip is taken up to be put on a spot. Without, a click bets it at once.
+ * `stake` is all that Deal would stake, and `lastStake` all that Repeat would put down.
+ */
+export function BettingButtons({ game, picked, onChip, clear, repeat, deal, stake, lastStake }) {
   const unit = unitFor(game);
+  // The chips take the place of the actions, where a double click may have begun.
+  const hadFirstClick = useRef(false);
+  function press(event, amount) {
+    hadFirstClick.current ||= event.detail < 2;
+    if (hadFirstClick.current && !state.isDealing) onChip(amount);
+  }
   const chip = (value) => {
     const label = compact.format((value * unit) / 10 ** exponentOf(state.account.currency));
     return html`<button
       type="button"
       aria-label="${cash(value * unit)} chip"
       aria-pressed=${picked && picked === value * unit}
-      onClick=${() => onChip(value * unit)}
+      onClick=${(event) => press(event, value * unit)}
     >
       <${Chip} value=${value} label=${label} />
     </button>`;
   };
-  return html`<div class="buttons">
-    <div class="chips" role="group" aria-label="Chips">${CHIP_VALUES.map(chip)}</div>
-    <div class="buttons">
-      <${Press} off=${!clear} onPress=${clear}>Clear Bet<//>
-      <${Press} off=${!repeat} onPress=${repeat}>Repeat Bet<//>
-      <${Press} off=${!deal} onPress=${deal} class="primary">${dealLabel}<//>
-    </div>
+  const costOf = (amount) => ({ cost: amount, held: heldFor(game, amount) });
+  return html`<div class="keypad">
+    <div class="upper chips" role="group" aria-label="Chips">${CHIP_VALUES.map(chip)}</div>
+    <${OwnSeed} />
+    <${Key} label="Clear Bet" onPress=${clear} />
+    <${Key} label="Repeat Bet" onPress=${repeat} ...${costOf(lastStake)} />
+    <${Key} label="Deal" onPress=${deal} kind="primary" ...${costOf(stake)} />
   </div>`;
 }

@@ -27,7 +27,7 @@ export function Door() {
         <h1>Take a seat</h1>
         <p class="muted">Blackjack, baccarat and poker. Your browser checks every shuffle.</p>
       </div>
-      ${state.refusal && html`<${Notice} tone="warn">${inWords(state.refusal)}<//>`}
+      ${state.refusal && html`<${Notice} tone=${state.refusal.code === "signed-out" ? "info" : "warn"}>${inWords(state.refusal)}<//>`}
       <button class="primary large" aria-busy=${guest.busy} onClick=${() => guest.run()}>Play for fun</button>
       <form class="with-button" onSubmit=${submit}>
         <${Field} label="Or play for money, with your session token">

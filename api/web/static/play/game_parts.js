@@ -18,10 +18,11 @@ export function GameHeading({ game, children }) {
 }
 
 export function GameFelt({ game, round, ...felt }) {
-  // On a phone the boxes wrap, and the one whose turn it is may lie behind the buttons.
+  // The row of boxes may be wider than a phone.
   useEffect(() => {
-    document.querySelector("main .felt-hand.is-turn")?.scrollIntoView({ block: "nearest" });
-  }, [round?.id, round?.turn?.hand]);
+    const hand = document.querySelector("main .felt-hand.is-turn");
+    hand?.scrollIntoView({ block: "nearest", inline: "center" });
+  }, [round?.id, round?.step]);
   return html`<${Felt}
     family=${game.rules.family}
     hands=${round?.hands}

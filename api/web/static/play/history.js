@@ -5,9 +5,10 @@ import { words } from "../lib/format.js";
 import { useLoad, usePages } from "../lib/loading.js";
 import { zonedTime } from "../lib/time.js";
 import { ActionButton, Badge, Empty, Loaded, Money, PagedTable } from "../lib/ui.js";
-import { html, useState } from "../lib/view.js";
+import { html } from "../lib/view.js";
 import { cash } from "./bets.js";
 import { outcomeOf } from "./game_parts.js";
+import { historyShown, showHistory } from "./places.js";
 import { witness } from "./proof.js";
 import { api } from "./server.js";
 import { gameNamed } from "./state.js";
@@ -21,14 +22,15 @@ export function Receipt({ roundId }) {
   return html`<${ActionButton} act=${download} icon="download" class="small">Receipt<//>`;
 }
 
-export function History({ onClose }) {
-  const rounds = usePages(api, "/v1/rounds", { limit: 20 }, { rows: null });
-  const [shown, setShown] = useState(null);
+export function History() {
+  const rounds = usePages(api, "/v1/rounds", { limit: 20 });
+  const shown = historyShown();
+  const onClose = () => showHistory(null);
   const game = (round) =>
     html`${
       round.status === "open"
         ? titleOf(round)
-        : html`<button class="link" onClick=${() => setShown(round.id)}>${titleOf(round)}</button>`
+        : html`<button class="link" onClick=${() => showHistory(round.id)}>${titleOf(round)}</button>`
     }
       <br /><small>${zonedTime(round.opened_at)}</small>`;
   const net = (round) =>
@@ -58,7 +60,7 @@ export function History({ onClose }) {
           : html`<div><${PagedTable} from=${rounds} label="Your rounds" columns=${columns} empty=${empty} /></div>`
       }
       <div class="row end">
-        ${shown && html`<button onClick=${() => setShown(null)}>All rounds</button>`}
+        ${shown && html`<button onClick=${() => showHistory("")}>All rounds</button>`}
         <button onClick=${onClose}>Close</button>
       </div>
     </div>
@@ -67,13 +69,13 @@ export function History({ onClose }) {
 
 function PastRound({ id }) {
   const loaded = useLoad(async () => {
-    const round = await api.get(`/v1/rounds/${id}`);
+    const round = await api.get(`/v1/rounds/${encodeURIComponent(id)}`);
     await witness(round);
     return round;
   }, [id]);
   return html`<${Loaded} from=${loaded}>
     ${(round) => html`
-      <p><strong>${titleOf(round)}.</strong> ${outcomeOf(round)} <${Receipt} roundId=${id} /></p>
+      <p><strong>${titleOf(round)}.</strong> ${outcomeOf(round)} <${Receipt} roundId=${round.id} /></p>
       <${Felt} family=${gameNamed(round.game)?.rules.family} hands=${round.hands} wagers=${round.wagers} currency=${round.currency} />
       <${Verdict} round=${round} />
     `}

@@ -7,23 +7,34 @@ import { Receipt } from "./history.js";
 import { memory, remember } from "./memory.js";
 import { inWords } from "./refusals.js";
 import { api, loadAccount, own } from "./server.js";
-import { signOut } from "./session.js";
+import { askAgain, signOut } from "./session.js";
 import { state, update, useServerTime } from "./state.js";
-import { SessionTime } from "./top_bar.js";
+import { SessionTime, WhatSigningOutDoes } from "./top_bar.js";
 
 export function Notices() {
-  const { unanswered, streamLost, refusal } = state;
+  const { streamLost, refusal } = state;
   return html`
-    ${
-      unanswered &&
-      html`<${Notice} tone="warn" title="No answer yet">
-      The casino may have taken your last move. Asking again cannot make it count twice.
-      ${" "}<button class="small" onClick=${() => unanswered()}>Ask again</button>
-    <//>`
-    }
+    <${Silence} />
     ${streamLost && html`<${Notice} tone="warn">The table is out of reach. Reconnecting…<//>`}
     ${refusal && html`<${Notice} tone="bad">${inWords(refusal)}<//>`}
   `;
+}
+
+function Silence() {
+  const { unanswered, slowRequests, isOutOfDate, busy } = state;
+  const again = html`${" "}<button class="small" onClick=${askAgain}>Ask again</button>`;
+  if (unanswered) {
+    return html`<${Notice} tone="warn" title="No answer yet">
+      The casino may have taken your last move. Asking again cannot make it count twice.${again}
+    <//>`;
+  }
+  if (slowRequests || (isOutOfDate && busy)) return html`<${Notice}>Waiting for the casino…<//>`;
+  return (
+    isOutOfDate &&
+    html`<${Notice} tone="warn" title="The casino cannot be reached">
+      Your balance and the table may be out of date.${again}
+    <//>`
+  );
 }
 
 /** It stays, through reloads too, until the player dismisses it. */
@@ -66,6 +77,7 @@ export function RealityCheck() {
     <div class="stack">
       <p>This is your session so far. Would you like to take a break?</p>
       <${Facts} facts=${facts} />
+      <${WhatSigningOutDoes} />
       <div class="row end">
         <${ActionButton} act=${signOut}>Stop and sign out<//>
         <${ActionButton} act=${carryOn}>Keep playing<//>

@@ -2,12 +2,13 @@
 import { Notice } from "../lib/ui.js";
 import { html, useState } from "../lib/view.js";
 import { Actions, promptFor, useChosenCards } from "./actions.js";
-import { betFault, cash, excess } from "./bets.js";
+import { betFault, cash, excess, needsInWords, sum } from "./bets.js";
 import { BettingButtons, Controls, unitFor } from "./controls.js";
 import { DEALING } from "./dealing.js";
 import { GameFelt, GameHeading, outcomeOf } from "./game_parts.js";
 import { memory } from "./memory.js";
 import { Notices } from "./notices.js";
+import { Excluded } from "./obstacles.js";
 import { SHARED_TABLE, placeOfPlay } from "./places.js";
 import { deal } from "./rounds.js";
 import { perform, refuse } from "./session.js";
@@ -38,12 +39,12 @@ export function OwnTable({ game }) {
   }
 
   const amounts = Object.values(bets ?? {});
+  const stake = sum(amounts);
   const fault = amounts.map((amount) => betFault(game, amount)).find(Boolean);
   const lastBets = memory.lastBets?.[game.id];
   function prompt() {
     if (isOpen) return promptFor(game, round, exchange.chosen);
-    if (amounts.length)
-      return fault ?? `Your bet is ${cash(amounts.reduce((sum, each) => sum + each))}.`;
+    if (stake) return fault ?? needsInWords(game, stake) ?? `Your bet is ${cash(stake)}.`;
     if (round && !bets) return state.isDealing ? DEALING : outcomeOf(round);
     return hasOneSpot
       ? "Click chips to make your bet."
@@ -62,6 +63,7 @@ export function OwnTable({ game }) {
     />
     <${Controls} prompt=${prompt()}>
       <${Notices} />
+      ${!isOpen && html`<${Excluded} />`}
       ${
         elsewhere &&
         html`<${Notice}>
@@ -76,6 +78,8 @@ export function OwnTable({ game }) {
             game=${game}
             picked=${hasOneSpot ? undefined : picked}
             onChip=${onChip}
+            stake=${stake}
+            lastStake=${sum(Object.values(lastBets ?? {}))}
             clear=${amounts.length > 0 && (() => place({}))}
             repeat=${lastBets && (() => place(lastBets))}
             deal=${amounts.length > 0 && !fault && (() => perform(() => deal(game, bets)))}

@@ -9,10 +9,20 @@ const MOST_RECORDS = 200;
 
 const failed = (reason) => ({ verdict: "failed", reason });
 
-/** A new client seed, made only now that the commitment is known. */
+/** A seed that the player chose serves only the commitment that was on show. Empty is none. */
+export function chooseSeed(commitment, seed) {
+  remember({ chosen: seed ? { commitment, seed } : null });
+  if (memory.offered?.commitment === commitment) remember({ offered: null });
+  update({});
+}
+
+export const chosenSeed = (commitment) =>
+  memory.chosen?.commitment === commitment ? memory.chosen.seed : null;
+
+/** The player's own client seed, or else a new one, made only now that the commitment is known. */
 export function pledge(commitment, game) {
   const { rules, rules_digest: digest } = game;
-  return { commitment, clientSeed: randomHex(), decks: rules.decks, digest };
+  return { commitment, clientSeed: chosenSeed(commitment) ?? randomHex(), decks: rules.decks, digest };
 }
 
 export const recordOf = (roundId) => memory.records?.[roundId];

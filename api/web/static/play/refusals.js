@@ -1,7 +1,5 @@
 // The server's refusals, in words for a player.
-import { money, sentence, words } from "../lib/format.js";
-import { zonedTime } from "../lib/time.js";
-import { api, own } from "./server.js";
+import { sentence, words } from "../lib/format.js";
 
 const WORDS = {
   "insufficient-funds": "Your balance does not cover that.",
@@ -23,9 +21,14 @@ const WORDS = {
   "not-seated": "You no longer have a seat. One that goes without a bet for long is given up.",
   "no-bet": "Place a bet first.",
   "no-answer": "The casino cannot be reached. Check your connection and try again.",
+  "timed-out": "The casino did not answer in time. Please try again.",
   "session-ended":
     "Your session has ended. To carry on, open the games again from your casino’s site. " +
     "Your balance is kept, and the house finishes a round that you do not come back to.",
+  "signed-out": "You have signed out, and your balance is kept.",
+  "guest-left":
+    "Your guest session has ended, and its play money and history went with it. " +
+    "Play for fun starts a new one.",
   unauthenticated: "That token is not known here. Open the games again from your casino’s site.",
   "staff-key": "That is a staff key. Playing takes a player’s session token.",
   "no-guests":
@@ -36,24 +39,3 @@ const WORDS = {
 
 export const inWords = (refusal) =>
   refusal.words ?? WORDS[refusal.code] ?? `${sentence(refusal.message ?? words(refusal.code))}.`;
-
-const SPANS = { day: "24 hours", week: "7 days", month: "30 days" };
-
-/** Looks up the limit or the exclusion that stands in the way. */
-export async function withParticulars(problem) {
-  if (problem.code === "limit-exceeded") {
-    const limits = (await api.get(own("/limits"))).items.filter(({ kind }) => kind !== "deposit");
-    const [tightest] = limits.sort((one, other) => one.remaining - other.remaining);
-    if (!tightest) return problem;
-    const { kind, amount, period, remaining, currency } = tightest;
-    const limit = `${kind} limit of ${money(amount, currency)} in ${SPANS[period]}`;
-    return { words: `That would pass your ${limit}. You have ${money(remaining, currency)} left.` };
-  }
-  if (problem.code === "excluded") {
-    const [exclusion] = (await api.get(own("/exclusions"))).items;
-    if (!exclusion) return problem;
-    const span = exclusion.indefinite ? "with no end date" : `until ${zonedTime(exclusion.until)}`;
-    return { words: `You are excluded from play ${span}. You can still withdraw your balance.` };
-  }
-  return problem;
-}

@@ -1,5 +1,6 @@
 // Playing a round: the bet, the actions, and finding the round again after a reload.
 import { randomHex } from "../lib/api.js";
+import { sum } from "./bets.js";
 import { holdOutcome } from "./dealing.js";
 import { memory, remember } from "./memory.js";
 import { holdTo, pledge, witness } from "./proof.js";
@@ -33,7 +34,9 @@ export async function deal(game, bets) {
     commitment: pledged.commitment,
   };
   remember({ slip: { body, pledged, key: randomHex() } });
-  await sendSlip();
+  await sendSlip().catch((problem) => {
+    throw Object.assign(problem, { bet: { game, stake: sum(Object.values(bets)) } });
+  });
   remember({ lastBets: { ...memory.lastBets, [game.id]: bets } });
 }
 
@@ -42,7 +45,7 @@ async function sendSlip() {
   try {
     const round = await command("/v1/rounds", body, key);
     holdTo(round, pledged);
-    await showRound(round);
+    await showAnswer(round);
   } finally {
     remember({ slip: null });
   }
@@ -50,7 +53,13 @@ async function sendSlip() {
 
 export async function act(round, action, details) {
   const body = { action, step: round.step, ...details };
-  await showRound(await command(`/v1/rounds/${round.id}/actions`, body));
+  await showAnswer(await command(`/v1/rounds/${round.id}/actions`, body));
+}
+
+/** The answer's balance is shown at once, in case the network drops before the account is read. */
+async function showAnswer(round) {
+  await showRound(round);
+  update({ account: { ...state.account, balance: round.balance } });
 }
 
 /**

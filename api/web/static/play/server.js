@@ -1,17 +1,62 @@
 // Talking to the server: one command at a time, and a lost answer is asked for under the same key.
 import { createApi, randomHex } from "../lib/api.js";
-import { memory, remember } from "./memory.js";
+import { forgetAllBut, memory, remember } from "./memory.js";
 import { reset, state, update } from "./state.js";
 
-export const api = createApi({
-  headers: () => (memory.token ? { Authorization: `Bearer ${memory.token}` } : {}),
-  onProblem(problem) {
-    if (problem.status === 401 && memory.token) {
-      remember({ token: null });
-      reset({ phase: "door", refusal: problem });
-    }
-  },
-});
+const SLOW_MS = 2000;
+const NEVER = new Promise(() => {});
+
+export let api = connectionFor(null);
+
+/** From now on the page speaks with this token, or with none. */
+export function connect(token) {
+  remember({ token });
+  api = connectionFor(token);
+}
+
+/**
+ * What was asked under an earlier token is never answered, so nothing that was under way for one
+ * session can go on in the next.
+ */
+function connectionFor(token) {
+  const plain = createApi({
+    headers: () => (token ? { Authorization: `Bearer ${token}` } : {}),
+    onProblem: (problem) => problem.status === 401 && token && isCurrent() && endSession(problem),
+  });
+  const isCurrent = () => api === connection;
+  const countSlow = (more) => isCurrent() && update({ slowRequests: state.slowRequests + more });
+
+  async function watch(request) {
+    let isSlow = false;
+    const timer = setTimeout(() => ((isSlow = true), countSlow(1)), SLOW_MS);
+    await Promise.allSettled([request]);
+    clearTimeout(timer);
+    if (isSlow) countSlow(-1);
+    return isCurrent() ? request : NEVER;
+  }
+  const connection = Object.fromEntries(
+    Object.entries(plain).map(([name, ask]) => [name, (...values) => watch(ask(...values))]),
+  );
+  return connection;
+}
+
+const otherTabs = new BroadcastChannel("pitledger-play");
+otherTabs.onmessage = ({ data }) => data.session === memory.session?.id && showDoor(data.code);
+
+/** Returns this tab to the door, and every other that plays in the same session. */
+export function endSession({ code }) {
+  if (memory.session) otherTabs.postMessage({ session: memory.session.id, code });
+  showDoor(code);
+}
+
+export function showDoor(code) {
+  // A guest has no other way back to the account.
+  const isGuestGone = memory.session?.isGuest && ["session-ended", "signed-out"].includes(code);
+  if (code === "signed-out") forgetAllBut({});
+  remember({ session: null });
+  connect(null);
+  reset({ phase: "door", refusal: code && { code: isGuestGone ? "guest-left" : code } });
+}
 
 export const own = (path = "") => `/v1/players/${state.caller.id}${path}`;
 
@@ -21,8 +66,8 @@ export async function command(path, body, key = randomHex()) {
     try {
       return await api.post(path, body, key);
     } catch (problem) {
-      if (problem.status >= 400 && problem.status < 500) throw problem;
-      await new Promise((askAgain) => update({ unanswered: askAgain }));
+      if (!problem.isUnsure) throw problem;
+      await new Promise((askAgain) => update({ unanswered: askAgain, isOutOfDate: true }));
       update({ unanswered: null });
     }
   }
@@ -39,11 +84,14 @@ let [looksBegun, lookShown] = [0, 0];
 /** Never on a timer: each request would keep an idle session alive. */
 export async function loadAccount() {
   const look = ++looksBegun;
-  const [account, visit] = await Promise.all([api.get(own()), api.get(own("/visit"))]);
-  if (look < lookShown || !memory.token) return;
+  const answers = Promise.all([api.get(own()), api.get(own("/visit"))]);
+  answers.catch(() => look > lookShown && update({ isOutOfDate: true }));
+  const [account, visit] = await answers;
+  if (look < lookShown) return;
   lookShown = look;
   const offset = Date.parse(visit.began_at) + visit.elapsed_seconds * 1000 - Date.now();
   // The server counts whole seconds, which must not make the page's clocks step back.
   const isRounding = state.visit && offset < state.clockOffset && state.clockOffset - offset < 1500;
-  update({ account, visit, clockOffset: isRounding ? state.clockOffset : offset });
+  const clockOffset = isRounding ? state.clockOffset : offset;
+  update({ account, visit, clockOffset, isOutOfDate: Boolean(state.unanswered) });
 }

@@ -2,14 +2,16 @@
 import { Problem } from "../lib/problems.js";
 import { learnCalendar } from "../lib/time.js";
 import { forgetAllBut, memory, remember } from "./memory.js";
+import { withParticulars } from "./obstacles.js";
 import { go, placeOfPlay } from "./places.js";
-import { withParticulars } from "./refusals.js";
 import { catchUpWithRounds, recoverSlip } from "./rounds.js";
 import { showTable } from "./seating.js";
-import { api, loadAccount, loadGames, own } from "./server.js";
+import { api, connect, endSession, loadAccount, loadGames, own, showDoor } from "./server.js";
 import { gameNamed, reset, state, update } from "./state.js";
 
 const TOKEN = /^[\x21-\x7e]{1,512}$/;
+
+let lastInLine = Promise.resolve();
 
 /** A token in the address would stay in the history and be copied with the link. */
 export function takeTokenFromAddress() {
@@ -18,32 +20,31 @@ export function takeTokenFromAddress() {
   return token;
 }
 
-export async function enter(token) {
-  if (!token) return reset({ phase: "door" });
-  if (!TOKEN.test(token)) return turnAway("unauthenticated");
-  remember({ token });
+/** Leads to an open round or a seat, unless the player asked to `stay` where the address says. */
+export async function enter(token, { stay = false } = {}) {
+  if (!token) return showDoor();
+  if (!TOKEN.test(token)) return showDoor("unauthenticated");
+  if (token !== memory.token) remember({ session: null });
+  connect(token);
+  lastInLine = Promise.resolve();
   reset({ phase: "starting" });
   try {
     const [caller] = await Promise.all([api.get("/v1/me"), loadGames()]);
     learnCalendar(caller);
-    if (caller.role !== "player") return turnAway("staff-key");
+    if (caller.role !== "player") return showDoor("staff-key");
     if (caller.id !== memory.player) forgetAllBut({ token, player: caller.id });
     update({ caller });
     await loadAccount();
+    remember({ session: { id: caller.session, isGuest: state.account.mode === "fun" } });
 
     await recoverSlip();
     await catchUp();
-    if (placeOfPlay()) go(placeOfPlay());
+    if (placeOfPlay() && !stay) go(placeOfPlay());
     update({ phase: "playing" });
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
-    if (memory.token) update({ phase: "failed", refusal: problem });
+    update({ phase: "failed", refusal: problem });
   }
-}
-
-function turnAway(code) {
-  remember({ token: null });
-  reset({ phase: "door", refusal: { code } });
 }
 
 export async function enterAsGuest() {
@@ -56,9 +57,8 @@ export async function enterAsGuest() {
 
 export async function signOut() {
   await api.delete(own(`/sessions/${state.caller.session}`));
-  forgetAllBut({});
+  endSession({ code: "signed-out" });
   go("");
-  reset({ phase: "door" });
 }
 
 async function catchUp() {
@@ -69,9 +69,16 @@ async function catchUp() {
   await catchUpWithRounds();
 }
 
-/** A deposit or a change of rules may have come meanwhile. If this fails, the next move will say so. */
+/** Finds out what became of a move that got no answer, and how things stand now. */
+export function askAgain() {
+  if (state.unanswered) state.unanswered();
+  else perform(catchUp);
+}
+
+/** A deposit, a change of rules or a move in another tab may have come meanwhile. */
 export function lookAgain() {
-  if (state.phase === "playing") Promise.allSettled([loadAccount(), loadGames()]);
+  if (state.phase !== "playing" || state.busy) return;
+  Promise.allSettled([loadAccount().then(catchUpWithRounds), loadGames()]);
 }
 
 /** For a chip that the page itself will not take. */
@@ -80,28 +87,26 @@ export function refuse(words) {
   lookAgain();
 }
 
-let lastInLine = Promise.resolve();
-
 /** Runs `task` after those before it. A refusal is shown, beside things as they really are. */
 export function inTurn(task) {
   update({ busy: true, refusal: null });
   const mine = lastInLine
     .then(async () => {
-      if (!memory.token) return;
       await task();
-      if (memory.token) await loadAccount();
+      // The move was made, so a failure from here on is no refusal. `isOutOfDate` tells of it.
       const { round } = state;
-      if (round && round.rules_digest !== gameNamed(round.game)?.rules_digest) await loadGames();
+      const rulesChanged = round && round.rules_digest !== gameNamed(round.game)?.rules_digest;
+      await Promise.allSettled([loadAccount(), rulesChanged && loadGames()]);
     })
     .catch(async (problem) => {
       if (!(problem instanceof Problem)) reportError(problem);
-      if (!memory.token) return;
+      if (problem.isUnsure) return update({ isOutOfDate: true });
       const [refusal] = await Promise.allSettled([
         withParticulars(problem),
         catchUp(),
         loadGames(),
       ]);
-      if (memory.token) update({ refusal: refusal.value ?? problem });
+      update({ refusal: refusal.value ?? problem });
     })
     .then(() => mine === lastInLine && update({ busy: false }));
   lastInLine = mine;

@@ -10,7 +10,10 @@ const SIGNED_OUT = {
   table: null,
   draft: null,
   refusal: null,
+  busy: false,
   unanswered: null,
+  slowRequests: 0,
+  isOutOfDate: false,
   streamLost: false,
   isDealing: false,
 };
@@ -20,7 +23,6 @@ export const state = {
   phase: "starting",
   games: [],
   withdrawn: [],
-  busy: false,
   clockOffset: 0,
 };
 const listeners = new Set();

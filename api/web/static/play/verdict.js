@@ -1,7 +1,7 @@
 // The outcome of the browser's own check of a round, with the values that it rests on.
 import { Badge } from "../lib/ui.js";
 import { html } from "../lib/view.js";
-import { recordOf } from "./proof.js";
+import { chosenSeed, recordOf } from "./proof.js";
 
 const VERDICTS = {
   verified: ["good", "Verified"],
@@ -20,11 +20,11 @@ export function Verdict({ round, next }) {
   const { check, pledged } = (round && recordOf(round.id)) ?? {};
   const sealed = round
     ? "Your browser checks the shuffle when the round ends."
-    : "Your browser adds its own when you bet.";
+    : `Your browser adds ${chosenSeed(next) ? "your seed" : "its own"} when you bet.`;
   const values = [
     ["Round", round?.id],
     ["Commitment", pledged?.commitment ?? round?.fairness.commitment],
-    ["Your seed", pledged?.clientSeed],
+    ["Your seed", pledged?.clientSeed ?? (!round && chosenSeed(next))],
     ["Seeds of the table", round?.table && round.fairness.client_seed],
     ["Casino’s seed", round?.fairness.server_seed],
     ["Next commitment", round?.status !== "open" && next],

@@ -7,15 +7,15 @@ from domain.rounds.outcome import ORDINARY, Circumstances
 from domain.rounds.round import Round
 from domain.tables.absence import circumstances_at
 from domain.tables.table import Table
-from projections.reading.round_money import debt_left_by
+from projections.reading.round_money import debts_left_by
 
 
-async def circumstances_of(ask: Ask, round_: Round, player: str) -> Circumstances:
+async def circumstances_of(ask: Ask, round_: Round) -> Circumstances:
     found, table_id = ORDINARY, round_.opening.table
     if table_id and any(choice.by == "house" for choice in round_.choices()):
         table = await ask.pit.read_unconfirmed(lambda work: work.get(Table, table_id))
         found = circumstances_at(table, round_)
     if round_.void:
-        debt = await asyncio.to_thread(debt_left_by, ask.pit.casino, round_, player)
-        found = found._replace(debt=debt)
+        debts = await asyncio.to_thread(debts_left_by, ask.pit.casino, round_)
+        found = found._replace(debts=debts)
     return found

@@ -18,6 +18,8 @@ class OutcomeView(TypedDict):
     net: Annotated[Money, Field(description="Paid minus staked; zero after a void.")]
 
 
-def outcome_view(outcome: RoundOutcome) -> OutcomeView:
+def outcome_view(outcome: RoundOutcome | None) -> OutcomeView | None:
+    if outcome is None:
+        return None
     headline, lines, winners, net = outcome
     return {"headline": headline, "lines": lines, "winners": winners, "net": net}

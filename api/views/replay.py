@@ -97,7 +97,8 @@ def replay_view(replay: Replay, currency: Currency, viewer: str | None = None) -
     )
 
 
-def narrate(event: Event, layout: Layout, currency: Currency) -> str:
+def narrate(event: Event, layout: Layout, currency: Currency, absence: str | None = None) -> str:
+    """`absence` is why the house made a choice, where that is known."""
     money = currency.format
     match event:
         case RoundOpened():
@@ -120,6 +121,8 @@ def narrate(event: Event, layout: Layout, currency: Currency) -> str:
             return f"The rules offer {_named(event.hand)}: {', '.join(event.offers)}"
         case ChoiceMade():
             who = "The house, for the absent player," if event.by == "house" else "The player"
+            if absence:
+                who = f"{absence}: for {_named(event.hand)}, the house"
             details = [*event.cards, *([] if event.amount is None else [money(event.amount)])]
             return " ".join([who, "chooses", event.action, *details])
         case WagerSettled():

@@ -14,7 +14,7 @@ from api.views.rounds import event_data
 from domain.accounts.account import Account
 from domain.house.house import RulesPublished
 from domain.rounds.layout import Layout
-from domain.rounds.outcome import ORDINARY, Circumstances, outcome_of
+from domain.rounds.outcome import ORDINARY, Circumstances, absence_causes, outcome_of
 from domain.rounds.round import Round
 from domain.times import rfc3339
 from projections.reading.round_money import Movement
@@ -45,6 +45,8 @@ class SeatView(TypedDict):
     player: Annotated[str | None, Field(description="Null to another player.")]
     external_id: str | None
     echoed: bool
+    test: Annotated[bool | None, Field(description="A test account's. Null to another player.")]
+    outcome: Annotated[OutcomeView | None, Field(description="Null to another player.")]
 
 
 class StoryView(TypedDict):
@@ -75,6 +77,7 @@ def story_view(
     """`accounts` holds only the players whose identity the viewer may see."""
     currency, rule_set, layout = accounts[shown].currency, published.rule_set, Layout()
     seat, steps = round_.seat_of(shown), []
+    causes = absence_causes(round_, circumstances)
     for recorded in round_.history:
         layout.apply(event := recorded.event)
         step: StoryStep = {
@@ -82,11 +85,16 @@ def story_view(
             "at": rfc3339(recorded.at_ms),
             "type": event.topic,
             "data": event_data(event, viewer),
-            "text": narrate(event, layout, currency),
+            "text": narrate(event, layout, currency, causes.get(recorded.version)),
             **felt_view(layout, round_.opening.family, seat=seat),
         }
         steps.append(step)
-    outcome = outcome_of(round_, layout, seat, currency, circumstances)
+    outcomes = {
+        player: outcome_view(
+            outcome_of(round_, layout, round_.seat_of(player), currency, circumstances)
+        )
+        for player in accounts
+    }
     return {
         "round": round_.id,
         "game": published.game,
@@ -103,6 +111,8 @@ def story_view(
                 "player": known.id if (known := accounts.get(taken.player)) else None,
                 "external_id": known.external_id if known else None,
                 "echoed": taken.echoed,
+                "test": known.test if known else None,
+                "outcome": outcomes.get(taken.player),
             }
             for taken in round_.seats()
         ],
@@ -111,5 +121,5 @@ def story_view(
             view_of(MovementView, each._asdict(), at=rfc3339(each.at_ms), type=each.topic)
             for each in movements
         ],
-        "outcome": outcome_view(outcome) if outcome else None,
+        "outcome": outcomes[shown],
     }

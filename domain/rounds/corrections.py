@@ -17,7 +17,7 @@ from domain.games.rule_set import RuleSet
 from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE, check_amount
 from domain.protection.events import RoundUncounted
 from domain.refusals import BadInput, NotNow
-from domain.rounds.layout import Layout
+from domain.rounds.outcome import stake_and_payout
 from domain.rounds.play import resume
 from domain.rounds.round import Round, RoundReversed, RoundVoided, VoidExplained
 from domain.text import Grounds
@@ -31,8 +31,7 @@ def void_round(
     grounds: Grounds,
 ) -> list[Change]:
     """Leaves each player as if the round had never been: stakes return, and payouts go back."""
-    if round_.status == "voided":
-        raise NotNow("round-voided", "the round is already voided")
+    check_not_voided(round_)
     was_open = round_.status == "open"
     events: list[Event] = [VoidExplained(grounds), RoundReversed()]
     if was_open:
@@ -41,17 +40,26 @@ def void_round(
         game.dealer.turn_over()
         events = [VoidExplained(grounds), *game.events[since:], RoundVoided(server_seed.hex())]
 
-    changes, wagers = [Change(round_.id, events)], Layout(round_.events()).wagers.values()
+    changes = [Change(round_.id, events)]
     for seat, account in accounts.items():
-        staked = sum(wager.staked for wager in wagers if wager.seat == seat)
-        paid = sum(wager.paid for wager in wagers if wager.seat == seat)
-        # Voiding an open round frees the money that it holds. Money held by another round is kept.
-        spare = account.balance if was_open else account.available
-        debt, balance = _move(account, staked - paid, spare)
-        undone = RoundUndone(round_.id, round_.opening.game, was_open, staked, paid, debt, balance)
-        uncounted = RoundUncounted(round_.id, round_.played_at_ms, staked, paid)
+        undone = undoing(round_, seat, account)
+        uncounted = RoundUncounted(round_.id, round_.played_at_ms, undone.staked, undone.paid)
         changes.append(Change(account.id, [undone] if was_open else [undone, uncounted]))
     return changes
+
+
+def check_not_voided(round_: Round) -> None:
+    if round_.status == "voided":
+        raise NotNow("round-voided", "the round is already voided")
+
+
+def undoing(round_: Round, seat: int, account: Account) -> RoundUndone:
+    """What voiding the round now would do to the account of the player at this seat."""
+    was_open, (staked, paid) = round_.status == "open", stake_and_payout(round_, seat)
+    # Voiding an open round frees the money that it holds. Money held by another round is kept.
+    spare = account.balance if was_open else account.available
+    debt, balance = _move(account, staked - paid, spare)
+    return RoundUndone(round_.id, round_.opening.game, was_open, staked, paid, debt, balance)
 
 
 def reverse_payment(payment: Payment, account: Account, reason: str | None) -> list[Change]:

@@ -4,12 +4,15 @@ It is worked out from stored events, so it cannot know a face-down card, and it 
 seat's own wagers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from domain.accounts.account import RoundUndone
 from domain.games.events import ChoiceMade, WagerSettled
 from domain.games.rule_set import FAMILIES
-from domain.games.wording import Ending, Explanation, Reason
+from domain.games.wording import Ending, Explanation, Reason, title_of
 from domain.money import Currency
 from domain.rounds.layout import Layout
 from domain.rounds.round import Round, RoundVoided
@@ -21,12 +24,12 @@ class Circumstances(NamedTuple):
     """What a round's own stream does not hold.
 
     `turn_ms` is the time that its table allowed for a turn, `deserted` says that everyone left
-    the table during the round, and `debt` is what a void left this seat's player owing.
+    the table during the round, and `debts` has, by seat, what a void left owing.
     """
 
     turn_ms: int | None = None
     deserted: bool = False
-    debt: int = 0
+    debts: Mapping[int, int] = {}
 
 
 ORDINARY = Circumstances()
@@ -55,19 +58,27 @@ def outcome_of(
         lines = ["The round was voided"] if round_.void else []
         return RoundOutcome("Sat this round out", lines, [], 0)
     if round_.void:
-        return void_outcome(*stake_and_payout(round_, seat), currency, circumstances.debt)
+        debt = circumstances.debts.get(seat, 0)
+        return void_outcome(*stake_and_payout(round_, seat), debt, currency)
     wagers, explanation = _explain(round_, layout, seat)
-    lines = [explanation.summary] if explanation.summary else []
-    for wager, reason in zip(wagers, explanation.reasons, strict=True):
-        lines.append(_line(wager, reason, f" {currency.format(_moved(wager))}"))
-    if seat in layout.house_chose_for:
-        lines += _absence_lines(round_, seat, circumstances)
+    lines = [*_lines(wagers, explanation, currency), *_absences(round_, layout, seat, circumstances)]
     net = sum(wager.paid - wager.staked for wager in wagers)
     headline = f"{'Won' if net > 0 else 'Lost'} {currency.format(abs(net))}"
     return RoundOutcome(headline if net else "Broke even", lines, list(explanation.winners), net)
 
 
-def void_outcome(staked: int, paid: int, currency: Currency, debt: int) -> RoundOutcome:
+def play_in_one_line(round_: Round, layout: Layout, seat: int, circumstances: Circumstances) -> str:
+    """For a row of a list, which has the amounts in columns of their own."""
+    lines = _lines(*_explain(round_, layout, seat), currency=None)
+    return ". ".join([*lines, *_absences(round_, layout, seat, circumstances)])
+
+
+def void_in_one_line(undone: RoundUndone, currency: Currency) -> str:
+    lines = void_outcome(undone.staked, undone.paid, undone.debt, currency).lines
+    return ". ".join(["Voided", *lines])
+
+
+def void_outcome(staked: int, paid: int, debt: int, currency: Currency) -> RoundOutcome:
     money, change = currency.format, staked - paid
     lines = [f"The stake of {money(staked)} was returned"]
     if not paid:
@@ -86,15 +97,16 @@ def stake_and_payout(round_: Round, seat: int) -> tuple[int, int]:
     return sum(wager.staked for wager in own), sum(wager.paid for wager in own)
 
 
-def house_choices(round_: Round, circumstances: Circumstances) -> Iterator[tuple[ChoiceMade, str]]:
-    """Each choice that the house made, with its cause. The event before a choice opens its turn."""
+def absence_causes(round_: Round, circumstances: Circumstances) -> dict[int, str]:
+    """Why the house made each choice that it made, by the event's version."""
     causes: dict[int, str] = {}
-    for before, recorded in zip(round_.history, round_.history[1:], strict=False):
-        if isinstance(choice := recorded.event, ChoiceMade) and choice.by == "house":
-            # With no clock, the house makes all of a seat's remaining choices at once.
-            if circumstances.turn_ms or choice.seat not in causes:
-                causes[choice.seat] = _cause(recorded.at_ms - before.at_ms, circumstances)
-            yield choice, causes[choice.seat]
+    # The event before a choice is the one that opened its turn.
+    for before, recorded in pairwise(round_.history):
+        if isinstance(recorded.event, ChoiceMade) and recorded.event.by == "house":
+            # With no clock there is one seat, and the house makes all its choices at once.
+            first = None if circumstances.turn_ms else next(iter(causes.values()), None)
+            causes[recorded.version] = first or _cause(recorded.at_ms - before.at_ms, circumstances)
+    return causes
 
 
 def _cause(waited_ms: int, circumstances: Circumstances) -> str:
@@ -106,11 +118,14 @@ def _cause(waited_ms: int, circumstances: Circumstances) -> str:
     return f"Abandoned (no move for {_duration(waited_ms, roughly=True)})"
 
 
-def _absence_lines(round_: Round, seat: int, circumstances: Circumstances) -> list[str]:
-    actions: dict[str, list[str]] = {}
-    for choice, cause in house_choices(round_, circumstances):
-        if choice.seat == seat:
-            actions.setdefault(cause, []).append(choice.action)
+def _absences(round_: Round, layout: Layout, seat: int, circumstances: Circumstances) -> list[str]:
+    if seat not in layout.house_chose_for:
+        return []
+    causes, actions = absence_causes(round_, circumstances), defaultdict(list)
+    for recorded in round_.history:
+        choice = recorded.event
+        if isinstance(choice, ChoiceMade) and choice.seat == seat and choice.by == "house":
+            actions[causes[recorded.version]].append(choice.action)
     return [
         f"{cause}: the house chose to {', then '.join(chosen)}" for cause, chosen in actions.items()
     ]
@@ -127,22 +142,29 @@ def _explain(
     ]
     choices = [choice for choice in layout.choices if choice.seat == seat]
     ending = Ending(wagers, choices, layout.face_up())
-    return wagers, FAMILIES[round_.opening.family].explain(ending)
+    try:
+        return wagers, FAMILIES[round_.opening.family].explain(ending)
+    except (ArithmeticError, LookupError, ValueError):
+        # Staff must still be able to open a round whose record was tampered with.
+        reasons = [Reason(title_of(wager.wager)) for wager in wagers]
+        return wagers, Explanation(reasons, "The stored cards do not explain this result")
 
 
-def _line(wager: WagerSettled, reason: Reason, amount: str) -> str:
-    if wager.result == "fee":
-        said = f"{reason.wager} cost{amount or ' a fee'}"
-    elif wager.paid == wager.staked:
-        said = f"{reason.wager} got{amount or ' its stake'} back"
-    else:
-        said = f"{reason.wager} {'won' if wager.paid > wager.staked else 'lost'}{amount}"
-    return f"{said}: {reason.why}" if reason.why else said
-
-
-def _moved(wager: WagerSettled) -> int:
-    """What was won or lost, or else the stake that came back."""
-    return abs(wager.paid - wager.staked) or wager.staked
+def _lines(
+    wagers: Sequence[WagerSettled], explanation: Explanation, currency: Currency | None
+) -> Iterator[str]:
+    if explanation.summary:
+        yield explanation.summary
+    for wager, (name, why) in zip(wagers, explanation.reasons, strict=True):
+        gain = wager.paid - wager.staked
+        amount = f" {currency.format(abs(gain) or wager.staked)}" if currency else ""
+        if wager.result == "fee":
+            said = f"{name} cost{amount or ' a fee'}"
+        elif gain:
+            said = f"{name} {'won' if gain > 0 else 'lost'}{amount}"
+        else:
+            said = f"{name} pushed{amount and f' ({amount.strip()} returned)'}"
+        yield f"{said}: {why}" if why else said
 
 
 def _duration(milliseconds: int, *, roughly: bool = False) -> str:

@@ -18,6 +18,7 @@ from domain.events import BrokenStream
 from infra.stores.casino import Casino, Entry
 from projections.models import balances, booking, open_tables, payments, rounds, sessions
 from projections.models.look_ahead import LookAhead
+from projections.models.outcomes import add_outcomes
 from projections.storage import staging
 from projections.storage.database import Database
 from projections.storage.outdated import is_outdated, mark_outdated
@@ -206,6 +207,7 @@ class Projector:
         until: int | None = None,
     ) -> int:
         booking.project(connection, transactions, self._look_ahead_until(until))
+        add_outcomes(self.casino, transactions)
         for project in _PROJECTIONS:
             project(connection, transactions)
         connection.execute(

@@ -9,6 +9,8 @@ from domain.accounts.account import Paid, RoundUndone
 from domain.events import Event
 from domain.games.engine import OPENING_BET
 from domain.games.events import BetPlaced, ChoiceMade, WagerSettled
+from domain.money import Currency
+from domain.rounds.outcome import void_in_one_line
 from domain.rounds.round import RoundEnded, RoundOpened, RoundReversed, RoundVoided, SeatTaken
 from projections.models.game_days import GameDays, opening_bets
 from projections.models.ledger import is_real
@@ -25,7 +27,7 @@ _FOLLOWED = {RoundOpened, SeatTaken, *_OF_ACCOUNTS, *_OF_A_SEAT, *_OF_ALL_SEATS}
 _INITIAL_VALUES: Row = {
     **dict.fromkeys(("staked", "paid", "endings", "account_endings"), 0),
     **dict.fromkeys(("finished_by_house", "settled"), False),
-    **dict.fromkeys(("ended_day", "voided_day", "voided_at_ms")),
+    **dict.fromkeys(("ended_day", "voided_day", "voided_at_ms", "play_text", "void_text")),
 }
 
 
@@ -61,6 +63,8 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
             ends = event.ending is not None if isinstance(event, Paid) else event.was_open
             for seat in seats:
                 seat["account_endings"] += ends and recorded.stream == seat["player"]
+                if isinstance(event, RoundUndone) and recorded.stream == seat["player"]:
+                    seat["void_text"] = _void_text(connection, seat, event)
         elif isinstance(event, SeatTaken):
             new = _new(transaction, openings[recorded.stream], event)
             rounds.add(position=position, id=recorded.stream, real=real[event.player], **new)
@@ -75,6 +79,7 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
     rounds.save(
         *("status", "staked", "paid", "bets", "finished_by_house", "settled", "played_at_ms"),
         *("endings", "account_endings", "ended_day", "voided_day", "voided_at_ms"),
+        *("play_text", "void_text"),
     )
     games.save()
 
@@ -107,11 +112,17 @@ def _play(seat: Row, event: BetPlaced | WagerSettled | ChoiceMade) -> None:
         seat["finished_by_house"] |= event.by == "house"
 
 
+def _void_text(connection: Connection, seat: Row, undone: RoundUndone) -> str:
+    [player] = load(connection, schema.players, [seat["player"]], columns=("exponent",))
+    return void_in_one_line(undone, Currency(seat["currency"], player["exponent"]))
+
+
 def _end(seat: Row, transaction: Transaction, event: Event) -> None:
     if not isinstance(event, RoundReversed):
         seat.update(ended_day=transaction.day, endings=seat["endings"] + 1, bets=None)
     if isinstance(event, RoundEnded):
         seat.update(status="settled", settled=True)
+        seat["play_text"] = transaction.outcomes.get((seat["id"], seat["seat"]))
     else:
         seat.update(status="voided", voided_day=transaction.day, voided_at_ms=transaction.at_ms)
     if isinstance(event, RoundVoided):

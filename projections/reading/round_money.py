@@ -41,10 +41,13 @@ def movements_of(casino: Casino, round_: Round, player: str) -> Iterator[Movemen
                 yield Movement(step, recorded.at_ms, event.topic, amount, event.balance)
 
 
-def debt_left_by(casino: Casino, voided: Round, player: str) -> int:
-    """The accounts' events follow the round's last, in the same transaction."""
+def debts_left_by(casino: Casino, voided: Round) -> dict[int, int]:
+    """By seat. The accounts' events follow the round's last, in the same transaction."""
     [position] = casino.positions(voided.id, voided.step, voided.step)
-    for _, recorded in casino.read_log(position, _FOLLOWING):
-        if recorded.stream == player and isinstance(event := recorded.event, RoundUndone):
-            return event.debt if event.round == voided.id else 0
-    return 0
+    return {
+        seat: event.debt
+        for _, recorded in casino.read_log(position, _FOLLOWING)
+        if isinstance(event := recorded.event, RoundUndone)
+        and event.round == voided.id
+        and (seat := voided.seat_of(recorded.stream))
+    }

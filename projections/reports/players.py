@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, Table, func, select
 
-from domain.accounts.account import Adjusted, Paid, RoundUndone
+from domain.accounts.account import Adjusted, Paid, RoundUndone, Staked
 from domain.accounts.ledger import postings
 from domain.events import Event, Recorded
 from domain.money import Currency
+from domain.rounds.outcome import void_in_one_line
 from projections.reports.books import (
     CURRENCY,
     DAY,
@@ -23,7 +24,7 @@ from projections.reports.books import (
     money,
 )
 from projections.reports.report import Column
-from projections.storage.rows import Row
+from projections.storage.rows import Row, load
 from projections.storage.schema import payments, player_days, players, rounds, significant_events
 
 _RESTRAINTS = ("limit", "exclusion", "exclusion-ended")
@@ -105,23 +106,48 @@ JOURNAL = ReportDefinition(
 
 
 def _statement(books: Books) -> Iterator[Row]:
+    """A round's outcome stands once, on its last line. For a loss that is a stake, so the lines
+    from there on wait until the round ends."""
+    waiting: list[Row] = []
+    for event, line, outcome in _lines(books):
+        is_play = isinstance(event, Staked | Paid)
+        if line and is_play:
+            yield from waiting
+            waiting = [line]
+        elif line and waiting:
+            waiting.append(line)
+        elif line:
+            yield line
+        if outcome and waiting:
+            waiting[0]["outcome"] = outcome
+            yield from waiting
+            waiting = []
+    yield from waiting
+
+
+def _lines(books: Books) -> Iterator[tuple[Event, Row | None, str | None]]:
+    """Each event, with its line if it has one, and the outcome of the round that it ends."""
     events, debt = _events(books), None
     while batch := list(islice(events, _EVENTS_IN_A_BATCH)):
-        details = _details(books, [recorded.event for _, recorded in batch])
+        details, outcomes = _details(books, batch[0][0]["player"], [each.event for _, each in batch])
         for day, recorded in batch:
             event, made = recorded.event, postings(recorded.event)
             amount = sum(posting.credited_to("balances") for posting in made)
             owed = -sum(posting.credited_to("debts") for posting in made)
             debt = (day["opening_debt"] if debt is None else debt) + owed
+            ended = outcomes.get(event.round) if isinstance(event, Paid) and event.ending else None
+            voided = None
             if isinstance(event, RoundUndone):
                 # Even one that moves nothing is listed, since its round no longer stands.
                 kind = "void" if event.was_open else "correction"
+                voided = void_in_one_line(event, _currency(books))
             elif amount or owed:
                 kind = made[0].kind
             else:
+                yield event, None, ended
                 continue
             line = _place(day, recorded)
-            yield line | {
+            line |= {
                 "kind": kind,
                 # Statements are handed to players, and staff's reasons are not for them.
                 "details": None if isinstance(event, Adjusted) else details.get(line["subject"]),
@@ -129,23 +155,34 @@ def _statement(books: Books) -> Iterator[Row]:
                 "balance": getattr(event, "balance", None),
                 "debt_change": owed,
                 "debt": debt,
+                "outcome": voided,
             }
+            yield event, line, ended
 
 
-def _details(books: Books, events: Sequence[Event]) -> dict[str, str]:
-    """By id, each round's game and each payment's reference, in two queries at most."""
-    found = {
-        each.round: each.ending.game for each in events if isinstance(each, Paid) and each.ending
-    }
-    for name, table, column in (("round", rounds, "game"), ("payment", payments, "reference")):
-        if ids := {getattr(each, name) for each in events if hasattr(each, name)} - found.keys():
-            query = select(table.c.id, table.c[column]).where(table.c.id.in_(ids))
-            found.update((row[0], row[1]) for row in books.connection.execute(query))
-    return found
+def _details(
+    books: Books, player: str, events: Sequence[Event]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """By id, each round's game or payment's reference, and each round's outcome. Two queries."""
+
+    def rows_of(name: str, table: Table, *columns: str) -> list[Row]:
+        ids = (getattr(each, name) for each in events if hasattr(each, name))
+        found = load(books.connection, table, ids, columns=("id", "player", *columns))
+        return [row for row in found if row["player"] == player]
+
+    played = rows_of("round", rounds, "game", "play_text")
+    details = {row["id"]: row["game"] for row in played}
+    details |= {row["id"]: row["reference"] for row in rows_of("payment", payments, "reference")}
+    return details, {row["id"]: row["play_text"] for row in played}
+
+
+def _currency(books: Books) -> Currency:
+    player = books.player or {}
+    return Currency(player["currency"], player["exponent"])
 
 
 def _summary(books: Books, player: Row) -> list[str]:
-    c, shown = player_days.c, Currency(player["currency"], player["exponent"]).format
+    c, shown = player_days.c, _currency(books).format
     own, pending = c.player == player["id"], "closing_pending"
 
     def held(day_is: Any, column: str = "closing_balance") -> str:
@@ -188,6 +225,7 @@ STATEMENT = ReportDefinition(
         *money(amount="Amount", balance="Balance"),
         _VERSION,
         *money(debt_change="Change in debt", debt="Debt"),
+        Column("outcome", "What happened"),
     ],
     lambda books: ReportContent(_statement(books), _summary(books, books.player or {})),
 )

@@ -25,7 +25,7 @@ from sqlalchemy import (
 from projections.storage.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 7
+VERSION = 8
 
 metadata = MetaData()
 
@@ -147,6 +147,9 @@ rounds = Table(
     *_required(Boolean, "finished_by_house", "settled", "real"),
     # The opening bets by spot, as JSON, until the round ends.
     Column("bets", Text),
+    # The account of the round in one line: how it was played out, and what a void did.
+    Column("play_text", Text),
+    Column("void_text", Text),
     *_required(Text, "game", "currency", "status"),
     Index("projected_rounds_by_id", "id"),
     Index("projected_rounds_by_player", "player", "position"),

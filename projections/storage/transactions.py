@@ -28,6 +28,8 @@ class Transaction(Struct):
     day: date = date.min
     hour: int = 0
     house: House = House("", "")
+    # By round and seat, the words for each round that this command ended.
+    outcomes: dict[tuple[str, int], str] = {}
 
 
 def read_transactions(

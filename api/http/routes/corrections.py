@@ -12,12 +12,15 @@ from api.views.common import Listing
 from api.views.house import SwitchView, switch_view
 from api.views.players import AdjustmentView, PlayerView, player_view
 from api.views.rounds import RoundView, round_view
+from api.views.voids import VoidPreview, void_preview
 from domain.accounts.account import Account
 from domain.house.house import SwitchScope, SwitchSet
 from domain.money import LARGEST_AMOUNT
+from domain.rounds.corrections import check_not_voided
 from domain.rounds.round import Round
 from domain.text import Grounds
 from infra.commands import corrections, house
+from infra.commands.rounds import visible_round
 from infra.runner.work import Work
 from infra.system.ids import is_id
 
@@ -54,6 +57,21 @@ class SwitchBody(Body):
 
 class SwitchSearch(Paging):
     target: Label | None = Field(None, description="Only this game's or player's own switch.")
+
+
+@route(
+    "GET", "/v1/rounds/{round_id}/void", who=ADMIN, returns=VoidPreview, refusals=["round-voided"]
+)
+async def preview_void(ask: Ask, round_id: str) -> Response:
+    """What voiding the round would do to each player as their balances stand. It moves nothing."""
+
+    async def look(work: Work) -> VoidPreview:
+        round_ = await visible_round(work, ask.call.caller, round_id)
+        check_not_voided(round_)
+        accounts = {taken.seat: await work.get(Account, taken.player) for taken in round_.seats()}
+        return void_preview(round_, accounts)
+
+    return answer(await ask.pit.read(ask.call, look))
 
 
 @correction("/v1/rounds/{round_id}/void", returns=RoundView, refusals=["round-voided"])

@@ -200,7 +200,7 @@ async def tell_round(ask: Ask, round_id: str, player: _WhoseSeat = None) -> Resp
 
     published, accounts = await _rules_of(ask, round_), await ask.pit.read_unconfirmed(look)
     movements = await asyncio.to_thread(list, movements_of(ask.pit.casino, round_, account.id))
-    found = await circumstances_of(ask, round_, account.id)
+    found = await circumstances_of(ask, round_)
     return answer(story_view(round_, published, accounts, account.id, movements, viewer, found))
 
 

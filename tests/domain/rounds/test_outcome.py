@@ -8,7 +8,7 @@ import pytest
 from domain.events import Recorded
 from domain.games.catalogue import CATALOGUE
 from domain.games.engine import Bet, Choice, Rules
-from domain.games.events import ChoiceMade, WagerSettled
+from domain.games.events import CardTurned, ChoiceMade, WagerSettled
 from domain.games.poker_wording import hand_name
 from domain.games.shuffle import SealedSeed, shuffled_shoe
 from domain.games.wording import Ending
@@ -60,7 +60,7 @@ BLACKJACK, RUSSIAN = "blackjack-six-deck", "poker-russian"
             ["dealer"],
             "Box 1 lost 5.00 EUR: surrendered 16 for half the stake",
         ),
-        (BLACKJACK, "K 9 8 9", "stand", [], "Box 1 got 10.00 EUR back: 18 against the dealer's 18"),
+        (BLACKJACK, "K 9 8 9", "stand", [], "Box 1 pushed (10.00 EUR returned): 18 against the dealer's 18"),
         (
             BLACKJACK,
             "A 9 A 9 K 2",
@@ -89,7 +89,7 @@ BLACKJACK, RUSSIAN = "blackjack-six-deck", "poker-russian"
             "Kc Kd Ah 9s 5c Qc Qd 7h 4s 3c 2d",
             "buy-card raise",
             ["player"],
-            "Pair of kings beats the dealer's pair of queens|Ante got 10.00 EUR back"
+            "Pair of kings beats the dealer's pair of queens|Ante pushed (10.00 EUR returned)"
             "|Sixth card cost 10.00 EUR|Raise won 40.00 EUR: Pair of kings + ace-king, 2:1",
         ),
         (
@@ -114,15 +114,15 @@ BLACKJACK, RUSSIAN = "blackjack-six-deck", "poker-russian"
             "raise",
             ["player"],
             "Dealer does not qualify: ante wins, raise returned|Ante won 10.00 EUR"
-            "|Raise got 20.00 EUR back",
+            "|Raise pushed (20.00 EUR returned)",
         ),
         (
             RUSSIAN,
             "Kc Kd Ah 9s 5c Qc Jd 7h 4s 3c 2d",
             "raise buy-dealer-card",
             [],
-            "Dealer still does not qualify: ante and raise returned|Ante got 10.00 EUR back"
-            "|Raise got 20.00 EUR back|A new card for the dealer cost 10.00 EUR",
+            "Dealer still does not qualify: ante and raise returned|Ante pushed (10.00 EUR returned)"
+            "|Raise pushed (20.00 EUR returned)|A new card for the dealer cost 10.00 EUR",
         ),
         (
             RUSSIAN,
@@ -156,7 +156,7 @@ def test_baccarat_names_the_totals_the_commission_and_the_pair():
     tie = told(round_of("baccarat", [*play("baccarat", "4 4 4 4").events, ENDED]))
     assert tie[:2] == (
         "Broke even",
-        ["Player and Banker tie at 8", "Player bet got 10.00 EUR back"],
+        ["Player and Banker tie at 8", "Player bet pushed (10.00 EUR returned)"],
     )
 
 
@@ -220,7 +220,7 @@ def test_a_void_says_only_what_moved():
     assert told(voided, seat=None) == ("Sat this round out", ["The round was voided"], [], 0)
 
     won = round_of(BLACKJACK, [*play(BLACKJACK, "A 9 K 9").events, ENDED, RoundReversed()])
-    assert told(won, debt=400)[:2] == (
+    assert told(won, debts={1: 400})[:2] == (
         "Voided: 15.00 EUR taken back",
         [
             *returned,
@@ -228,6 +228,15 @@ def test_a_void_says_only_what_moved():
             "The balance could not cover that, which left a debt of 4.00 EUR",
         ],
     )
+
+
+def test_a_record_that_no_game_could_have_dealt_still_gives_its_money():
+    events = play(RUSSIAN, "Kc 2d 7h 9s 5c Qc Jd 7d 4s 3c", "fold").events
+    forged = [event for event in events if not isinstance(event, CardTurned)]
+    assert told(round_of(RUSSIAN, [*forged, ENDED])).lines == [
+        "The stored cards do not explain this result",
+        "Ante lost 10.00 EUR",
+    ]
 
 
 def any_choice(chance, game):
@@ -258,15 +267,16 @@ def test_the_amounts_in_the_words_are_the_seats_own_in_the_events(rule_set):
             own = [e for e in game.events if isinstance(e, WagerSettled) and e.seat == seat]
             staked, paid = sum(each.staked for each in own), sum(each.paid for each in own)
             outcome = told(round_of(rule_set.game, [*game.events, ENDED]), seat)
-            signs = {"Won": 1, "won": 1, "got": 0, "Lost": -1, "lost": -1, "cost": -1}
+            signs = {"Won": 1, "won": 1, "pushed": 0, "Lost": -1, "lost": -1, "cost": -1}
             said = [
                 (signs[verb], *amounts_in(amount))
-                for verb, amount in re.findall(r"(\w+) ([\d,.]+ EUR)", "|".join(outcome.lines))
+                for verb, amount in re.findall(r"(\w+) \(?([\d,.]+ EUR)", "|".join(outcome.lines))
             ]
             gains = [(each.paid - each.staked, each.staked) for each in own]
             assert sorted(said) == sorted(((g > 0) - (g < 0), abs(g) or s) for g, s in gains)
             verb, headline = outcome.headline.split()[0], sum(amounts_in(outcome.headline))
             assert signs.get(verb, 0) * headline == outcome.net == paid - staked
+            assert "do not explain" not in outcome.lines[0]
             assert set(outcome.winners) <= set(game.dealer.hands)
 
             voided = told(round_of(rule_set.game, [*game.events, ENDED, RoundReversed()]), seat)

@@ -11,6 +11,8 @@ await stylesheet(new URL("felt.css", import.meta.url));
  * - `legend`: lines printed on the cloth
  * - `spots`: spots to draw though they are empty; `marks` and `captions` label them, by name
  * - `bets`: amounts that lie on spots and are not staked yet; `unit`: the least chip's worth
+ * - `winners`: the hands to mark, from the round's `outcome`; `voided`: no result stands any more
+ * - `own`: the boxes to mark as the shown player's
  * - `onSpot(name)` makes buttons of the `openSpots`
  * - `onCard(card)` makes buttons of the cards whose turn it is, and the `chosen` stand out
  * - `delayOf(hand, index)` and `resultsDelay`: milliseconds until a new card or result appears
@@ -28,6 +30,8 @@ export function Felt({
   currency,
   unit = chipUnit(currency),
   chosen = [],
+  winners = [],
+  own = [],
   resultsDelay = 0,
   ...rest
 }) {
@@ -44,6 +48,8 @@ export function Felt({
     currency,
     unit,
     chosen,
+    winners,
+    own,
     ...rest,
   };
   return html`<div class="felt felt-${family}" role="group" aria-label="The table">

@@ -2,10 +2,11 @@ import { classes, html } from "../lib/view.js";
 import { PlayingCard } from "./card.js";
 
 /** One hand's cards and what they read. A hand not yet dealt keeps its place on the table. */
-export function Hand({ felt, name, title, spread = false, winner = false }) {
+export function Hand({ felt, name, title, spread = false }) {
   const hand = felt.hands.find((each) => each.name === name);
   const cards = hand?.cards ?? [];
   const onTurn = felt.turn?.hand === name;
+  const winner = felt.winners.includes(name);
   const choosing = onTurn && felt.onCard;
   const delays = cards.map((_, index) => felt.delayOf?.(name, index) ?? 0);
   return html`<div
@@ -36,6 +37,7 @@ export function Hand({ felt, name, title, spread = false, winner = false }) {
         hand.reads &&
         html`<span key=${cards.join()} style=${{ "--delay": `${Math.max(...delays)}ms` }}>${hand.reads}</span>`
       }
+      ${winner && html`<b class="felt-winner">Wins</b>`}
     </span>
   </div>`;
 }

@@ -1,5 +1,5 @@
 // Where each family of games puts its hands and wagers.
-import { html } from "../lib/view.js";
+import { classes, html } from "../lib/view.js";
 import { Hand } from "./hand.js";
 import { Spot } from "./spot.js";
 
@@ -24,7 +24,7 @@ function Blackjack({ felt }) {
       ${boxes.map((box, index) => {
         const own = unique([box, ...inPlay.filter((name) => name[0] === box)]);
         const fromMiddle = index - (boxes.length - 1) / 2;
-        return html`<div key=${box} class="felt-box" style=${{ "--arc": fromMiddle ** 2 }}>
+        return html`<div key=${box} class=${classes("felt-box", felt.own.includes(box) && "is-own")} style=${{ "--arc": fromMiddle ** 2 }}>
           ${own.map((name) => html`<${BoxPart} key=${name} felt=${felt} name=${name} />`)}
         </div>`;
       })}
@@ -48,11 +48,9 @@ const NamedSpot = ({ felt, name, title = spotTitle(name), small }) =>
 const BACCARAT_SPOTS = ["player-pair", "player", "tie", "banker", "banker-pair"];
 
 function Baccarat({ felt }) {
-  const total = (side) => felt.hands.find((hand) => hand.name === side)?.total;
-  const decided = felt.wagers.some((wager) => wager.result && wager.result !== "void");
-  const side = (name, other) =>
-    html`<${Hand} felt=${felt} name=${name} title="${spotTitle(name)} hand" winner=${decided && total(name) > total(other)} spread />`;
-  return html`<div class="felt-sides">${side("player", "banker")}${side("banker", "player")}</div>
+  const side = (name) =>
+    html`<${Hand} felt=${felt} name=${name} title="${spotTitle(name)} hand" spread />`;
+  return html`<div class="felt-sides">${side("player")}${side("banker")}</div>
     <${Legend} lines=${felt.legend} />
     <div class="felt-spots">
       ${BACCARAT_SPOTS.map((name) => html`<${NamedSpot} key=${name} felt=${felt} name=${name} />`)}

@@ -16,7 +16,8 @@ const RESULTS = {
 
 /** A place for a wager: its chips, its amount and its result. `mark` is printed inside it. */
 export function Spot({ felt, name, title, mark, caption, small = false }) {
-  const wager = felt.wagers.find((each) => each.name === name);
+  const played = felt.wagers.find((each) => each.name === name);
+  const wager = played && felt.voided ? { ...played, result: "void", paid: played.staked } : played;
   const amount = wager?.staked ?? felt.bets[name] ?? 0;
   const figure = amount ? money(amount, felt.currency) : "";
   const inside = amount

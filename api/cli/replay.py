@@ -55,12 +55,19 @@ def replay(
     seats = [taken.seat for taken in round_.seats()] if view["verified"] else []
     outcomes = {
         seat: outcome_view(
-            outcome_of(round_, Layout(round_.events()), seat, account.currency, found._replace(debts=debts))
+            outcome_of(
+                round_, Layout(round_.events()), seat, account.currency, found._replace(debts=debts)
+            )
         )
         for seat in seats
     }
     if as_json:
-        print_json({**view, "outcomes": [{"seat": seat, **(told or {})} for seat, told in outcomes.items()]})
+        print_json(
+            {
+                **view,
+                "outcomes": [{"seat": seat, **(told or {})} for seat, told in outcomes.items()],
+            }
+        )
     else:
         _show(view, account.currency, outcomes)
     if not view["verified"]:
@@ -83,7 +90,9 @@ def _show(view: ReplayView, currency: Currency, outcomes: dict[int, OutcomeView 
     out.print(steps)
     out.print(felt_table(view["hands"], view["wagers"], currency.format))
     if view["steps"][-1]["type"] != RoundVoided.topic:
-        out.print(f"Staked {currency.format(view['staked'])}, paid {currency.format(view['paid'])}.")
+        out.print(
+            f"Staked {currency.format(view['staked'])}, paid {currency.format(view['paid'])}."
+        )
     for seat, outcome in outcomes.items():
         if outcome:
             whose = f"Seat {seat}: " if len(outcomes) > 1 else ""

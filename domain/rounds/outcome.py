@@ -61,7 +61,10 @@ def outcome_of(
         debt = circumstances.debts.get(seat, 0)
         return void_outcome(*stake_and_payout(round_, seat), debt, currency)
     wagers, explanation = _explain(round_, layout, seat)
-    lines = [*_lines(wagers, explanation, currency), *_absences(round_, layout, seat, circumstances)]
+    lines = [
+        *_lines(wagers, explanation, currency),
+        *_absences(round_, layout, seat, circumstances),
+    ]
     net = sum(wager.paid - wager.staked for wager in wagers)
     headline = f"{'Won' if net > 0 else 'Lost'} {currency.format(abs(net))}"
     return RoundOutcome(headline if net else "Broke even", lines, list(explanation.winners), net)

@@ -129,7 +129,9 @@ def _lines(books: Books) -> Iterator[tuple[Event, Row | None, str | None]]:
     """Each event, with its line if it has one, and the outcome of the round that it ends."""
     events, debt = _events(books), None
     while batch := list(islice(events, _EVENTS_IN_A_BATCH)):
-        details, outcomes = _details(books, batch[0][0]["player"], [each.event for _, each in batch])
+        details, outcomes = _details(
+            books, batch[0][0]["player"], [each.event for _, each in batch]
+        )
         for day, recorded in batch:
             event, made = recorded.event, postings(recorded.event)
             amount = sum(posting.credited_to("balances") for posting in made)

@@ -60,7 +60,13 @@ BLACKJACK, RUSSIAN = "blackjack-six-deck", "poker-russian"
             ["dealer"],
             "Box 1 lost 5.00 EUR: surrendered 16 for half the stake",
         ),
-        (BLACKJACK, "K 9 8 9", "stand", [], "Box 1 pushed (10.00 EUR returned): 18 against the dealer's 18"),
+        (
+            BLACKJACK,
+            "K 9 8 9",
+            "stand",
+            [],
+            "Box 1 pushed (10.00 EUR returned): 18 against the dealer's 18",
+        ),
         (
             BLACKJACK,
             "A 9 A 9 K 2",

@@ -1,7 +1,6 @@
-import { words } from "../../lib/format.js";
 import { Badge, Card, Money, Table, Time } from "../../lib/ui.js";
 import { html } from "../../lib/view.js";
-import { PlayerLink } from "../parts.js";
+import { PlayerLink, RoundLink } from "../parts.js";
 
 const MOVEMENTS = {
   "account.staked": "Stake",
@@ -24,23 +23,28 @@ export function Movements({ story }) {
   <//>`;
 }
 
-export function Seats({ story }) {
-  const wagers = (seat) => story.steps.at(-1).wagers.filter((wager) => wager.seat === seat);
-  const results = (seat) => wagers(seat).map(({ result }) => words(result ?? "undecided"));
+/** Without a `shown` seat, it is the list to choose one from. */
+export function Seats({ story, shown }) {
   const columns = [
     { title: "Seat", cell: ({ seat }) => seat },
     {
       title: "Player",
-      cell: (seat) => html`<${PlayerLink} id=${seat.player} name=${seat.external_id} />`,
+      cell: (seat) => html`
+        <${PlayerLink} id=${seat.player} name=${seat.external_id} />
+        ${seat.test && html`${" "}<${Badge} tone="info">Test<//>`}
+      `,
     },
-    { title: "Result", cell: ({ seat }) => results(seat).join(", ") },
+    {
+      title: "Result",
+      cell: ({ outcome }) => html`<span class="seat-outcome">${outcome?.headline ?? "Still open"}</span>`,
+    },
     {
       title: html`<span class="unseen">Show</span>`,
       number: true,
-      cell: ({ player }) =>
-        player === story.player
+      cell: (seat) =>
+        seat === shown
           ? html`<${Badge}>Shown<//>`
-          : html`<a href="/rounds/${story.round}?player=${player}">Show this seat</a>`,
+          : html`<${RoundLink} id=${story.round} player=${seat.player}>Show this seat<//>`,
     },
   ];
   return html`<${Card} title="Seats" flush><${Table} label="Seats" columns=${columns} rows=${story.seats} /><//>`;

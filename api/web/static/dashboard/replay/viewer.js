@@ -2,10 +2,12 @@
 import { Felt } from "../../felt/felt.js";
 import { clockTime } from "../../lib/time.js";
 import { Icon } from "../../lib/icons.js";
+import { keepInAddress } from "../../lib/loading.js";
 import { Badge, Card, Money } from "../../lib/ui.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "../../lib/view.js";
 
 const STEP_MS = 800;
+const VOIDS = ["round.voided", "round.reversed"];
 const SUITS = { s: "♠", h: "♥", d: "♦", c: "♣" };
 
 /** The API writes cards as "Td". */
@@ -25,10 +27,12 @@ function useSteadyHeight() {
   return stage;
 }
 
-export function Viewer({ story, replay, first }) {
+export function Viewer({ story, seat, replay }) {
   const last = story.steps.length;
   const within = (step) => Math.max(1, Math.min(step, last));
+  const first = Number(new URLSearchParams(location.search).get("step"));
   const [at, setAt] = useState(within(Math.trunc(first) || last));
+  useEffect(() => keepInAddress("step", at === last ? null : at), [at]);
   const stage = useSteadyHeight();
   const [playing, setPlaying] = useState(false);
 
@@ -60,6 +64,9 @@ export function Viewer({ story, replay, first }) {
   }, []);
 
   const step = story.steps[at - 1];
+  const voided = VOIDS.includes(step.type);
+  const isShared = story.seats.length > 1;
+  const own = isShared ? [String(seat.seat)] : [];
   const control = (icon, label, onClick, disabled) => html`
     <button class="quiet" aria-label=${label} title=${label} aria-disabled=${disabled} onClick=${onClick}>
       <${Icon} name=${icon} />
@@ -69,7 +76,9 @@ export function Viewer({ story, replay, first }) {
     <div class="viewer">
       <section class="card stage" aria-label="Replay" ref=${stage}>
         <${Felt} family=${story.family} hands=${step.hands} wagers=${step.wagers} turn=${step.turn}
-          currency=${story.currency} legend=${["Replay"]} />
+          currency=${story.currency} legend=${["Replay"]} voided=${voided}
+          winners=${at === last ? story.outcome?.winners : []} own=${own}
+          captions=${isShared ? { [seat.seat]: `Box ${seat.seat} · shown` } : {}} />
         <div class="controls">
           ${control("first", "First step", () => goTo(1), at === 1)}
           ${control("back", "Step back", () => by(-1), at === 1)}
@@ -80,7 +89,7 @@ export function Viewer({ story, replay, first }) {
             onInput=${(event) => goTo(Number(event.target.value))} />
           <span class="muted count">${at} of ${last}</span>
         </div>
-        <${Now} story=${story} step=${step} />
+        <${Now} story=${story} step=${step} voided=${voided} />
       </section>
       <${Events} story=${story} replay=${replay} at=${at} goTo=${goTo} />
     </div>
@@ -93,14 +102,17 @@ function balanceAt({ movements }, step) {
   return done ? done.balance : movements[0] && movements[0].balance - movements[0].amount;
 }
 
-function Now({ story, step }) {
+function Now({ story, step, voided }) {
   const figure = (label, amount) =>
     html`<div><dt>${label}</dt><dd><${Money} amount=${amount} currency=${story.currency} /></dd></div>`;
+  // A void undoes the money as it stood one step earlier.
+  const { staked, paid } = voided ? story.steps[step.step - 2] : step;
   return html`
     <div class="now">
       <p aria-live="polite"><strong>${told(step)}</strong></p>
       <dl>
-        ${figure("Staked", step.staked)} ${figure("Paid", step.paid)}
+        ${figure(voided ? "Returned" : "Staked", staked)}
+        ${!(voided && paid === 0) && figure(voided ? "Taken back" : "Paid", paid)}
         ${figure("Balance", balanceAt(story, step.step))}
       </dl>
       <details>

@@ -1,0 +1,70 @@
+// Voiding a round: what it will do to each player, and then what it did.
+import { Command } from "../../lib/dialog.js";
+import { money } from "../../lib/format.js";
+import { Field } from "../../lib/ui.js";
+import { html } from "../../lib/view.js";
+import { api } from "../session.js";
+import { nameOf } from "./summary.js";
+
+export function Void({ id }) {
+  const path = `/v1/rounds/${id}/void`;
+  async function read(signal) {
+    try {
+      return await api.get(path, {}, signal);
+    } catch (problem) {
+      if (problem.code === "round-voided") return { players: [] };
+      throw problem;
+    }
+  }
+  async function submit({ reason, approval }, key) {
+    await api.post(path, { reason, approval_reference: approval || null }, key);
+    const { seats } = await api.get(`/v1/rounds/${id}/story`);
+    const told = seats.map((seat) => `${nameOf(seat)}: ${seat.outcome.lines.join(". ")}.`);
+    return ["The round is voided.", ...told].join(" ");
+  }
+  return html`
+    <${Command} label="Void round" class="danger" danger read=${read} effect=${effect} submit=${submit}>
+      ${({ players, currency }) => html`
+        <ul class="void-effects" aria-label="What each player gets">
+          ${players.map((player) => html`<${Effect} player=${player} currency=${currency} />`)}
+        </ul>
+        <${Field} label="Reason"><textarea name="reason" required maxlength="1000" rows="3" /><//>
+        <${Field} label="Approval reference" hint="Optional: your ticket or sign-off.">
+          <input name="approval" maxlength="128" />
+        <//>
+      `}
+    <//>
+  `;
+}
+
+/** It names every total, so that the dialog asks again if the round or a debt has changed. */
+function effect({ players, currency }) {
+  if (!players.length) return { nothing: "Someone has already voided this round." };
+  const total = (name) => players.reduce((sum, player) => sum + player[name], 0);
+  const part = (name, verb) => total(name) > 0 && `${verb} ${money(total(name), currency)}`;
+  const parts = [
+    part("returned", "returns"),
+    part("taken_back", "takes back"),
+    part("debt", "leaves a debt of"),
+  ];
+  const sum = new Intl.ListFormat("en-GB").format(parts.filter(Boolean));
+  return {
+    warning: `This ${sum}. It cannot be undone, and auditors are shown what the round would have paid.`,
+  };
+}
+
+function Effect({ player, currency }) {
+  const row = (label, amount) =>
+    html`<div><dt>${label}</dt><dd>${money(amount, currency)}</dd></div>`;
+  return html`
+    <li>
+      <strong class="typed">${nameOf(player)}</strong>
+      <dl>
+        ${row("Stake to return", player.returned)}
+        ${player.taken_back > 0 && row("Payout to take back", player.taken_back)}
+        ${player.debt > 0 && row("Debt that is left", player.debt)}
+        ${row("Balance afterwards", player.balance)}
+      </dl>
+    </li>
+  `;
+}

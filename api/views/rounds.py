@@ -10,9 +10,11 @@ from typing_extensions import TypedDict
 from api.views.allowance import AllowanceView, allowance_view
 from api.views.common import Money, Time, view_of
 from api.views.felt import FeltView, felt_view
+from api.views.outcome import OutcomeView, outcome_view
 from domain.accounts.account import Account
 from domain.events import Event, Recorded
 from domain.rounds.layout import Layout
+from domain.rounds.outcome import ORDINARY, Circumstances, outcome_of
 from domain.rounds.round import Round, RoundStatus, SeatTaken, VoidExplained
 from domain.times import rfc3339
 
@@ -49,6 +51,7 @@ class RoundView(_RoundHeading, FeltView):
     balance: Money
     allowance: Annotated[AllowanceView | None, Field(description="Null except on their turn.")]
     fairness: FairnessView
+    outcome: Annotated[OutcomeView | None, Field(description="Null while the round is open.")]
 
 
 class RoundSummary(_RoundHeading):
@@ -56,6 +59,9 @@ class RoundSummary(_RoundHeading):
     seat: int
     staked: Money
     paid: Money
+    outcome_text: Annotated[
+        str | None, Field(description="The round's `outcome` in one line; null while it is open.")
+    ]
 
 
 class EventView(TypedDict):
@@ -66,7 +72,12 @@ class EventView(TypedDict):
 
 
 def round_view(
-    round_: Round, account: Account, now_ms: int | None = None, *, for_staff: bool = False
+    round_: Round,
+    account: Account,
+    now_ms: int | None = None,
+    *,
+    for_staff: bool = False,
+    circumstances: Circumstances = ORDINARY,
 ) -> RoundView:
     """Shows the round as of its last move by default, so that a retry gets the same answer."""
     opening, ending = round_.opening, round_.ending
@@ -77,6 +88,7 @@ def round_view(
     turn, at_ms = layout.turn, now_ms or round_.played_at_ms
     allowance = allowance_view(turn, account, at_ms) if turn and turn.seat == seat else None
     spare = allowance["amount"] if allowance else 0
+    outcome = outcome_of(round_, layout, seat or None, account.currency, circumstances)
     return {
         "id": round_.id,
         "game": opening.game,
@@ -94,6 +106,7 @@ def round_view(
         "opened_at": rfc3339(round_.history[0].at_ms),
         "played_at": rfc3339(round_.played_at_ms),
         "rules_digest": opening.rules,
+        "outcome": outcome_view(outcome),
         "fairness": {
             "commitment": opening.seed.commitment,
             "client_seed": opening.client_seed,
@@ -106,7 +119,10 @@ def round_view(
 
 def round_summary(row: dict[str, Any]) -> RoundSummary:
     opened_at, played_at = rfc3339(row["opened_at_ms"]), rfc3339(row["played_at_ms"])
-    return view_of(RoundSummary, row, external_id=None, opened_at=opened_at, played_at=played_at)
+    told = {"outcome_text": row["void_text"] or row["play_text"]}
+    return view_of(
+        RoundSummary, row | told, external_id=None, opened_at=opened_at, played_at=played_at
+    )
 
 
 def event_view(recorded: Recorded, viewer: str | None) -> EventView:

@@ -9,6 +9,7 @@ from api.views.common import Money, Time, rfc3339_or_none
 from api.views.rounds import RoundView, round_view
 from domain.accounts.account import Account
 from domain.rounds.round import Round
+from domain.tables.absence import circumstances_at
 from domain.tables.table import Table, TableKind, TableStatus
 
 
@@ -79,5 +80,7 @@ def table_view(
     now_ms: int | None = None,
 ) -> TableView:
     """The round is shown from the seat of `account`."""
-    shown = round_view(round_, account, now_ms) if round_ and account else None
+    shown = None
+    if round_ and account:
+        shown = round_view(round_, account, now_ms, circumstances=circumstances_at(table, round_))
     return {**table_summary(table, viewer), "round": shown}

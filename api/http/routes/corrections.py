@@ -5,6 +5,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, answer
+from api.http.circumstances import circumstances_of
 from api.http.filters import check_game
 from api.http.inputs import Amount, Body, Id, Label, Paging, Reason, Reference
 from api.http.routing import ADMIN, OVERSEERS, Routes
@@ -80,7 +81,8 @@ async def void_round(ask: Ask, round_id: str, body: GroundsBody) -> Response:
     outcome = await corrections.void_round(ask.pit, ask.call, round_id, body.grounds())
     round_ = outcome.state_of(Round, round_id)
     account = outcome.state_of(Account, round_.seats()[0].player)
-    return answer(round_view(round_, account, for_staff=True), 200, outcome)
+    found = await circumstances_of(ask, round_)
+    return answer(round_view(round_, account, for_staff=True, circumstances=found), 200, outcome)
 
 
 @correction(

@@ -128,7 +128,9 @@ async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
     choice = Choice(body.action, cards, body.amount)
     outcome = await rounds.act(ask.pit, ask.call, round_id, choice, body.step)
     account = outcome.state_of(Account, ask.call.caller.player)
-    return answer(round_view(outcome.state_of(Round, round_id), account), 200, outcome)
+    round_ = outcome.state_of(Round, round_id)
+    circumstances = await circumstances_of(ask, round_)
+    return answer(round_view(round_, account, circumstances=circumstances), 200, outcome)
 
 
 @route("GET", "/v1/rounds", who=STAFF_OR_PLAYER, returns=Listing[RoundSummary])
@@ -155,7 +157,8 @@ async def get_round(ask: Ask, round_id: str, player: _WhoseSeat = None) -> Respo
     """The round as it stands, with the player's present balance."""
     round_, account, _ = await _read(ask, round_id, player)
     for_staff = ask.call.caller.player is None
-    return answer(round_view(round_, account, ask.pit.clock(), for_staff=for_staff))
+    now_ms, found = ask.pit.clock(), await circumstances_of(ask, round_)
+    return answer(round_view(round_, account, now_ms, for_staff=for_staff, circumstances=found))
 
 
 @route("GET", "/v1/rounds/{round_id}/events", who=STAFF_OR_PLAYER, returns=Listing[EventView])

@@ -127,7 +127,8 @@ BLACKJACK, RUSSIAN = "blackjack-six-deck", "poker-russian"
             "Kc Kd Ah 9s 5c Qc Jd 7h 4s 3c 2d",
             "raise buy-dealer-card",
             [],
-            "Dealer still does not qualify: ante and raise returned|Ante pushed (10.00 EUR returned)"
+            "Dealer still does not qualify: ante and raise returned"
+            "|Ante pushed (10.00 EUR returned)"
             "|Raise pushed (20.00 EUR returned)|A new card for the dealer cost 10.00 EUR",
         ),
         (

@@ -7,6 +7,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, func, select
 
+from domain.house.calendar import Era
 from domain.house.house import House
 from domain.refusals import BadInput, NotFound
 from domain.text import quoted
@@ -111,17 +112,20 @@ def open_report(
             columns=definition.columns,
             rows=(_cells(row, definition) for row in content.rows),
             exponents=books.exponents(),
-            notes=[
-                *content.notes,
-                *dict.fromkeys(
-                    f"A gaming day begins at {era.cutoff_hour:02}:00 in {era.zone}."
-                    for era in eras
-                    if era.cutoff_hour
-                ),
-            ],
+            notes=[*content.notes, *_cutoff_notes(calendar.era_of(first), calendar.era_of(last))],
             failed=content.failed,
             clock_zone=calendar.era_of(calendar.day_of(now_ms)).zone,
         )
+
+
+def _cutoff_notes(first: Era, last: Era) -> Iterator[str]:
+    def begins(era: Era) -> str:
+        return f"gaming day begins at {era.cutoff_hour:02}:00 in {era.zone}."
+
+    if first.cutoff_hour:
+        yield f"A {begins(first)}"
+    if begins(last) != begins(first) and (first.cutoff_hour or last.cutoff_hour):
+        yield f"From {last.first_day}, a {begins(last)}"
 
 
 def _player_named(connection: Connection, name: str) -> Row:

@@ -8,6 +8,7 @@ from api.http.ask import Ask, answer
 from api.http.circumstances import circumstances_of
 from api.http.external_ids import add_external_ids
 from api.http.filters import check_currency, check_game
+from api.http.gaming_period import GamingPeriod
 from api.http.inputs import (
     Amount,
     Body,
@@ -16,7 +17,6 @@ from api.http.inputs import (
     Id,
     Label,
     Paging,
-    Period,
     Threshold,
 )
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
@@ -85,7 +85,7 @@ class ActionBody(Body):
     amount: Amount | None = None
 
 
-class RoundSearch(Period):
+class RoundSearch(GamingPeriod):
     player: Id | None = None
     game: Label | None = None
     status: RoundStatus | None = None
@@ -135,7 +135,7 @@ async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
 
 @route("GET", "/v1/rounds", who=STAFF_OR_PLAYER, returns=Listing[RoundSummary])
 async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Response:
-    """Newest first; `from` and `to` apply to when a round opened. A player finds only their own."""
+    """Newest first; the period applies to when a round opened. A player finds only their own."""
     await check_game(ask, query.game)
     await check_currency(ask, query.currency)
     table = schema.rounds
@@ -143,7 +143,7 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
         *equal(table, player=ask.call.caller.player),
         *equal(table, player=query.player, game=query.game, status=query.status),
         *equal(table, currency=query.currency),
-        *query.during(table, "opened_at_ms"),
+        *await query.in_period(ask, table, "opened_at_ms"),
         *within(table.c.paid - table.c.staked, query.min_win, query.max_win),
         *within(table.c.paid, query.min_paid, None),
     ]

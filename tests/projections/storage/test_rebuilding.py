@@ -52,8 +52,16 @@ def run(config, *statements):
 def layout(site):
     with site.services.projector.database.writing() as connection:
         schema = inspect(connection)
+
+        def indexes(table):
+            if site.config.database_url:
+                return [index["name"] for index in schema.get_indexes(table)]
+            # SQLAlchemy skips SQLite's indexes on expressions.
+            listed = connection.exec_driver_sql(f"PRAGMA index_list({table})")
+            return [index.name for index in listed if index.origin == "c"]
+
         return {
-            name: sorted(index["name"].removesuffix("_2") for index in schema.get_indexes(name))
+            name: sorted(index.removesuffix("_2") for index in indexes(name))
             for name in schema.get_table_names()
         }
 

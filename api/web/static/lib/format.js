@@ -71,10 +71,10 @@ export function parseMoney(text, currency) {
 const counts = new Intl.NumberFormat(LOCALE);
 export const count = (number) => (number === null ? "—" : counts.format(number));
 
-export const percent = (value, places = 2) =>
+export const percent = (value, places = 2, mostPlaces = places) =>
   value === null || value === undefined
     ? "—"
-    : `${value.toLocaleString(LOCALE, { minimumFractionDigits: places, maximumFractionDigits: places })}%`;
+    : `${value.toLocaleString(LOCALE, { minimumFractionDigits: places, maximumFractionDigits: mostPlaces })}%`;
 
 export const shortId = (id) => `…${id.slice(-8)}`;
 

@@ -41,6 +41,17 @@ export function gamingDay(time) {
   return hour < calendar.cutoffHour ? addDays(day, -1) : day;
 }
 
+/** The moments at which the casino's clock read "2026-01-31T18:00": two if it was put back then. */
+export function momentsAt(wallClock) {
+  const asUtc = (text) => Date.parse(`${text.replace(" ", "T")}Z`);
+  const read = asUtc(wallClock);
+  if (Number.isNaN(read)) return [];
+  const byOffsetAt = (moment) => read - (asUtc(dateTime(moment)) - moment);
+  const near = [read - 86_400_000, read + 86_400_000].map(byOffsetAt);
+  const exact = near.filter((moment) => asUtc(dateTime(moment)) === read);
+  return exact.length ? exact : near;
+}
+
 export const addDays = (day, days) =>
   new Date(Date.parse(day) + days * 86_400_000).toISOString().slice(0, 10);
 

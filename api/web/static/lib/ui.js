@@ -85,13 +85,14 @@ export const Stat = ({ label, value, children }) => html`
 `;
 
 /**
- * A column is `{ title, cell(row), number, optional, time }`. Optional ones are hidden on a phone.
- * The title of a `time` column gets the casino's zone.
+ * A column is `{ title, cell(row), number, optional, time, point }`. Optional ones are hidden on a
+ * phone. The title of a `time` column gets the casino's zone. The `point` of a row stays in view
+ * when the table is too wide.
  */
 export function Table({ label, columns, rows, empty, rowKey }) {
   if (!rows.length && empty) return empty;
   const shown = columns.filter(Boolean);
-  const kind = (column) => classes(column.number && "number", column.optional && "optional");
+  const kind = (column) => classes(...["number", "optional", "point"].filter((is) => column[is]));
   return html`
     <div class="table" role="region" aria-label=${label} tabindex="0">
       <table>

@@ -1,5 +1,5 @@
 import { saveFile } from "../../../lib/api.js";
-import { count } from "../../../lib/format.js";
+import { count, sentence } from "../../../lib/format.js";
 import { zonedTime } from "../../../lib/time.js";
 import { useLoad, usePages } from "../../../lib/loading.js";
 import {
@@ -11,6 +11,7 @@ import {
   Loaded,
   Notice,
   PagedTable,
+  Prose,
   Table,
   Time,
 } from "../../../lib/ui.js";
@@ -58,14 +59,29 @@ export function Checkpoints() {
 function Verdict({ log: { alarm, verification: last } }) {
   const scope =
     last &&
-    `${count(last.entries)} entries and ${count(last.rounds)} rounds were checked at ${zonedTime(last.at)}.`;
+    `It covered ${counted(last.entries, "entry", "entries")} and ${counted(last.rounds, "round", "rounds")}, at ${zonedTime(last.at)}.`;
   return html`
-    ${alarm && html`<${Notice} tone="bad" title="The signer has stopped"><${Typed} text=${alarm} /><//>`}
+    ${
+      alarm &&
+      html`<${Notice} tone="bad" title="The signer has stopped">
+        <p class="typed"><${Prose} text=${sentence(alarm)} />.</p>
+        <p>Nothing later than the checkpoint below is signed, so newer rounds have no receipts. Keep that checkpoint, and tell whoever runs the server.</p>
+      <//>`
+    }
     ${!last && html`<${Notice} title="The log has not been verified yet">That is done each time a gaming day closes.<//>`}
     ${last?.passed && html`<${Notice} tone=${alarm ? "info" : "good"} title="The last verification passed">${scope}<//>`}
-    ${last?.passed === false && html`<${Notice} tone="bad" title="The log does not verify">${scope} Failures: ${count(last.failures)}. The first: <${Typed} text=${last.first_failure} /><//>`}
+    ${
+      last?.passed === false &&
+      html`<${Notice} tone="bad" title="The log does not verify">
+        <p>The last verification found ${counted(last.failures, "failure", "failures")}. ${scope}</p>
+        <p class="typed">${last.failures > 1 ? "The first" : "It found"}: <${Prose} text=${last.first_failure} /></p>
+        <p>Tell whoever runs the server. The commands under “How to verify” give the details.</p>
+      <//>`
+    }
   `;
 }
+
+const counted = (number, one, many) => `${count(number)} ${number === 1 ? one : many}`;
 
 function Keepsake({ title, text, file, children }) {
   const name = title.toLowerCase();
@@ -103,7 +119,7 @@ const VERIFICATION_COLUMNS = [
     cell: ({ kind, reason }) =>
       kind === "verification"
         ? html`<${Badge} tone="good">Passed<//>`
-        : html`<${Badge} tone="bad">Failed<//> <${Typed} text=${reason} />`,
+        : html`<${Badge} tone="bad">Failed<//> <span class="typed"><${Prose} text=${reason} /></span>`,
   },
 ];
 
@@ -124,7 +140,11 @@ const RESTORE_COLUMNS = [
     cell: ({ origin }) => html`<code class="typed">${origin}</code>`,
   },
   { title: "Entries kept", number: true, cell: (restore) => count(restore.entries_kept) },
-  { title: "Lost, at least", number: true, cell: (restore) => count(restore.entries_lost) },
+  {
+    title: "Entries lost",
+    number: true,
+    cell: ({ entries_lost: lost }) => (lost ? `At least ${count(lost)}` : "None known"),
+  },
 ];
 
 const Restores = ({ restores }) => html`

@@ -31,8 +31,13 @@ const Secret = ({ made, onClose }) => html`
   <//>
 `;
 
-const Revoke = ({ staffKey: { id, name, role }, onDone }) => html`
-  <${Command} label="Revoke" title="Revoke the key" class="small" danger submit=${() => api.delete(`/v1/keys/${id}`)} onDone=${onDone}>
+async function revoke(id) {
+  const { role, name } = await api.delete(`/v1/keys/${id}`);
+  return `The ${role} key “${name}” is revoked.`;
+}
+
+const Revoke = ({ staffKey: { id, name, role } }) => html`
+  <${Command} label="Revoke" title="Revoke the key" class="small" danger submit=${() => revoke(id)}>
     <p>The ${role} key <strong><${Typed} text=${name} /></strong> stops working at once, for good.</p>
     ${id === session.me.id && html`<${Notice} tone="warn">You are signed in with it, and will be signed out.<//>`}
   <//>
@@ -41,10 +46,6 @@ const Revoke = ({ staffKey: { id, name, role }, onDone }) => html`
 export function Keys() {
   const keys = useLoad(allKeys, []);
   const [made, setMade] = useState();
-  function onMade(key) {
-    setMade(key);
-    keys.reload();
-  }
   const columns = [
     {
       title: "Name",
@@ -74,11 +75,11 @@ export function Keys() {
       cell: (key) =>
         key.revoked_at
           ? html`<${Badge}>Revoked<//>`
-          : html`<div class="row spread"><${Badge} tone="good">In force<//>${may("revoke_key") && html`<${Revoke} staffKey=${key} onDone=${keys.reload} />`}</div>`,
+          : html`<div class="row spread"><${Badge} tone="good">In force<//>${may("revoke_key") && html`<${Revoke} staffKey=${key} />`}</div>`,
     },
   ];
   return html`
-    <${Card} flush title="Staff keys" actions=${may("create_key") && html`<${Create} onDone=${onMade} />`}>
+    <${Card} flush title="Staff keys" actions=${may("create_key") && html`<${Create} onDone=${setMade} />`}>
       <${Loaded} from=${keys}>
         ${(rows) => html`<${Table} label="Staff keys" columns=${columns} rows=${rows} rowKey=${({ id }) => id} />`}
       <//>

@@ -20,6 +20,9 @@ export async function playerId(name, signal) {
   return items[0]?.id ?? name;
 }
 
+/** A page's `from` and `to` are gaming days. A list's own parameters of those names are UTC. */
+export const inGamingDays = ({ from, to, ...query }) => ({ ...query, first_day: from, last_day: to });
+
 /** For `usePages`: the API, except that a `player` filter may be the operator's reference too. */
 export const byPlayerName = {
   async get(path, { player, ...query }, signal) {

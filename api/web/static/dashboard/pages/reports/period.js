@@ -1,3 +1,4 @@
+import { refreshAll } from "../../../lib/loading.js";
 import { addDays, calendar } from "../../../lib/time.js";
 import { Choice } from "../../../lib/ui.js";
 import { html, useLayoutEffect, useRef } from "../../../lib/view.js";
@@ -26,7 +27,7 @@ export function periodOf(query, preset) {
 }
 
 /** `days` is the `{ from, to }` that the server made of `period`, once it has answered. */
-export function PeriodForm({ period, days, playerUse, player }) {
+export function PeriodForm({ period, days, playerUse, player, busy }) {
   const all = presets();
   const chosen = Object.keys(all).find(
     (name) => JSON.stringify(all[name]) === JSON.stringify(period),
@@ -46,6 +47,8 @@ export function PeriodForm({ period, days, playerUse, player }) {
     const { player, ...typed } = filled(Object.fromEntries(new FormData(form.current)));
     const isRetyped = typed.from !== (days?.from ?? period.from) || typed.to !== days?.to;
     go(location.pathname, { ...(preset ?? (isRetyped ? typed : period)), player });
+    // A new address may mean the same period as the default that was shown.
+    refreshAll();
   }
   function submit(event) {
     event.preventDefault();
@@ -61,7 +64,7 @@ export function PeriodForm({ period, days, playerUse, player }) {
             placeholder=${playerUse === "required" ? "Reference or id" : "Everyone"} />`
         }
         <${DayRange} />
-        <button>Show</button>
+        <button aria-busy=${busy}>Show</button>
       </div>
     </form>
   `;

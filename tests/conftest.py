@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("tests.support")
 
 from infra.config.settings import Config, Settings  # noqa: E402
+from tests.support.nginx import NO_NGINX, find_nginx  # noqa: E402
 from tests.support.postgres import Postgres, find_binaries  # noqa: E402
 from tests.support.site import Site  # noqa: E402
 
@@ -40,6 +41,8 @@ def pytest_xdist_auto_num_workers():
 def pytest_terminal_summary(terminalreporter):
     if find_binaries() is None:
         terminalreporter.write_sep("!", f"SKIPPED: {NO_POSTGRES}", yellow=True)
+    if find_nginx() is None:
+        terminalreporter.write_sep("!", f"SKIPPED: {NO_NGINX}", yellow=True)
 
 
 @pytest.fixture(scope="session")

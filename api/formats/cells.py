@@ -5,6 +5,7 @@ from itertools import islice
 
 from domain.money import Currency
 from domain.refusals import BadInput
+from projections.reports.games import is_band_of_few_rounds
 from projections.reports.report import Column, Report, ReportRow
 
 # A page or a terminal is laid out around its widest cell, so all its rows are held at once.
@@ -23,6 +24,8 @@ def cell_text(report: Report, row: ReportRow, column: Column) -> str:
     match column.kind, row.get(column.name):
         case _, None:
             return ""
+        case "percent", _ if is_band_of_few_rounds(row, column):
+            return "too few rounds"
         case "money", int(amount):
             exponent = exponent_of(report, row)
             if exponent is None:

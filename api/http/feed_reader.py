@@ -21,6 +21,7 @@ from projections.reading.log_watch import FeedCommand, FeedLine, LogReplaced, Lo
 
 HEARTBEAT_SECONDS = 15
 KEY_CHECK_SECONDS = 1
+POSITION_EVERY_SECONDS = 0.5
 
 _ENDS_ACCESS = (KeyRevoked, SignedOut, MasterKeyReplaced, LogRestored)
 
@@ -130,6 +131,19 @@ class FeedReader:
     def _reset(self) -> bytes:
         self._last_sent = mark = self._cursor
         return b'event: reset\nid: %b\ndata: {"position":%d}\n\n' % (bytes(mark), mark.position)
+
+
+async def positions(pit: Pit, watch: LogWatch, caller: Caller, head: int) -> AsyncIterator[bytes]:
+    """The log's last position, whenever it has moved. No event is read to find it."""
+    sent, due_at = None, 0.0
+    with suppress(Refusal):
+        while not watch.closed:
+            if head != sent or time.monotonic() >= due_at:
+                yield b": still here\n\n" if head == sent else b'data: {"position":%d}\n\n' % head
+                sent, due_at = head, time.monotonic() + HEARTBEAT_SECONDS
+            await asyncio.sleep(POSITION_EVERY_SECONDS)
+            head = await asyncio.to_thread(pit.casino.head)
+            await pit.read_passively(caller, Work.house)
 
 
 def _line(command: FeedCommand, entry: Entry) -> FeedLine:

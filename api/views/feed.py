@@ -4,6 +4,7 @@ from typing import Annotated
 
 import msgspec
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from api.views.rounds import EventView, event_view
 from infra.stores.casino import Entry
@@ -15,6 +16,10 @@ _WITHHELD = ("key_hash", "fingerprint")
 class FeedEvent(EventView):
     position: Annotated[int, Field(description="The place in the log.")]
     stream: Annotated[str, Field(description="The id of the round, player, payment or table.")]
+
+
+class FeedPosition(TypedDict):
+    position: Annotated[int, Field(description="The place of the log's last event.")]
 
 
 def feed_text(entry: Entry) -> bytes:

@@ -102,6 +102,15 @@ class ReturnsView(_Days):
     series: list[ReturnPoint]
 
 
+class OddsView(TypedDict):
+    game: str
+    version: int
+    edge_percent: Annotated[
+        dict[str, float] | None,
+        Field(description="By spot, of the opening bet. Null while a variant's are worked out."),
+    ]
+
+
 def currency_view(row: Row) -> CurrencyView:
     return {"code": row["id"], "exponent": row["exponent"], "real_money": row["real"]}
 

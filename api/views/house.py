@@ -1,5 +1,6 @@
 """Games, staff keys and the audit trail."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import msgspec
@@ -10,6 +11,7 @@ from api.views.common import Money, Time, rfc3339_or_none, view_of
 from domain.command import Role
 from domain.house.house import RulesPublished, StaffKey, StaffRole, SwitchScope, SwitchSet
 from domain.times import rfc3339
+from infra.config.currencies import LISTED_EXPONENTS
 
 
 class LimitsView(TypedDict):
@@ -33,12 +35,20 @@ class GameView(TypedDict):
     shared_tables: bool
 
 
+class CurrencyExponent(TypedDict):
+    currency: str
+    exponent: int
+
+
 class GameVersion(GameView):
     """`before` and `after` are the settings that differ from the version that it replaced."""
 
     published_at: Time
     before: str | None
     after: str | None
+    exponents: Annotated[
+        list[CurrencyExponent], Field(description="For the currencies of `currency_limits`.")
+    ]
 
 
 class KeyView(TypedDict):
@@ -91,14 +101,22 @@ def game_view(published: RulesPublished) -> GameView:
     }
 
 
-def game_version(published: RulesPublished, change: dict[str, Any]) -> GameVersion:
-    """`change` is the significant event that records this version's publication."""
+def game_version(
+    published: RulesPublished, change: dict[str, Any], adopted: Mapping[str, int] | None = None
+) -> GameVersion:
+    """`change` is the event that records its publication; `adopted`, the log's own exponents."""
+    known = {**LISTED_EXPONENTS, **(adopted or {})}
     before = change["before"]
     return {
         **game_view(published),
         "published_at": rfc3339(change["at_ms"]),
         "before": before,
         "after": change["after"] if before else None,
+        "exponents": [
+            {"currency": code, "exponent": known[code]}
+            for code in published.rule_set.currency_limits
+            if code in known
+        ],
     }
 
 

@@ -56,6 +56,7 @@ class RoundView(_RoundHeading, FeltView):
 
 class RoundSummary(_RoundHeading):
     external_id: Annotated[str | None, Field(description="The player's; null for a guest.")]
+    real_money: Annotated[bool, Field(description="False for a guest or a test account.")]
     seat: int
     staked: Money
     paid: Money
@@ -119,7 +120,7 @@ def round_view(
 
 def round_summary(row: dict[str, Any]) -> RoundSummary:
     opened_at, played_at = rfc3339(row["opened_at_ms"]), rfc3339(row["played_at_ms"])
-    told = {"outcome_text": row["void_text"] or row["play_text"]}
+    told = {"outcome_text": row["void_text"] or row["play_text"], "real_money": row["real"]}
     return view_of(
         RoundSummary, row | told, external_id=None, opened_at=opened_at, played_at=played_at
     )

@@ -9,6 +9,10 @@ from domain.text import quoted
 from infra.config.known_to_log import KnownToLog, Unlisted
 
 _EXPONENTS: dict[str, int | None] = {entry.code: entry.exponent for entry in iso4217.Currency}
+LISTED_EXPONENTS = {
+    **{code: exponent for code, exponent in _EXPONENTS.items() if exponent is not None},
+    PLAY_MONEY.code: PLAY_MONEY.exponent,
+}
 
 
 def currency_named(code: str, field: str = "currency") -> Currency:

@@ -58,6 +58,8 @@ class LogWatch:
     def __init__(self, casino: Casino) -> None:
         self.closed = False
         self.streams = StreamLimit(MOST_READERS, MOST_READERS_PER_KEY)
+        # Counted apart, since they read no events and so must not keep the follower running.
+        self.position_streams = StreamLimit(MOST_READERS, MOST_READERS_PER_KEY)
         self._casino = casino
         self._recent: list[FeedCommand] = []
         self._news = asyncio.Event()

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from domain.odds.monitoring import Turnover, assess
 from infra.odds.house_edges import house_edges_for
 from projections.reports.books import CURRENCY, GAME, Books, ReportContent, ReportDefinition, money
-from projections.reports.report import Column
+from projections.reports.report import Column, ReportRow
 from projections.storage.rows import Row
 from projections.storage.schema import game_days
 
@@ -82,6 +82,12 @@ def performance_row(books: Books, game: str, version: int, currency: str, played
         for name in ("actual_percent", "low_percent", "high_percent"):
             row[name] = round(getattr(found, name), 2)
     return row
+
+
+def is_band_of_few_rounds(row: ReportRow, column: Column) -> bool:
+    """Such a band judges nothing and may run from below zero, so people are not shown it."""
+    is_band = column.name in ("low_percent", "high_percent")
+    return is_band and row.get("verdict") == "too-few-rounds"
 
 
 _SUMS = ("rounds", "staked", "paid", "voided_rounds", "voided_stakes", "in_open_rounds")

@@ -6,10 +6,10 @@ from fastapi import Header, Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, EventStream
-from api.http.feed_reader import FeedCursor, FeedFilter, FeedReader
+from api.http.feed_reader import FeedCursor, FeedFilter, FeedReader, positions
 from api.http.inputs import Id, StrictQuery
 from api.http.routing import OVERSEERS, STAFF, Routes
-from api.views.feed import FeedEvent
+from api.views.feed import FeedEvent, FeedPosition
 from domain.aggregates import EVENTS
 from domain.refusals import BadInput, Forbidden
 from domain.text import quoted
@@ -49,6 +49,21 @@ async def follow_log(
         mark = FeedCursor(*map(int, after.split("-"))) if after else None
         first = await asyncio.to_thread(reader.begin, mark)
         return EventStream(reader.events(first), on_end=place.pop_all().close)
+
+
+@route("GET", "/v1/feed/position", who=STAFF, returns=FeedPosition, streams=True)
+async def follow_position(ask: Ask, _: Annotated[StrictQuery, Query()]) -> Response:
+    """Server-sent events with the log's last position: at once, and again when it has moved.
+
+    At most two come in a second, so a page that reloads on each costs the same at any rate of play.
+    """
+    caller, watch = ask.call.caller, ask.app.state.log_watch
+    first = await asyncio.to_thread(ask.pit.casino.head)
+    watch.position_streams.enter(caller.id)
+    return EventStream(
+        positions(ask.pit, watch, caller, first),
+        on_end=lambda: watch.position_streams.leave(caller.id),
+    )
 
 
 def _topics(asked: str | None, *, reads_all: bool) -> tuple[str, ...]:

@@ -13,8 +13,10 @@ from api.http.routing import OVERSEERS, STAFF, Routes
 from api.periods import read_day
 from api.views import figures as views
 from api.views.common import Listing
+from domain.house.house import House, RulesPublished
 from domain.refusals import BadInput, NotFound
 from infra.config.currencies import currency_named
+from infra.odds.house_edges import HouseEdgesUnknown, house_edges_for
 from projections.figures.leaders import leaders
 from projections.figures.returns import running_returns
 from projections.figures.series import Figures, Span, Step
@@ -57,6 +59,23 @@ class FiguresQuery(DaysQuery):
 
 class LeadersQuery(DaysQuery):
     limit: int = Field(10, ge=1, le=100)
+
+
+class OddsQuery(Paging):
+    game: Label | None = Field(None, description="By default, every game that is dealt now.")
+    version: int | None = Field(None, ge=1, description="Of `game`; by default its latest.")
+
+    def read(self, house: House) -> list[RulesPublished]:
+        if self.game is None:
+            if self.version:
+                raise BadInput("version", "needs a `game`")
+            return list(house.games.values())
+        if self.game not in house.versions:
+            raise BadInput("game", "must be a game's id")
+        latest = len(house.versions[self.game])
+        if (self.version or latest) > latest:
+            raise BadInput("version", f"the game's latest is {latest}")
+        return [house.rules_version(self.game, self.version or latest)]
 
 
 @route("GET", "/v1/currencies", who=STAFF, returns=Listing[views.CurrencyView])
@@ -106,6 +125,24 @@ async def get_game_returns(
         return _heading(query, first, last) | {"game": game_id, "series": series}
 
     return answer(await read_figures(ask, look))
+
+
+@route("GET", "/v1/odds", who=STAFF, returns=Listing[views.OddsView])
+async def list_odds(ask: Ask, query: Annotated[OddsQuery, Query()]) -> Response:
+    """The house edge on each bet of a game, from its par sheet. It needs no play."""
+
+    def look(books: Books) -> object:
+        return query.slice([_odds(published) for published in query.read(books.house)])
+
+    return answer(await read_figures(ask, look))
+
+
+def _odds(published: RulesPublished) -> views.OddsView:
+    try:
+        edges = house_edges_for(published.rule_set)
+    except HouseEdgesUnknown:
+        edges = None
+    return {"game": published.game, "version": published.version, "edge_percent": edges}
 
 
 def _heading(query: DaysQuery, first: date, last: date) -> dict[str, object]:

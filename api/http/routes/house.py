@@ -21,6 +21,7 @@ from api.views.house import (
     key_view,
 )
 from api.views.timeline import SignificantView, significant_view
+from domain.house.currencies import CURRENCIES, Currencies
 from domain.house.house import StaffRole
 from domain.refusals import BadInput, NotFound
 from domain.text import quoted
@@ -77,11 +78,13 @@ async def list_game_versions(ask: Ask, game_id: str, query: Annotated[Paging, Qu
         f"{game_id} version {number}": replace(known.rules_named(digest), version=number)
         for number, digest in enumerate(known.versions[game_id], 1)
     }
+    found = await ask.pit.read_unconfirmed(lambda work: work.find(Currencies, CURRENCIES))
+    adopted = (found or Currencies()).exponents
     table = schema.significant_events
     conditions = [table.c.kind == "rules", table.c.subject.in_(versions)]
     return answer(
         await query.search(
-            ask, table, conditions, lambda row: game_version(versions[row["subject"]], row)
+            ask, table, conditions, lambda row: game_version(versions[row["subject"]], row, adopted)
         )
     )
 

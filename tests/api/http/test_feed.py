@@ -24,11 +24,11 @@ from tests.support.site import Site, tamper
 
 
 @contextmanager
-def feed(client, last=None, **query):
+def feed(client, last=None, path="/v1/feed", **query):
     """Gives each block of the stream as a dict of its fields. A comment's name is empty."""
     headers = {"Authorization": f"Bearer {client.secret}"}
     headers |= {} if last is None else {"Last-Event-ID": str(last)}
-    with client.http.stream("GET", "/v1/feed", params=query, headers=headers, timeout=20) as answer:
+    with client.http.stream("GET", path, params=query, headers=headers, timeout=20) as answer:
         assert answer.headers["content-type"].startswith("text/event-stream"), answer.read()
         yield blocks(answer.iter_lines())
 
@@ -244,3 +244,15 @@ def test_a_deaf_reader_holds_up_neither_play_nor_other_readers_nor_shutdown(conf
             assert list(events(stream)) == []
     # A drain that ran out of time would be logged as an error.
     assert "error" not in server.log.read_text()
+
+
+def test_the_position_is_sent_in_place_of_events_until_the_key_is_revoked(site):
+    key = ok(site.admin.post("/v1/keys", {"role": "support", "name": "a screen"}))
+    with feed(Staff(site.admin.http, key["key"]), path="/v1/feed/position") as stream:
+        positions = (json.loads(block["data"])["position"] for block in stream if "data" in block)
+        assert next(positions) == site.pit.casino.head()
+        play(site, 20)
+        head = site.pit.casino.head()
+        assert head in positions
+        ok(site.admin.send("DELETE", f"/v1/keys/{key['id']}"))
+        assert list(positions) == []

@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from datetime import date, timedelta
+from io import BytesIO
 
 import pytest
+from pypdf import PdfReader
 from sqlalchemy import event
 
 from domain.accounts.account import Paid
@@ -98,6 +100,31 @@ def test_a_games_running_return_ends_at_the_game_performance_report(busy):
         ]
         last = [point for point in series if point["version"] == row["version"]][-1]
         assert last.items() - row.items() == {("day", last["day"])}
+
+
+def test_the_odds_of_each_game_and_version_need_no_play(busy):
+    odds = {each["game"]: each for each in busy.admin.items("/v1/odds")}
+    assert list(odds) == [game["id"] for game in busy.admin.items("/v1/games")]
+    assert odds["baccarat"]["edge_percent"]["banker"] == 1.0579
+    assert odds["blackjack-open"]["version"] == 3
+    (first,) = busy.admin.items("/v1/odds", game="blackjack-open", version=1)
+    assert (first["version"], first["edge_percent"]["1"]) == (1, 0.4306)
+    for query in ({"game": "dice"}, {"version": 1}, {"game": "blackjack-open", "version": 4}):
+        assert busy.admin.get("/v1/odds", **query).status_code == 422
+
+
+def test_a_band_over_few_rounds_is_put_in_words_for_people_but_not_for_programs(busy):
+    def report(format):
+        return busy.admin.get("/v1/reports/game-performance", period="ltd", format=format)
+
+    few = [row for row in ok(report("json"))["rows"] if row["verdict"] == "too-few-rounds"]
+    low = min(row["low_percent"] for row in few)
+    assert low < 0 and str(low) in report("csv").text
+    printed = " ".join(
+        page.extract_text() for page in PdfReader(BytesIO(report("pdf").content)).pages
+    )
+    assert " ".join(printed.split()).count("too few rounds") == 2 * len(few)
+    assert f"{low:,.2f}%" not in printed
 
 
 def test_a_games_versions_say_what_changed(busy):

@@ -3,6 +3,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from domain.games.rule_set import Limits
+from domain.odds.monitoring import FEWEST_ROUNDS
 from infra.commands.house import publish_rules
 from tests.support.client import GAME, ok, refused
 from tests.support.proof import play
@@ -28,10 +29,20 @@ def test_play_is_stopped_and_resumed_with_a_reason(site, visit, path, what):
     ok(player.bet())
 
 
-def test_a_games_return_is_plotted_inside_the_reports_band(site, visit):
+def test_a_games_return_is_plotted_inside_the_reports_band_once_there_are_enough_rounds(
+    site, visit
+):
     play(site, 5)
+    page = visit("/games/baccarat", key=site.admin.with_role("operator").secret)
+    expect(page.get_by_label("Return to players")).to_contain_text("Bandtoo few rounds")
+    expect(page.locator("canvas")).to_have_count(0)
+    page.goto("/reports/game-performance?period=ltd")
+    reported = page.get_by_role("row", name="Baccarat")
+    expect(reported.get_by_role("cell", name="too few rounds", exact=True)).to_have_count(2)
+
+    play(site, FEWEST_ROUNDS - 5)
     (row,) = (row for row in site.report("game-performance")["rows"] if row["game"] == "baccarat")
-    page = visit("/games", key=site.admin.with_role("operator").secret)
+    page.goto("/games")
     listed = page.get_by_role("row", name="Baccarat")
     expect(listed).to_contain_text(f"{row['actual_percent']:.2f}%")
     listed.get_by_role("link").click()
@@ -45,16 +56,24 @@ def test_a_games_return_is_plotted_inside_the_reports_band(site, visit):
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
 
 
-def test_support_reads_each_versions_rules_and_limits_but_not_the_books(site, visit):
+def test_support_reads_each_versions_rules_odds_and_limits_but_not_the_books(site, visit):
     rule_sets = site.pit.settings.rule_sets()
-    raised = replace(rule_sets["poker-oasis"], limits=Limits(500, 20_000, 100))
+    unused = {"KWD": Limits(1000, 50_000, 1000), "JPY": Limits(300, 9000, 100)}
+    raised = replace(
+        rule_sets["poker-oasis"], limits=Limits(500, 20_000, 100), currency_limits=unused
+    )
     site.run(publish_rules(site.pit, rule_sets | {raised.game: raised}))
     site.admin.new_player()
     page = visit("/games", key=site.admin.with_role("support").secret)
+    expect(page.get_by_role("row", name="Baccarat")).to_contain_text("85.64% to 98.94%")
     page.get_by_role("link", name="Oasis Poker").click()
+    expect(page.get_by_label("Edge of each bet").get_by_role("cell")).to_have_text(
+        ["Ante", "1.04%", "98.96%"]
+    )
     expect(page.get_by_role("main")).to_contain_text("exchange one to five cards")
     limits = page.get_by_label("Limits", exact=True)
-    expect(limits).to_contain_text("€200.00")
+    for most in ("€200.00", "KWD 50.000", "JP¥9,000"):
+        expect(limits).to_contain_text(most)
     expect(page.get_by_label("Rule sets")).to_contain_text("limits.min = 500")
     page.get_by_role("link", name="Version 1").click()
     expect(limits).to_contain_text("€500.00")

@@ -1,3 +1,7 @@
+import os
+import re
+import subprocess
+
 from playwright.sync_api import expect
 
 from infra.config.settings import Config, Settings
@@ -77,21 +81,76 @@ def test_a_round_appears_as_it_is_played_unless_the_list_is_paused(site, visit):
     expect(live.get_by_role("link")).to_have_count(8)
 
 
+def paste(page):
+    commands = page.get_by_label("Commands", exact=True).inner_text()
+    shell = {"PATH": os.environ["PATH"]}
+    return subprocess.run("bash", input=commands, env=shell, capture_output=True, text=True)
+
+
+def test_a_new_casino_leads_to_its_first_round_and_its_figures(tmp_path, visit):
+    with Site(Config(tmp_path, Settings())) as site:
+        page = visit("/", key=site.admin.secret, url=site.url)
+        done, newest = page.get_by_label("Done"), page.get_by_label("Newest rounds")
+        expect(page.get_by_label("To do")).to_have_count(4)
+        assert "set it to an operator key" in paste(page).stderr
+        Floor(site).win(Floor(site).guest())
+        expect(newest.get_by_text("Guest", exact=True)).to_be_visible()
+        expect(done).to_have_count(0)
+
+        page.get_by_role("button", name="Make an operator key").click()
+        expect(done).to_have_count(1)
+        page.get_by_role("button", name="Test account").click()
+        assert paste(page).returncode == 0
+        expect(done).to_have_count(4)
+        expect(newest.get_by_text("Test", exact=True)).to_be_visible()
+        expect(page.get_by_text("Only guests and test accounts have played")).to_be_visible()
+
+        page.get_by_role("button", name="Real money").click()
+        link = paste(page).stdout.split()[-1]
+        expect(tile(page, "Rounds").locator("strong")).to_have_text("1")
+        expect(page.get_by_text("Only guests")).to_have_count(0)
+        assert link.startswith(f"{site.url}/play#token=")
+        balance = site.admin.items("/v1/players", external_id="first-player")[0]["balance"]
+        expect(visit(link).get_by_role("banner")).to_contain_text(f"€{balance / 100:.2f}")
+
+        # A currency that sorts first does not take the page over, and its decimals are not guessed.
+        for currency in ("CHF", "HUF"):
+            player = site.admin.new_player(currency=currency)
+        player.finish(site.deal(player, "T T 7 9"))
+        expect(newest).to_contain_text("-HUF 10.00")
+        expect(page).to_have_url(re.compile(r"/\?period=today&currency=EUR$"))
+        page.get_by_role("button", name="HUF").click()
+        page.get_by_role("button", name="Players").click()
+        page.get_by_role("button", name="7 days").click()
+        page.reload()
+        expect(page.locator("[aria-pressed=true]")).to_have_text(["7 days", "HUF", "Players"])
+        expect(page.get_by_label("The losers")).to_contain_text("-HUF 10.00")
+        expect(page.get_by_label("First steps")).to_have_count(0)
+        for each in page.context.browser.contexts:
+            each.pages[0].close()
+
+
 def test_a_new_casino_says_so_and_a_troubled_one_says_why(tmp_path, visit):
     with Site(Config(tmp_path, Settings())) as site:
         phone = {"width": 390, "height": 800}
         page = visit("/", key=site.admin.secret, url=site.url, viewport=phone)
-        for words in ("No real money yet", "No rounds yet", "No alerts", "The books reconcile"):
+        for words in ("First steps", "No rounds yet", "No alerts", "The books reconcile"):
             expect(page.get_by_text(words)).to_be_visible()
 
         markup = "<img src=x onerror=alert(1)>" + "w" * 80
-        ok(site.admin.post(f"/v1/rounds/{play(site, 1)[0]}/void", {"reason": markup}))
+        player = site.admin.new_player()
+        (voided,) = play(site, 1, player)
+        reason = f"{markup} at 2026-01-01T11:30:00Z"
+        ok(site.admin.post(f"/v1/rounds/{voided}/void", {"reason": reason}))
         site.services.projector.catch_up()
         with site.services.projector.database.writing() as connection:
             connection.execute(schema.players.update().values(pending_withdrawals=1))
         page.reload()
         expect(page.get_by_label("Health")).to_contain_text("The books do not reconcile")
-        expect(page.get_by_label("Open alerts")).to_contain_text(markup)
+        alerts = page.get_by_label("Open alerts")
+        expect(alerts).to_contain_text(f"{markup} at 2026-01-01 11:30 UTC")
+        seat = f"/rounds/{voided}?player={player.id}"
+        expect(alerts.get_by_title(voided)).to_have_attribute("href", seat)
         expect(page.get_by_label("Totals")).to_be_visible()
         assert page.evaluate("() => document.documentElement.scrollWidth") == phone["width"]
         page.close()

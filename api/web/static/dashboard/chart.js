@@ -35,7 +35,7 @@ function Canvas({ label, ...content }) {
     draw();
     addEventListener("themechange", draw);
     return () => removeEventListener("themechange", draw);
-  });
+  }, [label, JSON.stringify(content)]);
   return html`<div class="chart"><canvas ref=${canvas} role="img" aria-label=${label}></canvas></div>`;
 }
 

@@ -8,17 +8,21 @@ import { loadCurrencies } from "./session.js";
 const MOST_BUTTONS = 4;
 const LOOK_AGAIN_MS = 60_000;
 
+/** Read afresh, since `keepInAddress` changes it without a redraw. */
+export const queryNow = () => Object.fromEntries(new URLSearchParams(location.search));
+
 /**
  * `periods` is `{ name: [label, days of the API] }`, and the first is the default.
  * `data` is the real-money currencies; `asked` is the query for the API.
  */
-export function useChosen(query, periods) {
+export function useChosen(periods) {
+  const query = queryNow();
   const currencies = useLoad(realCurrencies, [], { everyMs: LOOK_AGAIN_MS });
   const codes = currencies.data ?? [];
   const currency = codes.includes(query.currency) ? query.currency : codes[0];
   const period = Object.hasOwn(periods, query.period) ? query.period : Object.keys(periods)[0];
   const asked = { currency, ...periods[period][1] };
-  return { ...currencies, query, periods, period, currency, asked };
+  return { ...currencies, periods, period, currency, asked };
 }
 
 async function realCurrencies(signal) {
@@ -26,8 +30,8 @@ async function realCurrencies(signal) {
   return items.filter((each) => each.real_money).map(({ code }) => code);
 }
 
-export function Choosers({ chosen: { data: codes = [], query, periods, period, currency } }) {
-  const choose = (change) => go(location.pathname, { ...query, ...change }, { replace: true });
+export function Choosers({ chosen: { data: codes = [], periods, period, currency } }) {
+  const choose = (change) => go(location.pathname, { ...queryNow(), ...change }, { replace: true });
   const options = Object.entries(periods).map(([name, [label]]) => [name, label]);
   if (!currency) return null;
   return html`

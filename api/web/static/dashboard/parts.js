@@ -51,6 +51,9 @@ const STATUS_TONES = { open: "info", voided: "warn" };
 export const RoundStatus = ({ status }) =>
   html`<${Badge} tone=${STATUS_TONES[status]}>${words(status)}<//>`;
 
+const NotRealMoney = ({ round }) =>
+  round.real_money === false && html`<${Badge}>${round.currency === "FUN" ? "Guest" : "Test"}<//>`;
+
 const amount = (round, value, signed) =>
   html`<${Money} amount=${value} currency=${round.currency} signed=${signed} />`;
 
@@ -66,7 +69,7 @@ export const roundColumns = ({ withPlayer = true } = {}) => [
     optional: true,
     cell: (round) => html`<${Time} at=${round.opened_at} />`,
   },
-  { title: "Game", cell: (round) => gameTitle(round.game) },
+  { title: "Game", cell: (round) => html`${gameTitle(round.game)} <${NotRealMoney} round=${round} />` },
   withPlayer && {
     title: "Player",
     optional: true,

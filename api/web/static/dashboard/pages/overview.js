@@ -1,13 +1,15 @@
-import { useLoad } from "../../lib/loading.js";
-import { Card, Empty, Loaded } from "../../lib/ui.js";
-import { html, stylesheet } from "../../lib/view.js";
-import { Choosers, useChosen } from "../choosers.js";
+import { keepInAddress, useLoad } from "../../lib/loading.js";
+import { Card, Empty, Loaded, Loading } from "../../lib/ui.js";
+import { html, stylesheet, useEffect, useRef } from "../../lib/view.js";
+import { Choosers, queryNow, useChosen } from "../choosers.js";
 import { Page } from "../parts.js";
 import { api } from "../session.js";
 import { Alerts, useAlerts } from "./overview/alerts.js";
 import { ActivityChart, RevenueChart } from "./overview/charts.js";
+import { FirstSteps } from "./overview/first_steps.js";
 import { Health } from "./overview/health.js";
-import { LiveRounds } from "./overview/live.js";
+import { LiveRounds, useNewestRounds } from "./overview/live.js";
+import { useFresh, useNews } from "./overview/news.js";
 import { ByGame, TopPlayers } from "./overview/tables.js";
 import { Tiles } from "./overview/tiles.js";
 
@@ -19,45 +21,86 @@ const PERIODS = {
   week: ["7 days", { days: 7 }],
   month: ["30 days", { days: 30 }],
 };
-const FIGURES_EVERY_MS = 5000;
+const GAP_MS = 2000;
+// A new hour or day changes the figures even when nobody plays.
+const FIGURES_EVERY_MS = 30_000;
 
-export default function Overview({ query }) {
-  const chosen = useChosen(query, PERIODS);
-  const { asked, currency } = chosen;
+export default function Overview() {
+  const news = useNews();
+  const chosen = useChosen(PERIODS);
+  const { asked, currency, period } = chosen;
   const load = (signal) => (currency ? api.get("/v1/figures", asked, signal) : undefined);
   const figures = useLoad(load, [asked], { everyMs: FIGURES_EVERY_MS });
-  const alerts = useAlerts();
+  const alerts = useAlerts(news);
+  const rounds = useNewestRounds();
+  useFresh(chosen, news, currency ? GAP_MS : 0);
+  useFresh(figures, news, GAP_MS);
+  // Else a link would open on another currency once the casino has more of them.
+  useEffect(() => {
+    if (!currency || location.pathname !== "/") return;
+    const view = { period, currency, ...queryNow() };
+    Object.entries(view).forEach(([name, value]) => keepInAddress(name, value));
+  });
+
+  const newest = rounds.data?.items;
+  const ownRound = newest?.find((round) => round.external_id !== null);
+  // Once shown, the steps stay until the page is left, so that the last is seen to be ticked.
+  const isNew = useRef(false);
+  if (newest && chosen.data) isNew.current ||= !newest.length || !(currency || ownRound);
+
   return html`
-    <${Page} title="Overview" about=${aboutOf(figures.data)} actions=${html`<${Choosers} chosen=${chosen} />`}>
-      <${Health} alerts=${alerts} />
+    <${Page} title="Overview" actions=${html`<${Choosers} chosen=${chosen} />`}>
+      <${Health} alerts=${alerts} news=${news} />
+      ${isNew.current && html`<${FirstSteps} round=${ownRound} news=${news} />`}
       <${Loaded} from=${chosen}>
-        ${() =>
-          currency
-            ? html`<${Figures} figures=${figures} />`
-            : html`<${Card}><${Empty} title="No real money yet">Figures begin with the first real-money account. Guests and test accounts are never counted.<//><//>`}
+        ${() => (currency ? html`<${Figures} figures=${figures} />` : html`<${NoFigures} newest=${newest} />`)}
       <//>
-      <div class="columns" id="alerts"><${Alerts} alerts=${alerts} /><${LiveRounds} /></div>
+      <${Part} title="Right now" about="Every account and currency">
+        <div class="columns" id="alerts"><${Alerts} alerts=${alerts} /><${LiveRounds} rounds=${rounds} news=${news} /></div>
+      <//>
       ${
         currency &&
-        html`<div class="overview-tables"><${ByGame} figures=${figures} /><${TopPlayers} asked=${asked} /></div>`
+        html`<${Part} title="Real money by game and player" about=${daysOf(figures.data)}>
+          <div class="overview-tables"><${ByGame} figures=${figures} /><${TopPlayers} asked=${asked} news=${news} /></div>
+        <//>`
       }
     <//>
   `;
 }
 
-function aboutOf(figures) {
-  if (!figures) return "Real money";
-  const { from, to, zone } = figures;
-  return `Real money, gaming ${from === to ? `day ${to}` : `days ${from} to ${to}`} (${zone})`;
+const Part = ({ title, about, children }) => html`
+  <section class="overview-part" aria-label=${title}>
+    <header><h2>${title}</h2><small>${about}</small></header>
+    ${children}
+  </section>
+`;
+
+function daysOf(figures) {
+  if (!figures) return "";
+  const { currency, from, to, zone } = figures;
+  return `${currency}, gaming ${from === to ? `day ${to}` : `days ${from} to ${to}`} (${zone})`;
 }
 
 const Figures = ({ figures }) => html`
-  <div class="stack overview-figures">
-    <${Loaded} from=${figures} lines=${12}>
-      ${(data) => html`
-        <${Tiles} figures=${data} />
-        <div class="columns"><${RevenueChart} figures=${data} /><${ActivityChart} figures=${data} /></div>
-      `}
-    <//>
-  </div>
+  <${Part} title="Real money" about=${daysOf(figures.data)}>
+    <div class="stack overview-figures">
+      <${Loaded} from=${figures} lines=${12}>
+        ${(data) => html`
+          <${Tiles} figures=${data} />
+          <div class="columns"><${RevenueChart} figures=${data} /><${ActivityChart} figures=${data} /></div>
+        `}
+      <//>
+    </div>
+  <//>
 `;
+
+function NoFigures({ newest = [] }) {
+  if (!newest.length) return null;
+  // The round has come a moment before its currency.
+  if (newest.some((round) => round.real_money)) return html`<${Loading} />`;
+  return html`
+    <${Card}>
+      <${Empty} title="Only guests and test accounts have played">They are never counted. Figures begin with the first real-money account.<//>
+    <//>
+  `;
+}

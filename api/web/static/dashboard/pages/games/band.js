@@ -19,10 +19,15 @@ const VERDICTS = {
 export const Verdict = ({ verdict }) =>
   html`<${Badge} tone=${VERDICTS[verdict][0]}>${VERDICTS[verdict][1]}<//>`;
 
-export const bandInWords = (row) => `${percent(row.low_percent)} to ${percent(row.high_percent)}`;
+/** A band over a few rounds judges nothing and may run from below zero, so it is never shown. */
+export const hasBand = (row) => row.verdict !== "too-few-rounds";
+
+export const bandInWords = (row) =>
+  hasBand(row) ? `${percent(row.low_percent)} to ${percent(row.high_percent)}` : "too few rounds";
 
 /** The band fills the middle of the gauge, with a tick at the theory and a dot at the return. */
 export function Gauge({ row }) {
+  if (!hasBand(row)) return html`<span class="muted">—</span>`;
   const { low_percent: low, high_percent: high } = row;
   const place = (value) => ({
     left: `${Math.min(98, Math.max(2, 12 + (76 * (value - low)) / (high - low)))}%`,

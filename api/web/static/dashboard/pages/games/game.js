@@ -1,11 +1,12 @@
 import { withQuery } from "../../../lib/api.js";
-import { money } from "../../../lib/format.js";
+import { count, money } from "../../../lib/format.js";
 import { useLoad } from "../../../lib/loading.js";
 import { Badge, Card, Loaded, Notice, Table, Time } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
 import { paysOf, rulesOf, summaryOf } from "../../../play/rule_words.js";
 import { Page } from "../../parts.js";
 import { api, may, session } from "../../session.js";
+import { ParSheet } from "./par_sheet.js";
 import { Returns } from "./returns.js";
 import { GameState, StopNotices, Switch, useStops } from "./switches.js";
 
@@ -36,11 +37,14 @@ function GamePage({ versions, isDealt, query }) {
     <${Page} title=${game.title} parent=${["Games", "/games"]} badges=${state} about=${summaryOf(game)} actions=${actions}>
       <${StopNotices} stops=${stops} game=${game} />
       ${game !== latest && html`<${Notice}>This is version ${game.version} of the rules. The latest is version ${latest.version}.<//>`}
-      ${may("get_game_returns") && html`<${Returns} game=${game} query=${query} />`}
+      ${may("get_game_returns") && html`<${Returns} game=${game} />`}
       <div class="columns">
-        <${Card} title="Rules, as players are told them">
-          <ul class="game-rules">${rulesOf(game).map((rule) => html`<li>${rule}</li>`)}</ul>
-        <//>
+        <div class="stack">
+          <${ParSheet} game=${game} />
+          <${Card} title="Rules, as players are told them">
+            <ul class="game-rules">${rulesOf(game).map((rule) => html`<li>${rule}</li>`)}</ul>
+          <//>
+        </div>
         <div class="stack"><${Pays} game=${game} /><${Limits} game=${game} /></div>
       </div>
       <${Versions} versions=${versions} shown=${game} query=${query} />
@@ -68,10 +72,12 @@ function Limits({ game }) {
     ...[limit("Least", "min"), limit("Most", "max"), limit("In steps of", "step")],
   ];
   const { min, max, step } = game.limits;
-  const empty = html`<p class="game-limits">From ${min} to ${max} of a currency's minor unit, in steps of ${step}.</p>`;
   return html`
     <${Card} title="Limits on each opening bet" flush>
-      <${Table} label="Limits" columns=${columns} rows=${codes} empty=${empty} />
+      ${codes.length > 0 && html`<${Table} label="Limits" columns=${columns} rows=${codes} />`}
+      <p class="game-note"><small>
+        In any ${codes.length > 0 && "other "}currency, from ${count(min)} to ${count(max)} of its minor unit, in steps of ${count(step)}.
+      </small></p>
     <//>
   `;
 }

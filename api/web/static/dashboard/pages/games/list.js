@@ -1,20 +1,22 @@
 import { withQuery } from "../../../lib/api.js";
 import { count, percent } from "../../../lib/format.js";
 import { useLoad } from "../../../lib/loading.js";
+import { addDays } from "../../../lib/time.js";
 import { Card, Empty, Loaded, Notice, Table } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
 import { summaryOf } from "../../../play/rule_words.js";
 import { Choosers, useChosen } from "../../choosers.js";
 import { Page } from "../../parts.js";
-import { api, may } from "../../session.js";
+import { api, loadCaller, may } from "../../session.js";
 import { Gauge, PERIODS, Verdict } from "./band.js";
+import { theoryInWords, useOdds } from "./par_sheet.js";
 import { GameState, StopNotices, Switch, useStops } from "./switches.js";
 
 /** The `game-performance` rows of the chosen currency and days. */
 async function loadPerformance(asked, signal) {
   if (!asked.currency || !may("get_figures")) return [];
-  const { today } = await api.get("/v1/figures", { currency: asked.currency }, signal);
-  const from = new Date(Date.parse(today) - (asked.days - 1) * 86_400_000).toJSON().slice(0, 10);
+  const { today } = await loadCaller(signal);
+  const from = addDays(today, 1 - asked.days);
   const { rows } = await api.getSlow("/v1/reports/game-performance", { from, to: today }, signal);
   return rows.filter((row) => row.currency === asked.currency && row.verdict);
 }
@@ -22,20 +24,28 @@ async function loadPerformance(asked, signal) {
 export function GameList({ query }) {
   const games = useLoad((signal) => api.get("/v1/games", { limit: 1000 }, signal), []);
   const stops = useStops();
-  const chosen = useChosen(query, PERIODS);
+  const chosen = useChosen(PERIODS);
   const played = useLoad((signal) => loadPerformance(chosen.asked, signal), [chosen.asked]);
   const showsReturns = may("get_figures") && chosen.currency;
+  const odds = useOdds({ limit: 1000 });
 
+  const rowOf = (rows, game) =>
+    rows?.find((each) => each.game === game.id && each.version === game.version);
+  const nothing = html`<span class="muted">—</span>`;
+  const loading = html`<span class="muted" role="img" aria-label="Loading">…</span>`;
+  /** Of the bets that were placed, or else of those that can be. */
+  function theory(game) {
+    const [row, edges] = [rowOf(played.data, game), rowOf(odds.data, game)?.edge_percent];
+    return row ? percent(row.theoretical_percent) : edges ? theoryInWords(edges) : nothing;
+  }
   const ofPlay = (title, cell, more) =>
     showsReturns && {
       title,
       optional: true,
       ...more,
       cell(game) {
-        const row = played.data?.find(
-          (each) => each.game === game.id && each.version === game.version,
-        );
-        return row ? cell(row) : html`<span class="muted">—</span>`;
+        const row = rowOf(played.data, game);
+        return row ? cell(row) : played.data || played.error ? nothing : loading;
       },
     };
   const columns = [
@@ -52,7 +62,7 @@ export function GameList({ query }) {
     },
     { title: "Version", number: true, optional: true, cell: (game) => game.version },
     ofPlay("Rounds", (row) => count(row.rounds), { number: true }),
-    ofPlay("Theory", (row) => percent(row.theoretical_percent), { number: true }),
+    { title: "Theory", number: true, optional: showsReturns, cell: theory },
     ofPlay("Return", (row) => percent(row.actual_percent), { number: true, optional: false }),
     ofPlay("In its band", (row) => html`<${Gauge} row=${row} />`),
     ofPlay("Verdict", (row) => html`<${Verdict} verdict=${row.verdict} />`),

@@ -6,13 +6,13 @@ import { html } from "../../../lib/view.js";
 import { Chart } from "../../chart.js";
 import { Choosers, useChosen } from "../../choosers.js";
 import { api } from "../../session.js";
-import { bandInWords, PERIODS, Verdict } from "./band.js";
+import { bandInWords, hasBand, PERIODS, Verdict } from "./band.js";
 
 const EVERY_MS = 30_000;
 
 /** `game` is one version of it: each has a theory of its own. */
-export function Returns({ game, query }) {
-  const chosen = useChosen(query, PERIODS);
+export function Returns({ game }) {
+  const chosen = useChosen(PERIODS);
   const { asked, currency } = chosen;
   const load = (signal) =>
     currency ? api.getSlow(`/v1/games/${game.id}/returns`, asked, signal) : { series: [] };
@@ -20,7 +20,7 @@ export function Returns({ game, query }) {
   function draw({ series }) {
     const points = series.filter(({ version }) => version === game.version);
     return points.length
-      ? html`<${Plot} points=${points} currency=${currency} />`
+      ? html`<${Played} points=${points} currency=${currency} />`
       : html`<${Empty} title="No real-money play">No round under version ${game.version} of the rules ended in this period${currency && `, in ${currency}`}.<//>`;
   }
   return html`
@@ -30,7 +30,7 @@ export function Returns({ game, query }) {
   `;
 }
 
-/** The first days' band is so wide that it would flatten the rest, so the latest sets the scale. */
+/** An early band is so wide that it would flatten the rest, so the latest sets the scale. */
 function rangeOf(points) {
   const { low_percent: low, high_percent: high } = points.at(-1);
   const returns = points.map((point) => point.actual_percent);
@@ -42,7 +42,27 @@ function rangeOf(points) {
   };
 }
 
-function Plot({ points, currency }) {
+function Played({ points, currency }) {
+  const last = points.at(-1);
+  const facts = [
+    ["Verdict", html`<${Verdict} verdict=${last.verdict} />`],
+    ["Return", percent(last.actual_percent)],
+    ["Theory", percent(last.theoretical_percent)],
+    ["Band", bandInWords(last)],
+    ["Rounds", count(last.rounds)],
+    ["GGR", money(last.ggr, currency)],
+  ];
+  return html`
+    <${Facts} facts=${facts} />
+    ${hasBand(last) && html`<${BandChart} points=${points.filter(hasBand)} />`}
+    <p class="band-note"><small>
+      ${hasBand(last) ? "The band allows for chance, unequal stakes and poor play, and narrows as rounds are played." : "There are too few rounds to judge the return. The band and its chart begin at 100 rounds."}
+      ${" "}A return is 100% plus the players' net over their opening bets.
+    </small></p>
+  `;
+}
+
+function BandChart({ points }) {
   const last = points.at(-1);
   // One day's band has no width to be drawn in.
   const drawn = points.length > 1 ? points : [last, last];
@@ -57,16 +77,7 @@ function Plot({ points, currency }) {
       values: drawn.map((point) => [point.low_percent, point.high_percent]),
     },
   ];
-  const facts = [
-    ["Verdict", html`<${Verdict} verdict=${last.verdict} />`],
-    ["Return", percent(last.actual_percent)],
-    ["Theory", percent(last.theoretical_percent)],
-    ["Band", bandInWords(last)],
-    ["Rounds", count(last.rounds)],
-    ["GGR", money(last.ggr, currency)],
-  ];
   return html`
-    <${Facts} facts=${facts} />
     <${Chart}
       label="The return has reached ${percent(last.actual_percent)}, and its band is ${bandInWords(last)}"
       labels=${values("day").map(shortDay)}
@@ -75,9 +86,5 @@ function Plot({ points, currency }) {
       format=${percent}
       tick=${(value) => percent(value, Number.isInteger(value) ? 0 : 1)}
     />
-    <p><small>
-      The band allows for chance, unequal stakes and poor play, and narrows as rounds are played.
-      A return is 100% plus the players' net over their opening bets.
-    </small></p>
   `;
 }

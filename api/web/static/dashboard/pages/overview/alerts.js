@@ -1,16 +1,37 @@
 import { withQuery } from "../../../lib/api.js";
 import { count, words } from "../../../lib/format.js";
 import { useLoad } from "../../../lib/loading.js";
-import { Badge, Card, Empty, Loaded, Money, Time } from "../../../lib/ui.js";
+import { Badge, Card, Empty, Loaded, Money, Prose, Time } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
 import { PlayerLink, RoundLink } from "../../parts.js";
 import { api, gameTitle } from "../../session.js";
+import { useFresh } from "./news.js";
 
 const EVERY_MS = 10_000;
+const GAP_MS = 5000;
 const TONES = { critical: "bad", warning: "warn", notice: "info" };
+const CHECKPOINTS = ["Checkpoints", "/audit/checkpoints"];
+// Where to look next, for the kinds that name no game, round or player.
+const PLACES = {
+  "signer-stopped": CHECKPOINTS,
+  "verification-failed": CHECKPOINTS,
+  "log-restored": CHECKPOINTS,
+  "books-differ": ["Reconciliation", "/reports/reconciliation"],
+  "play-stopped": ["Games", "/games"],
+};
+const AMOUNTS = {
+  "books-differ": "Out by",
+  "round-overdue": "Staked",
+  "round-long-open": "Staked",
+  void: "Change for the player",
+};
 
-export const useAlerts = () =>
-  useLoad((signal) => api.get("/v1/alerts", { limit: 1000 }, signal), [], { everyMs: EVERY_MS });
+export function useAlerts(news) {
+  const load = (signal) => api.get("/v1/alerts", { limit: 1000 }, signal);
+  const alerts = useLoad(load, [], { everyMs: EVERY_MS });
+  useFresh(alerts, news, GAP_MS);
+  return alerts;
+}
 
 /** `{ tone, text }` for each severity that there is, the gravest first. */
 export const tallyOf = (items) =>
@@ -54,14 +75,14 @@ const Alert = ({
   <li>
     <${Badge} tone=${TONES[severity]}>${words(severity)}<//>
     <div>
-      <p class="typed">${detail}</p>
+      <p class="typed"><${Prose} text=${detail} /></p>
       <small class="row">
-        ${amount !== null && currency && html`<${Money} amount=${amount} currency=${currency} />`}
+        ${amount !== null && currency && html`<span>${AMOUNTS[kind]} <${Money} amount=${amount} currency=${currency} /></span>`}
         ${game && html`<a href=${withQuery(`/games/${game}`, { currency })}>${gameTitle(game)}</a>`}
-        ${kind === "play-stopped" && !game && !player && html`<a href="/games">Games</a>`}
+        ${PLACES[kind] && !game && !player && html`<a href=${PLACES[kind][1]}>${PLACES[kind][0]}</a>`}
         ${round && html`<span>Round <${RoundLink} id=${round} player=${player} /></span>`}
         ${player && html`<span>Player <${PlayerLink} id=${player} name=${external_id} /></span>`}
-        ${since && html`<${Time} at=${since} />`}
+        ${since && html`<${Time} at=${since} zoned />`}
       </small>
     </div>
   </li>

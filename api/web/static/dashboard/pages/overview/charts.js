@@ -1,7 +1,9 @@
 import { count, money } from "../../../lib/format.js";
+import { keepInAddress } from "../../../lib/loading.js";
 import { Card, Choice } from "../../../lib/ui.js";
 import { html, useState } from "../../../lib/view.js";
 import { Chart } from "../../chart.js";
+import { queryNow } from "../../choosers.js";
 import { labelsOf, namesOf } from "./periods.js";
 
 // For the chosen period, then each earlier one that is drawn.
@@ -56,7 +58,12 @@ export function RevenueChart({ figures }) {
 }
 
 export function ActivityChart({ figures }) {
-  const [measure, setMeasure] = useState("staked");
+  const [, redraw] = useState();
+  const [measure] = MEASURES.find(([name]) => name === queryNow().measure) ?? MEASURES[0];
+  function setMeasure(name) {
+    keepInAddress("measure", name);
+    redraw({});
+  }
   const styles = measure === "liability" ? LINES : BARS;
   const series = seriesOf(figures, styles, (points) => points.map((point) => point[measure]));
   const choice = html`<${Choice} label="Measure" options=${MEASURES} value=${measure} onChange=${setMeasure} />`;

@@ -3,16 +3,20 @@ import { count, sentence } from "../../../lib/format.js";
 import { zonedTime } from "../../../lib/time.js";
 import { Icon } from "../../../lib/icons.js";
 import { useLoad } from "../../../lib/loading.js";
+import { Prose } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
 import { api } from "../../session.js";
 import { tallyOf } from "./alerts.js";
+import { useFresh } from "./news.js";
 
 const EVERY_MS = 30_000;
+const GAP_MS = 10_000;
 const ICONS = { good: "check", bad: "warning", warn: "warning", info: "info" };
 
-const signing = ({ alarm, size }) =>
-  alarm
-    ? ["bad", "The signer has stopped", sentence(alarm)]
+/** The answer tells only of this server's signer, and an alert of any server's. */
+const signing = ({ alarm, size }, alertKinds) =>
+  alarm || alertKinds.includes("signer-stopped")
+    ? ["bad", "The signer has stopped", "New entries are not signed. See the alert."]
     : ["good", "The log is signed", `${count(size)} entries`];
 
 function verifying({ verification: found }) {
@@ -24,7 +28,7 @@ function verifying({ verification: found }) {
 
 const reconciling = ({ reconciled, compared, differing }) =>
   reconciled
-    ? ["good", "The books reconcile", `${count(compared)} totals agree`]
+    ? ["good", "The books reconcile", compared ? `${count(compared)} totals agree` : "Nothing is booked yet"]
     : [
         "bad",
         "The books do not reconcile",
@@ -38,14 +42,19 @@ function alerting({ items }) {
   return [tally[0].tone, title, tally.map(({ text }) => text).join(", ")];
 }
 
-export function Health({ alerts }) {
+export function Health({ alerts, news }) {
+  const critical = (alerts.data?.items ?? []).filter(({ severity }) => severity === "critical");
+  const kinds = [...new Set(critical.map(({ kind }) => kind))];
+  // Asked again when a critical alert comes or goes, so that the two never disagree.
   const useAnswer = (path) =>
-    useLoad((signal) => api.get(path, {}, signal), [], { everyMs: EVERY_MS });
+    useLoad((signal) => api.get(path, {}, signal), kinds, { everyMs: EVERY_MS });
   const log = useAnswer("/v1/log");
   const books = useAnswer("/v1/reconciliation");
+  useFresh(log, news, GAP_MS);
+  useFresh(books, news, GAP_MS);
   return html`
     <section class="health" aria-label="Health">
-      <${Check} name="The signature" from=${log} judge=${signing} href="/audit/checkpoints" />
+      <${Check} name="The signature" from=${log} judge=${(found) => signing(found, kinds)} href="/audit/checkpoints" />
       <${Check} name="The log" from=${log} judge=${verifying} href="/audit/checkpoints" />
       <${Check} name="The books" from=${books} judge=${reconciling} href="/reports/reconciliation" />
       <${Check} name="Alerts" from=${alerts} judge=${alerting} href="#alerts" />
@@ -63,7 +72,7 @@ function Check({ name, from: { data, error }, judge, href }) {
   return html`
     <a class="check ${tone}" href=${href}>
       <span><${Icon} name=${ICONS[tone]} /></span>
-      <div><strong>${title}</strong><small>${detail}</small></div>
+      <div><strong>${title}</strong><small><${Prose} text=${detail} /></small></div>
     </a>
   `;
 }

@@ -4,9 +4,11 @@ import { Card, Empty, Loaded, Money, Table } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
 import { PlayerLink } from "../../parts.js";
 import { api, gameTitle } from "../../session.js";
+import { useFresh } from "./news.js";
 
 const TOP = 5;
-const TOP_EVERY_MS = 15_000;
+const TOP_EVERY_MS = 30_000;
+const TOP_GAP_MS = 10_000;
 
 const gameColumns = (currency) => [
   {
@@ -44,9 +46,10 @@ export const ByGame = ({ figures }) => html`
   <//>
 `;
 
-export function TopPlayers({ asked }) {
+export function TopPlayers({ asked, news }) {
   const load = (signal) => api.get("/v1/figures/players", { ...asked, limit: TOP }, signal);
   const top = useLoad(load, [asked], { everyMs: TOP_EVERY_MS });
+  useFresh(top, news, TOP_GAP_MS);
   const columns = [
     {
       title: "Player",

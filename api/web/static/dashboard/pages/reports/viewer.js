@@ -6,6 +6,7 @@ import { Badge, Card, Empty, Loaded, Money, Notice, Table, Time } from "../../..
 import { html, stylesheet } from "../../../lib/view.js";
 import { PlayerLink, RoundLink } from "../../parts.js";
 import { api, gameTitle } from "../../session.js";
+import { bandInWords, hasBand } from "../games/band.js";
 import { Typed } from "../records/forms.js";
 import { playerId } from "../records/lookups.js";
 import { PeriodForm, periodOf } from "./period.js";
@@ -14,6 +15,7 @@ await stylesheet(new URL("reports.css", import.meta.url));
 
 const MOST_ROWS = 500;
 const FORMATS = { csv: "CSV", xlsx: "Excel", pdf: "PDF", json: "JSON" };
+const BAND_ENDS = ["low_percent", "high_percent"];
 const FOR_PROGRAMS = ["csv", "json"];
 // The kinds of row whose subject is a round.
 const ABOUT_A_ROUND = /^(stake|payout|revenue|correction|void|large-win)/;
@@ -90,6 +92,7 @@ function cell({ name, kind }, row) {
   if (kind === "money") return html`<${Money} amount=${value} currency=${row.currency} />`;
   if (kind === "time") return html`<${Time} at=${value} />`;
   if (kind === "count") return count(value);
+  if (BAND_ENDS.includes(name) && !hasBand(row)) return bandInWords(row);
   if (kind === "percent") return percent(value);
   if (name === "game") return html`<span title=${value}>${gameTitle(value)}</span>`;
   if (name === "player") return html`<${PlayerLink} id=${value} />`;

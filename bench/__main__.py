@@ -8,20 +8,27 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from bench.lines import HEADING, Lines
+from bench.live_page import live_page_lines
 from bench.play import play_lines
 from bench.scale import aged_account_lines, scale_lines
 from bench.simulating import simulation_lines
 from infra.config.settings import Config, Settings
+from tests.support.chromium import find_chromium
 from tests.support.postgres import Postgres, find_binaries
 
-PARTS = ("SQLite", "PostgreSQL", "simulate", "scale", "aged")
+PARTS = ("SQLite", "PostgreSQL", "simulate", "scale", "aged", "live")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("bench", description=__doc__)
     add = parser.add_argument
     add("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
-    add("--seconds", type=float, default=30, help="of play at 64 connections")
+    add(
+        "--seconds",
+        type=float,
+        default=30,
+        help="of play at 64 connections, and at each rate in `live`",
+    )
     add("--rounds", type=int, default=1_000_000, help="in the large casino; 1,000 or more")
     add("--keep", type=Path, help="a folder in which filled casinos are kept for the next run")
     add("--textbook", type=Path, help="the baseline: a module with an ASGI `app`")
@@ -65,7 +72,10 @@ def _lines(part: str, options: argparse.Namespace, stack: ExitStack) -> Lines:
             return scale_lines(options.keep or new_folder(), options.rounds)
         case "aged":
             return aged_account_lines(options.keep or new_folder(), options.rounds // 20)
-    print("PostgreSQL is not installed, so it was not measured.", file=sys.stderr)
+        case "live" if chromium := find_chromium():
+            return live_page_lines(new_folder(), chromium, options.seconds)
+    missing = "Chromium" if part == "live" else part
+    print(f"{missing} is not installed, so `{part}` was not measured.", file=sys.stderr)
     return iter(())
 
 

@@ -60,6 +60,23 @@ async def fill(config: Config, round_count: int, player_count: int) -> None:
                 return
 
 
+async def seat_players(config: Config, player_count: int) -> list[Caller]:
+    async with open_services(config) as services:
+        await prepare(services)
+        pit = services.pit
+        return [await _sign_in(pit, await _register(pit, number)) for number in range(player_count)]
+
+
+async def deal_waves(config: Config, callers: list[Caller], waves: int) -> list[int]:
+    """Everyone bets once in each wave. Returns the log's position before them and after each."""
+    async with open_services(config) as services:
+        positions = [services.pit.casino.head()]
+        for _ in range(waves):
+            await asyncio.gather(*(_bet(services.pit, caller) for caller in callers))
+            positions.append(services.pit.casino.head())
+        return positions
+
+
 async def _register(pit: Pit, number: int) -> str:
     call = Call(THE_CONSOLE)
     player = (await players.register(pit, call, external_id(number), "EUR")).state_of(Account).id

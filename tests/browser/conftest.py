@@ -2,13 +2,13 @@
 
 import os
 import re
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from infra.config.settings import Config, Settings
+from tests.support.chromium import find_chromium
 from tests.support.site import Site
 
 NO_CHROMIUM = "Chromium was not found, so no page was tested"
@@ -20,12 +20,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="module")
 def browser():
     """For a module only: while Playwright runs, its event loop keeps `asyncio.run` out."""
-    names = (
-        os.environ.get("PITLEDGER_TEST_CHROMIUM", "chromium"),
-        "chromium-browser",
-        "google-chrome",
-    )
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
+    if not (path := find_chromium()):
         required = os.environ.get("PITLEDGER_TEST_REQUIRE_CHROMIUM")
         (pytest.fail if required else pytest.skip)(NO_CHROMIUM)
     with sync_playwright() as playwright:

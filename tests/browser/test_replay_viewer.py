@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from domain.games.catalogue import CATALOGUE
+from tests.api.http.routes.test_tables import Table
 from tests.support.busy_day import busy_day
 from tests.support.client import ok
 from tests.support.processes import pitledger
@@ -33,7 +34,7 @@ def test_support_settles_a_dispute_from_a_players_reference(site, visit, support
     page.get_by_role("searchbox", name="Find").fill(player.account()["external_id"])
     page.keyboard.press("Enter")
     page.get_by_role("link", name=round_["id"][-8:]).first.click()
-    expect(page.get_by_text("staked €10.00, was paid €0.00, and lost €10.00")).to_be_visible()
+    expect(page.get_by_label("What happened")).to_have_text(round_["outcome"]["lines"][0])
     expect(page.get_by_role("region", name="Movements")).to_contain_text("€990.00")
     expect(page.get_by_role("region", name="Fairness").get_by_label("Passed")).to_have_count(2)
     expect(page.get_by_role("button", name="Void round")).to_have_count(0)
@@ -88,14 +89,61 @@ def test_an_admin_voids_an_open_round_and_the_reason_stays_text(site, visit):
     page = visit(f"/rounds/{round_['id']}", key=site.admin.secret)
     expect(page.get_by_text("Sealed until the round ends")).to_be_visible()
     page.get_by_role("button", name="Void round").click()
+    expect(page.get_by_role("dialog")).to_contain_text("This returns €10.00. It cannot be undone")
     page.get_by_label("Reason").fill(MARKUP)
     page.get_by_role("dialog").get_by_role("button", name="Void round").click()
 
     expect(page.locator(".reason")).to_have_text(MARKUP)
+    expect(page.locator(".now dl")).to_have_text("Returned€10.00Balance€1,000.00")
+    expect(page.locator("body")).not_to_contain_text("taken back", ignore_case=True)
     page.get_by_role("button", name="records why").click()
     expect(page.locator(".now pre")).to_contain_text("<b>bold</b>")
     expect(page.locator("main img, main b")).to_have_count(0)
     assert player.account()["balance"] == 100_000
+
+
+def test_a_void_names_its_debt_before_and_after_and_asks_again_if_it_changes(site, visit):
+    player = site.admin.new_player(1000)
+    round_ = site.deal(player, "A 9 T 9")
+    page = visit(f"/rounds/{round_['id']}", key=site.admin.secret)
+    expect(page.locator(".is-winner")).to_have_attribute("aria-label", "Hand 1")
+    page.get_by_role("button", name="Void round").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("This returns €10.00 and takes back €25.00.")
+    ok(site.admin.pay(player.id, "withdrawals", 2100))
+    page.get_by_label("Reason").fill("a fault")
+    dialog.get_by_role("button", name="Void round").click()
+    expect(dialog).to_contain_text("leaves a debt of €11.00")
+    assert player.account()["debt"] == 0
+
+    dialog.get_by_role("button", name="Void round").click()
+    expect(page.locator(".news")).to_contain_text("left a debt of 11.00 EUR")
+    expect(page.get_by_label("What happened")).to_contain_text("left a debt of 11.00 EUR")
+    expect(page.locator(".felt-result")).to_have_text("Void")
+    expect(page.locator(".is-winner")).to_have_count(0)
+
+
+def test_a_table_round_is_shown_for_a_chosen_player_and_its_address_keeps_the_step(
+    site, visit, support
+):
+    slow, leaver = site.admin.new_player(), site.admin.new_player()
+    table = Table(site, slow, leaver)
+    round_ = table.deal(slow, leaver)
+    ok(table.post(leaver, "leave"))
+    table.wait(31)
+    page = visit(f"/rounds/{round_['id']}", key=support)
+    expect(page.get_by_text("2 players sat at this round")).to_be_visible()
+    expect(cards_on(page)).to_have_count(0)
+
+    page.get_by_role("link", name="Show this seat").last.click()
+    expect(page.get_by_label("What happened")).to_contain_text("Left the table")
+    expect(page.locator(".is-own")).to_contain_text("Box 2 · shown")
+    page.get_by_role("button", name="Timed out (30 seconds allowed): for hand 1").click()
+    page.wait_for_url("**&step=*")
+    place = page.locator(".controls .count").inner_text()
+    page.reload()
+    expect(page.locator(".controls .count")).to_have_text(place)
+    expect(page.locator(".now")).to_contain_text("Timed out")
 
 
 def test_rounds_are_found_by_their_filters(visit, support, day):
@@ -120,4 +168,5 @@ def test_a_forged_card_fails_both_checks(site, visit, support):
     forge(site.config, round_["id"], 4, lambda was: was.replace(round_["cards"][0], "2c"))
     page = visit(f"/rounds/{round_['id']}", key=support)
     expect(page.get_by_role("region", name="Fairness").get_by_label("Failed")).to_have_count(2)
+    expect(page.get_by_role("alert")).to_contain_text("do not settle a dispute from them")
     expect(page.get_by_role("button", name="Differs from the replay")).to_contain_text("2♣")

@@ -8,6 +8,7 @@ from reportlab.platypus import Flowable, Table
 
 from api.formats.cells import is_number
 from api.formats.pdf_text import BOLD, font_runs, paragraph, text_style, text_width, wrap_text
+from infra.system.ids import is_id
 from projections.reports.report import Column
 
 BODY, HEADER = text_style(8), text_style(7.5, BOLD)
@@ -63,12 +64,15 @@ def column_widths(columns: Sequence[Column], rows: list[list[str]], room: float)
     least, wanted = [], []
     for index, column in enumerate(columns):
         title = max((text_width(word, HEADER) for word in column.title.split()), default=0)
-        widest = max((text_width(text, BODY) for text in {row[index] for row in rows}), default=0)
-        unbroken = min(widest, _NARROWEST_TEXT) if column.kind == "text" else widest
+        texts = {row[index] for row in rows}
+        widest = max((text_width(text, BODY) for text in texts), default=0)
+        # A reader searches the file for an id, which a line break in it would defeat.
+        may_wrap = column.kind == "text" and not all(map(is_id, texts - {""}))
+        unbroken = min(widest, _NARROWEST_TEXT) if may_wrap else widest
         least.append(max(title, unbroken) + _SLACK)
         wanted.append(max(title, min(widest, _WIDEST_TEXT)) + _SLACK)
     # Columns that need the least extra are widened first, and may take half as much again as an
-    # equal share. That keeps ids on one line, and lets long prose wrap instead.
+    # equal share. That keeps names on one line, and lets long prose wrap instead.
     widths, spare = least.copy(), max(room - sum(least), 0)
     in_turn = sorted(range(len(columns)), key=lambda index: wanted[index] - least[index])
     for served, index in enumerate(in_turn):

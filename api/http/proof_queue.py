@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from infra.system.errors import TooManyRequests
+from infra.system.errors import SetupError, TooManyRequests
 from projections.tree.signer import Signer, SignerStopped
-from projections.tree.signer_state import Alarm, SignedCheckpoint
+from projections.tree.signer_state import Alarm, SignedCheckpoint, SignerState
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class ProofQueue:
         try:
             return await self.signed(), None
         except SignerStopped as stopped:
-            if signed := (await asyncio.to_thread(self._signer.state_file.read)).signed:
+            if signed := (await self._state()).signed:
                 return signed, stopped.alarm
             raise
 
@@ -54,10 +54,17 @@ class ProofQueue:
             return await asyncio.to_thread(task)
 
     async def _already_signed(self, position: int) -> SignedCheckpoint | None:
-        state = await asyncio.to_thread(self._signer.state_file.read)
+        state = await self._state()
         if state.alarm or not state.signed or state.signed.position < position:
             return None
         return state.signed
+
+    async def _state(self) -> SignerState:
+        try:
+            return await asyncio.to_thread(self._signer.state_file.read)
+        except SetupError:
+            # The cause names a path on the server, so it is left to the staff's alert.
+            raise SignerStopped(Alarm("its state file cannot be read")) from None
 
     @asynccontextmanager
     async def _queued(self) -> AsyncIterator[None]:

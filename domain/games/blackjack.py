@@ -118,7 +118,7 @@ def _comparison(wager: WagerSettled, total: int, natural: bool, dealers: Sequenc
         return f"surrendered {total} for half the stake"
     dealers_total = count(dealers)[0]
     if dealers_total > 21:
-        return f"{total}, dealer busts with {dealers_total}"
+        return f"dealer busts with {dealers_total}"
     mine = "blackjack" if natural else total
     theirs = "blackjack" if tuple(dealers) in _BLACKJACKS else dealers_total
     lost_a_tie = mine == theirs and wager.result == "lose"

@@ -34,7 +34,9 @@ def test_support_settles_a_dispute_from_a_players_reference(site, visit, support
     page.get_by_role("searchbox", name="Find").fill(player.account()["external_id"])
     page.keyboard.press("Enter")
     page.get_by_role("link", name=round_["id"][-8:]).first.click()
-    expect(page.get_by_label("What happened")).to_have_text(round_["outcome"]["lines"][0])
+    expect(page.get_by_label("What happened")).to_have_text(
+        "Box 1 lost €10.00: 17 against the dealer's 19"
+    )
     expect(page.get_by_role("region", name="Movements")).to_contain_text("€990.00")
     expect(page.get_by_role("region", name="Fairness").get_by_label("Passed")).to_have_count(2)
     expect(page.get_by_role("button", name="Void round")).to_have_count(0)
@@ -117,8 +119,8 @@ def test_a_void_names_its_debt_before_and_after_and_asks_again_if_it_changes(sit
     assert player.account()["debt"] == 0
 
     dialog.get_by_role("button", name="Void round").click()
-    expect(page.locator(".news")).to_contain_text("left a debt of 11.00 EUR")
-    expect(page.get_by_label("What happened")).to_contain_text("left a debt of 11.00 EUR")
+    expect(page.locator(".news")).to_contain_text("left a debt of €11.00")
+    expect(page.get_by_label("What happened")).to_contain_text("left a debt of €11.00")
     expect(page.locator(".felt-result")).to_have_text("Void")
     expect(page.locator(".is-winner")).to_have_count(0)
 
@@ -169,4 +171,5 @@ def test_a_forged_card_fails_both_checks(site, visit, support):
     page = visit(f"/rounds/{round_['id']}", key=support)
     expect(page.get_by_role("region", name="Fairness").get_by_label("Failed")).to_have_count(2)
     expect(page.get_by_role("alert")).to_contain_text("do not settle a dispute from them")
+    expect(page.get_by_text("Event 4 is recorded as “2♣ to hand 1”")).to_be_visible()
     expect(page.get_by_role("button", name="Differs from the replay")).to_contain_text("2♣")

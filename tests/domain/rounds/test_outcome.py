@@ -51,7 +51,7 @@ BLACKJACK, RUSSIAN = "blackjack-six-deck", "poker-russian"
             "5 6 6 K 9 K",
             "double",
             ["1"],
-            "Box 1 won 20.00 EUR: doubled, 20, dealer busts with 26",
+            "Box 1 won 20.00 EUR: doubled, dealer busts with 26",
         ),
         (
             BLACKJACK,

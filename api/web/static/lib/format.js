@@ -54,6 +54,14 @@ export function money(amount, currency, { signed = false, compact = false } = {}
   return formats.get(name).format(decimal(Math.round(amount), currency));
 }
 
+/** The server's sentences write "1,010.50 EUR". This gives them the format of `money`. */
+export const withReadableMoney = (text) =>
+  text.replace(/\b(\d[\d,]*(?:\.(\d+))?) ([A-Z]{3})\b/g, (written, figure, fraction, currency) =>
+    exponentOf(currency) === (fraction?.length ?? 0)
+      ? money(Number(figure.replace(/\D/g, "")), currency)
+      : written,
+  );
+
 /**
  * Minor units from "10.50" or "10,50", or null. Grouping is refused, since "1,000" is one to
  * half the world and a thousand to the rest.

@@ -9,6 +9,8 @@ const BY_CODE = {
   forbidden: "your role is not allowed to do that",
   "store-unavailable": "the casino’s database is not answering. Please try again in a moment",
   "projections-behind": "the records are still being brought up to date. Please try again in a moment",
+  "signer-stopped":
+    "the casino’s signer has stopped, so no receipt can be made until its operator has put that right",
   contended: "someone else was changing the same account. Please try again",
 };
 

@@ -37,7 +37,9 @@ def test_a_time_out_and_a_departure_read_differently_everywhere(site):
     timed_out = outcome(site, round_, slow)
     assert timed_out == table.look(slow)["round"]["outcome"]
     assert timed_out["lines"][1:] == ["Timed out (30 seconds allowed): the house chose to stand"]
-    assert outcome(site, round_, leaver)["lines"][1:] == ["Left the table: the house chose to stand"]
+    assert outcome(site, round_, leaver)["lines"][1:] == [
+        "Left the table: the house chose to stand"
+    ]
     assert outcome(site, round_, stayer) == ended["outcome"]
     assert [line[:5] for line in ended["outcome"]["lines"]] == ["Box 3"]
     seats = ok(stayer.get(f"/v1/rounds/{round_['id']}/story"))["seats"]

@@ -106,3 +106,11 @@ def test_clearing_an_alarm_that_was_never_raised_does_not_verify(alone):
 
     alone.run(alone.pit.execute(Call(THE_HOUSE), Command("log.clear_alarm", LOGBOOK), decide))
     assert reasons(alone.config) == ["this signer has no alarm to clear"]
+
+
+def test_a_damaged_state_file_refuses_a_receipt_as_a_stopped_signer(alone):
+    round_ = alone.deal(player := alone.admin.new_player(), "A 9 T 9")
+    damage(alone)
+    for path in (f"/v1/rounds/{round_['id']}/receipt", "/v1/log/checkpoint"):
+        detail = refused(player.get(path), 503, "signer-stopped")["detail"]
+        assert str(alone.config.data) not in detail

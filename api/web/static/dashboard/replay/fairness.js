@@ -4,6 +4,7 @@ import { Icon } from "../../lib/icons.js";
 import { useLoad } from "../../lib/loading.js";
 import { Card } from "../../lib/ui.js";
 import { html } from "../../lib/view.js";
+import { told } from "./viewer.js";
 
 const LOOKS = {
   verified: ["check", "gain", "Passed"],
@@ -49,11 +50,19 @@ export function Fairness({ round, story, replay }) {
 
 function replayChecks(story, replay) {
   if (!replay) return [["unchecked", "The cards can be checked once the round has ended."]];
-  if (!replay.verified) return replay.faults.map((fault) => ["failed", `${sentence(fault)}.`]);
+  if (!replay.verified) return replay.faults.map((fault) => ["failed", inWords(fault, story, replay)]);
   const rules = `version ${story.rules_version} of the rules`;
   return [
     ["verified", `Dealt again under ${rules}, all ${story.steps.length} events are the same.`],
   ];
+}
+
+/** The server quotes a differing event field by field, which is for programmers. */
+function inWords(fault, story, replay) {
+  const step = /^event (\d+) is recorded as/.exec(fault)?.[1];
+  const [stored, dealt] = [story, replay].map(({ steps }) => steps[step - 1]);
+  if (!stored || !dealt || stored.text === dealt.text) return `${sentence(fault)}.`;
+  return `Event ${step} is recorded as “${told(stored)}”, but the replay gives “${told(dealt)}”.`;
 }
 
 function Check({ verdict, children }) {

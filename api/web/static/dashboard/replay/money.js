@@ -1,3 +1,4 @@
+import { withReadableMoney } from "../../lib/format.js";
 import { Badge, Card, Money, Table, Time } from "../../lib/ui.js";
 import { html } from "../../lib/view.js";
 import { PlayerLink, RoundLink } from "../parts.js";
@@ -36,7 +37,7 @@ export function Seats({ story, shown }) {
     },
     {
       title: "Result",
-      cell: ({ outcome }) => html`<span class="seat-outcome">${outcome?.headline ?? "Still open"}</span>`,
+      cell: ({ outcome }) => html`<span class="seat-outcome">${withReadableMoney(outcome?.headline ?? "Still open")}</span>`,
     },
     {
       title: html`<span class="unseen">Show</span>`,

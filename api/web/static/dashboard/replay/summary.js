@@ -1,5 +1,5 @@
 // What a support agent would tell the player. The words for an ended round are the server's.
-import { money, shortId } from "../../lib/format.js";
+import { money, shortId, withReadableMoney } from "../../lib/format.js";
 import { Notice, Time } from "../../lib/ui.js";
 import { html } from "../../lib/view.js";
 
@@ -17,8 +17,8 @@ export function Summary({ round, story, seat }) {
     <//>`;
   }
   const { headline, lines } = story.outcome;
-  return html`<${Notice} tone=${round.status === "voided" ? "warn" : "info"} title="${who} · ${headline}">
-    <ul class="outcome" aria-label="What happened">${lines.map((line) => html`<li>${line}</li>`)}</ul>
+  return html`<${Notice} tone=${round.status === "voided" ? "warn" : "info"} title="${who} · ${withReadableMoney(headline)}">
+    <ul class="outcome" aria-label="What happened">${lines.map((line) => html`<li>${withReadableMoney(line)}</li>`)}</ul>
     ${round.void_reason && html`<p>The reason given: <span class="reason">${round.void_reason}</span></p>`}
   <//>`;
 }

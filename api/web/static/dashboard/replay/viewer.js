@@ -1,6 +1,7 @@
 // The table at one step of a round, and the controls that move through it.
 import { Felt } from "../../felt/felt.js";
 import { clockTime } from "../../lib/time.js";
+import { withReadableMoney } from "../../lib/format.js";
 import { Icon } from "../../lib/icons.js";
 import { keepInAddress } from "../../lib/loading.js";
 import { Badge, Card, Money } from "../../lib/ui.js";
@@ -11,8 +12,8 @@ const VOIDS = ["round.voided", "round.reversed"];
 const SUITS = { s: "♠", h: "♥", d: "♦", c: "♣" };
 
 /** The API writes cards as "Td". */
-const told = ({ text }) =>
-  text.replace(
+export const told = ({ text }) =>
+  withReadableMoney(text).replace(
     /\b([2-9TJQKA])([shdc])\b/g,
     (_, rank, suit) => (rank === "T" ? 10 : rank) + SUITS[suit],
   );

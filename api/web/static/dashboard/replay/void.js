@@ -1,6 +1,6 @@
 // Voiding a round: what it will do to each player, and then what it did.
 import { Command } from "../../lib/dialog.js";
-import { money } from "../../lib/format.js";
+import { money, withReadableMoney } from "../../lib/format.js";
 import { Field } from "../../lib/ui.js";
 import { html } from "../../lib/view.js";
 import { api } from "../session.js";
@@ -19,7 +19,9 @@ export function Void({ id }) {
   async function submit({ reason, approval }, key) {
     await api.post(path, { reason, approval_reference: approval || null }, key);
     const { seats } = await api.get(`/v1/rounds/${id}/story`);
-    const told = seats.map((seat) => `${nameOf(seat)}: ${seat.outcome.lines.join(". ")}.`);
+    const told = seats.map(
+      (seat) => `${nameOf(seat)}: ${withReadableMoney(seat.outcome.lines.join(". "))}.`,
+    );
     return ["The round is voided.", ...told].join(" ");
   }
   return html`

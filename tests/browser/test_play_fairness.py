@@ -1,10 +1,11 @@
 import hashlib
 from itertools import islice
+from types import SimpleNamespace
 
 from playwright.sync_api import expect
 
 from domain.games.shuffle import commitment_to, shuffled_shoe
-from tests.support.play_page import AtPlay
+from tests.support.play_page import AN_OPEN_ROUND, AtPlay
 
 FAIRNESS = "await import('/static/felt/fairness.js')"
 ANOTHER_SEED = bytes(range(32))
@@ -39,6 +40,30 @@ def test_each_bet_echoes_the_commitment_on_show_with_a_new_seed(visit, site):
         assert fairness["commitment"] == commitment
         seeds.add(fairness["client_seed"])
     assert [len(seed) for seed in seeds] == [32, 32]
+
+
+def test_a_seed_of_the_players_own_serves_one_round_alone_or_at_a_table(visit, site):
+    at = AtPlay(visit, site).choose("baccarat")
+    field = at.page.get_by_label("Client seed")
+    at.press("Your seed")
+    for refused in ("two words", "a,b", "é", "z" * 65):
+        field.fill(refused)
+        expect(at.button("Use for the next bet")).to_be_disabled()
+    field.fill("z" * 64)
+    at.press("Use for the next bet", "Bet on Tie", "Deal")
+    assert at.expect_verified()["fairness"]["client_seed"] == "z" * 64
+    expect(at.button("Your seed")).to_contain_text("random")
+
+    at.page.get_by_role("link", name="Lobby").click()
+    at.press("New private table")
+    at.chip(5)
+    at.press("Clear Bet", "Your seed")
+    seed = site.seed_for(SimpleNamespace(id=at.player.account()["table"]), AN_OPEN_ROUND, decks=4)
+    field.fill(seed)
+    at.press("Use for the next bet")
+    at.chip(5)
+    at.press("Deal", "Stand")
+    assert at.expect_verified()["fairness"]["client_seed"] == seed
 
 
 def redeal(round_, server_seed, client_seed):

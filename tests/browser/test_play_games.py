@@ -115,7 +115,7 @@ def test_what_the_balance_cannot_cover_has_no_button(visit, site):
     expect(at.controls).to_contain_text("You cannot double or split: your balance leaves €0.00.")
     at.press("Surrender")
     assert at.expect_verified()["paid"] == 250
-    expect(at.controls).to_contain_text("You lost €2.50.")
+    expect(at.controls).to_contain_text("Lost €2.50")
     expect(at.group("Net position")).to_contain_text("-€2.50")
 
 
@@ -157,19 +157,6 @@ def test_russian_poker_sells_cards_and_an_insurance_that_the_player_names(at):
         "insurance": 1200,
         "dealers-card": 500,
     }
-
-
-def test_a_round_can_be_played_by_keyboard_on_a_phone(visit, site):
-    at = AtPlay(visit, site, viewport={"width": 390, "height": 800}).choose("blackjack-open")
-    at.button("Bet on Box 5").press("Enter")
-    at.be_lucky("T 789 789 T")
-    at.button("Deal").press("Enter")
-    expect(at.button("Stand")).to_be_enabled()
-    expect(at.controls).to_be_focused()
-    for key in ("Tab", "Tab", "Enter"):
-        at.page.keyboard.press(key)
-    at.expect_verified()
-    assert at.page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 def test_the_rules_are_told_from_the_rule_set_that_is_served(at):

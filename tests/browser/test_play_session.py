@@ -30,7 +30,7 @@ def test_an_open_round_of_a_withdrawn_game_can_be_finished(visit, tmp_path):
     with Site(Config(tmp_path, Settings())) as site:
         at = AtPlay(visit, site, site.admin.sign_in(player.id), url=site.url)
         at.press("Stand")
-        expect(at.controls).to_contain_text("You won €10.00")
+        expect(at.controls).to_contain_text("Won €10.00")
         expect(at.group("Balance")).to_contain_text("€1,010.00")
         at.page.get_by_role("link", name="Lobby").click()
         expect(at.page.get_by_role("navigation", name="Games").get_by_role("link")).to_have_count(
@@ -48,7 +48,7 @@ def test_the_outcome_is_not_told_until_the_last_card_has_arrived(visit, site):
     expect(at.controls).to_contain_text("Dealing…")
     expect(at.group("Balance")).to_contain_text("€1,000.00")
     at.page.clock.run_for(2000)
-    expect(at.controls).to_contain_text("You won €7.50")
+    expect(at.controls).to_contain_text("Won €7.50")
     expect(at.group("Balance")).to_contain_text("€1,007.50")
 
 
@@ -113,6 +113,45 @@ def test_a_lost_answer_is_asked_for_under_the_same_key(visit, site):
     at.press("Ask again", "Stand")
     at.expect_verified()
     assert (len(keys), len(set(keys)), len(at.rounds())) == (5, 1, 1)
+
+
+def test_a_request_that_hangs_or_a_dropped_network_leaves_no_balance_shown_as_true(visit, site):
+    at = AtPlay(visit, site, refusals=["failed"]).choose("blackjack-six-deck")
+    at.bet(5, "Box 1")
+    hung = []
+    at.page.route("**/v1/rounds", lambda route: hung.append(route.fetch()), times=2)
+    at.page.clock.install()
+    at.deal()
+    expect(at.controls).to_contain_text("Waiting for the casino")
+    expect(at.group("Balance")).to_contain_text("Last known balance€1,000.00")
+    while not at.button("Ask again").is_visible():
+        at.page.clock.fast_forward(3000)
+        at.page.wait_for_timeout(300)
+
+    at.page.route("**/visit", lambda route: route.abort())
+    at.press("Ask again")
+    expect(at.controls).to_contain_text("may be out of date")
+    expect(at.group("Balance")).to_contain_text("Last known balance€995.00")
+    at.page.unroute("**/visit")
+    at.press("Ask again")
+    expect(at.group("Balance")).to_have_text("Balance€995.00")
+    at.press("Stand")
+    at.expect_verified()
+    assert (len(hung), len(at.rounds())) == (2, 1)
+
+
+def test_a_new_token_takes_up_a_bet_that_got_no_answer(visit, site):
+    at = AtPlay(visit, site, refusals=["failed", 401])
+    lose_answers(at.page, "**/v1/rounds", times=4)
+    at.start_blackjack()
+    expect(at.controls).to_contain_text("No answer yet")
+    ok(site.admin.send("DELETE", f"/v1/players/{at.player.id}/sessions/{at.player.session}"))
+    at.press("Ask again")
+    at.player = site.admin.sign_in(at.player.id)
+    at.page.get_by_label("session token").fill(at.player.secret)
+    at.press("Enter", "Stand")
+    at.expect_verified()
+    assert len(at.rounds()) == 1
 
 
 def test_a_bet_whose_answer_a_reload_cut_off_is_still_verified(visit, site):
@@ -196,8 +235,47 @@ def test_history_shows_a_past_round_and_gives_its_receipt(visit, site):
     round_ = at.expect_verified()
     at.page.get_by_role("link", name="Lobby").click()
     at.press("History", "Six-Deck Blackjack")
+    at.page.reload()
     at.expect_cards_of(round_)
+    past = at.page.get_by_role("dialog", name="History")
+    expect(past).to_contain_text(round_["outcome"]["lines"][-1])
+    expect(past).to_contain_text("2026-01-01 12:00 UTC")
     with at.page.expect_download() as download:
         at.press("Receipt")
     receipt = json.loads(download.value.path().read_text())
     assert receipt["round"] == round_["id"]
+
+    at.page.go_back()
+    expect(at.page.get_by_role("region", name="Your rounds")).to_be_visible()
+    at.page.go_back()
+    expect(past).to_have_count(0)
+    at.page.go_back()
+    expect(at.page.get_by_role("heading", name="Six-Deck Blackjack")).to_be_visible()
+
+
+def test_a_round_that_is_voided_while_it_is_on_show_tells_of_the_debt(visit, site):
+    at = AtPlay(visit, site, site.admin.new_player(500))
+    at.start_blackjack("T 9 T 9")
+    at.press("Stand")
+    round_ = at.expect_verified()
+    ok(site.admin.pay(at.player.id, "withdrawals", 1000))
+    ok(site.admin.post(f"/v1/rounds/{round_['id']}/void", {"reason": "a fault"}))
+    at.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(at.controls).to_contain_text("a debt of €5.00")
+    expect(at.group("Box 1")).to_contain_text("Void")
+
+
+def test_a_guest_is_asked_before_signing_out_and_every_tab_is_told_the_truth(visit):
+    page = visit("/play")
+    page.get_by_role("button", name="Play for fun").click()
+    page.get_by_role("button", name="Sign out").click()
+    question = page.get_by_role("dialog", name="Sign out?")
+    expect(question).to_contain_text("play money and your history are gone")
+    other = page.context.new_page()
+    token = page.evaluate("JSON.parse(sessionStorage['pitledger-play']).token")
+    other.goto(f"/play#token={token}")
+    expect(other.get_by_role("heading", name="Choose a game")).to_be_visible()
+
+    question.get_by_role("button", name="Sign out").click()
+    for tab in (page, other):
+        expect(tab.get_by_role("main")).to_contain_text("its play money and history went with it")

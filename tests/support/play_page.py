@@ -103,8 +103,8 @@ class AtPlay:
         expect(self.fairness).to_contain_text("Verified")
         round_ = self.rounds()[0]
         assert (round_["status"], round_["fairness"]["provably_fair"]) == ("settled", True)
-        money = f"Staked {euros(round_['staked'])}, paid {euros(round_['paid'])}."
-        expect(self.controls).to_contain_text(money)
+        outcome = round_["outcome"]
+        expect(self.controls).to_contain_text(" ".join([outcome["headline"], *outcome["lines"]]))
         expect(self.group("Balance")).to_contain_text(euros(round_["balance"]))
         self.expect_cards_of(round_)
         return round_

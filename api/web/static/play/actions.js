@@ -116,7 +116,7 @@ function Insurance({ game, round, onName, onCancel }) {
   const raise = raiseOf(game, round);
   const isCapped = most + least > round.allowance.amount;
   return html`<div class="keypad">
-    <div class="upper">
+    <div class="upper insurance">
       <${Key} label="Insure and raise" kind="primary" cost=${isValid && amount + raise} onPress=${isValid && (() => onName(amount))} />
       <input
         ref=${field}

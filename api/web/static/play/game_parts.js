@@ -1,7 +1,7 @@
 // What a player's own table and a shared one have in common.
 import { Felt } from "../felt/felt.js";
 import { html, useEffect, useState } from "../lib/view.js";
-import { cash, limitsInWords } from "./bets.js";
+import { limitsInWords } from "./bets.js";
 import { unitFor } from "./controls.js";
 import { useDealing } from "./dealing.js";
 import { legendOf, marksOf } from "./rule_words.js";
@@ -33,20 +33,21 @@ export function GameFelt({ game, round, ...felt }) {
     spots=${game.spots}
     legend=${legendOf(game)}
     marks=${marksOf(game)}
+    ...${endingOf(round)}
     ...${useDealing(round)}
     ...${felt}
   />`;
 }
 
-/** Getting back no more than the stake is never called a win. */
-export function outcomeOf(round) {
-  if (round.status === "voided") return "The casino voided this round, and its money is undone.";
-  const net = round.paid - round.staked;
-  const result =
-    net > 0 ? `You won ${cash(net)}.` : net < 0 ? `You lost ${cash(-net)}.` : "You broke even.";
-  const house = round.finished_by_house ? " The house chose for you when time ran out." : "";
-  return `${result} Staked ${cash(round.staked)}, paid ${cash(round.paid)}.${house}`;
-}
+/** What an ended round adds to the Felt: the hands that won, or that it was voided. */
+export const endingOf = (round) => ({
+  winners: round?.outcome?.winners,
+  voided: round?.status === "voided",
+});
+
+/** The server's own account of an ended round. */
+export const outcomeOf = ({ outcome }) =>
+  html`<span class="outcome">${outcome.headline}${outcome.lines.map((line) => html`${" "}<small>${line}</small>`)}</span>`;
 
 /** Whole seconds until `time`; 0 once it has passed, or if it is null. */
 export function useSecondsUntil(time) {

@@ -7,7 +7,7 @@ import { zonedTime } from "../lib/time.js";
 import { ActionButton, Badge, Empty, Loaded, Money, PagedTable } from "../lib/ui.js";
 import { html } from "../lib/view.js";
 import { cash } from "./bets.js";
-import { outcomeOf } from "./game_parts.js";
+import { endingOf, outcomeOf } from "./game_parts.js";
 import { historyShown, showHistory } from "./places.js";
 import { witness } from "./proof.js";
 import { api } from "./server.js";
@@ -75,8 +75,12 @@ function PastRound({ id }) {
   }, [id]);
   return html`<${Loaded} from=${loaded}>
     ${(round) => html`
-      <p><strong>${titleOf(round)}.</strong> ${outcomeOf(round)} <${Receipt} roundId=${round.id} /></p>
-      <${Felt} family=${gameNamed(round.game)?.rules.family} hands=${round.hands} wagers=${round.wagers} currency=${round.currency} />
+      <div class="row">
+        <strong>${titleOf(round)}</strong><small>${zonedTime(round.opened_at)}</small>
+        ${round.outcome && html`<${Receipt} roundId=${round.id} />`}
+      </div>
+      <p>${round.outcome ? outcomeOf(round) : "This round is not over yet."}</p>
+      <${Felt} family=${gameNamed(round.game)?.rules.family} hands=${round.hands} wagers=${round.wagers} currency=${round.currency} ...${endingOf(round)} />
       <${Verdict} round=${round} />
     `}
   <//>`;

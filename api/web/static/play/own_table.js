@@ -2,7 +2,7 @@
 import { Notice } from "../lib/ui.js";
 import { html, useState } from "../lib/view.js";
 import { Actions, promptFor, useChosenCards } from "./actions.js";
-import { betFault, cash, excess, needsInWords, sum } from "./bets.js";
+import { betFault, cash, excess, sum } from "./bets.js";
 import { BettingButtons, Controls, unitFor } from "./controls.js";
 import { DEALING } from "./dealing.js";
 import { GameFelt, GameHeading, outcomeOf } from "./game_parts.js";
@@ -44,7 +44,7 @@ export function OwnTable({ game }) {
   const lastBets = memory.lastBets?.[game.id];
   function prompt() {
     if (isOpen) return promptFor(game, round, exchange.chosen);
-    if (stake) return fault ?? needsInWords(game, stake) ?? `Your bet is ${cash(stake)}.`;
+    if (stake) return fault ?? `Your bet is ${cash(stake)}.`;
     if (round && !bets) return state.isDealing ? DEALING : outcomeOf(round);
     return hasOneSpot
       ? "Click chips to make your bet."

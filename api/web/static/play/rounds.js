@@ -74,9 +74,13 @@ export async function recoverSlip() {
   });
 }
 
-/** The house, another tab or an admin may have moved the round on, or opened another. */
+/** The house, another tab or an admin may have moved the round on, voided it or opened another. */
 export async function catchUpWithRounds() {
-  for (const id of new Set([memory.unfinished, state.account.open_round])) {
-    if (id) await showRound(await api.get(`/v1/rounds/${id}`));
+  for (const id of new Set([state.round?.id, memory.unfinished, state.account.open_round])) {
+    if (!id) continue;
+    const shown = state.round;
+    const round = await api.get(`/v1/rounds/${id}`);
+    // A move that was answered meanwhile is the later news.
+    if (state.round === shown) await showRound(round);
   }
 }

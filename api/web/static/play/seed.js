@@ -15,7 +15,7 @@ export function OwnSeed() {
   // The dialog belongs to one commitment, and goes when the next is made.
   const [openFor, setOpenFor] = useState(null);
   const close = () => setOpenFor(null);
-  return html`<button type="button" class="key quiet" onClick=${(event) => event.detail < 2 && setOpenFor(commitment)}>
+  return html`<button type="button" class="key" onClick=${(event) => event.detail < 2 && setOpenFor(commitment)}>
       Your seed <small>${chosenSeed(commitment) ? "chosen" : "random"}</small>
     </button>
     ${

@@ -30,15 +30,15 @@ def money_moved_by(at, button):
     return staked() - before, at.player.account()["reserved"]
 
 
+def trips_against_a_dealer_who_qualifies(shoe):
+    cards = list(islice(shoe, 10))
+    return len({card[0] for card in cards[:3]}) == 1 and qualifies(cards[5:])
+
+
 def test_each_button_takes_what_it_says(visit, site):
     at = AtPlay(visit, site).choose("poker-russian")
     at.bet(5, "Ante")
-    at.be_lucky(
-        lambda shoe: (
-            len({card[0] for card in (cards := list(islice(shoe, 10)))[:3]}) == 1
-            and qualifies(cards[5:])
-        )
-    )
+    at.be_lucky(trips_against_a_dealer_who_qualifies)
     assert money_moved_by(at, "Deal €10.00 +€20.00 held") == (1000, 2000)
     at.press("Insure")
     at.page.get_by_role("textbox", name="Insurance").fill("30")
@@ -114,7 +114,6 @@ def test_five_boxes_on_a_phone_keep_the_dealer_the_hand_and_the_buttons_in_place
         for name in ("Deal", "Repeat Bet"):
             assert not any(overlap(at.button(name).bounding_box(), each) for each in actions)
         assert at.page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
-        ok(site.admin.pay(at.player.id, "deposits", 500))
 
 
 def test_a_round_of_each_family_is_played_by_keyboard_alone(visit, site):

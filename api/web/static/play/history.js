@@ -32,7 +32,8 @@ export function History() {
         ? titleOf(round)
         : html`<button class="link" onClick=${() => showHistory(round.id)}>${titleOf(round)}</button>`
     }
-      <br /><small>${zonedTime(round.opened_at)}</small>`;
+      ${" "}<small>${zonedTime(round.opened_at)}</small>
+      <p class="outcome"><small>${round.outcome_text}</small></p>`;
   const net = (round) =>
     round.status === "settled"
       ? html`<${Money} amount=${round.paid - round.staked} currency=${round.currency} signed />`

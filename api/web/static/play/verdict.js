@@ -35,7 +35,7 @@ export function Verdict({ round, next }) {
       ${" "}${check?.reason ?? sealed}
     </summary>
     <dl>
-      ${check && html`<dt class="in-full">Check</dt><dd class="in-full">${check.reason}</dd>`}
+      ${check && html`<dt>Check</dt><dd>${check.reason}</dd>`}
       ${values.map(([label, value]) => value && html`<dt>${label}</dt><dd><code>${value}</code></dd>`)}
     </dl>
   </details>`;

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from infra.config.settings import Config, Settings, read_settings
 from tests.support.client import ok
-from tests.support.play_page import AtPlay
+from tests.support.play_page import AtPlay, outcome_on_the_page
 from tests.support.site import Site
 
 VARIANT = """
@@ -238,7 +238,7 @@ def test_history_shows_a_past_round_and_gives_its_receipt(visit, site):
     at.page.reload()
     at.expect_cards_of(round_)
     past = at.page.get_by_role("dialog", name="History")
-    expect(past).to_contain_text(round_["outcome"]["lines"][-1])
+    expect(past).to_contain_text(outcome_on_the_page(round_))
     expect(past).to_contain_text("2026-01-01 12:00 UTC")
     with at.page.expect_download() as download:
         at.press("Receipt")

@@ -29,6 +29,11 @@ def euros(amount):
     return f"{'-' if amount < 0 else ''}€{abs(amount) // 100:,}.{abs(amount) % 100:02}"
 
 
+def outcome_on_the_page(round_):
+    told = " ".join([round_["outcome"]["headline"], *round_["outcome"]["lines"]])
+    return re.sub(r"([\d,.]+) EUR", r"€\1", told)
+
+
 def begins_with(ranks):
     """Each group lists the ranks that its card may have; T is any ten, and ? is anything."""
     groups = [{"T": "TJQK", "?": "".join(RANK_NAMES)}.get(group, group) for group in ranks.split()]
@@ -103,8 +108,7 @@ class AtPlay:
         expect(self.fairness).to_contain_text("Verified")
         round_ = self.rounds()[0]
         assert (round_["status"], round_["fairness"]["provably_fair"]) == ("settled", True)
-        outcome = round_["outcome"]
-        expect(self.controls).to_contain_text(" ".join([outcome["headline"], *outcome["lines"]]))
+        expect(self.controls).to_contain_text(outcome_on_the_page(round_))
         expect(self.group("Balance")).to_contain_text(euros(round_["balance"]))
         self.expect_cards_of(round_)
         return round_

@@ -38,7 +38,7 @@ export function useChosenCards(round) {
     const others = chosen.filter((each) => each !== card);
     setChoice({ moment, cards: chosen.includes(card) ? others : [...chosen, card] });
   };
-  return { chosen, onCard: round?.actions.includes("exchange") ? onCard : undefined };
+  return round?.actions.includes("exchange") ? { chosen, onCard } : { chosen: [] };
 }
 
 /** What the player is asked, and why an action that the rules allow is not offered. */

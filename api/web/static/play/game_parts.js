@@ -1,5 +1,6 @@
 // What a player's own table and a shared one have in common.
 import { Felt } from "../felt/felt.js";
+import { withReadableMoney } from "../lib/format.js";
 import { html, useEffect, useState } from "../lib/view.js";
 import { limitsInWords } from "./bets.js";
 import { unitFor } from "./controls.js";
@@ -46,8 +47,10 @@ export const endingOf = (round) => ({
 });
 
 /** The server's own account of an ended round. */
-export const outcomeOf = ({ outcome }) =>
-  html`<span class="outcome">${outcome.headline}${outcome.lines.map((line) => html`${" "}<small>${line}</small>`)}</span>`;
+export function outcomeOf({ outcome }) {
+  const [headline, ...lines] = [outcome.headline, ...outcome.lines].map(withReadableMoney);
+  return html`<span class="outcome">${headline}${lines.map((line) => html`${" "}<small>${line}</small>`)}</span>`;
+}
 
 /** Whole seconds until `time`; 0 once it has passed, or if it is null. */
 export function useSecondsUntil(time) {

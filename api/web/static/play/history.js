@@ -1,7 +1,7 @@
 // The player's past rounds: each can be laid out again, checked, and taken away as a receipt.
 import { Felt } from "../felt/felt.js";
 import { Dialog } from "../lib/dialog.js";
-import { words } from "../lib/format.js";
+import { withReadableMoney, words } from "../lib/format.js";
 import { useLoad, usePages } from "../lib/loading.js";
 import { zonedTime } from "../lib/time.js";
 import { ActionButton, Badge, Empty, Loaded, Money, PagedTable } from "../lib/ui.js";
@@ -33,7 +33,7 @@ export function History() {
         : html`<button class="link" onClick=${() => showHistory(round.id)}>${titleOf(round)}</button>`
     }
       ${" "}<small>${zonedTime(round.opened_at)}</small>
-      <p class="outcome"><small>${round.outcome_text}</small></p>`;
+      <p class="outcome"><small>${withReadableMoney(round.outcome_text ?? "")}</small></p>`;
   const net = (round) =>
     round.status === "settled"
       ? html`<${Money} amount=${round.paid - round.staked} currency=${round.currency} signed />`

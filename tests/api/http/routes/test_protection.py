@@ -146,6 +146,9 @@ def test_a_double_is_offered_and_taken_only_while_there_is_room(site, player, ki
     ok(limit(player, player, kind, 1999))
     opened = site.deal(player, ELEVEN, key="bet")
     assert "double" not in opened["actions"]
+    allowance = opened["allowance"]
+    assert (allowance["amount"], allowance["withheld"]["double"]) == (999, 1000)
+    assert (allowance["set_by"], allowance["limit"]["kind"]) == ("limit", kind)
     refused(player.act(opened, "double"), 409, "limit-exceeded")
 
     ok(limit(player, player, kind, 2000))

@@ -71,6 +71,9 @@ def test_an_action_that_the_balance_cannot_cover_is_not_offered(shared_site):
     player = shared_site.admin.new_player(balance=1999)
     opened = shared_site.deal(player, "T 789 T")
     assert opened["actions"] == ["hit", "stand", "surrender"]
+    withheld = {"double": 1000, "split": 1000}
+    allowance = {"amount": 999, "set_by": "balance", "limit": None, "withheld": withheld}
+    assert opened["allowance"] == allowance
     refused(player.act(opened, "split"), 409, "insufficient-funds")
     ok(shared_site.admin.pay(player.id, "deposits", 1))
     assert ok(player.act(opened, "double"))["staked"] == 2000

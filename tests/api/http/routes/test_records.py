@@ -82,3 +82,31 @@ def test_a_checked_day_is_net_of_voids_and_says_when_its_sums_differ(tokyo):
         connection.execute(schema.game_days.update().values(paid=schema.game_days.c.paid + 1))
     assert admin.items("/v1/days", check=True)[0]["check"]["variances"] > 0
     assert "pitledger.toml" in refused(admin.get("/v1/filings/dk"), 422)["detail"]
+
+
+def test_lists_take_gaming_days_while_from_and_to_stay_utc(tokyo):
+    admin, player = tokyo.admin, tokyo.admin.new_player()
+    rounds = []
+    for _ in range(2):
+        rounds.append(tokyo.deal(player)["id"])
+        ok(admin.post(f"/v1/rounds/{rounds[-1]}/void", {"reason": "a fault"}))
+        tokyo.clock.advance(minutes=1)
+    lists = {
+        "rounds": {},
+        "audit": {"command": "round.void"},
+        "significant-events": {"kind": "void"},
+    }
+
+    def found(name, **period):
+        items = admin.items(f"/v1/{name}", **lists[name], **period)
+        return [each.get("subject") or each["id"] for each in reversed(items)]
+
+    for _ in ("before the day is cut", "and after"):
+        for name in lists:
+            assert found(name, last_day="2026-01-01") == rounds[:1]
+            assert found(name, first_day="2026-01-02", last_day="today") == rounds[1:]
+            assert found(name, to="2026-01-01") == rounds
+        tokyo.run_timers()
+    refused(admin.get("/v1/rounds", first_day="today", last_day="yesterday"), 422)
+    refused(admin.get("/v1/audit", last_day="9999-12-31"), 422)
+    assert len(found("rounds", first_day="1970-01-01", last_day="9998-12-31")) == 2

@@ -1,10 +1,11 @@
-import { words } from "../../../lib/format.js";
+import { count } from "../../../lib/format.js";
 import { usePages } from "../../../lib/loading.js";
 import { Badge, Card, Empty, Money, PagedTable, Time } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
-import { PlayerLink, RoundLink } from "../../parts.js";
+import { PlayerLink } from "../../parts.js";
 import { DayRange, Filters, Input, only, Select, Typed } from "../records/forms.js";
-import { byPlayerName } from "../records/lookups.js";
+import { byPlayerName, inGamingDays } from "../records/lookups.js";
+import { Change, kindName, withShortIds } from "./change.js";
 
 // The API matches a kind by how it begins.
 const KINDS = [
@@ -35,29 +36,21 @@ const TONES = [
   [/^verification/, "good"],
 ];
 
-const Kind = ({ kind }) =>
-  html`<${Badge} tone=${TONES.find(([pattern]) => pattern.test(kind))?.[1]}>${words(kind)}<//>`;
+const Kind = ({ event }) =>
+  html`<${Badge} tone=${TONES.find(([pattern]) => pattern.test(event.kind))?.[1]}>${kindName(event)}<//>`;
 
-function Details({
-  event: { at, kind, who, player, external_id, subject, reason, before, after },
-}) {
-  const isAboutRound = /^(void|large-win)/.test(kind);
-  const change = [before, after].filter(Boolean).join(" → ");
-  return html`
-    <div class="row on-phone"><${Kind} kind=${kind} /><small><${Time} at=${at} /></small></div>
-    ${reason && html`<div><${Typed} text=${reason} /></div>`}
-    ${change && html`<div class=${reason ? "muted" : ""}><${Typed} text=${change} /></div>`}
-    <small class="beneath">
-      ${player && html`Player <${PlayerLink} id=${player} name=${external_id} /> · `}
-      ${isAboutRound ? html`round <${RoundLink} id=${subject} player=${player} /> · ` : subject && html`<${Typed} text=${subject} /> · `}
-      by <${Typed} text=${who} />
-    </small>
-  `;
-}
+const Details = ({ event }) => html`
+  <div class="row on-phone"><${Kind} event=${event} /><small><${Time} at=${event.at} zoned /></small></div>
+  <${Change} event=${event} />
+  <small class="beneath">
+    ${event.player && html`Player <${PlayerLink} id=${event.player} name=${event.external_id} /> · `}
+    by <${Typed} text=${withShortIds(event.who)} />
+  </small>
+`;
 
 const COLUMNS = [
   { title: "Time", time: true, optional: true, cell: (event) => html`<${Time} at=${event.at} />` },
-  { title: "Kind", optional: true, cell: ({ kind }) => html`<${Kind} kind=${kind} />` },
+  { title: "Kind", optional: true, cell: (event) => html`<${Kind} event=${event} />` },
   { title: "What happened", cell: (event) => html`<${Details} event=${event} />` },
   {
     title: "Amount",
@@ -65,11 +58,12 @@ const COLUMNS = [
     cell: ({ amount, currency }) =>
       amount !== null && html`<${Money} amount=${amount} currency=${currency} />`,
   },
+  { title: "Log position", number: true, optional: true, cell: ({ position }) => count(position) },
 ];
 
 export function SignificantEvents({ query }) {
   const filters = only(query, "kind", "player", "from", "to");
-  const events = usePages(byPlayerName, "/v1/significant-events", filters);
+  const events = usePages(byPlayerName, "/v1/significant-events", inGamingDays(filters));
   return html`
     <${Filters} query=${filters}>
       <${Select} label="Kind" name="kind" options=${KINDS} />

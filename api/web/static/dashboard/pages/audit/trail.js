@@ -7,16 +7,27 @@ import { PlayerLink, RoundLink } from "../../parts.js";
 import { api, may } from "../../session.js";
 import { commandName, COMMANDS } from "../records/commands.js";
 import { DayRange, Filters, Input, only, Select, Typed } from "../records/forms.js";
-import { allKeys, byPlayerName } from "../records/lookups.js";
+import { allKeys, byPlayerName, inGamingDays } from "../records/lookups.js";
+import { Change, kindName } from "./change.js";
 
 const ID = "[0-9a-f]{32}";
 const FILTERS = ["command", "staff_key", "player", "subject", "request_id", "from", "to"];
 
-const Subject = ({ entry: { command, subject, player } }) =>
-  subject &&
-  (command.startsWith("round.") && player
-    ? html`<${RoundLink} id=${subject} player=${player} />`
-    : html`<a href="/audit?subject=${subject}" title="All commands about this"><code>${shortId(subject)}</code></a>`);
+/** A command that made a significant event goes by that event's number, as the report has it. */
+const numberOf = ({ changes, command_position }) => count(changes[0]?.position ?? command_position);
+
+const titleOf = ({ command, changes: [change] }) =>
+  command === "switch.set" && change ? kindName(change) : commandName(command);
+
+function Subject({ entry: { command, subject, player, external_id, changes } }) {
+  if (changes.length) {
+    return changes.map((change) => html`<${Change} event=${{ ...change, player, external_id }} />`);
+  }
+  if (!subject) return null;
+  return command.startsWith("round.") && player
+    ? html`Round <${RoundLink} id=${subject} player=${player} />`
+    : html`${words(command.split(".")[0])} <a href="/audit?subject=${subject}" title="All commands about this"><code>${shortId(subject)}</code></a>`;
+}
 
 function Entry({ entry, who, onClose }) {
   // The trail names no currency: the account does.
@@ -29,7 +40,7 @@ function Entry({ entry, who, onClose }) {
     player && amount !== null && [label, money(amount, player.currency)];
   const facts = [
     ["Time", html`<${Time} at=${entry.at} zoned />`],
-    ["Log position", count(entry.position)],
+    ["Log position", numberOf(entry)],
     code("Command", entry.command),
     ["By", who],
     entry.player && [
@@ -44,8 +55,9 @@ function Entry({ entry, who, onClose }) {
     code("Request", entry.request_id),
   ];
   return html`
-    <${Dialog} title=${commandName(entry.command)} onClose=${onClose}>
+    <${Dialog} title=${titleOf(entry)} onClose=${onClose}>
       <div class="stack">
+        ${entry.changes.length > 0 && html`<div><${Subject} entry=${entry} /></div>`}
         <${Facts} facts=${facts} />
         <div class="row end"><button autofocus onClick=${onClose}>Close</button></div>
       </div>
@@ -55,7 +67,7 @@ function Entry({ entry, who, onClose }) {
 
 export function Trail({ query }) {
   const filters = only(query, ...FILTERS);
-  const trail = usePages(byPlayerName, "/v1/audit", filters);
+  const trail = usePages(byPlayerName, "/v1/audit", inGamingDays(filters));
   const { data: keys = [] } = useLoad((signal) => (may("list_keys") ? allKeys(signal) : []), []);
   const [opened, setOpened] = useState();
 
@@ -67,22 +79,28 @@ export function Trail({ query }) {
     { title: "Time", time: true, optional: true, cell: (entry) => html`<${Time} at=${entry.at} />` },
     {
       title: "What",
-      cell: (entry) =>
-        html`${commandName(entry.command)}<small class="beneath on-phone"><${Time} at=${entry.at} /></small>`,
+      cell: (entry) => html`
+        ${titleOf(entry)}
+        <div class="on-phone">
+          <${Subject} entry=${entry} />
+          <small class="beneath"><${Time} at=${entry.at} zoned /> · ${who(entry)}</small>
+          ${entry.player && html`<small class="beneath"><${PlayerLink} id=${entry.player} name=${entry.external_id} /></small>`}
+        </div>
+      `,
     },
-    { title: "By", cell: who },
+    { title: "By", optional: true, cell: who },
     {
       title: "Player",
       optional: true,
       cell: ({ player, external_id }) =>
         player && html`<${PlayerLink} id=${player} name=${external_id} />`,
     },
-    { title: "Subject", optional: true, cell: (entry) => html`<${Subject} entry=${entry} />` },
+    { title: "About", optional: true, cell: (entry) => html`<${Subject} entry=${entry} />` },
     {
-      title: "Entry",
+      title: "Log position",
       number: true,
       cell: (entry) =>
-        html`<button class="small" aria-label="Details of entry ${count(entry.position)}" onClick=${() => setOpened(entry)}>${count(entry.position)}</button>`,
+        html`<button class="small" aria-label="Details of entry ${numberOf(entry)}" onClick=${() => setOpened(entry)}>${numberOf(entry)}</button>`,
     },
   ];
   const commands = Object.entries(COMMANDS).sort(([, a], [, b]) => a.localeCompare(b));

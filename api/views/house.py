@@ -70,6 +70,17 @@ class SwitchView(TypedDict):
     reason: str
 
 
+class ChangeView(TypedDict):
+    """A significant event, under the position that it has in their own list."""
+
+    position: int
+    kind: str
+    subject: str | None
+    reason: str | None
+    before: str | None
+    after: str | None
+
+
 class AuditView(TypedDict):
     position: Annotated[int, Field(description="The place in the log.")]
     at: Time
@@ -83,6 +94,8 @@ class AuditView(TypedDict):
     subject: Annotated[str | None, Field(description="The round, payment, session or key.")]
     balance_before: Money | None
     balance_after: Money | None
+    command_position: Annotated[int, Field(description="The same in all of a command's entries.")]
+    changes: Annotated[list[ChangeView] | None, Field(description="Null in a player's timeline.")]
 
 
 def game_view(published: RulesPublished) -> GameView:
@@ -131,4 +144,6 @@ def switch_view(switch: SwitchSet) -> SwitchView:
 
 def audit_view(row: dict[str, Any]) -> AuditView:
     actor = row["player"] if row["role"] == "player" else row["staff_key"]
-    return view_of(AuditView, row, at=rfc3339(row["at_ms"]), actor=actor, external_id=None)
+    return view_of(
+        AuditView, row, at=rfc3339(row["at_ms"]), actor=actor, external_id=None, changes=None
+    )

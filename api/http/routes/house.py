@@ -1,16 +1,20 @@
+from collections import defaultdict
 from typing import Annotated
 
 from fastapi import Query, Response
 from msgspec.structs import replace
 from pydantic import Field
+from sqlalchemy import select
 
 from api.http.ask import Ask, answer
 from api.http.external_ids import add_external_ids
-from api.http.inputs import Body, Id, Label, Paging, Period
+from api.http.gaming_period import GamingPeriod
+from api.http.inputs import Body, Id, Label, Paging
 from api.http.routing import ADMIN, OVERSEERS, PUBLIC, STAFF, Routes
-from api.views.common import Listing
+from api.views.common import Listing, view_of
 from api.views.house import (
     AuditView,
+    ChangeView,
     GameVersion,
     GameView,
     KeyView,
@@ -39,7 +43,7 @@ class NewKeyBody(Body):
     name: Label = Field(description="A label for the log: a system or a desk, not a person.")
 
 
-class AuditSearch(Period):
+class AuditSearch(GamingPeriod):
     player: Id | None = None
     staff_key: Id | None = Field(None, description="The id of the key that acted.")
     subject: Id | None = Field(None, description="A round's, payment's, session's or key's id.")
@@ -47,7 +51,7 @@ class AuditSearch(Period):
     request_id: Label | None = None
 
 
-class SignificantSearch(Period):
+class SignificantSearch(GamingPeriod):
     player: Id | None = None
     kind: Label | None = Field(None, description="A kind, or how it begins: `void`, `large`.")
 
@@ -96,13 +100,29 @@ async def search_audit_trail(ask: Ask, query: Annotated[AuditSearch, Query()]) -
     conditions = [
         *equal(table, player=query.player, staff_key=query.staff_key, subject=query.subject),
         *equal(table, command=query.command, request_id=query.request_id),
-        *query.during(table, "at_ms"),
+        *await query.in_period(ask, table, "at_ms"),
     ]
     found = await query.search(ask, table, conditions, audit_view)
     if query.command and not (found["items"] or query.command in AUDITED_COMMANDS):
         raise BadInput("command", f"{quoted(query.command)} is no command: /docs lists them")
+    await _add_changes(ask, found["items"])
     await add_external_ids(ask, found["items"])
     return answer(found)
+
+
+async def _add_changes(ask: Ask, entries: list[AuditView]) -> None:
+    """A command has an entry for each player, which gets their events and the house's."""
+    table, commands = schema.significant_events, {each["command_position"] for each in entries}
+    query = select(table).where(table.c.command_position.in_(commands)).order_by(table.c.position)
+    made = defaultdict(list)
+    for row in await ask.services.queries.fetch(query):
+        made[row["command_position"]].append(row)
+    for entry in entries:
+        entry["changes"] = [
+            view_of(ChangeView, row)
+            for row in made[entry["command_position"]]
+            if row["player"] in (None, entry["player"])
+        ]
 
 
 @route("GET", "/v1/significant-events", who=OVERSEERS, returns=Listing[SignificantView])
@@ -111,7 +131,7 @@ async def search_significant_events(
 ) -> Response:
     """The rows of the `significant-events` report, newest first and a page at a time."""
     table = schema.significant_events
-    conditions = [*equal(table, player=query.player), *query.during(table, "at_ms")]
+    conditions = equal(table, player=query.player) + await query.in_period(ask, table, "at_ms")
     if kind := (query.kind or "").lower():
         conditions.append(table.c.kind.startswith(kind, autoescape=True))
     found = await query.search(ask, table, conditions, significant_view)

@@ -1,5 +1,5 @@
 import { count, percent, shortId } from "../../../lib/format.js";
-import { zonedTime } from "../../../lib/time.js";
+import { withReadableTimes, zonedTime } from "../../../lib/time.js";
 import { useAction, useLoad } from "../../../lib/loading.js";
 import { Icon } from "../../../lib/icons.js";
 import { Badge, Card, Empty, Loaded, Money, Notice, Table, Time } from "../../../lib/ui.js";
@@ -7,6 +7,7 @@ import { html, stylesheet } from "../../../lib/view.js";
 import { PlayerLink, RoundLink } from "../../parts.js";
 import { api, gameTitle } from "../../session.js";
 import { bandInWords, hasBand } from "../games/band.js";
+import { Why, withShortIds } from "../audit/change.js";
 import { Typed } from "../records/forms.js";
 import { playerId } from "../records/lookups.js";
 import { PeriodForm, periodOf } from "./period.js";
@@ -19,6 +20,25 @@ const BAND_ENDS = ["low_percent", "high_percent"];
 const FOR_PROGRAMS = ["csv", "json"];
 // The kinds of row whose subject is a round.
 const ABOUT_A_ROUND = /^(stake|payout|revenue|correction|void|large-win)/;
+
+// The column that stays in view when a report is too wide, if it is not the amount.
+const POINT_OF = {
+  revenue: "ggr",
+  "game-performance": "verdict",
+  liability: "liability",
+  "player-summary": "ggr",
+  "interrupted-rounds": "outcome",
+  "trial-balance": "closing",
+  reconciliation: "result",
+};
+// A phone has no room for these.
+const DETAILS = ["version", "position"];
+
+/** An amount shows its currency, and a player goes by their reference, so neither needs a column. */
+function columnsShown({ columns }) {
+  const hasMoney = columns.some(({ kind }) => kind === "money");
+  return columns.filter(({ name }) => name !== "external_id" && !(name === "currency" && hasMoney));
+}
 
 /** `player` fixes whose report it is. Without it, `playerUse` says whether to ask for one. */
 export function ReportViewer({ name, query, preset, player, playerUse = "never" }) {
@@ -35,36 +55,38 @@ export function ReportViewer({ name, query, preset, player, playerUse = "never" 
   const report = useLoad(load, [name, terms]);
   const draw = (found) =>
     found
-      ? html`<${Sheet} report=${found} path=${path} terms=${terms} />`
+      ? html`<${Sheet} report=${found} reload=${report.reload} path=${path} />`
       : html`<${Card}><${Empty} title="Name a player">Type your own reference for them, or Pitledger's id.<//><//>`;
   return html`
-    <${PeriodForm} period=${period} days=${report.data} playerUse=${playerUse} player=${query.player} />
+    <${PeriodForm} period=${period} days=${report.data} playerUse=${playerUse} player=${query.player} busy=${report.loading} />
     <${Loaded} from=${report} lines=${8}>${draw}<//>
   `;
 }
 
-function Sheet({ report, path, terms }) {
+function Sheet({ report, reload, path }) {
   const { from, to, rows } = report;
   const isCutShort = report.notes[0]?.startsWith("Incomplete");
   const notes = report.notes.slice(isCutShort ? 1 : 0);
   // The days in view, so that "today" cannot have become another day by the download.
-  const download = useAction((format) =>
-    api.download(
-      path,
-      { from, to, player: terms.player, format },
-      `${report.name}_${from}_${to}.${format}`,
-    ),
-  );
+  const download = useAction(async (format) => {
+    const name = `${report.name}_${from}_${to}.${format}`;
+    await api.download(path, { from, to, player: report.player, format }, name);
+    // The file has the latest play, so the screen must have it too.
+    if (report.provisional) reload();
+  });
   const downloads = Object.entries(FORMATS).map(
     ([format, label]) => html`
-      <button class="small" aria-label="Download ${label}" title=${FOR_PROGRAMS.includes(format) ? "Amounts are in minor units" : undefined}
+      <button class="small" aria-label="Download ${label}" title=${FOR_PROGRAMS.includes(format) ? "For programs: amounts are in minor units, and times in UTC" : undefined}
         aria-busy=${download.busy} onClick=${() => download.run(format)}>
         <${Icon} name="download" />${label}
       </button>
     `,
   );
-  const columns = report.columns.map((column) => ({
+  const hasTime = report.columns.some(({ name }) => name === "time");
+  const columns = columnsShown(report).map((column) => ({
     title: column.title,
+    point: column.name === (POINT_OF[report.name] ?? "amount"),
+    optional: DETAILS.includes(column.name) || (column.name === "day" && hasTime),
     time: column.kind === "time",
     number: ["money", "count", "percent"].includes(column.kind),
     cell: (row) => cell(column, { player: report.player, ...row }),
@@ -77,7 +99,7 @@ function Sheet({ report, path, terms }) {
           <${Typed} text=${report.operator} /> · gaming days in ${report.zone} · made ${zonedTime(report.made_at)} at log position ${count(report.log_position)}
         </p>
         ${report.provisional && html`<p><${Badge} tone="warn">Provisional<//> A day of this period is not closed yet, so figures may change.</p>`}
-        ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li><${Typed} text=${note} /></li>`)}</ul>`}
+        ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li><${Typed} text=${withReadableTimes(note)} /></li>`)}</ul>`}
         ${isCutShort && html`<${Notice}>The first ${MOST_ROWS} rows are shown. A download has them all.<//>`}
       </div>
       <${Table} label=${report.title} columns=${columns} rows=${rows}
@@ -93,9 +115,9 @@ function cell({ name, kind }, row) {
   if (kind === "time") return html`<${Time} at=${value} />`;
   if (kind === "count") return count(value);
   if (BAND_ENDS.includes(name) && !hasBand(row)) return bandInWords(row);
-  if (kind === "percent") return percent(value);
+  if (kind === "percent") return percent(value, 2, 4);
   if (name === "game") return html`<span title=${value}>${gameTitle(value)}</span>`;
-  if (name === "player") return html`<${PlayerLink} id=${value} />`;
+  if (name === "player") return html`<${PlayerLink} id=${value} name=${row.external_id} />`;
   if (name === "round" || (name === "subject" && ABOUT_A_ROUND.test(row.kind))) {
     return html`<${RoundLink} id=${value} player=${row.player} />`;
   }
@@ -104,5 +126,8 @@ function cell({ name, kind }, row) {
   }
   if (name === "result")
     return html`<${Badge} tone=${value === "ok" ? "good" : "bad"}>${value}<//>`;
-  return html`<${Typed} text=${value} />`;
+  if (name === "reason") return html`<${Why} event=${row} />`;
+  if (name === "who") return html`<span title=${value}><${Typed} text=${withShortIds(value)} /></span>`;
+  const isSentence = name === "before" || name === "after";
+  return html`<${Typed} text=${isSentence ? withReadableTimes(value) : value} />`;
 }

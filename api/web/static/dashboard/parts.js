@@ -54,10 +54,6 @@ export const RoundStatus = ({ status }) =>
 const NotRealMoney = ({ round }) =>
   round.real_money === false && html`<${Badge}>${round.currency === "FUN" ? "Guest" : "Test"}<//>`;
 
-/** Such a round is in no report, so a list must not pass it off as real money. */
-export const NotReal = ({ round: { real, currency } }) =>
-  real === false && html`<${Badge} tone="info">${currency === "FUN" ? "Play money" : "Test"}<//>`;
-
 const amount = (round, value, signed) =>
   html`<${Money} amount=${value} currency=${round.currency} signed=${signed} />`;
 
@@ -65,8 +61,7 @@ const amount = (round, value, signed) =>
 export const roundColumns = ({ withPlayer = true } = {}) => [
   {
     title: "Round",
-    cell: (round) =>
-      html`<${RoundLink} id=${round.id} player=${round.player} /> <${NotReal} round=${round} />`,
+    cell: (round) => html`<${RoundLink} id=${round.id} player=${round.player} />`,
   },
   {
     title: "Opened",

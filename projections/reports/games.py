@@ -13,6 +13,9 @@ from projections.reports.report import Column, ReportRow
 from projections.storage.rows import Row
 from projections.storage.schema import game_days
 
+# A band that reaches past this would pass a game that pays double.
+_HIGHEST_USEFUL_PERCENT = 200
+
 _NOTES = (
     "Rounds, staked, paid and GGR are net of corrections, as in the revenue report.",
     "Opening bets and returns count rounds as they ended, even if they were voided later."
@@ -85,9 +88,12 @@ def performance_row(books: Books, game: str, version: int, currency: str, played
 
 
 def is_band_of_few_rounds(row: ReportRow, column: Column) -> bool:
-    """Such a band judges nothing and may run from below zero, so people are not shown it."""
-    is_band = column.name in ("low_percent", "high_percent")
-    return is_band and row.get("verdict") == "too-few-rounds"
+    """Such a band is too wide to tell a reader anything, unless the return has left it."""
+    if column.name not in ("low_percent", "high_percent"):
+        return False
+    if row["verdict"] == "ok":
+        return float(row["high_percent"] or 0) > _HIGHEST_USEFUL_PERCENT
+    return row["verdict"] == "too-few-rounds"
 
 
 _SUMS = ("rounds", "staked", "paid", "voided_rounds", "voided_stakes", "in_open_rounds")

@@ -1,6 +1,9 @@
+from io import BytesIO
+
 import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 from domain.games.rule_set import Limits
 from domain.odds.monitoring import FEWEST_ROUNDS
@@ -54,6 +57,21 @@ def test_a_games_return_is_plotted_inside_the_reports_band_once_there_are_enough
     names = ("actual", "theoretical", "high", "low")
     assert drawn.json_value() == [row[f"{name}_percent"] for name in names]
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+
+
+def test_a_band_that_one_large_bet_keeps_wide_is_in_words_on_the_screen_and_in_the_pdf(site, visit):
+    player = site.admin.new_player(currency="GBP")
+    play(site, FEWEST_ROUNDS, player)
+    ok(player.bet(game="baccarat", bets=[{"spot": "banker", "amount": 50_000}]))
+    rows = site.report("game-performance")["rows"]
+    (wide,) = (row for row in rows if row["currency"] == "GBP")
+    assert wide["verdict"] == "ok" and wide["high_percent"] > 200
+    page = visit("/games/baccarat?currency=GBP", key=site.admin.secret)
+    expect(page.get_by_label("Return to players")).to_contain_text("Bandtoo few rounds")
+    pdf = site.admin.get("/v1/reports/game-performance", period="ltd", format="pdf").content
+    printed = PdfReader(BytesIO(pdf)).pages[0].extract_text()
+    assert f"{wide['actual_percent']:.2f}%" in printed
+    assert f"{wide['high_percent']:.2f}%" not in printed
 
 
 def test_support_reads_each_versions_rules_odds_and_limits_but_not_the_books(site, visit):

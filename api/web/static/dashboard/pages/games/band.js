@@ -19,8 +19,12 @@ const VERDICTS = {
 export const Verdict = ({ verdict }) =>
   html`<${Badge} tone=${VERDICTS[verdict][0]}>${VERDICTS[verdict][1]}<//>`;
 
-/** A band over a few rounds judges nothing and may run from below zero, so it is never shown. */
-export const hasBand = (row) => row.verdict !== "too-few-rounds";
+// The same as in projections/reports/games.py, so that a screen agrees with its PDF.
+const HIGHEST_USEFUL_PERCENT = 200;
+
+/** A band over few rounds is too wide to tell a reader anything, unless the return has left it. */
+export const hasBand = ({ verdict, high_percent: high }) =>
+  verdict === "ok" ? high <= HIGHEST_USEFUL_PERCENT : verdict !== "too-few-rounds";
 
 export const bandInWords = (row) =>
   hasBand(row) ? `${percent(row.low_percent)} to ${percent(row.high_percent)}` : "too few rounds";

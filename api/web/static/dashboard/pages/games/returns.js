@@ -56,10 +56,17 @@ function Played({ points, currency }) {
     <${Facts} facts=${facts} />
     ${hasBand(last) && html`<${BandChart} points=${points.filter(hasBand)} />`}
     <p class="band-note"><small>
-      ${hasBand(last) ? "The band allows for chance, unequal stakes and poor play, and narrows as rounds are played." : "There are too few rounds to judge the return. The band and its chart begin at 100 rounds."}
-      ${" "}A return is 100% plus the players' net over their opening bets.
+      ${aboutBand(last)} A return is 100% plus the players' net over their opening bets.
     </small></p>
   `;
+}
+
+function aboutBand(point) {
+  if (!hasBand(point)) {
+    return "Over so few rounds, chance could explain almost any return. The band and its chart appear as more are played.";
+  }
+  const belowZero = " It begins below zero because a round can lose more than its opening bet.";
+  return `The band allows for chance, unequal stakes and poor play, and narrows as rounds are played.${point.low_percent < 0 ? belowZero : ""}`;
 }
 
 function BandChart({ points }) {

@@ -101,9 +101,11 @@ def test_five_boxes_on_a_phone_keep_the_dealer_the_hand_and_the_buttons_in_place
 
         at.press("Clear Bet")
         at.bet(1, *(f"Box {box}" for box in "12345"))
-        at.deal("23456789 T 23456789 23456789 23456789 789 23456789 T")
+        low = "23456789"
+        at.deal(f"T {low} {low} {low} {low} 789 T ? ? ? ? ? {low} {low}")
         stand = at.button("Stand").bounding_box()
-        for box in "12345":
+        at.press("Split")
+        for box in ("1", "1b", *"2345"):
             expect(at.group(f"Hand {box}")).to_have_attribute("aria-current", "true")
             for part in (at.group("Dealer"), at.group(f"Hand {box}"), at.button("Stand")):
                 expect(part).to_be_in_viewport(ratio=0.99)

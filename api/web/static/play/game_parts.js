@@ -19,10 +19,13 @@ export function GameHeading({ game, children }) {
 }
 
 export function GameFelt({ game, round, ...felt }) {
-  // The row of boxes may be wider than a phone.
+  // The row of boxes may be wider than a phone, which may be turned at any time.
   useEffect(() => {
     const hand = document.querySelector("main .felt-hand.is-turn");
-    hand?.scrollIntoView({ block: "nearest", inline: "center" });
+    const show = () => hand?.scrollIntoView({ block: "nearest", inline: "center" });
+    show();
+    addEventListener("resize", show);
+    return () => removeEventListener("resize", show);
   }, [round?.id, round?.step]);
   return html`<${Felt}
     family=${game.rules.family}

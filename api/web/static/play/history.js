@@ -49,6 +49,7 @@ export function History() {
     },
     {
       title: "Proof",
+      optional: true,
       cell: (round) => round.status !== "open" && html`<${Receipt} roundId=${round.id} />`,
     },
   ];

@@ -123,6 +123,8 @@ def test_a_void_names_its_debt_before_and_after_and_asks_again_if_it_changes(sit
     expect(page.get_by_label("What happened")).to_contain_text("left a debt of €11.00")
     expect(page.locator(".felt-result")).to_have_text("Void")
     expect(page.locator(".is-winner")).to_have_count(0)
+    page.goto(f"/players/{player.id}/statement")
+    expect(page.get_by_text("Box 1 won: blackjack, 3:2")).to_be_in_viewport()
 
 
 def test_a_table_round_is_shown_for_a_chosen_player_and_its_address_keeps_the_step(

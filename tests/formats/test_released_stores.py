@@ -71,4 +71,10 @@ def test_play_goes_on_where_it_stopped_and_filed_figures_stand(store):
         site.services.projector.clear()
         for name, rows in kept["reports"].items():
             assert has_all_of(rows, site.report(name, **kept["days"])["rows"]), name
+        ended = [each for each in admin.items("/v1/rounds") if each["status"] != "open"]
+        assert ended
+        for each in ended:
+            told = ok(admin.get(f"/v1/rounds/{each['id']}", player=each["player"]))["outcome"]
+            assert each["outcome_text"] and "do not explain" not in each["outcome_text"]
+            assert told["net"] == (each["paid"] - each["staked"]) * (each["status"] == "settled")
     assert reasons(config) == []

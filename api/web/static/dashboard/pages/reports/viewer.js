@@ -1,4 +1,4 @@
-import { count, percent, shortId } from "../../../lib/format.js";
+import { count, percent, shortId, withReadableMoney } from "../../../lib/format.js";
 import { withReadableTimes, zonedTime } from "../../../lib/time.js";
 import { useAction, useLoad } from "../../../lib/loading.js";
 import { Icon } from "../../../lib/icons.js";
@@ -35,9 +35,11 @@ const POINT_OF = {
 const DETAILS = ["version", "position"];
 
 /** An amount shows its currency, and a player goes by their reference, so neither needs a column. */
-function columnsShown({ columns }) {
+function columnsShown({ name, columns }) {
   const hasMoney = columns.some(({ kind }) => kind === "money");
-  return columns.filter(({ name }) => name !== "external_id" && !(name === "currency" && hasMoney));
+  // A statement's last column would be out of view, so it goes beneath the game's name.
+  const folded = ["external_id", hasMoney && "currency", name === "statement" && "outcome"];
+  return columns.filter((column) => !folded.includes(column.name));
 }
 
 /** `player` fixes whose report it is. Without it, `playerUse` says whether to ask for one. */
@@ -123,6 +125,10 @@ function cell({ name, kind }, row) {
   }
   if (name === "subject" && /^[0-9a-f]{32}$/.test(value)) {
     return html`<code title=${value}>${shortId(value)}</code>`;
+  }
+  if (name === "details" && row.outcome) {
+    return html`<${Typed} text=${value} />
+      <small class="muted"><${Typed} text=${withReadableMoney(row.outcome)} /></small>`;
   }
   if (name === "result")
     return html`<${Badge} tone=${value === "ok" ? "good" : "bad"}>${value}<//>`;

@@ -65,12 +65,13 @@ export function createApi({ headers = () => ({}), credentials = "omit", onProble
   }
 
   async function json(method, path, options) {
-    const answer = await send(method, path, { ...options, read: (response) => response.json() });
+    const answer = await send(method, path, { read: (response) => response.json(), ...options });
     // If they cannot be loaded, amounts are shown in minor units rather than guessed.
     if (!learnCurrenciesIn(answer)) await loadCurrencies?.().catch(() => {});
     return answer;
   }
 
+  const created = async (reply) => ({ ...(await reply.json()), isNew: reply.status === 201 });
   const file = async (response) => [response.headers, await response.blob()];
 
   return {
@@ -78,6 +79,9 @@ export function createApi({ headers = () => ({}), credentials = "omit", onProble
     post: (path, body, key) => json("POST", path, { body, key }),
     put: (path, body, key) => json("PUT", path, { body, key }),
     delete: (path) => json("DELETE", path, {}),
+
+    /** A `post` whose answer has `isNew`, which is false if the thing was there already. */
+    create: (path, body, key) => json("POST", path, { body, key, read: created }),
 
     /** For what may take minutes to make, such as a report or a variant's odds. */
     getSlow: (path, query, signal) => json("GET", withQuery(path, query), { signal, kind: "report" }),

@@ -3,7 +3,7 @@ import { sentence } from "./format.js";
 import { refreshAll, useAction, useLoad } from "./loading.js";
 import { announce, isNews, Said } from "./news.js";
 import { Loaded, Notice } from "./ui.js";
-import { html, useLayoutEffect, useRef, useState } from "./view.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "./view.js";
 
 /** It is open for as long as it is drawn. The browser keeps the focus inside, and Escape closes it. */
 export function Dialog({ title, onClose, children }) {
@@ -24,7 +24,7 @@ export function Dialog({ title, onClose, children }) {
  * - `read(signal)` loads the facts when the dialog opens, and again just before it is sent.
  *   `children` may be a function of them.
  * - `effect(facts, fields)` says what the form would do as it is filled in now: a sentence,
- *   `{ warning }`, or `{ nothing }`, which cannot be sent. If the second read brings a new
+ *   `{ warning }`, or `{ nothing }`, which is never sent. If the second read brings a new
  *   warning, it is shown and must be confirmed again.
  * - `submit(fields, idempotencyKey, facts)` returns what happened, in the same three forms. That
  *   is announced and the page loads again. What it throws is shown in the dialog.
@@ -69,7 +69,7 @@ export function Command({ label, class: kind, ...props }) {
 const fieldsOf = (form) => Object.fromEntries(new FormData(form));
 
 function CommandForm({ title, read, onClose, ...form }) {
-  const first = useLoad((signal) => read?.(signal) ?? null, [], { once: true });
+  const first = useLoad((signal) => read?.(signal), [], { once: true });
   const questions = (facts) =>
     html`<${Questions} title=${title} read=${read} firstFacts=${facts} onClose=${onClose} ...${form} />`;
   return html`
@@ -90,22 +90,23 @@ function Questions({ title, confirm, danger, read, firstFacts, effect, children,
     form.current.querySelector("input, select, textarea, button").focus();
   }, []);
 
-  /** The facts as they are now, unless they make the command one that the user has not seen. */
-  async function checkAgain(fields) {
+  async function submitIfStillRight(fields) {
     const fresh = await read();
     setFacts(fresh);
     const [was, now] = [facts, fresh].map((each) => effect?.(each, fields));
-    if (now?.nothing || (now?.warning && now.warning !== was?.warning)) {
-      throw new Error("something changed while this was open, so it was not sent. Please read it again");
+    if (now?.nothing) return now;
+    if (now?.warning && now.warning !== was?.warning) {
+      throw new Error("something changed meanwhile, so this was not sent. Please read it again");
     }
-    return fresh;
+    return on.submit(fields, fresh);
   }
   // After a try that may have worked, a read could mistake our own change for someone else's.
   const mayBeDone = useRef(false);
   const { run, busy, error } = useAction(async () => {
     const fields = fieldsOf(form.current);
     try {
-      const answer = await on.submit(fields, read && !mayBeDone.current ? await checkAgain(fields) : facts);
+      const readsAgain = read && !mayBeDone.current;
+      const answer = await (readsAgain ? submitIfStillRight(fields) : on.submit(fields, facts));
       on.onClose();
       if (isNews(answer)) announce(answer);
       on.onDone?.(answer);
@@ -120,6 +121,10 @@ function Questions({ title, confirm, danger, read, firstFacts, effect, children,
     run();
   }
   const foreseen = fields && effect?.(facts, fields);
+  // The page behind may have offered this command only because it is out of date.
+  const isNeedless = useRef();
+  isNeedless.current = foreseen?.nothing;
+  useEffect(() => () => isNeedless.current && refreshAll(), []);
   return html`
     <form class="stack" ref=${form} onInput=${noteFields} onSubmit=${send}>
       ${typeof children === "function" ? children(facts) : children}

@@ -1,27 +1,21 @@
-// Stopping and resuming play: all of it, or one game's.
+// Stopping and resuming play: all of it, one game's or one player's.
 import { Command } from "../../../lib/dialog.js";
+import { sentence } from "../../../lib/format.js";
 import { useLoad } from "../../../lib/loading.js";
 import { Badge, Field, Notice } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
-import { api, may } from "../../session.js";
+import { api, gameTitle, may } from "../../session.js";
 
 const EVERY_MS = 10_000;
 
-async function loadStops(signal) {
-  const stops = [];
-  for (let cursor = ""; cursor !== null;) {
-    const page = await api.get("/v1/switches", { limit: 1000, cursor }, signal);
-    stops.push(...page.items.filter(({ scope }) => scope !== "player"));
-    cursor = page.next;
-  }
-  return stops;
-}
+const loadStops = async (player, signal) => (await api.get("/v1/stops", { player }, signal)).items;
 
-/** `data` stays undefined for a role that may not see switches. `of()` is the stop on all play. */
-export function useStops() {
-  const load = (signal) => (may("list_switches") ? loadStops(signal) : undefined);
-  const stops = useLoad(load, [], { everyMs: EVERY_MS });
-  return { ...stops, of: (game = null) => stops.data?.find(({ target }) => target === game) };
+const stopOn = (stops, id = null) => stops?.find(({ target }) => target === id);
+
+/** Those on all play, on games and on this player. `of(id)` finds one, and `of()` that on all. */
+export function useStops(player) {
+  const stops = useLoad((signal) => loadStops(player, signal), [player], { everyMs: EVERY_MS });
+  return { ...stops, of: (id) => stopOn(stops.data, id) };
 }
 
 export const GameState = ({ stops, game }) =>
@@ -30,39 +24,63 @@ export const GameState = ({ stops, game }) =>
     ? html`<${Badge} tone="bad">Stopped<//>`
     : html`<${Badge} tone="good">Open<//>`);
 
-export const StopNotices = ({ stops, game }) => html`
+const Stopped = ({ stop, what }) =>
+  stop &&
+  html`<${Notice} tone="bad" title="${what} is stopped">
+    <span class="typed">${stop.reason ?? "No new round can begin until an admin resumes it."}</span>
+  <//>`;
+
+export const StopNotices = ({ stops, game, player }) => html`
   ${stops.error && html`<${Notice} tone="warn">The switches could not be read: ${stops.error.message}.<//>`}
-  ${stops.of() && html`<${Notice} tone="bad" title="All play is stopped">${stops.of().reason}<//>`}
-  ${game && stops.of(game.id) && html`<${Notice} tone="bad" title="${game.title} is stopped">${stops.of(game.id).reason}<//>`}
+  <${Stopped} stop=${stops.of()} what="All play" />
+  ${game && html`<${Stopped} stop=${stops.of(game.id)} what=${game.title} />`}
+  ${player && html`<${Stopped} stop=${stops.of(player.id)} what="This player's play" />`}
 `;
 
-/** Without a game, it is the switch for all play. */
-export function Switch({ stops, game }) {
+/** What would still refuse bets once this switch allowed them, in words. */
+function stillStopped(stops, target) {
+  if (target) return stopOn(stops) && "All play is still stopped, so no bet is taken yet.";
+  const games = stops.filter(({ scope }) => scope === "game").map((stop) => gameTitle(stop.target));
+  return games.length > 0 && `Still stopped by their own switches: ${games.join(", ")}.`;
+}
+
+/** With neither a game nor a player, it is the switch for all play. */
+export function Switch({ stops, game, player }) {
   if (!stops.data || !may("set_switch")) return null;
-  const enabled = Boolean(stops.of(game?.id));
-  const what = game ? "this game" : "all play";
-  const submit = ({ reason }) =>
-    api.put("/v1/switches", { scope: game ? "game" : "all", target: game?.id, enabled, reason });
-  // Keyed, so that an open dialog cannot turn into its opposite when someone else is quicker.
+  const [scope, button, subject] = player
+    ? ["player", "play", "this player's play"]
+    : game
+      ? ["game", "this game", game.title]
+      : ["all", "all play", "all play"];
+  const target = (player ?? game)?.id;
+  const enabled = Boolean(stops.of(target));
+  const verb = enabled ? "Resume" : "Stop";
+
+  function withOtherStops(text, fresh) {
+    const others = stillStopped(fresh, target);
+    return others ? { warning: `${text} ${others}` } : text;
+  }
+  function effect(fresh) {
+    if (enabled === !stopOn(fresh, target)) {
+      const done = enabled ? "resumed" : "stopped";
+      return { nothing: `Someone has already ${done} ${subject}, so nothing changes.` };
+    }
+    return enabled
+      ? withOtherStops(`${sentence(subject)} resumes at once.`, fresh)
+      : `${sentence(subject)} stops at once: no new round can begin. Open rounds can be finished, and payments go on.`;
+  }
+  async function submit({ reason }, key, fresh) {
+    const set = await api.put("/v1/switches", { scope, target, enabled, reason });
+    const state = `${player ? "Play" : sentence(subject)} is ${enabled ? "resumed" : "stopped"}.`;
+    if (set.was_enabled === enabled) return { nothing: `${state} It already was before this.` };
+    return enabled ? withOtherStops(state, fresh) : state;
+  }
   return html`
-    <${Command}
-      key=${enabled}
-      label="${enabled ? "Resume" : "Stop"} ${what}"
-      class=${enabled ? "primary" : "danger"}
-      confirm=${enabled ? "Resume" : "Stop"}
-      danger=${!enabled}
-      submit=${submit}
-      onDone=${stops.reload}
-    >
-      <p>
-        ${
-          enabled
-            ? "Bets are taken again at once, unless another switch stops them."
-            : `No new bet is taken on ${game?.title ?? "any game"}. Open rounds can still be finished.`
-        }
-      </p>
-      <${Field} label="Reason" hint="It stays in the log. Players are not shown it.">
-        <input name="reason" required maxlength="1000" autocomplete="off" autofocus />
+    <${Command} label="${verb} ${button}" class=${player ? undefined : enabled ? "primary" : "danger"}
+      confirm=${player ? undefined : verb} danger=${!enabled}
+      read=${(signal) => loadStops(player?.id, signal)} effect=${effect} submit=${submit}>
+      <${Field} label="Reason" hint="It stays in the log for good, so name no one. Players are not shown it.">
+        <input name="reason" required maxlength="1000" autocomplete="off" />
       <//>
     <//>
   `;

@@ -6,6 +6,8 @@ import { api, session } from "../../session.js";
 import { Filters, Input, only, Select } from "../records/forms.js";
 
 export const Marks = ({ player }) => html`
+  ${player.stopped && html`<${Badge} tone="bad">Stopped<//>`}
+  ${player.excluded && html`<${Badge} tone="bad">Excluded<//>`}
   ${player.mode === "fun" && html`<${Badge}>Guest<//>`}
   ${player.test && html`<${Badge} tone="info">Test account<//>`}
   ${player.debt > 0 && html`<${Badge} tone="bad">In debt<//>`}
@@ -44,7 +46,8 @@ const MODES = [
 ];
 
 /** The exact match goes first, or `shop-1` would lie under every `shop-1…` that came later. */
-function useMatches(filters) {
+function useMatches(asked) {
+  const filters = { ...asked, restraints: true };
   const { search, ...rest } = filters;
   const found = usePages(api, "/v1/players", filters);
   const exact = useLoad(

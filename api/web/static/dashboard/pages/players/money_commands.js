@@ -1,7 +1,6 @@
-// Moving a player's money by hand. `onDone` is given a sentence that says what was done,
-// or a `{ warning }`.
+// Moving a player's money by hand. The server decides: an effect only warns of its refusal.
 import { Command } from "../../../lib/dialog.js";
-import { money, words } from "../../../lib/format.js";
+import { money, parseMoney, sentence } from "../../../lib/format.js";
 import { html } from "../../../lib/view.js";
 import { api, may } from "../../session.js";
 import {
@@ -14,55 +13,90 @@ import {
   Select,
   Typed,
 } from "../records/forms.js";
+import { available, readExclusion, readLimits, readPlayer } from "./account.js";
 
-export const MoneyCommands = ({ player, onDone }) => {
-  const common = { player, onDone };
+export const MoneyCommands = ({ player }) => {
   const isForMoney = player.mode === "money";
   return html`
-    ${isForMoney && may("deposit") && html`<${Pay} label="Deposit" direction="deposit" ...${common} />`}
-    ${isForMoney && may("withdraw") && html`<${Pay} label="Withdraw" direction="withdrawal" ...${common} />`}
-    ${may("adjust_balance") && html`<${Adjust} ...${common} />`}
-    ${may("settle_debt") && player.debt > 0 && html`<${SettleDebt} ...${common} />`}
+    ${isForMoney && may("deposit") && html`<${Pay} label="Deposit" direction="deposit" player=${player} />`}
+    ${isForMoney && may("withdraw") && html`<${Pay} label="Withdraw" direction="withdrawal" player=${player} />`}
+    ${may("adjust_balance") && html`<${Adjust} player=${player} />`}
+    ${may("settle_debt") && player.debt > 0 && html`<${SettleDebt} player=${player} />`}
   `;
 };
 
 const postFor = (player, what, body, key) =>
-  api
-    .send("POST", `/v1/players/${player.id}/${what}`, { body, key })
-    .catch(inMajorUnits(player.currency));
+  api.create(`/v1/players/${player.id}/${what}`, body, key).catch(inMajorUnits(player.currency));
 
-const Holdings = ({ player }) => html`
-  <p>
-    <strong><${Typed} text=${player.external_id ?? "This guest"} /></strong> has${" "}
-    ${money(player.balance, player.currency)}${player.debt > 0 && ` and owes ${money(player.debt, player.currency)}`}.
-  </p>
-`;
+export function Holdings({ player: { external_id: name, balance, reserved, debt, currency } }) {
+  const held = reserved ? `, of which a round holds ${money(reserved, currency)}` : "";
+  const owed = debt ? `, and owes ${money(debt, currency)}` : "";
+  return html`<p><strong><${Typed} text=${name ?? "This guest"} /></strong> has ${money(balance, currency)}${held}${owed}.</p>`;
+}
+
+/** Gives `effect` the amount in minor units. Until one has been typed, there is nothing to say. */
+const onceTyped = (effect) => (player, fields) => {
+  const amount = parseMoney(fields.amount, player.currency);
+  return amount > 0 && effect(player, { ...fields, amount });
+};
+
+export const refusal = (why) => ({ warning: `This will be refused: ${why}.` });
+
+export const balanceAfter = ({ balance, currency }, change) =>
+  `The balance goes from ${money(balance, currency)} to ${money(balance + change, currency)}.`;
+
+export const balanceNow = ({ balance, currency }) =>
+  `The balance is now ${money(balance, currency)}.`;
 
 const TIMINGS = [
   ["", "Complete now"],
   ["pending", "Leave pending"],
 ];
 
-function Pay({ label, direction, player, onDone }) {
-  async function submit({ amount, timing, ...text }, key) {
+const PAYMENT_EFFECTS = {
+  deposit(player, { amount, timing }) {
+    const limit = player.limits.find((each) => each.kind === "deposit" && amount > each.remaining);
+    if (player.exclusion) return refusal("the player is excluded");
+    if (limit) {
+      const left = money(limit.remaining, player.currency);
+      return refusal(`the deposit limit for a ${limit.period} leaves ${left}`);
+    }
+    return timing ? "The balance stays as it is until you confirm it." : balanceAfter(player, amount);
+  },
+  withdrawal(player, { amount, timing }) {
+    const free = Math.max(0, available(player) - player.debt);
+    if (amount > free) return refusal(`at most ${money(free, player.currency)} can be withdrawn`);
+    return `${balanceAfter(player, -amount)}${timing && " Cancelling it would bring the money back."}`;
+  },
+};
+
+function Pay({ label, direction, player: { id } }) {
+  async function read(signal) {
+    const [player, exclusion, limits] = await Promise.all(
+      [readPlayer, readExclusion, readLimits].map((each) => each(id, signal)),
+    );
+    return { ...player, exclusion, limits };
+  }
+  async function submit({ amount, timing, ...text }, key, player) {
     const pending = timing === "pending";
     const body = { ...filled(text), amount: readAmount(amount, player.currency), pending };
-    const answer = await postFor(player, `${direction}s`, body, key);
-    const payment = await answer.json();
-    // 200 is the answer to a reference that has been used on the same terms before.
-    if (answer.status === 200)
-      return { warning: "That reference was used before, so no money moved." };
-    return `${words(direction)} of ${money(payment.amount, payment.currency)} is ${payment.status}.`;
+    const payment = await postFor(player, `${direction}s`, body, key);
+    const state = `${direction} of ${money(payment.amount, payment.currency)} is ${payment.status}.`;
+    return payment.isNew
+      ? `${sentence(state)} ${balanceNow(payment)}`
+      : { nothing: `That reference was used before, so no money moved. Its ${state}` };
   }
   return html`
-    <${Command} label=${label} submit=${submit} onDone=${onDone}>
-      <${Holdings} player=${player} />
-      <${Amount} currency=${player.currency} />
-      <${Input} label="Reference" name="reference" required maxlength="128" hint="Your payment provider's. Each moves money only once." />
-      <div class="pair">
-        <${Input} label="Method (optional)" name="method" maxlength="64" placeholder="card" />
-        <${Select} label="When" name="timing" options=${TIMINGS} />
-      </div>
+    <${Command} label=${label} read=${read} effect=${onceTyped(PAYMENT_EFFECTS[direction])} submit=${submit}>
+      ${(player) => html`
+        <${Holdings} player=${player} />
+        <${Amount} currency=${player.currency} />
+        <${Input} label="Reference" name="reference" required maxlength="128" hint="Your payment provider's. Each moves money only once." />
+        <div class="pair">
+          <${Input} label="Method (optional)" name="method" maxlength="64" placeholder="card" />
+          <${Select} label="When" name="timing" options=${TIMINGS} />
+        </div>
+      `}
     <//>
   `;
 }
@@ -72,21 +106,32 @@ const SIGNS = [
   ["-1", "Take money"],
 ];
 
-function Adjust({ player, onDone }) {
-  async function submit({ sign, amount, ...text }, key) {
+const lacks = (player, amount) =>
+  amount > available(player) &&
+  refusal(`at most ${money(available(player), player.currency)} can be taken`);
+
+const adjustmentEffect = (player, { sign, amount }) =>
+  lacks(player, -sign * amount) || balanceAfter(player, sign * amount);
+
+function Adjust({ player: { id } }) {
+  async function submit({ sign, amount, ...text }, key, player) {
     const body = { ...filled(text), amount: Number(sign) * readAmount(amount, player.currency) };
-    await postFor(player, "adjustments", body, key);
-    return `The balance was adjusted by ${money(body.amount, player.currency, { signed: true })}.`;
+    const made = await postFor(player, "adjustments", body, key);
+    const change = money(made.amount, made.currency, { signed: true });
+    return `The balance was adjusted by ${change}, to ${money(made.balance, made.currency)}.`;
   }
   return html`
-    <${Command} label="Adjust" title="Adjust the balance" submit=${submit} onDone=${onDone}>
-      <${Holdings} player=${player} />
-      <div class="pair">
-        <${Select} label="Direction" name="sign" options=${SIGNS} />
-        <${Amount} currency=${player.currency} />
-      </div>
-      <${Grounds} />
-      <${Input} label="Id of the round or payment that it corrects (optional)" name="corrects" pattern="[0-9a-f]{32}" />
+    <${Command} label="Adjust" title="Adjust the balance" read=${(signal) => readPlayer(id, signal)}
+      effect=${onceTyped(adjustmentEffect)} submit=${submit}>
+      ${(player) => html`
+        <${Holdings} player=${player} />
+        <div class="pair">
+          <${Select} label="Direction" name="sign" options=${SIGNS} />
+          <${Amount} currency=${player.currency} />
+        </div>
+        <${Grounds} />
+        <${Input} label="Id of the round or payment that it corrects (optional)" name="corrects" pattern="[0-9a-f]{32}" />
+      `}
     <//>
   `;
 }
@@ -96,20 +141,35 @@ const SETTLEMENTS = [
   ["write-off", "Write it off"],
 ];
 
-function SettleDebt({ player, onDone }) {
-  async function submit({ amount, ...text }, key) {
+const settlementEffect = onceTyped((player, { how, amount }) => {
+  const shown = (amount) => money(amount, player.currency);
+  if (amount > player.debt) return refusal(`the player owes only ${shown(player.debt)}`);
+  const debt = `The debt goes from ${shown(player.debt)} to ${shown(player.debt - amount)}.`;
+  if (how === "write-off") return `${debt} The house bears the loss.`;
+  return lacks(player, amount) || `${debt} ${balanceAfter(player, -amount)}`;
+});
+
+function SettleDebt({ player: { id } }) {
+  const effect = (player, fields) =>
+    player.debt
+      ? settlementEffect(player, fields)
+      : { nothing: "The debt has already been settled, so nothing changes." };
+  async function submit({ amount, ...text }, key, player) {
     const body = { ...filled(text), amount: readAmount(amount, player.currency) };
-    const { debt } = await (await postFor(player, "debt", body, key)).json();
-    return debt ? `${money(debt, player.currency)} is still owed.` : "The debt is settled.";
+    const after = await postFor(player, "debt", body, key);
+    const debt = after.debt ? `${money(after.debt, after.currency)} is still owed` : "The debt is settled";
+    return `${debt}. ${balanceNow(after)}`;
   }
   return html`
-    <${Command} label="Settle debt" submit=${submit} onDone=${onDone}>
-      <${Holdings} player=${player} />
-      <div class="pair">
-        <${Select} label="How" name="how" options=${SETTLEMENTS} />
-        <${Amount} currency=${player.currency} />
-      </div>
-      <${Grounds} />
+    <${Command} label="Settle debt" read=${(signal) => readPlayer(id, signal)} effect=${effect} submit=${submit}>
+      ${(player) => html`
+        <${Holdings} player=${player} />
+        <div class="pair">
+          <${Select} label="How" name="how" options=${SETTLEMENTS} />
+          <${Amount} currency=${player.currency} />
+        </div>
+        <${Grounds} />
+      `}
     <//>
   `;
 }

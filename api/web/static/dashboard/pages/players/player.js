@@ -1,21 +1,22 @@
-import { learnCurrency, money } from "../../../lib/format.js";
+import { money } from "../../../lib/format.js";
 import { zonedTime } from "../../../lib/time.js";
 import { useLoad, usePages } from "../../../lib/loading.js";
 import { Card, Copy, Empty, Loaded, Notice, PagedTable, Stat } from "../../../lib/ui.js";
-import { html, useEffect, useState } from "../../../lib/view.js";
+import { html } from "../../../lib/view.js";
 import { Page, RoundLink, roundColumns, Tabs } from "../../parts.js";
-import { api, may } from "../../session.js";
-import { Typed } from "../records/forms.js";
+import { api } from "../../session.js";
+import { StopNotices, useStops } from "../games/switches.js";
 import { ReportViewer } from "../reports/viewer.js";
-import { useAfresh } from "./changes.js";
+import { readExclusion, readPlayer } from "./account.js";
+import { exclusionTerm } from "./exclusion_commands.js";
 import { Marks } from "./list.js";
 import { MoneyCommands } from "./money_commands.js";
 import { Payments } from "./payments.js";
-import { exclusionTerm, Protection } from "./protection.js";
+import { Protection } from "./protection.js";
 import { Timeline } from "./timeline.js";
 
-function Rounds({ player, changes }) {
-  const rounds = useAfresh(usePages(api, "/v1/rounds", { player: player.id, limit: 25 }), changes);
+function Rounds({ player }) {
+  const rounds = usePages(api, "/v1/rounds", { player: player.id, limit: 25 });
   return html`
     <${Card} flush title="Recent rounds" actions=${html`<a href="/rounds?player=${player.id}">Search their rounds</a>`}>
       <${PagedTable} label="Rounds" from=${rounds} columns=${roundColumns({ withPlayer: false })}
@@ -24,8 +25,8 @@ function Rounds({ player, changes }) {
   `;
 }
 
-const Statement = ({ player, query, changes }) =>
-  html`<${ReportViewer} key=${changes} name="statement" player=${player.id} query=${query} preset="This month" />`;
+const Statement = ({ player, query }) =>
+  html`<${ReportViewer} name="statement" player=${player.id} query=${query} preset="This month" />`;
 
 const TABS = {
   "": ["Rounds", Rounds],
@@ -36,28 +37,13 @@ const TABS = {
 };
 
 async function loadAccount(id, signal) {
-  const path = `/v1/players/${id}`;
-  const player = await api.get(path, {}, signal);
-  // Amounts are typed on this page, and the currency may be newer than the sign-in.
-  learnCurrency(player.currency, player.exponent);
-  const [exclusions, stops] = await Promise.all([
-    api.get(`${path}/exclusions`, {}, signal),
-    may("list_switches") && api.get("/v1/switches", { target: id }, signal),
-  ]);
-  return { player, exclusion: exclusions.items[0], stop: stops.items?.[0] };
+  const player = await readPlayer(id, signal);
+  return { player, exclusion: await readExclusion(id, signal) };
 }
 
 export function Player({ id, tab = "", query }) {
   const account = useLoad((signal) => loadAccount(id, signal), [id], { everyMs: 10_000 });
-  const [changes, setChanges] = useState(0);
-  const [news, setNews] = useState();
-  useEffect(() => setNews(), [tab]);
-  useAfresh(account, changes);
-
-  function onDone(message) {
-    setNews(message);
-    setChanges((count) => count + 1);
-  }
+  const stops = useStops(account.data?.player.id);
   const [, Tab] = Object.hasOwn(TABS, tab) ? TABS[tab] : TABS[""];
   const tabs = Object.entries(TABS).map(([name, [label]]) => [
     label,
@@ -65,15 +51,15 @@ export function Player({ id, tab = "", query }) {
   ]);
   return html`
     <${Loaded} from=${account} lines=${8}>
-      ${({ player, ...restraints }) => html`
+      ${({ player, exclusion }) => html`
         <${Page} title=${player.external_id ?? "Guest"} parent=${["Players", "/players"]}
           badges=${html`<${Marks} player=${player} />`} about=${html`<${Identity} player=${player} />`}
-          actions=${html`<${MoneyCommands} player=${player} onDone=${onDone} />`}>
-          ${news && html`<${Notice} tone=${news.warning ? "warn" : "good"}>${news.warning ?? news}<//>`}
-          <${Restraints} ...${restraints} />
+          actions=${html`<${MoneyCommands} player=${player} />`}>
+          ${exclusion && html`<${Notice} tone="warn" title="Excluded ${exclusionTerm(exclusion)}">Deposits and new rounds are refused.<//>`}
+          <${StopNotices} stops=${stops} player=${player} />
           <${Standing} player=${player} />
           <${Tabs} label="This player" tabs=${tabs} />
-          <${Tab} player=${player} query=${query} changes=${changes} onDone=${onDone} ...${restraints} />
+          <${Tab} player=${player} query=${query} exclusion=${exclusion} stops=${stops} />
         <//>
       `}
     <//>
@@ -85,11 +71,6 @@ const Identity = ({ player }) => html`
     <span><code>${player.id}</code><${Copy} text=${player.id} label="Copy the id" /></span>
     <span>${player.currency} · opened ${zonedTime(player.opened_at)}</span>
   </div>
-`;
-
-const Restraints = ({ exclusion, stop }) => html`
-  ${exclusion && html`<${Notice} tone="warn" title="Excluded ${exclusionTerm(exclusion)}">Deposits and new rounds are refused.<//>`}
-  ${stop && html`<${Notice} tone="warn" title="This player's play is stopped"><${Typed} text=${stop.reason} /><//>`}
 `;
 
 function Standing({ player }) {

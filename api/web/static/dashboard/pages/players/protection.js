@@ -3,29 +3,23 @@ import { zonedTime } from "../../../lib/time.js";
 import { useLoad } from "../../../lib/loading.js";
 import { Card, Empty, Facts, Loaded, Time } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";
-import { api, may } from "../../session.js";
-import { useAfresh } from "./changes.js";
-import { EndExclusion, Exclude, SetLimit, SwitchPlay } from "./protection_commands.js";
+import { may } from "../../session.js";
+import { Switch } from "../games/switches.js";
+import { readLimits } from "./account.js";
+import { EndExclusion, Exclude } from "./exclusion_commands.js";
+import { SetLimit, SETTERS } from "./limit_command.js";
 
-export const exclusionTerm = ({ until }) =>
-  until ? `until ${zonedTime(until)}` : "indefinitely";
-
-export function Protection({ player, exclusion, stop, changes, onDone }) {
-  const path = `/v1/players/${player.id}/limits`;
-  const limits = useAfresh(
-    useLoad((signal) => api.get(path, {}, signal), [path]),
-    changes,
-  );
-  const common = { player, onDone };
+export function Protection({ player, exclusion, stops }) {
+  const limits = useLoad((signal) => readLimits(player.id, signal), [player.id]);
   const exclusionCommands = html`
-    ${may("exclude_player") && !exclusion?.indefinite && html`<${Exclude} lengthens=${Boolean(exclusion)} ...${common} />`}
-    ${may("end_exclusion") && exclusion?.indefinite && html`<${EndExclusion} exclusion=${exclusion} ...${common} />`}
+    ${may("exclude_player") && !exclusion?.indefinite && html`<${Exclude} lengthens=${Boolean(exclusion)} player=${player} />`}
+    ${may("end_exclusion") && exclusion?.indefinite && html`<${EndExclusion} player=${player} />`}
   `;
   return html`
     <div class="columns ragged">
-      <${Card} title="Limits" actions=${may("set_limit") && html`<${SetLimit} ...${common} />`}>
+      <${Card} title="Limits" actions=${may("set_limit") && html`<${SetLimit} player=${player} />`}>
         <${Loaded} from=${limits}>
-          ${({ items }) =>
+          ${(items) =>
             items.length
               ? html`<div class="stack">${items.map((limit) => html`<${Limit} limit=${limit} />`)}</div>`
               : html`<${Empty} title="No limits">Nothing caps this player's deposits, stakes or losses.<//>`}
@@ -35,12 +29,11 @@ export function Protection({ player, exclusion, stop, changes, onDone }) {
         <${Card} title="Exclusion" actions=${exclusionCommands}>
           ${exclusion ? html`<${Exclusion} exclusion=${exclusion} />` : html`<p class="muted">This player is not excluded.</p>`}
         <//>
-        ${
-          may("list_switches") &&
-          html`<${Card} title="Play" actions=${may("set_switch") && html`<${SwitchPlay} key=${Boolean(stop)} enabled=${Boolean(stop)} ...${common} />`}>
-            <p class="muted">${stop ? "Staff have stopped this player's new rounds." : "Staff have not stopped this player's play."}</p>
-          <//>`
-        }
+        <${Card} title="Play" actions=${html`<${Switch} stops=${stops} player=${player} />`}>
+          <${Loaded} from=${stops} lines=${1}>
+            ${() => html`<p class="muted">${stops.of(player.id) ? "Staff have stopped this player's new rounds." : "Staff have not stopped this player's play."}</p>`}
+          <//>
+        <//>
       </div>
     </div>
   `;
@@ -49,9 +42,9 @@ export function Protection({ player, exclusion, stop, changes, onDone }) {
 function Limit({ limit }) {
   const shown = (amount) => money(amount, limit.currency);
   const share = limit.amount ? Math.min(1, limit.used / limit.amount) : 1;
-  const setters = ["player", "operator", "house"]
-    .filter((party) => limit[`${party}_limit`] !== null)
-    .map((party) => `the ${party}'s limit is ${shown(limit[`${party}_limit`])}`);
+  const setters = SETTERS.filter((party) => limit[`${party}_limit`] !== null).map(
+    (party) => `the ${party}'s limit is ${shown(limit[`${party}_limit`])}`,
+  );
   return html`
     <div class="limit">
       <div class="row">

@@ -1,18 +1,18 @@
 import { money, sentence, words } from "../../../lib/format.js";
-import { clockTime } from "../../../lib/time.js";
 import { usePages } from "../../../lib/loading.js";
+import { calendar, clockTime, gamingDay, withReadableTimes, zonedTime } from "../../../lib/time.js";
 import { ActionButton, Card, Choice, Empty, Loaded, Money } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";
+import { RoundLink } from "../../parts.js";
 import { go } from "../../router.js";
 import { api, gameTitle } from "../../session.js";
 import { commandName } from "../records/commands.js";
 import { Typed } from "../records/forms.js";
-import { useAfresh } from "./changes.js";
 
 const TOPICS = ["rounds", "payments", "adjustments", "protection", "sessions"];
 
-export function Timeline({ player, query: { topic = "" }, changes }) {
-  const moments = useAfresh(usePages(api, `/v1/players/${player.id}/timeline`, { topic }), changes);
+export function Timeline({ player, query: { topic = "" } }) {
+  const moments = usePages(api, `/v1/players/${player.id}/timeline`, { topic });
   const topics = [["", "All"], ...TOPICS.map((each) => [each, words(each)])];
   const filter = html`<${Choice} label="Topic" options=${topics} value=${topic} onChange=${(topic) => go(location.pathname, { topic })} />`;
   return html`
@@ -20,9 +20,9 @@ export function Timeline({ player, query: { topic = "" }, changes }) {
       <${Loaded} from=${moments} lines=${6}>
         ${(found) => html`
           ${!found.length && html`<${Empty} title="Nothing of this kind has happened" />`}
-          ${[...Map.groupBy(found, ({ at }) => at.slice(0, 10))].map(
+          ${[...Map.groupBy(found, ({ at }) => gamingDay(at))].map(
             ([day, ofDay]) => html`
-              <h3>${day} (UTC)</h3>
+              <h3>Gaming day ${day} · times in ${calendar.zone}</h3>
               <ol>${ofDay.map((moment) => html`<${Moment} moment=${moment} currency=${player.currency} />`)}</ol>
             `,
           )}
@@ -33,9 +33,27 @@ export function Timeline({ player, query: { topic = "" }, changes }) {
   `;
 }
 
-function titleOf({ command, significant }, change) {
-  if (command === "round.act") return change > 0 ? "Paid" : "Staked more";
-  if (command === "round.bet" && change >= 0) return "Bet placed and paid";
+// The player's own part in a command, by the kinds that the server gives.
+const MOVES = {
+  seated: () => "took a seat",
+  left: () => "left the table",
+  unseated: () => "lost the seat for not betting",
+  "bet-offered": (_, amount) => `offered a bet of ${amount}`,
+  "bet-cleared": () => "cleared the bet",
+  "deal-pressed": () => "pressed Deal",
+  chose: (action) => `chose “${action}”`,
+  "timed-out": (action) => `ran out of time, so the house chose “${action}”`,
+  absent: (action) => `had left, so the house chose “${action}”`,
+  staked: (_, amount) => `staked ${amount}`,
+  paid: (_, amount) => `was paid ${amount}`,
+  ended: () => "the round ended",
+};
+
+function titleOf({ command, moves, significant }, currency) {
+  const told = moves.map(({ kind, action, amount }) =>
+    MOVES[kind](action && words(action), money(amount, currency)),
+  );
+  if (told.length) return sentence(told.join("; "));
   if (command === "switch.set" && significant) {
     return significant.after === "off" ? "Play stopped" : "Play resumed";
   }
@@ -43,8 +61,9 @@ function titleOf({ command, significant }, change) {
 }
 
 function Moment({ moment, currency }) {
-  const { at, command, round, payment, significant, balance_before, balance_after } = moment;
+  const { at, command, game, round, payment, significant, balance_before, balance_after } = moment;
   const change = balance_before === null ? 0 : balance_after - balance_before;
+  const isEnding = command === "round.void" || moment.moves.some(({ kind }) => kind === "ended");
   const kind = classes(
     round && "round",
     payment && "payment",
@@ -53,11 +72,12 @@ function Moment({ moment, currency }) {
   );
   return html`
     <li class=${kind}>
-      <time datetime=${at}>${clockTime(at)}</time>
+      <time datetime=${at} title=${zonedTime(at)}>${clockTime(at)}</time>
       <span class="dot"></span>
       <div>
-        <strong>${titleOf(moment, change)}</strong>
-        ${round && html` · <${AboutRound} round=${round} withOutcome=${!significant} />`}
+        <strong>${titleOf(moment, currency)}</strong>
+        ${game && html` · ${round ? html`<${RoundLink} id=${round.id} player=${round.player}>${gameTitle(game)}<//>` : gameTitle(game)}`}
+        ${isEnding && round?.outcome_text && html`<small class="beneath">${round.outcome_text}</small>`}
         ${payment && html` · ${money(payment.amount, currency)}, reference <${Typed} text=${payment.reference} />`}
         ${significant && html`<${Why} event=${significant} />`}
       </div>
@@ -65,24 +85,19 @@ function Moment({ moment, currency }) {
         change !== 0 &&
         html`<div class="moved">
           <${Money} amount=${change} currency=${currency} signed />
-          <small class="beneath money">${money(balance_after, currency)}</small>
+          <small class="beneath money" title="The balance afterwards">${money(balance_after, currency)}</small>
         </div>`
       }
     </li>
   `;
 }
 
-function AboutRound({ round: { id, player, game, status, staked, paid, currency }, withOutcome }) {
-  const net = money(paid - staked, currency, { signed: true });
-  const outcome = status === "settled" ? `The round's net was ${net}` : `The round is ${status}`;
+function Why({ event: { kind, subject, before, after, reason, who } }) {
+  if (kind.startsWith("large-")) return html`<small class="beneath">${words(kind)}</small>`;
+  const change = `${kind === "limit" ? `${subject}: ` : ""}${before} → ${after}`;
   return html`
-    <a href="/rounds/${id}?player=${player}">${gameTitle(game)}</a>
-    ${withOutcome && html`<small class="beneath">${outcome}</small>`}
+    ${reason && html`<div><${Typed} text=${reason} /></div>`}
+    ${kind !== "switch" && html`<small class="beneath">${sentence(withReadableTimes(change))}</small>`}
+    <small class="beneath" title=${who}>By <${Typed} text=${who.replace(/ \([0-9a-f]{32}\)$/, "")} /></small>
   `;
 }
-
-const Why = ({ event: { kind, subject, before, after, reason, who } }) => html`
-  ${reason && html`<div><${Typed} text=${reason} /></div>`}
-  ${kind !== "switch" && html`<small class="beneath">${kind === "limit" ? `${sentence(subject)}: ${before}` : sentence(before)} → ${after}</small>`}
-  <small class="beneath">By <${Typed} text=${who} /></small>
-`;

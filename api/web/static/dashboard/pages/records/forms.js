@@ -41,12 +41,15 @@ export function readAmount(text, currency, least = 1) {
 }
 
 const ABOUT_AMOUNTS = ["insufficient-funds", "limit-exceeded", "no-such-debt"];
+const ALREADY_MAJOR = / \([\d,.]+ [A-Z]{3}\)/g;
+const WHOLE_NUMBER = /(?<=^| )\d+(?=$| |[,.](?!\d))/g;
 
 /** For `catch`. Refusals count in minor units, which would mislead someone who sees major ones. */
 export const inMajorUnits = (currency) => (problem) => {
   const isOfTheField = problem.errors?.length === 1 && problem.errors[0].field === "amount";
   if (!isOfTheField && !ABOUT_AMOUNTS.includes(problem.code)) throw problem;
-  throw new Error(problem.detail.replace(/\d+/g, (minor) => money(Number(minor), currency)));
+  const inMinorUnits = problem.message.replace(ALREADY_MAJOR, "");
+  throw new Error(inMinorUnits.replace(WHOLE_NUMBER, (minor) => money(Number(minor), currency)));
 };
 
 export const Reason = ({ required = true }) => html`

@@ -1,0 +1,13 @@
+// Fresh reads of one player, for the page and for its dialogs.
+import { api } from "../../session.js";
+
+export const readPlayer = (id, signal) => api.get(`/v1/players/${id}`, {}, signal);
+
+export const readExclusion = async (id, signal) =>
+  (await api.get(`/v1/players/${id}/exclusions`, {}, signal)).items[0];
+
+export const readLimits = async (id, signal) =>
+  (await api.get(`/v1/players/${id}/limits`, {}, signal)).items;
+
+/** What a round does not hold for a raise. */
+export const available = ({ balance, reserved }) => balance - reserved;

@@ -1,0 +1,112 @@
+import { Command } from "../../../lib/dialog.js";
+import { zonedTime } from "../../../lib/time.js";
+import { html, useState } from "../../../lib/view.js";
+import { api, loadCaller } from "../../session.js";
+import { filled, Grounds, Input, Reason, Select } from "../records/forms.js";
+import { readExclusion } from "./account.js";
+import { AskedBy } from "./limit_command.js";
+import { refusal } from "./money_commands.js";
+
+const DAY_MS = 86_400_000;
+const MOST_DAYS = 36_500;
+
+export const exclusionTerm = ({ until }) =>
+  until ? `until ${zonedTime(until)}` : "indefinitely";
+
+/** Terms count from the server's time, and this browser's clock may differ. */
+const reader = (id) => async (signal) => {
+  const [exclusion, me] = await Promise.all([readExclusion(id, signal), loadCaller(signal)]);
+  return { exclusion, now: Date.parse(me.now) };
+};
+
+const TERMS = [
+  ["days", "Fixed"],
+  ["indefinite", "Indefinite"],
+];
+
+function Term() {
+  const [term, setTerm] = useState("days");
+  return html`
+    <div class="pair">
+      <div class="field" onChange=${(event) => setTerm(event.target.value)}>
+        <${Select} label="Term" name="term" options=${TERMS} />
+      </div>
+      <${Input} label="Days from now" name="days" type="number" min="1" max=${MOST_DAYS} required disabled=${term !== "days"} />
+    </div>
+  `;
+}
+
+function gainInWords(ms) {
+  const days = Math.round(ms / DAY_MS);
+  return ms < DAY_MS ? "less than a day" : days === 1 ? "1 day" : `${days} days`;
+}
+
+function exclusionEffect({ exclusion, now }, { term, days: typed }) {
+  if (exclusion?.indefinite) {
+    return { nothing: "The player is already excluded indefinitely, so nothing changes." };
+  }
+  if (term === "indefinite") {
+    return "The player will be excluded indefinitely. Only an admin can end that, after a minimum term.";
+  }
+  const days = Number(typed);
+  if (!(days >= 1 && days <= MOST_DAYS)) return null;
+  const until = now + days * DAY_MS;
+  if (!exclusion) return `The player will be excluded until ${zonedTime(until)}.`;
+
+  const end = Date.parse(exclusion.until);
+  if (until - end >= DAY_MS) {
+    return `That adds ${gainInWords(until - end)}: it will last until ${zonedTime(until)}.`;
+  }
+  const enough = Math.ceil((end - now) / DAY_MS) + days;
+  const advice = `Days count from now: to add ${gainInWords(days * DAY_MS)}, enter ${enough}`;
+  return until < end
+    ? refusal(`it would shorten the exclusion. ${advice}`)
+    : { warning: `That adds less than a day. ${advice}.` };
+}
+
+export function Exclude({ player: { id }, lengthens }) {
+  async function submit({ term, days, ...text }, key, { exclusion: before }) {
+    const length = term === "days" ? { days: Number(days) } : { indefinite: true };
+    const after = await api.post(`/v1/players/${id}/exclusions`, { ...filled(text), ...length }, key);
+    const state = `The player is excluded ${exclusionTerm(after)}.`;
+    if (!before?.until || !after.until) return state;
+    const gain = Date.parse(after.until) - Date.parse(before.until);
+    if (!gain) return { nothing: `Nothing changed. ${state}` };
+    const told = `That added ${gainInWords(gain)}. ${state}`;
+    return gain < DAY_MS ? { warning: told } : told;
+  }
+  return html`
+    <${Command} label=${lengthens ? "Lengthen" : "Exclude"} title="Exclude the player" class="danger" danger
+      read=${reader(id)} effect=${exclusionEffect} submit=${submit}>
+      ${({ exclusion }) => html`
+        <p>
+          ${exclusion ? `The player is excluded ${exclusionTerm(exclusion)}.` : "It stops deposits and new rounds at once."}
+          ${" "}<strong>No one can shorten it afterwards.</strong>
+        </p>
+        <${Term} />
+        <${AskedBy} />
+        <${Reason} required=${false} />
+      `}
+    <//>
+  `;
+}
+
+function endingEffect({ exclusion, now }) {
+  if (!exclusion) return { nothing: "The player is no longer excluded, so nothing changes." };
+  const from = exclusion.may_end_at ?? exclusion.until;
+  return now < Date.parse(from)
+    ? refusal(`it may be ended only from ${zonedTime(from)}`)
+    : "The exclusion ends at once. The player's limits stay as they are.";
+}
+
+export function EndExclusion({ player: { id } }) {
+  async function submit(fields, key) {
+    await api.post(`/v1/players/${id}/exclusions/end`, filled(fields), key);
+    return "The exclusion has ended.";
+  }
+  return html`
+    <${Command} label="End the exclusion" read=${reader(id)} effect=${endingEffect} submit=${submit}>
+      <${Grounds} />
+    <//>
+  `;
+}

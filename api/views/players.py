@@ -1,6 +1,6 @@
 """Players, their sessions and their payments."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from msgspec.structs import asdict
 from pydantic import Field
@@ -10,6 +10,7 @@ from api.views.common import Money, Time, rfc3339_or_none, view_of
 from domain.accounts.account import Account, Direction, Mode
 from domain.accounts.payment import Payment, PaymentStatus
 from domain.accounts.session import Session
+from domain.house.house import House
 from domain.times import rfc3339
 
 
@@ -30,6 +31,11 @@ class PlayerView(TypedDict):
     open_round: str | None
     table: Annotated[str | None, Field(description="The shared table that the player sits at.")]
     opened_at: Time
+
+
+class ListedPlayer(PlayerView):
+    stopped: NotRequired[Annotated[bool, Field(description="By the player's own switch.")]]
+    excluded: NotRequired[bool]
 
 
 class SessionView(TypedDict):
@@ -66,6 +72,7 @@ class PaymentSummary(TypedDict):
 
 class PaymentView(PaymentSummary):
     balance: Money
+    debt: Annotated[int, Field(description="All that the player owes, such as after a reversal.")]
 
 
 class AdjustmentView(TypedDict):
@@ -90,6 +97,14 @@ def player_from_row(row: dict[str, Any]) -> PlayerView:
     return view_of(PlayerView, row, opened_at=rfc3339(row["opened_at_ms"]))
 
 
+def restrained_player(row: dict[str, Any], house: House, now_ms: int) -> ListedPlayer:
+    return {
+        **player_from_row(row),
+        "stopped": f"player {row['id']}" in house.stops,
+        "excluded": now_ms < (row["excluded_until_ms"] or 0),
+    }
+
+
 def session_view(session: Session) -> SessionView:
     return {
         "id": session.id,
@@ -103,7 +118,7 @@ def session_view(session: Session) -> SessionView:
 
 def payment_view(payment: Payment, account: Account) -> PaymentView:
     row = asdict(payment) | asdict(payment.terms)
-    return {**payment_summary(row), "balance": account.balance}
+    return {**payment_summary(row), "balance": account.balance, "debt": account.debt}
 
 
 def payment_summary(row: dict[str, Any]) -> PaymentSummary:

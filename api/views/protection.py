@@ -8,6 +8,8 @@ from typing_extensions import TypedDict
 from api.views.common import Money, Time, rfc3339_or_none
 from domain.accounts.account import Account
 from domain.accounts.limit_checks import used
+from domain.command import Role
+from domain.house.house import House, SwitchScope
 from domain.protection import pace
 from domain.protection.events import Party
 from domain.protection.restraints import Exclusion
@@ -41,6 +43,12 @@ class ExclusionView(TypedDict):
     since: Time
     until: Annotated[Time | None, Field(description="Null if it is indefinite.")]
     may_end_at: Annotated[Time | None, Field(description="When an admin may end it, if ever.")]
+
+
+class StopView(TypedDict):
+    scope: SwitchScope
+    target: Annotated[str | None, Field(description="The game's or player's id; null for `all`.")]
+    reason: Annotated[str | None, Field(description="Support is given only a player's.")]
 
 
 class VisitView(TypedDict):
@@ -99,6 +107,18 @@ def exclusion_view(player: str, exclusion: Exclusion) -> ExclusionView:
         "until": None if terms.indefinite else until,
         "may_end_at": until if terms.indefinite else None,
     }
+
+
+def stop_views(house: House, player: str | None, role: Role) -> list[StopView]:
+    return [
+        {
+            "scope": stop.scope,
+            "target": stop.target,
+            "reason": stop.reason if role != "support" or stop.scope == "player" else None,
+        }
+        for stop in house.stops.values()
+        if stop.scope != "player" or stop.target == player
+    ]
 
 
 def visit_view(account: Account, safeguards: Safeguards, now_ms: int) -> VisitView:

@@ -10,6 +10,7 @@ from api.views.house import AuditView, audit_view
 from api.views.players import PaymentSummary, payment_summary
 from api.views.rounds import RoundSummary, round_summary
 from domain.times import rfc3339
+from projections.reading.moves import MoveKind
 from projections.reading.timeline import TimelineEntry
 
 
@@ -28,12 +29,22 @@ class SignificantView(TypedDict):
     after: str | None
 
 
+class MoveView(TypedDict):
+    """The house chooses for a player who has `timed-out`, or has left the table and is `absent`."""
+
+    kind: MoveKind
+    action: Annotated[str | None, Field(description="What was chosen.")]
+    amount: Money | None
+
+
 class MomentView(AuditView):
     """A command, with the round or payment that it concerned as that stands now."""
 
     round: RoundSummary | None
     payment: PaymentSummary | None
     significant: SignificantView | None
+    game: Annotated[str | None, Field(description="The round's or the table's.")]
+    moves: Annotated[list[MoveView], Field(description="This player's own part in the play.")]
 
 
 def significant_view(row: dict[str, Any]) -> SignificantView:
@@ -46,4 +57,6 @@ def moment_view(moment: TimelineEntry) -> MomentView:
         "round": round_summary(moment.round) if moment.round else None,
         "payment": payment_summary(moment.payment) if moment.payment else None,
         "significant": significant_view(moment.significant) if moment.significant else None,
+        "game": moment.game,
+        "moves": [view_of(MoveView, move._asdict()) for move in moment.moves],
     }

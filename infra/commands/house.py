@@ -69,16 +69,20 @@ async def publish_policy(pit: Pit, policy: Policy) -> None:
     await pit.execute(Call(THE_HOUSE), Command("policy.publish", HOUSE), decide)
 
 
-async def set_switch(pit: Pit, call: Call, switch: SwitchSet) -> None:
-    player = switch.target if switch.scope == "player" else None
+async def set_switch(pit: Pit, call: Call, switch: SwitchSet) -> bool:
+    """Returns whether the switch allowed play before."""
+    player, was_enabled = switch.target if switch.scope == "player" else None, True
 
     async def decide(work: Work) -> None:
+        nonlocal was_enabled
+        was_enabled = switch.name not in (await work.house()).stops
         events = house.set_switch(await work.house(), switch)
         if player and not await work.find(Account, player):
             raise BadInput("target", "must be a player's id")
         work.record(Change(HOUSE, events))
 
     await pit.execute(call, Command("switch.set", HOUSE, player=player), decide)
+    return was_enabled
 
 
 async def record_run(pit: Pit, run_id: str, event: ServerStarted | ServerStopped) -> None:

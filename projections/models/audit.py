@@ -1,9 +1,15 @@
 """The audit trail: who did what, when, under which request, with the balance before and after."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+from sqlalchemy import Connection
+
+from domain.games.events import ChoiceMade
 from domain.house.house import KeyCreated, KeyRevoked
-from projections.storage.rows import Row
+from domain.rounds.round import SeatTaken
+from projections.storage import schema
+from projections.storage.rows import Row, load
 from projections.storage.transactions import Transaction
 
 _SUBJECTS = ("round", "payment", "session", "sign_in", "table")
@@ -20,6 +26,27 @@ def players_of(transaction: Transaction) -> list[str]:
     return players
 
 
+def absent_players(
+    connection: Connection, transactions: Sequence[Transaction]
+) -> dict[int, list[str]]:
+    """By a command's position, the players for whom the house chose in it."""
+    seats: dict[tuple[str, int], str] = {}
+    chosen_for = []
+    for transaction in transactions:
+        for _, recorded in transaction.by_kind.get("round", ()):
+            if isinstance(event := recorded.event, SeatTaken):
+                seats[recorded.stream, event.seat] = event.player
+            elif isinstance(event, ChoiceMade) and event.by == "house":
+                chosen_for.append((transaction.position, (recorded.stream, event.seat)))
+    earlier = {seat[0] for _, seat in chosen_for if seat not in seats}
+    for row in load(connection, schema.rounds, earlier, columns=("id", "seat", "player")):
+        seats[row["id"], row["seat"]] = row["player"]
+    absent = defaultdict(list)
+    for position, seat in chosen_for:
+        absent[position].append(seats[seat])
+    return absent
+
+
 def audit_rows(
     transaction: Transaction, balances: Sequence[tuple[str | None, int | None, int | None]]
 ) -> list[Row]:
@@ -29,6 +56,10 @@ def audit_rows(
     # Position is the primary key, so each further player's row borrows one of the events'.
     further = transaction.entries[: len(balances)]
     positions = [transaction.position, *(entry.position for entry in further)]
+    is_a_players = command.role == "player"
+    # Any request of a player's may also mark their session as used.
+    incidental = set() if command.name.startswith("session.") else {"session"}
+    no_effect = transaction.by_kind.keys() <= incidental
     return [
         {
             "position": position,
@@ -36,7 +67,9 @@ def audit_rows(
             "at_ms": transaction.at_ms,
             "command": command.name,
             "role": command.role,
-            "staff_key": None if command.role == "player" else command.actor,
+            "staff_key": None if is_a_players else command.actor,
+            "other_player": command.actor if is_a_players and player != command.actor else None,
+            "no_effect": no_effect,
             "session": command.session if player == command.actor else None,
             "request_id": command.request_id,
             "subject": _subject(transaction),

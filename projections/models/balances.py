@@ -5,6 +5,7 @@ counted twice by different code. That is on purpose: the ledger is checked again
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 from sqlalchemy import Connection
 
@@ -25,9 +26,10 @@ from domain.accounts.account import (
     Unseated,
 )
 from domain.events import BrokenStream, Recorded
+from domain.protection.events import ExclusionBegun, ExclusionEnded
 from infra.stores.casino import Entry
 from projections.models import significant_events
-from projections.models.audit import audit_rows, players_of
+from projections.models.audit import absent_players, audit_rows, players_of
 from projections.models.currencies import note_currencies
 from projections.models.ledger import Ledger
 from projections.storage import schema
@@ -35,6 +37,7 @@ from projections.storage.case_folding import case_folded
 from projections.storage.rows import Row, Rows, insert
 from projections.storage.transactions import Transaction
 
+_INDEFINITELY = 2**63 - 1
 _AMOUNTS = (
     "balance",
     "reserved",
@@ -44,16 +47,20 @@ _AMOUNTS = (
     "debt",
     "round_net",
 )
+_STATE = ("commitment", "open_round", "table", "version", "last_played", "excluded_until_ms")
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
     concerned = [players_of(transaction) for transaction in transactions]
-    players = Rows(connection, schema.players, (player for some in concerned for player in some))
+    absent = absent_players(connection, transactions)
+    players = Rows(connection, schema.players, chain(*concerned, *absent.values()))
     ledger = Ledger(connection, transactions, concerned)
     trail: list[Row] = []
     notable: list[Row] = []
     opened: list[Row] = []
     for transaction, some in zip(transactions, concerned, strict=True):
+        if transaction.position in absent:
+            some = list(dict.fromkeys([*some, *absent[transaction.position]]))
         before = [players[player]["balance"] if player in players else 0 for player in some]
         for entry in transaction.by_kind.get("account", ()):
             recorded = entry.recorded
@@ -70,7 +77,7 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
                 notable += significant_events.of_house(transaction, entry)
         after = [players[player]["balance"] for player in some]
         trail += audit_rows(transaction, list(zip(some, before, after, strict=True)))
-    players.save(*_AMOUNTS, "commitment", "open_round", "table", "version", "last_played")
+    players.save(*_AMOUNTS, *_STATE)
     note_currencies(connection, opened)
     ledger.save()
     insert(connection, schema.significant_events, notable)
@@ -91,6 +98,7 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
         commitment="",
         open_round=None,
         table=None,
+        excluded_until_ms=None,
         last_played="{}",
         version=entry.recorded.version,
         **dict.fromkeys(_AMOUNTS, 0),
@@ -105,6 +113,12 @@ def _apply(player: Row, recorded: Recorded) -> None:
             return
         case Seated() | Unseated():
             player["table"] = event.table if isinstance(event, Seated) else None
+            return
+        case ExclusionBegun():
+            player["excluded_until_ms"] = _INDEFINITELY if event.indefinite else event.until_ms
+            return
+        case ExclusionEnded():
+            player["excluded_until_ms"] = None
             return
         case Staked():
             player["balance"] -= event.amount

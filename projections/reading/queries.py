@@ -1,13 +1,14 @@
 """Searches over the projections. Lists come newest first, a page at a time."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Select, Table, select
 
 from domain.events import BrokenStream
+from infra.stores.casino import Casino
 from infra.system.errors import Unavailable
 from projections.models.projector import Projector
 from projections.storage.rows import Row
@@ -16,6 +17,7 @@ from projections.storage.schema import players
 CATCH_UP_SECONDS = 3.0
 STAND_IN_AFTER_SECONDS = 0.3
 
+T = TypeVar("T")
 Condition = ColumnElement[bool]
 
 
@@ -51,6 +53,10 @@ class Queries:
                 return [row._asdict() for row in connection.execute(query)]
 
         return await asyncio.to_thread(run)
+
+    async def read_log(self, read: Callable[[Casino], T]) -> T:
+        """For details that only the log holds."""
+        return await asyncio.to_thread(read, self._projector.casino)
 
     async def external_ids(self, ids: Iterable[str | None]) -> dict[str | None, str | None]:
         """The operator's own reference for each of these players."""

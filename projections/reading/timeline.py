@@ -1,13 +1,18 @@
 """Joins a page of one player's audit trail to its rounds, payments and significant events."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from sqlalchemy import Table, func, or_, select
 
+from domain.tables.table import TableOpened
+from infra.stores.casino import Casino
+from projections.reading.moves import Move, moves_in
 from projections.reading.queries import Condition, Queries
 from projections.storage.rows import Row
 from projections.storage.schema import audit, payments, rounds, significant_events
+from projections.storage.transactions import Transaction, read_transactions
 
 Topic = Literal["rounds", "payments", "adjustments", "protection", "sessions"]
 
@@ -26,13 +31,13 @@ class TimelineEntry(NamedTuple):
     round: Row | None
     payment: Row | None
     significant: Row | None
+    game: str | None = None
+    moves: Sequence[Move] = ()
 
 
 def conditions(player: str, topic: Topic | None) -> list[Condition]:
     c = audit.c
-    # Leave out choices that moved no money, since the round's own history shows them.
-    is_shown = or_(c.command != "round.act", c.balance_before != c.balance_after)
-    found = [c.player == player, is_shown]
+    found = [c.player == player, ~c.no_effect]
     if topic:
         found.append(or_(*(c.command.startswith(s, autoescape=True) for s in _COMMANDS[topic])))
     return found
@@ -43,7 +48,9 @@ async def timeline_entries(
 ) -> list[TimelineEntry]:
     if not commands:
         return []
+    plays = await queries.read_log(lambda casino: _plays(casino, commands))
     subjects = {command["subject"] for command in commands} - {None}
+    subjects |= {play.round for play in plays.values() if play.round}
 
     async def by_id(table: Table) -> dict[str, Row]:
         # The player is filtered in Python, or the planner might scan their whole history.
@@ -52,10 +59,46 @@ async def timeline_entries(
 
     played, paid = await by_id(rounds), await by_id(payments)
     noted = await _significant(queries, player, commands)
-    return [
-        TimelineEntry(c, played.get(c["subject"]), paid.get(c["subject"]), noted.get(c["position"]))
-        for c in commands
-    ]
+
+    def entry(command: Row) -> TimelineEntry:
+        subject, play = command["subject"], plays.get(command["position"])
+        round_ = played.get(play.round or subject if play else subject)
+        game = round_["game"] if round_ else play.tables_game if play else None
+        moves = moves_in(play.transaction, player, round_["seat"] if round_ else None) if play else []
+        significant = noted.get(command["position"])
+        return TimelineEntry(command, round_, paid.get(subject), significant, game, moves)
+
+    return [entry(command) for command in commands]
+
+
+class _Play(NamedTuple):
+    transaction: Transaction
+    round: str | None
+    tables_game: str | None
+
+
+def _plays(casino: Casino, commands: Sequence[Row]) -> dict[int, _Play]:
+    """Reads the commands of rounds and tables from the log, by the position of their rows."""
+
+    @cache
+    def game_at(table: str) -> str | None:
+        opening = next(casino.read_stream(table, 1, 1)).event
+        return opening.game if isinstance(opening, TableOpened) else None
+
+    plays = {}
+    for command in commands:
+        # Rows from an earlier release have no command position until they have been rebuilt.
+        position = command["command_position"]
+        is_of_play = command["command"].startswith(_COMMANDS["rounds"])
+        if is_of_play and position and (found := read_transactions(casino, position - 1, 1)):
+            transaction = found[0][0]
+            round_, table = (_stream_of(transaction, kind) for kind in ("round", "table"))
+            plays[command["position"]] = _Play(transaction, round_, table and game_at(table))
+    return plays
+
+
+def _stream_of(transaction: Transaction, kind: str) -> str | None:
+    return next((recorded.stream for _, recorded in transaction.by_kind.get(kind, ())), None)
 
 
 async def _significant(queries: Queries, player: str, commands: Sequence[Row]) -> dict[int, Row]:

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -11,12 +12,14 @@ from api.http.inputs import Body, Label, Paging, Period, Reference
 from api.http.routing import MANAGERS, PLAYER, STAFF, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import (
+    ListedPlayer,
     NewGuest,
     NewSession,
     PlayerView,
     SessionView,
     player_from_row,
     player_view,
+    restrained_player,
     session_view,
 )
 from api.views.timeline import MomentView, moment_view
@@ -24,6 +27,7 @@ from domain.accounts.account import Account, Mode
 from domain.accounts.session import Session
 from domain.refusals import Unauthenticated
 from infra.commands import players
+from infra.runner.work import Work
 from infra.system.ids import is_id
 from projections.reading import timeline
 from projections.reading.queries import equal
@@ -50,6 +54,7 @@ class PlayerSearch(Paging):
     )
     mode: Mode | None = None
     currency: Label | None = None
+    restraints: bool = Field(False, description="Adds `stopped` and `excluded` to each player.")
 
 
 class TimelineQuery(Period):
@@ -76,7 +81,7 @@ async def register_player(ask: Ask, body: NewPlayerBody) -> Response:
     return answer(player_view(account), 201 if outcome.created(Account) else 200, outcome)
 
 
-@route("GET", "/v1/players", who=STAFF, returns=Listing[PlayerView])
+@route("GET", "/v1/players", who=STAFF, returns=Listing[ListedPlayer])
 async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> Response:
     """Players with their balances, newest first."""
     await check_currency(ask, query.currency)
@@ -87,7 +92,11 @@ async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> R
         reference = func.coalesce(table.c.external_id_folded, func.lower(table.c.external_id))
         in_reference = reference.contains(case_folded(text), autoescape=True)
         wanted.append(or_(table.c.id == text, in_reference) if is_id(text) else in_reference)
-    return answer(await query.search(ask, table, wanted, player_from_row))
+    if not query.restraints:
+        return answer(await query.search(ask, table, wanted, player_from_row))
+    house = await ask.pit.read(ask.call, Work.house)
+    view = partial(restrained_player, house=house, now_ms=ask.pit.clock())
+    return answer(await query.search(ask, table, wanted, view))
 
 
 @route("GET", "/v1/players/{player_id}", who=STAFF_OR_PLAYER, returns=PlayerView)

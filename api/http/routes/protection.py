@@ -4,18 +4,20 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from api.http.ask import Ask, answer
-from api.http.inputs import Body, Paging, Reason
+from api.http.inputs import Body, Id, Paging, Reason
 from api.http.routes.corrections import GroundsBody
-from api.http.routing import ADMIN, MANAGERS, PLAYER, STAFF_OR_PLAYER, Routes
+from api.http.routing import ADMIN, MANAGERS, PLAYER, STAFF, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import PlayerView, player_view
 from api.views.protection import (
     ExclusionView,
     LimitView,
+    StopView,
     VisitView,
     exclusion_view,
     limit_view,
     limit_views,
+    stop_views,
     visit_view,
 )
 from domain.accounts.account import Account
@@ -56,6 +58,10 @@ class LimitBody(WishBody):
 class ExclusionBody(WishBody):
     days: int | None = Field(None, ge=1, le=LONGEST_EXCLUSION_DAYS)
     indefinite: bool = False
+
+
+class StopSearch(Paging):
+    player: Id | None = Field(None, description="Adds this player's own stop, if there is one.")
 
 
 @route("PUT", "/v1/players/{player_id}/limits", who=MANAGERS + PLAYER, returns=LimitView)
@@ -118,6 +124,13 @@ async def end_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response
     """Ends an indefinite exclusion that has run its minimum term."""
     outcome = await protection.end_exclusion(ask.pit, ask.call, player_id, body.grounds())
     return answer(player_view(outcome.state_of(Account, player_id)), 200, outcome)
+
+
+@route("GET", "/v1/stops", who=STAFF, returns=Listing[StopView])
+async def list_stops(ask: Ask, query: Annotated[StopSearch, Query()]) -> Response:
+    """What is stopping play now: the switch for all play, those of games, and one player's."""
+    house = await ask.pit.read(ask.call, Work.house)
+    return answer(query.slice(stop_views(house, query.player, ask.call.caller.role)))
 
 
 @route("GET", "/v1/players/{player_id}/visit", who=STAFF_OR_PLAYER, returns=VisitView)

@@ -9,8 +9,10 @@ from api.http import cookies
 from api.http.ask import Ask, answer
 from api.http.inputs import Body
 from api.http.routing import PUBLIC, STAFF_OR_PLAYER, Routes
+from api.views.common import Time
 from domain.command import Role
 from domain.refusals import BadInput, Unauthenticated
+from domain.times import rfc3339
 from infra.commands.sign_ins import end_sign_in, open_sign_in
 from infra.runner.callers import Call, Caller
 from infra.runner.work import Work
@@ -30,6 +32,7 @@ class CallerView(TypedDict):
     zone: Annotated[str, Field(description="The casino's time zone.")]
     cutoff_hour: Annotated[int, Field(description="The hour there at which a gaming day begins.")]
     today: Annotated[str, Field(description="The gaming day that is under way.")]
+    now: Annotated[Time, Field(description="By the casino's clock.")]
     may: Annotated[list[str], Field(description="The ids of the operations open to this role.")]
     csrf_token: Annotated[str | None, Field(description="With a cookie: for X-CSRF-Token.")]
 
@@ -59,6 +62,7 @@ async def get_caller(ask: Ask) -> Response:
         "zone": era.zone,
         "cutoff_hour": era.cutoff_hour,
         "today": today.isoformat(),
+        "now": rfc3339(ask.pit.clock()),
         "may": [
             name for name, who in ask.app.state.who_may.items() if not who or caller.role in who
         ],

@@ -8,7 +8,7 @@ import { api, gameTitle, may } from "../../session.js";
 
 const EVERY_MS = 10_000;
 
-const loadStops = async (player, signal) => (await api.get("/v1/stops", { player }, signal)).items;
+const loadStops = async (player, signal) => (await api.get("/v1/stops", { player, limit: 1000 }, signal)).items;
 
 const stopOn = (stops, id = null) => stops?.find(({ target }) => target === id);
 

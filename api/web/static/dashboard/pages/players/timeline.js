@@ -50,9 +50,10 @@ const MOVES = {
 };
 
 function titleOf({ command, moves, significant }, currency) {
-  const told = moves.map(({ kind, action, amount }) =>
-    MOVES[kind](action && words(action), money(amount, currency)),
-  );
+  // Beside any other move, the result beneath is enough to show that the round ended.
+  const told = moves
+    .filter(({ kind }) => kind !== "ended" || moves.length === 1)
+    .map(({ kind, action, amount }) => MOVES[kind](action && words(action), money(amount, currency)));
   if (told.length) return sentence(told.join("; "));
   if (command === "switch.set" && significant) {
     return significant.after === "off" ? "Play stopped" : "Play resumed";

@@ -16,9 +16,9 @@ def moves(site, player):
 
 
 def test_each_seat_has_its_own_moves_and_no_other_seats(site):
-    late, gone, doubler, watcher = everyone = [site.admin.new_player() for _ in range(4)]
+    late, gone, doubler = everyone = [site.admin.new_player() for _ in range(3)]
     table = Table(site, *everyone)
-    dealt = table.deal(late, gone, doubler) or table.wait(60)["round"]
+    dealt = table.deal(*everyone)
     ok(table.post(gone, "leave"))
     turn = table.wait(31)["round"]
     ended = ok(doubler.act(turn, "double"))
@@ -26,11 +26,11 @@ def test_each_seat_has_its_own_moves_and_no_other_seats(site):
     site.run_timers()
 
     before = ["seated", "bet-offered 1000", "deal-pressed", "staked 1000"]
-    late_moves, gone_moves, doublers_moves = (moves(site, each) for each in everyone[:3])
+    late_moves, gone_moves, doublers_moves = (moves(site, each) for each in everyone)
     assert late_moves[:5] == [*before, "timed-out stand"]
     assert gone_moves[:6] == [*before, "left", "absent stand"]
     assert doublers_moves[4].startswith("chose double staked 1000")
-    assert moves(site, watcher) == ["seated", "unseated"]
+    assert late_moves[-1] == doublers_moves[-1] == "unseated"
     for player, seat in ((late, 1), (gone, 2), (doubler, 3)):
         found = timeline(site, player, topic="rounds")
         (ending,) = (m for m in found if m["moves"][-1]["kind"] == "ended")

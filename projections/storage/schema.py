@@ -25,7 +25,7 @@ from sqlalchemy import (
 from projections.storage.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 8
+VERSION = 9
 
 metadata = MetaData()
 
@@ -75,6 +75,7 @@ players = Table(
     *_required(Text, "commitment"),
     Column("open_round", Id),
     Column("table", Id),
+    Column("excluded_until_ms", BigInteger),
     # By game, as JSON: the hour in which a real-money round last ended.
     *_required(Text, "last_played"),
 )
@@ -164,7 +165,7 @@ Index(
 for _table in (players, payments, rounds):
     _table.append_constraint(Index(f"{_table.name}_by_short_id", short_id(_table)))
 
-# A row for each command, and for each further player whose account it touched.
+# A row for each command, and for each further player whose account or hand it touched.
 audit = Table(
     "projected_audit_trail",
     metadata,
@@ -177,6 +178,9 @@ audit = Table(
     Column("subject", Id),
     # Null when the player acted.
     Column("staff_key", Id),
+    # The player who acted, if it was not this row's: at a table, one seat's move can pay another.
+    Column("other_player", Id),
+    *_required(Boolean, "no_effect"),
     *_required(Text, "command", "role", "request_id"),
     Index("projected_audit_by_player", "player", "position"),
 )

@@ -10,7 +10,7 @@ from api.http.filters import check_game
 from api.http.inputs import Amount, Body, Id, Label, Paging, Reason, Reference
 from api.http.routing import ADMIN, OVERSEERS, Routes
 from api.views.common import Listing
-from api.views.house import SwitchView, switch_view
+from api.views.house import SwitchChange, SwitchView, switch_view
 from api.views.players import AdjustmentView, PlayerView, player_view
 from api.views.rounds import RoundView, round_view
 from api.views.voids import VoidPreview, void_preview
@@ -114,12 +114,12 @@ async def settle_debt(ask: Ask, player_id: str, body: DebtBody) -> Response:
     return answer(player_view(outcome.state_of(Account)), 200, outcome)
 
 
-@route("PUT", "/v1/switches", who=ADMIN, returns=SwitchView)
+@route("PUT", "/v1/switches", who=ADMIN, returns=SwitchChange)
 async def set_switch(ask: Ask, body: SwitchBody) -> Response:
     """Stops or allows new rounds: all of them, one game's or one player's. Open ones may finish."""
     switch = SwitchSet(body.scope, body.target, body.enabled, body.reason)
-    await house.set_switch(ask.pit, ask.call, switch)
-    return answer(switch_view(switch))
+    was_enabled = await house.set_switch(ask.pit, ask.call, switch)
+    return answer({**switch_view(switch), "was_enabled": was_enabled})
 
 
 @route("GET", "/v1/switches", who=OVERSEERS, returns=Listing[SwitchView])

@@ -29,7 +29,8 @@ def test_each_seat_has_its_own_moves_and_no_other_seats(site):
     late_moves, gone_moves, doublers_moves = (moves(site, each) for each in everyone)
     assert late_moves[:5] == [*before, "timed-out stand"]
     assert gone_moves[:6] == [*before, "left", "absent stand"]
-    assert doublers_moves[4].startswith("chose double staked 1000")
+    assert doublers_moves[2] == "deal-pressed staked 1000"
+    assert doublers_moves[3].startswith("chose double staked 1000")
     assert late_moves[-1] == doublers_moves[-1] == "unseated"
     for player, seat in ((late, 1), (gone, 2), (doubler, 3)):
         found = timeline(site, player, topic="rounds")

@@ -56,7 +56,7 @@ export function GameList({ query }) {
         <small class="under">${summaryOf(game)}</small>
       `,
     },
-    may("list_switches") && {
+    {
       title: "State",
       cell: (game) => html`<${GameState} stops=${stops} game=${game} />`,
     },

@@ -71,7 +71,7 @@ export function Exclude({ player: { id }, lengthens }) {
     const state = `The player is excluded ${exclusionTerm(after)}.`;
     if (!before?.until || !after.until) return state;
     const gain = Date.parse(after.until) - Date.parse(before.until);
-    if (!gain) return { nothing: `Nothing changed. ${state}` };
+    if (!gain) return { nothing: `That added no time. ${state}` };
     const told = `That added ${gainInWords(gain)}. ${state}`;
     return gain < DAY_MS ? { warning: told } : told;
   }

@@ -1,7 +1,7 @@
 import { money, words } from "../../../lib/format.js";
 import { zonedTime } from "../../../lib/time.js";
 import { useLoad } from "../../../lib/loading.js";
-import { Card, Empty, Facts, Loaded, Time } from "../../../lib/ui.js";
+import { Card, Empty, Facts, Loaded } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";
 import { may } from "../../session.js";
 import { Switch } from "../games/switches.js";
@@ -67,9 +67,9 @@ function Limit({ limit }) {
 function Exclusion({ exclusion: { requested_by, since, until, may_end_at } }) {
   const facts = [
     ["Asked for by", `The ${requested_by}`],
-    ["Since", html`<${Time} at=${since} zoned />`],
-    until && ["Until", html`<${Time} at=${until} zoned />`],
-    may_end_at && ["May be ended from", html`<${Time} at=${may_end_at} zoned />`],
+    ["Since", zonedTime(since)],
+    until && ["Until", zonedTime(until)],
+    may_end_at && ["May be ended from", zonedTime(may_end_at)],
   ];
   return html`<${Facts} facts=${facts} />`;
 }

@@ -58,6 +58,7 @@ function titleOf({ command, moves, significant }, currency) {
   if (command === "switch.set" && significant) {
     return significant.after === "off" ? "Play stopped" : "Play resumed";
   }
+  if (significant?.before?.startsWith("excluded until")) return "Exclusion lengthened";
   return commandName(command);
 }
 
@@ -80,6 +81,7 @@ function Moment({ moment, currency }) {
         ${game && html` · ${round ? html`<${RoundLink} id=${round.id} player=${round.player}>${gameTitle(game)}<//>` : gameTitle(game)}`}
         ${isEnding && round?.outcome_text && html`<small class="beneath">${round.outcome_text}</small>`}
         ${payment && html` · ${money(payment.amount, currency)}, reference <${Typed} text=${payment.reference} />`}
+        ${payment && payment.status !== "confirmed" && html`<small class="beneath">It is now ${payment.status}</small>`}
         ${significant && html`<${Why} event=${significant} />`}
       </div>
       ${

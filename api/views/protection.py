@@ -6,6 +6,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from api.views.common import Money, Time, rfc3339_or_none
+from api.views.house import SwitchView
 from domain.accounts.account import Account
 from domain.accounts.limit_checks import used
 from domain.command import Role
@@ -49,6 +50,10 @@ class StopView(TypedDict):
     scope: SwitchScope
     target: Annotated[str | None, Field(description="The game's or player's id; null for `all`.")]
     reason: Annotated[str | None, Field(description="Support is given only a player's.")]
+
+
+class SwitchChange(SwitchView):
+    was_enabled: Annotated[bool, Field(description="Whether the switch allowed play before.")]
 
 
 class VisitView(TypedDict):

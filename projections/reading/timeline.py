@@ -64,7 +64,9 @@ async def timeline_entries(
         subject, play = command["subject"], plays.get(command["position"])
         round_ = played.get(play.round or subject if play else subject)
         game = round_["game"] if round_ else play.tables_game if play else None
-        moves = moves_in(play.transaction, player, round_["seat"] if round_ else None) if play else []
+        moves = (
+            moves_in(play.transaction, player, round_["seat"] if round_ else None) if play else []
+        )
         significant = noted.get(command["position"])
         return TimelineEntry(command, round_, paid.get(subject), significant, game, moves)
 

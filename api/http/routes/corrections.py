@@ -10,8 +10,9 @@ from api.http.filters import check_game
 from api.http.inputs import Amount, Body, Id, Label, Paging, Reason, Reference
 from api.http.routing import ADMIN, OVERSEERS, Routes
 from api.views.common import Listing
-from api.views.house import SwitchChange, SwitchView, switch_view
+from api.views.house import SwitchView, switch_view
 from api.views.players import AdjustmentView, PlayerView, player_view
+from api.views.protection import SwitchChange
 from api.views.rounds import RoundView, round_view
 from api.views.voids import VoidPreview, void_preview
 from domain.accounts.account import Account

@@ -73,8 +73,8 @@ export function Shell() {
             ? html`<${Section} key=${section} name=${section} parts=${rest} query=${query} />`
             : html`<${Empty} title="This is not open to your role">You are signed in as ${session.me.role}.<//>`
         }
+        <${News} />
       </main>
-      <${News} />
     </div>
   `;
 }

@@ -94,6 +94,7 @@ class AuditView(TypedDict):
     subject: Annotated[str | None, Field(description="The round, payment, session or key.")]
     balance_before: Money | None
     balance_after: Money | None
+    no_effect: Annotated[bool, Field(description="It was accepted, but had nothing to change.")]
     command_position: Annotated[int, Field(description="The same in all of a command's entries.")]
     changes: Annotated[list[ChangeView] | None, Field(description="Null in a player's timeline.")]
 
@@ -143,7 +144,7 @@ def switch_view(switch: SwitchSet) -> SwitchView:
 
 
 def audit_view(row: dict[str, Any]) -> AuditView:
-    actor = row["player"] if row["role"] == "player" else row["staff_key"]
+    actor = (row["other_player"] or row["player"]) if row["role"] == "player" else row["staff_key"]
     return view_of(
         AuditView, row, at=rfc3339(row["at_ms"]), actor=actor, external_id=None, changes=None
     )

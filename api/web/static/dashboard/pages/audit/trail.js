@@ -16,8 +16,10 @@ const FILTERS = ["command", "staff_key", "player", "subject", "request_id", "fro
 /** A command that made a significant event goes by that event's number, as the report has it. */
 const numberOf = ({ changes, command_position }) => count(changes[0]?.position ?? command_position);
 
-const titleOf = ({ command, changes: [change] }) =>
-  command === "switch.set" && change ? kindName(change) : commandName(command);
+function titleOf({ command, no_effect, changes: [change] }) {
+  if (no_effect) return `Nothing changed (${commandName(command).toLowerCase()})`;
+  return command === "switch.set" && change ? kindName(change) : commandName(command);
+}
 
 function Subject({ entry: { command, subject, player, external_id, changes } }) {
   if (changes.length) {

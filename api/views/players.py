@@ -72,7 +72,6 @@ class PaymentSummary(TypedDict):
 
 class PaymentView(PaymentSummary):
     balance: Money
-    debt: Annotated[int, Field(description="All that the player owes, such as after a reversal.")]
 
 
 class AdjustmentView(TypedDict):
@@ -118,7 +117,7 @@ def session_view(session: Session) -> SessionView:
 
 def payment_view(payment: Payment, account: Account) -> PaymentView:
     row = asdict(payment) | asdict(payment.terms)
-    return {**payment_summary(row), "balance": account.balance, "debt": account.debt}
+    return {**payment_summary(row), "balance": account.balance}
 
 
 def payment_summary(row: dict[str, Any]) -> PaymentSummary:

@@ -56,7 +56,12 @@ function Ending({ verb, payment: { id, player: playerId, direction, amount, curr
       .post(`/v1/payments/${id}/${verb}`, filled(fields), key)
       .catch(inMajorUnits(currency));
     const done = `The ${what} is ${payment.status}. ${balanceNow(payment)}`;
-    return payment.debt ? { warning: `${done} The player owes ${money(payment.debt, currency)}.` } : done;
+    if (verb !== "reverse") return done;
+    // The reversal has been made, so a failure to read must not look like its own.
+    return readPlayer(playerId).then(
+      ({ debt }) => (debt ? { warning: `${done} The player owes ${money(debt, currency)}.` } : done),
+      () => ({ warning: `${done} Whether it left a debt could not be read.` }),
+    );
   }
   return html`
     <${Command} label=${words(verb)} class="small" title="${words(verb)} the ${direction}" danger=${verb !== "confirm"}

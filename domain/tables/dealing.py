@@ -71,7 +71,8 @@ def _run_betting(context: TableContext) -> list[Change]:
     for number, idle_at_ms in table.idle_deadlines().items():
         if idle_at_ms <= now_ms:
             return vacate(table, SeatLeft(number, "idle"))
-    if not table.bets() or not (_has_passed(table.deadline_ms, now_ms) or _all_are_ready(context)):
+    is_time = _has_passed(table.deals_at_ms(), now_ms)
+    if not table.bets() or not (is_time or _all_are_ready(context)):
         return []
     if table.bets_have_expired(now_ms):
         return [Change(table.id, [BetCleared(bet.seat, BET_EXPIRED) for bet in table.bets()])]

@@ -91,6 +91,9 @@ def offer_bet(
     """With no amount, it repeats the seat's bet from the last round that it was dealt."""
     check_client_seed(client_seed)
     seat = _betting_seat(table, account)
+    clocks, left_ms = table.opening.clocks, (table.deadline_ms or 0) - now_ms
+    if clocks and table.bets() and left_ms <= 0:
+        raise NotNow("round-open", "betting has closed, and the cards are about to be dealt")
     amount = amount or table.seats[seat].last_amount
     if amount is None:
         raise NotNow("no-bet", "this seat has no earlier bet to repeat")
@@ -99,9 +102,8 @@ def offer_bet(
 
     digest = house.current_rules(table.opening.game).digest
     events: list[Event] = [BetOffered(seat, amount, client_seed, commitment is not None, digest)]
-    clocks = table.opening.clocks
-    if clocks and (table.deadline_ms or 0) <= now_ms and not table.bets():
-        # Betting ran out with nothing to deal. It starts over, under the same unused commitment.
+    if clocks and not table.bets() and left_ms < clocks.clearing_ms:
+        # Time is up, or nearly, and nobody is waiting. It starts over under the same commitment.
         events.insert(0, BettingTimed(now_ms + clocks.betting_ms))
     return [Change(table.id, events)]
 

@@ -17,6 +17,7 @@ TableStatus = Literal["betting", "playing", "closed"]
 # Bets still undealt this long after betting closed are dropped: no server ran, and players left.
 BET_EXPIRY_MS = 15 * 60_000
 BET_EXPIRED = "bet-expired"
+TIME_TO_CLEAR_MS = 10_000
 
 
 class Clocks(Struct, frozen=True, array_like=True):
@@ -24,6 +25,11 @@ class Clocks(Struct, frozen=True, array_like=True):
     deal_ms: int
     turn_ms: int
     idle_seat_ms: int
+
+    @property
+    def clearing_ms(self) -> int:
+        """The least time that a player has to take a bet back before the clock deals it."""
+        return min(TIME_TO_CLEAR_MS, self.betting_ms, self.deal_ms)
 
 
 class TableOpened(Event, frozen=True):
@@ -108,6 +114,7 @@ class Seat(Struct, frozen=True):
     ready: bool = False
     last_amount: int | None = None
     sat_out: str | None = None
+    bet_at_ms: int = 0
 
 
 class Table(Struct, frozen=True):
@@ -140,9 +147,25 @@ class Table(Struct, frozen=True):
             if not seat.bet
         }
 
+    def deals_at_ms(self) -> int | None:
+        """When the clock deals: as betting closes, or once a late bet's player could clear it.
+
+        No bet is taken after the close, so nobody can put the deal off again.
+        """
+        clocks, closes_at_ms = self.opening.clocks, self.deadline_ms
+        if self.status != "betting" or not clocks or closes_at_ms is None or not self.bets():
+            return None
+        clearing_ends = (
+            seat.bet_at_ms + clocks.clearing_ms
+            for seat in self.seats.values()
+            # Only a clock that ran ahead dates a bet after the close.
+            if seat.bet and not seat.ready and seat.bet_at_ms < closes_at_ms
+        )
+        return max([closes_at_ms, *clearing_ends])
+
     def running_deadline_ms(self) -> int | None:
-        """When the turn or the betting ends. Betting has no deadline until somebody has bet."""
-        return self.deadline_ms if self.status == "playing" or self.bets() else None
+        """When the turn ends, or the cards are dealt. With no bet, nothing is dealt."""
+        return self.deadline_ms if self.status == "playing" else self.deals_at_ms()
 
     def bets_have_expired(self, now_ms: int) -> bool:
         return self.deadline_ms is not None and now_ms >= self.deadline_ms + BET_EXPIRY_MS
@@ -166,7 +189,8 @@ def evolve(table: Table | None, recorded: Recorded) -> Table:
         case SeatLeft(number):
             del seats[number]
         case BetOffered(number):
-            seats[number] = replace(seats[number], bet=event, ready=False, sat_out=None)
+            was = seats[number]
+            seats[number] = replace(was, bet=event, bet_at_ms=at_ms, ready=False, sat_out=None)
         case BetCleared(number, reason):
             was = seats[number]
             sat_out = None if reason == "cleared" else reason

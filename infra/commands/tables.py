@@ -1,9 +1,10 @@
 """Shared tables. Each command ends with whatever the house must then do, in one transaction."""
 
+import asyncio
 from collections.abc import Callable
 
 from domain.accounts.account import Account
-from domain.events import Change
+from domain.events import BrokenStream, Change
 from domain.house.house import House
 from domain.refusals import NotFound
 from domain.tables import seats
@@ -15,6 +16,8 @@ from infra.runner.work import Outcome, Work
 from infra.system.ids import INVITE_CODE_PREFIX, derived_id, new_id
 
 _INVITE_CODE_BYTES = 12
+# A table's first command opens it, opens the betting and seats the host.
+_VERSION_WHEN_OPENED = 3
 
 _Move = Callable[[Table, Account, House, int], list[Change]]
 
@@ -30,23 +33,46 @@ async def open_table(
     pit: Pit, call: Call, game: str, kind: TableKind
 ) -> tuple[Outcome, str | None]:
     """Opens a table and seats the caller. A group gets an invite code, which hashes to its id."""
-    player, code = call.caller.as_player(), None
-    if kind == "group":
-        # Derived, so that a repeat of the request can be given the same code.
-        purpose = f"invite {player} {call.idempotency_key or new_id(pit.clock())}"
-        code = INVITE_CODE_PREFIX + pit.master_keys.derive(purpose)[:_INVITE_CODE_BYTES].hex()
-    table_id = derived_id("table", code) if code else new_id(pit.clock())
+    player = call.caller.as_player()
 
     async def decide(work: Work) -> None:
         house, account = await work.house(), await work.get(Account, player)
         rule_set, seed = house.current_rules(game).rule_set, await new_seed(pit, work)
         currency, clocks = account.currency.code, pit.settings.table_clocks()
+        if kind == "group":
+            table_id = derived_id("table", _derive_code(pit, player, seed.commitment))
+        else:
+            table_id = new_id(work.now_ms)
         work.record(
             *seats.open_table(table_id, rule_set, kind, currency, clocks, seed, work.now_ms)
         )
         work.record(*seats.join(await work.get(Table, table_id), account, house))
 
-    return await pit.execute(call, Command("table.open", player, (game, kind)), decide), code
+    outcome = await pit.execute(call, Command("table.open", player, (game, kind)), decide)
+    table = outcome.state_of(Table)
+    # Format 1 derived the code from the idempotency key, and its requests may still be repeated.
+    return outcome, _code_of(pit, table.id, player, table.seed.commitment, call.idempotency_key)
+
+
+async def find_invite_code(pit: Pit, call: Call, table_id: str) -> str | None:
+    """Derives a group's code again. It comes out right only for the player who opened the table."""
+    player = call.caller.as_player()
+    await pit.read(call, lambda work: visible_table(work, call.caller, table_id))
+    opened = (await asyncio.to_thread(pit.casino.load, table_id, _VERSION_WHEN_OPENED)).state
+    if not isinstance(opened, Table):
+        raise BrokenStream(f"table {table_id} has no opening")
+    return _code_of(pit, table_id, player, opened.seed.commitment)
+
+
+def _code_of(pit: Pit, table_id: str, host: str, *nonces: str | None) -> str | None:
+    codes = (_derive_code(pit, host, nonce) for nonce in nonces if nonce)
+    return next((code for code in codes if derived_id("table", code) == table_id), None)
+
+
+def _derive_code(pit: Pit, host: str, nonce: str) -> str:
+    """It takes the master key, so the log alone does not give the code away."""
+    secret = pit.master_keys.derive(f"invite {host} {nonce}")
+    return INVITE_CODE_PREFIX + secret[:_INVITE_CODE_BYTES].hex()
 
 
 async def join(pit: Pit, call: Call, table_id: str, *, invited: bool = False) -> Outcome:

@@ -14,7 +14,7 @@ from api.http.routes.rounds import BET_REFUSALS
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
 from api.http.table_watch import TableWatch
 from api.views.common import Listing
-from api.views.shared_tables import NewTable, TableSummary, TableView, table_summary, table_view
+from api.views.shared_tables import Invitation, NewTable, TableSummary, TableView, table_summary, table_view
 from domain.accounts.account import Account
 from domain.refusals import NotNow, Refusal
 from domain.rounds.round import Round
@@ -29,7 +29,8 @@ from projections.storage.schema import shared_tables
 route = Routes("Shared tables")
 seat_command = partial(route, "POST", who=PLAYER, returns=TableView, idempotency_key="required")
 
-HEARTBEAT_SECONDS = 15
+# Short, so that a client can tell a dead connection well within one turn.
+HEARTBEAT_SECONDS = 5
 
 _JOINING = ["seated-elsewhere", "table-closed", "table-full", "wrong-currency", "game-disabled"]
 _BETTING = ["not-seated", *BET_REFUSALS]
@@ -107,6 +108,12 @@ async def get_table(ask: Ask, table_id: str) -> Response:
     return answer(await ask.pit.read(ask.call, lambda work: _look(work, ask.call.caller, table_id)))
 
 
+@route("GET", "/v1/tables/{table_id}/invitation", who=PLAYER, returns=Invitation)
+async def get_invitation(ask: Ask, table_id: str) -> Response:
+    """Gives a group table's invite code again, to the player who opened it and sits there."""
+    return answer({"invite_code": await tables.find_invite_code(ask.pit, ask.call, table_id)})
+
+
 @route("POST", "/v1/tables/{table_id}/join", who=PLAYER, returns=TableView, refusals=_JOINING)
 async def join_public_table(ask: Ask, table_id: str) -> Response:
     """Takes the first free seat. Joining again changes nothing."""
@@ -167,17 +174,18 @@ async def watch_table(ask: Ask, table_id: str) -> Response:
 
 
 async def _changes(ask: Ask, watch: TableWatch, view: TableView) -> AsyncIterator[bytes]:
-    caller, table_id, sent = ask.call.caller, view["id"], 0
+    caller, table_id, sent = ask.call.caller, view["id"], None
     with suppress(Refusal):
         while not watch.closed:
-            if view["version"] == sent:
+            # A void of the last round, or a deposit, changes the view but not the table's version.
+            if view == sent:
                 yield b": still here\n\n"
             else:
-                sent = view["version"]
-                yield b"event: table\nid: %d\ndata: %b\n\n" % (sent, msgspec.json.encode(view))
+                sent, data = view, msgspec.json.encode(view)
+                yield b"event: table\nid: %d\ndata: %b\n\n" % (view["version"], data)
             if view["status"] == "closed" or (caller.player and view["seat"] is None):
                 return
-            await watch.changed(table_id, sent, HEARTBEAT_SECONDS)
+            await watch.changed(table_id, view["version"], HEARTBEAT_SECONDS)
             view = await ask.pit.read_passively(caller, lambda work: _look(work, caller, table_id))
 
 

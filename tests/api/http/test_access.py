@@ -48,6 +48,7 @@ WHO_MAY = {
     },
     "GET /v1/tables": STAFF | {"player"},
     "GET /v1/tables/{}": STAFF | {"player"},
+    "GET /v1/tables/{}/invitation": {"player"},
     "GET /v1/tables/{}/stream": STAFF | {"player"},
     "POST /v1/rounds/{}/void": {"admin"},
     "POST /v1/players/{}/adjustments": {"admin"},

@@ -160,6 +160,37 @@ def test_an_empty_minute_writes_nothing_and_the_next_bet_starts_the_clock(site, 
     assert table.wait(1)["status"] == "playing"
 
 
+def test_a_first_bet_in_the_last_seconds_starts_the_minute_again(site, players):
+    table = Table(site, *players)
+    site.clock.advance(seconds=57)
+    offered = table.bet_last(players[0], f"{LOW} 789")
+    assert offered["deadline"] == offered["deals_at"] == "2026-01-01T12:01:57.000Z"
+    assert table.wait(59.999)["status"] == "betting"
+    assert table.wait(0.001)["status"] == "playing"
+
+
+@pytest.mark.parametrize(
+    ("move", "seats"), [("clear", [1]), ("leave", [1]), ("deal", [1, 2]), (None, [1, 2])]
+)
+def test_a_late_bet_can_be_taken_back_but_puts_the_deal_off_only_once(site, players, move, seats):
+    one, two, three = players
+    table = Table(site, *players)
+    ok(table.bet(one))
+    ok(table.post(one, "deal"))
+    site.clock.advance(seconds=29)
+    late = ok(table.bet(two))
+    assert late["deadline"] == "2026-01-01T12:00:30.000Z"
+    assert late["deals_at"] == "2026-01-01T12:00:39.000Z"
+
+    assert table.wait(9.999)["round"] is None
+    for player in (two, three):
+        refused(table.bet(player, 2000), 409, "round-open")
+    dealt = ok(table.post(two, move)) if move else table.wait(0.001)
+    assert [(w["seat"], w["staked"]) for w in dealt["round"]["wagers"]] == [
+        (seat, 1000) for seat in seats
+    ]
+
+
 def test_a_deadline_holds_before_the_timer_notices(tmp_path):
     with Site(Config(tmp_path, Settings(table_turn_seconds=5)), background=False) as site:
         one, two = site.admin.new_player(), site.admin.new_player()
@@ -253,7 +284,8 @@ def test_idle_seats_are_given_up_and_an_empty_table_closes(site, players):
     table = Table(site, one)
     site.clock.advance(seconds=100)
     ok(table.post(two, "join"))
-    assert [seat["seat"] for seat in table.wait(200)["seats"]] == [2]
+    (kept,) = table.wait(200)["seats"]
+    assert (kept["seat"], kept["kept_until"]) == (2, "2026-01-01T12:06:40.000Z")
     assert (one.account()["table"], two.account()["table"]) == (None, table.id)
     assert table.wait(100)["status"] == "closed"
     refused(table.post(three, "join"), 409, "table-closed")
@@ -284,6 +316,21 @@ def test_a_group_table_is_joined_by_its_code_which_is_not_stored(site, players):
     assert two.items("/v1/tables") == []
     assert ok(two.post("/v1/tables/join", {"invite_code": code}))["seat"] == 2
     assert code[4:] not in str(site.log())
+
+
+def test_only_the_host_can_ask_for_the_invite_code_again(site, players):
+    host, friend, stranger = players
+    table = Table(site, host, kind="group")
+    code, path = table.opened["invite_code"], f"/v1/tables/{table.id}/invitation"
+    ok(friend.post("/v1/tables/join", {"invite_code": code}))
+    table.deal(host)
+    for _ in range(2):
+        table.wait(30)
+    assert table.look()["commitment"] != table.opened["commitment"]
+    assert ok(site.admin.sign_in(host.id).get(path)) == {"invite_code": code}
+    assert ok(friend.get(path)) == {"invite_code": None}
+    refused(stranger.get(path), 404)
+    refused(site.admin.get(path), 403)
 
 
 def test_a_repeated_request_for_a_group_table_gets_the_same_code(site, players):
@@ -369,6 +416,18 @@ def test_the_stream_follows_play_on_another_server_and_ends_with_the_seat(config
             ok(table.post(one, "leave"))
             assert [view["seat"] for view in seen] == [None]
         refused(one.get(f"/v1/tables/{table.id}/stream"), 409, "not-seated")
+
+
+def test_the_stream_tells_of_a_void_of_the_last_round(site, players, monkeypatch):
+    monkeypatch.setattr("api.http.routes.tables.HEARTBEAT_SECONDS", 0.05)
+    table, player = Table(site, players[0]), players[0]
+    table.deal(player)
+    round_ = table.wait(30)["round"]
+    with stream(table, player) as response:
+        seen = views(response)
+        assert next(seen)["round"]["status"] == "settled"
+        ok(site.admin.post(f"/v1/rounds/{round_['id']}/void", {"reason": "a fault"}))
+        assert next(seen)["round"]["status"] == "voided"
 
 
 def test_streams_are_bounded_and_counted_out_when_the_client_goes(site, players):

@@ -20,6 +20,7 @@ class SeatView(TypedDict):
     ready: Annotated[bool, Field(description="Has pressed Deal.")]
     last_bet: Annotated[int | None, Field(description="What `repeat` would bet.")]
     sat_out: Annotated[str | None, Field(description="Why your bet was refused at the deal.")]
+    kept_until: Annotated[Time | None, Field(description="Without a bet, it is given up then.")]
 
 
 class TableSummary(TypedDict):
@@ -31,6 +32,9 @@ class TableSummary(TypedDict):
     status: TableStatus
     commitment: Annotated[str, Field(description="For the round being bet on or played.")]
     deadline: Annotated[Time | None, Field(description="The end of betting, or of the turn.")]
+    deals_at: Annotated[
+        Time | None, Field(description="When the clock deals. A late bet puts it past `deadline`.")
+    ]
     free_seats: int
     seat: Annotated[int | None, Field(description="The caller's own.")]
     seats: list[SeatView]
@@ -40,13 +44,17 @@ class TableView(TableSummary):
     round: Annotated[RoundView | None, Field(description="Being played, or else the last.")]
 
 
-class NewTable(TableView):
-    invite_code: Annotated[str | None, Field(description="A group's. It cannot be looked up.")]
+class Invitation(TypedDict):
+    invite_code: Annotated[str | None, Field(description="A group's, shown only to its host.")]
+
+
+class NewTable(TableView, Invitation):
+    pass
 
 
 def table_summary(table: Table, viewer: str | None) -> TableSummary:
     """`viewer` is the player who asks, or None for staff."""
-    opening = table.opening
+    opening, idle_deadlines = table.opening, table.idle_deadlines()
     return {
         "id": table.id,
         "version": table.changes,
@@ -56,6 +64,7 @@ def table_summary(table: Table, viewer: str | None) -> TableSummary:
         "status": table.status,
         "commitment": table.seed.commitment,
         "deadline": rfc3339_or_none(table.deadline_ms),
+        "deals_at": rfc3339_or_none(table.deals_at_ms()),
         "free_seats": opening.seats - len(table.seats),
         "seat": table.seat_of(viewer),
         "seats": [
@@ -66,6 +75,7 @@ def table_summary(table: Table, viewer: str | None) -> TableSummary:
                 "ready": seat.ready,
                 "last_bet": seat.last_amount,
                 "sat_out": seat.sat_out if viewer in (None, seat.player) else None,
+                "kept_until": rfc3339_or_none(idle_deadlines.get(number)),
             }
             for number, seat in sorted(table.seats.items())
         ],

@@ -14,7 +14,14 @@ from api.http.routes.rounds import BET_REFUSALS
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
 from api.http.table_watch import TableWatch
 from api.views.common import Listing
-from api.views.shared_tables import Invitation, NewTable, TableSummary, TableView, table_summary, table_view
+from api.views.shared_tables import (
+    Invitation,
+    NewTable,
+    TableSummary,
+    TableView,
+    table_summary,
+    table_view,
+)
 from domain.accounts.account import Account
 from domain.refusals import NotNow, Refusal
 from domain.rounds.round import Round

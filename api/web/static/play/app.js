@@ -1,16 +1,17 @@
 import "../lib/theme.js";
 import { Failed, Loading } from "../lib/ui.js";
 import { html, render, useEffect, useLayoutEffect } from "../lib/view.js";
+import { LeftRound, SeatElsewhere } from "./away_from_table.js";
 import { Door } from "./door.js";
 import { Lobby } from "./lobby.js";
 import { memory } from "./memory.js";
 import { Alarm, Notices, RealityCheck } from "./notices.js";
 import { OwnTable } from "./own_table.js";
 import { SHARED_TABLE, place } from "./places.js";
-import { watchTable } from "./seating.js";
 import { askAgain, enter, lookAgain, takeTokenFromAddress } from "./session.js";
 import { ClosedTable, SharedTable } from "./shared_table.js";
 import { gameNamed, state, update, useUpdates } from "./state.js";
+import { watchTable } from "./table_stream.js";
 import { TopBar } from "./top_bar.js";
 
 function App() {
@@ -19,7 +20,10 @@ function App() {
   useEffect(() => {
     const stop = new AbortController();
     if (tableId) watchTable(tableId, stop.signal);
-    return () => stop.abort();
+    return () => {
+      stop.abort();
+      update({ streamLost: false });
+    };
   }, [tableId]);
   useLayoutEffect(() => {
     scrollTo(0, 0);
@@ -31,7 +35,7 @@ function App() {
     return html`<main><${Failed} error=${state.refusal} retry=${() => enter(memory.token)} /></main>`;
   }
   return html`<${TopBar} />
-    <main class="stack"><${Alarm} /><${Place} /></main>
+    <main class="stack"><${Alarm} /><${LeftRound} place=${place()} /><${Place} /></main>
     <${RealityCheck} />`;
 }
 
@@ -40,9 +44,8 @@ function Place() {
     return gameNamed(state.table.game) ? html`<${SharedTable} />` : html`<${ClosedTable} />`;
   }
   const game = gameNamed(place());
-  return game
-    ? html`<${OwnTable} key=${game.id} game=${game} />`
-    : html`<${Notices} /><${Lobby} />`;
+  return html`${state.table && html`<${SeatElsewhere} urgentOnly=${Boolean(game)} />`}
+  ${game ? html`<${OwnTable} key=${game.id} game=${game} />` : html`<${Notices} /><${Lobby} />`}`;
 }
 
 addEventListener("hashchange", () => {

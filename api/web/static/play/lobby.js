@@ -1,15 +1,17 @@
 import { words } from "../lib/format.js";
 import { useLoad } from "../lib/loading.js";
-import { Card, Empty, Field, Loaded, Notice } from "../lib/ui.js";
-import { html } from "../lib/view.js";
+import { Badge, Card, Empty, Field, Loaded, Notice } from "../lib/ui.js";
+import { html, useEffect, useRef, useState } from "../lib/view.js";
 import { limitsInWords } from "./bets.js";
 import { Fan } from "./door.js";
-import { SHARED_TABLE, go, placeOfPlay } from "./places.js";
+import { Excluded } from "./obstacles.js";
+import { SHARED_TABLE, go } from "./places.js";
+import { inWords } from "./refusals.js";
 import { summaryOf } from "./rule_words.js";
 import { joinGroup, joinPublicTable, openTable } from "./seating.js";
 import { api } from "./server.js";
 import { perform } from "./session.js";
-import { gameNamed, state, update } from "./state.js";
+import { gameNamed, state } from "./state.js";
 
 const FANS = {
   blackjack: ["As Kh", "Ah Js", "Ac Qd", "Ad Ts", "As Jd", "Ah Kc"],
@@ -17,31 +19,42 @@ const FANS = {
   poker: ["Qs Ks As", "Jh Jc Jd", "Qh Kh Ah"],
 };
 
+const STOPS = {
+  player: "The casino has stopped play on your account. Its support can tell you more.",
+  all: "The casino has stopped all play for now. Your balance is kept.",
+};
+
 export function Lobby() {
-  const waiting = placeOfPlay();
+  const { round, refusal } = state;
+  const { data: stops } = useLoad((signal) => api.get("/v1/stops", { limit: 1000 }, signal), []);
+  const stopOf = (scope, id) => stops?.items.some((stop) => stop.scope === scope && (!id || stop.target === id));
+  const stopped = Object.keys(STOPS).find((scope) => stopOf(scope));
+  // On a phone, the buttons that can be refused lie far below the notice.
+  useEffect(() => {
+    if (refusal) scrollTo(0, 0);
+  }, [refusal]);
   return html`
     <h1>Choose a game</h1>
+    <${Excluded} />
+    ${stopped && html`<${Notice} tone="warn">${STOPS[stopped]}<//>`}
     ${
-      waiting &&
-      html`<${Notice}>
-      ${waiting === SHARED_TABLE ? "You have a seat at a shared table." : "You have a round to finish."}
-      ${" "}<a href="#${waiting}">Go back to it</a>
-    <//>`
+      round?.status === "open" &&
+      html`<${Notice}>You have a round to finish. <a href="#${round.game}">Go back to it</a><//>`
     }
     <nav class="games" aria-label="Games">
-      ${state.games.map((game, index) => html`<${Tile} key=${game.id} game=${game} index=${index} />`)}
+      ${state.games.map((game, index) => html`<${Tile} key=${game.id} game=${game} index=${index} isClosed=${stopped || stopOf("game", game.id)} />`)}
     </nav>
     ${!state.table && state.games.some((game) => game.shared_tables) && html`<${SharedTables} />`}
   `;
 }
 
-function Tile({ game, index }) {
+function Tile({ game, index, isClosed }) {
   const fans = FANS[game.rules.family] ?? FANS.blackjack;
   return html`<a class="tile card" href="#${game.id}">
     <span class="cloth felt-${game.rules.family}"><${Fan} cards=${fans[index % fans.length].split(" ")} /></span>
     <strong>${game.title}</strong>
     <span class="muted">${summaryOf(game)}</span>
-    <small>${limitsInWords(game)}</small>
+    <small>${isClosed ? html`<${Badge} tone="warn">Closed for now<//>` : limitsInWords(game)}</small>
   </a>`;
 }
 
@@ -53,16 +66,6 @@ const sitDown = (takeSeat) =>
 
 function SharedTables() {
   const games = state.games.filter((game) => game.shared_tables);
-  function join(event) {
-    event.preventDefault();
-    const code = new FormData(event.currentTarget).get("code").trim();
-    sitDown(() =>
-      joinGroup(code).catch((problem) => {
-        if (![404, 422].includes(problem.status)) throw problem;
-        update({ refusal: { code: "no-invitation" } });
-      }),
-    );
-  }
   return html`<div class="columns">
     <${Card} title="Play with others">
       <div class="stack">
@@ -79,14 +82,37 @@ function SharedTables() {
             )}
           </div>`,
         )}
-        <form class="with-button" onSubmit=${join}>
-          <${Field} label="Invite code"><input name="code" autocomplete="off" required maxlength="64" /><//>
-          <button>Join group</button>
-        </form>
+        <${JoinGroup} />
       </div>
     <//>
     <${PublicTables} />
   </div>`;
+}
+
+function JoinGroup() {
+  const [isWrong, setWrong] = useState(false);
+  const fault = useRef();
+  useEffect(() => {
+    fault.current?.scrollIntoView({ block: "center" });
+  }, [isWrong]);
+  function join(event) {
+    event.preventDefault();
+    const code = new FormData(event.currentTarget).get("code").trim();
+    setWrong(false);
+    sitDown(() =>
+      joinGroup(code).catch((problem) => {
+        if (![404, 422].includes(problem.status)) throw problem;
+        setWrong(true);
+      }),
+    );
+  }
+  return html`<form class="with-button" onSubmit=${join}>
+      <${Field} label="Invite code">
+        <input name="code" autocomplete="off" autocapitalize="off" required maxlength="64" aria-invalid=${isWrong} />
+      <//>
+      <button>Join group</button>
+    </form>
+    ${isWrong && html`<p ref=${fault} class="problem" role="alert">${inWords({ code: "no-invitation" })}</p>`}`;
 }
 
 function PublicTables() {

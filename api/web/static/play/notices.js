@@ -15,7 +15,7 @@ export function Notices() {
   const { streamLost, refusal } = state;
   return html`
     <${Silence} />
-    ${streamLost && html`<${Notice} tone="warn">The table is out of reach. Reconnecting…<//>`}
+    ${streamLost && html`<${Notice} tone="warn">The table is out of reach, and may have moved on. Its clocks still run. Reconnecting…<//>`}
     ${refusal && html`<${Notice} tone="bad">${inWords(refusal)}<//>`}
   `;
 }

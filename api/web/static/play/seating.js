@@ -1,18 +1,20 @@
-// A seat at a shared table: its commands, and the stream that keeps it live.
+// A seat at a shared table: what the page knows of it, and its commands.
 import { randomHex } from "../lib/api.js";
 import { betFault } from "./bets.js";
 import { memory, remember } from "./memory.js";
 import { holdTo, pledge } from "./proof.js";
 import { showRound } from "./rounds.js";
-import { api, command, loadAccount } from "./server.js";
+import { api, command } from "./server.js";
 import { gameNamed, ownSeat, state, update } from "./state.js";
-
-const RECONNECT_MS = 1500;
-// The server sends a comment every 15 seconds, so a longer silence is a dead connection.
-const SILENCE_MS = 25_000;
 
 const atTable = async (verb, body) =>
   showTable(await command(`/v1/tables/${state.table.id}/${verb}`, body));
+
+/** An action's answer can come before the stream tells of it. */
+export function latestRound() {
+  const { sharedRound, table } = state;
+  return sharedRound?.id === table.round?.id ? sharedRound : table.round;
+}
 
 export async function showTable(table) {
   if (table.id === state.table?.id && table.version < state.table.version) return;
@@ -31,6 +33,13 @@ export async function openTable(game, kind) {
   const table = await command("/v1/tables", { game: game.id, kind });
   remember({ invitation: { table: table.id, code: table.invite_code } });
   await showTable(table);
+}
+
+/** A guest has the code that they typed. The host can ask for it in any tab. */
+export async function inviteCodeOf({ id, kind }, signal) {
+  if (kind !== "group") return null;
+  if (memory.invitation?.table === id) return memory.invitation.code;
+  return (await api.get(`/v1/tables/${id}/invitation`, {}, signal)).invite_code;
 }
 
 export async function joinPublicTable(id) {
@@ -53,6 +62,17 @@ function seeds() {
   return { commitment, client_seed: memory.offered.clientSeed };
 }
 
+async function offer(verb, terms) {
+  try {
+    await atTable(verb, { ...terms, ...seeds() });
+  } catch (problem) {
+    if (problem.code === "round-open" && !state.account.open_round) {
+      problem.words = "Betting has closed for this round, so that chip was not taken.";
+    }
+    throw problem;
+  }
+}
+
 /** Chips gather in a draft, so that quick clicks all count and a bet can grow to the minimum. */
 export function addToDraft(amount) {
   update({ draft: (state.draft ?? ownSeat().bet ?? 0) + amount });
@@ -62,7 +82,7 @@ export async function offerDraft() {
   const amount = state.draft;
   if (amount === null || betFault(gameNamed(state.table.game), amount)) return;
   try {
-    await atTable("bet", { amount, ...seeds() });
+    await offer("bet", { amount });
   } finally {
     if (state.draft === amount) update({ draft: null });
   }
@@ -73,50 +93,14 @@ export function clearBet() {
   return atTable("clear");
 }
 
-export const repeatBet = () => atTable("repeat", seeds());
+export const repeatBet = () => offer("repeat");
 export const pressDeal = () => atTable("deal");
-export const leaveTable = () => atTable("leave");
 
-/** Follows the table until `signal` aborts or the seat is lost. */
-export async function watchTable(id, signal) {
-  while (!signal.aborted && state.table?.id === id) {
-    try {
-      await readStream(id, signal);
-    } catch (problem) {
-      if (signal.aborted) break;
-      const seatIsGone = [404, 409].includes(problem.status);
-      update(seatIsGone ? { table: null, refusal: { code: "not-seated" } } : { streamLost: true });
-    }
-    await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
-  }
-  update({ streamLost: false });
-}
-
-async function readStream(id, signal) {
-  const body = await api.open(`/v1/tables/${id}/stream`, signal);
-  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
-  update({ streamLost: false });
-  for (let unread = ""; ;) {
-    const watchdog = setTimeout(() => reader.cancel(), SILENCE_MS);
-    const { value, done } = await reader.read().finally(() => clearTimeout(watchdog));
-    if (done) return;
-    const lines = (unread + value).split("\n");
-    unread = lines.pop();
-    for (const line of lines) {
-      if (state.table?.id !== id) return;
-      if (line.startsWith("data: ")) await onChange(JSON.parse(line.slice("data: ".length)));
-    }
-  }
-}
-
-async function onChange(table) {
-  if (!table.seat && !state.busy) update({ refusal: { code: "not-seated" } });
-  await showTable(table);
-  const { round } = table;
-  const isOpen = round?.status === "open";
-  // Others' moves deal this seat in and settle its bet.
-  const moneyMoved =
-    round?.seat &&
-    (round.balance !== state.account.balance || isOpen !== Boolean(state.account.open_round));
-  if (moneyMoved) await loadAccount();
+export async function leaveTable() {
+  const before = latestRound();
+  await atTable("leave");
+  const round = state.sharedRound;
+  // The cards may have been dealt while the request was on its way.
+  const wasCutShort = round?.seat && (before?.id !== round.id || before.status === "open");
+  if (wasCutShort) remember({ leftRound: round.id });
 }

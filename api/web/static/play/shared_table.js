@@ -1,66 +1,50 @@
+import { Dialog } from "../lib/dialog.js";
 import { words } from "../lib/format.js";
+import { useLoad } from "../lib/loading.js";
 import { Copy, Empty, Notice } from "../lib/ui.js";
-import { classes, html } from "../lib/view.js";
+import { classes, html, useRef, useState } from "../lib/view.js";
 import { Actions, promptFor } from "./actions.js";
 import { betFault, cash, excess } from "./bets.js";
 import { BettingButtons, Controls, Press } from "./controls.js";
 import { DEALING } from "./dealing.js";
-import { GameFelt, GameHeading, outcomeOf, useSecondsUntil } from "./game_parts.js";
-import { memory } from "./memory.js";
+import { GameFelt, GameHeading, outcomeOf } from "./game_parts.js";
 import { Notices } from "./notices.js";
-import { inWords } from "./refusals.js";
-import { addToDraft, clearBet, leaveTable, offerDraft, pressDeal, repeatBet } from "./seating.js";
+import { RefusalWords } from "./obstacles.js";
+import * as seating from "./seating.js";
 import { inTurn, perform, refuse } from "./session.js";
 import { gameNamed, ownSeat, state } from "./state.js";
+import { TableClocks } from "./table_clocks.js";
 import { Verdict } from "./verdict.js";
-
-const HURRY_SECONDS = 10;
 
 export function SharedTable() {
   const { table } = state;
-  const [game, seat] = [gameNamed(table.game), ownSeat()];
+  const [game, seat, latest] = [gameNamed(table.game), ownSeat(), seating.latestRound()];
   const isBetting = table.status === "betting";
-  // An action's answer can come before the stream tells of it.
-  const latest = state.sharedRound?.id === table.round?.id ? state.sharedRound : table.round;
-  const round = isBetting && (seat.bet || !latest?.seat) ? null : latest;
-  const invitation = memory.invitation?.table === table.id && memory.invitation.code;
-  const bySeat = (value) => Object.fromEntries(table.seats.map((each) => [each.seat, value(each)]));
-  const nameOf = (each) => (each === seat ? "You" : `Seat ${each.seat}`);
+  // The player's first chip sweeps the last round away, and clearing it does not bring that back.
+  const swept = useRef();
+  if (isBetting && (seat.bet || state.draft)) swept.current = latest?.id;
+  const round = latest?.id === swept.current ? null : latest;
+  const bets = Object.fromEntries(table.seats.map((each) => [each.seat, each.bet]));
 
   return html`
-    <${GameHeading} game=${game}>
-      <${Press} onPress=${() => perform(leaveTable)}>Leave table<//>
-    <//>
-    <div class="seats">
-      <ul aria-label="Seats">
-        ${table.seats.map(
-          (
-            each,
-          ) => html`<li key=${each.seat} class=${classes("badge", each.ready && isBetting && "good")}>
-            ${nameOf(each)}: ${each.bet ? cash(each.bet) : "no bet"}${each.ready && isBetting && ", ready"}
-          </li>`,
-        )}
-      </ul>
-      <span class="row muted">
-        ${words(table.kind)} table
-        ${invitation && html`<code aria-label="Invite code" role="group">${invitation}</code><${Copy} text=${invitation} label="Copy the invite code" />`}
-      </span>
-    </div>
+    <${GameHeading} game=${game}><${Leave} round=${latest} /><//>
+    <${Seats} table=${table} />
     <${GameFelt}
       game=${game}
       round=${round}
       spots=${table.kind === "private" ? ["1"] : game.spots}
-      bets=${round ? {} : bySeat((each) => each.bet)}
-      captions=${{ ...Object.fromEntries(game.spots.map((spot) => [spot, "Free"])), ...bySeat(nameOf) }}
+      bets=${round ? {} : bets}
+      captions=${Object.fromEntries(game.spots.map((spot) => [spot, captionOf(Number(spot), round)]))}
     />
-    <${Controls} prompt=${prompt(game, seat, round)} clock=${html`<${Clock} table=${table} />`}>
+    <${Controls} prompt=${prompt(game, seat, round)} clock=${html`<${TableClocks} table=${table} />`}>
       <${Notices} />
-      ${seat.sat_out && html`<${Notice} tone="warn" title="Your bet was not dealt">${inWords({ code: seat.sat_out })}<//>`}
+      ${seat.sat_out && !state.refusal && html`<${Notice} tone="warn" title="Your bet was not dealt"><${RefusalWords} code=${seat.sat_out} /><//>`}
       ${
         isBetting
           ? html`<${Betting} game=${game} seat=${seat} />`
-          : round.actions.length > 0 &&
-            html`<${Actions} key=${round.step} game=${game} round=${round} />`
+          : round.actions.length > 0
+            ? html`<${Actions} key=${round.step} game=${game} round=${round} />`
+            : html`<div class="keypad" />`
       }
       <${Verdict} round=${round?.seat ? round : null} next=${table.commitment} />
     <//>
@@ -69,46 +53,114 @@ export function SharedTable() {
 
 export const ClosedTable = () => html`
   <${Notices} />
-  <${Empty} title="This table's game is no longer dealt">
-    <${Press} onPress=${() => perform(leaveTable)}>Leave table<//>
-  <//>
+  <${Empty} title="This table's game is no longer dealt"><${Leave} round=${seating.latestRound()} /><//>
 `;
+
+/** A box in a round is its player's, though they have left and another has taken the seat. */
+function captionOf(number, round) {
+  const { seat, seats } = state.table;
+  if (round?.wagers.some((wager) => wager.seat === number)) {
+    return round.seat === number ? "You" : `Seat ${number}`;
+  }
+  if (number === seat) return "You";
+  return seats.some((each) => each.seat === number) ? `Seat ${number}` : "Free";
+}
+
+function Seats({ table }) {
+  const { data: code } = useLoad((signal) => seating.inviteCodeOf(table, signal), [table.id]);
+  function badge({ seat, bet, ready }) {
+    const isReady = ready && table.status === "betting";
+    return html`<li key=${seat} class=${classes("badge", isReady && "good")}>
+      ${seat === table.seat ? "You" : `Seat ${seat}`}: ${bet ? cash(bet) : "no bet"}${isReady && ", ready"}
+    </li>`;
+  }
+  return html`<div class=${classes("seats", table.status === "playing" && "is-playing")}>
+    <ul aria-label="Seats">${table.seats.map(badge)}</ul>
+    <span class="row muted">
+      ${words(table.kind)} table
+      ${code && html`<code aria-label="Invite code" role="group">${code}</code><${Copy} text=${code} label="Copy the invite code" />`}
+    </span>
+  </div>`;
+}
+
+/** It asks first while the player has money in a round. */
+function Leave({ round }) {
+  const [askedIn, setAskedIn] = useState(null);
+  const isPlaying = round?.status === "open" && round.seat !== null;
+  const close = () => setAskedIn(null);
+  const leave = () => perform(seating.leaveTable);
+  return html`<${Press} onPress=${isPlaying ? () => setAskedIn(round.id) : leave}>Leave table<//>
+    ${
+      isPlaying &&
+      askedIn === round.id &&
+      html`<${Dialog} title="Leave in the middle of the round?" onClose=${close}>
+        <div class="stack">
+          <p>
+            Your stake of ${cash(round.staked)} stays in the round, and can be won or lost. The house
+            makes any choice that you have left: it declines insurance and stands, however low your
+            hand is. You are paid as usual, and the lobby shows the result.
+          </p>
+          <${TableClocks} table=${state.table} />
+          <div class="row end">
+            <button onClick=${close}>Stay</button>
+            <${Press} class="danger" onPress=${leave}>Leave anyway<//>
+          </div>
+        </div>
+      <//>`
+    }`;
+}
+
+const withNote = (main, note) => html`${main}${note && html`${" "}<small>${note}</small>`}`;
 
 function prompt(game, seat, round) {
   if (state.isDealing) return DEALING;
-  if (round?.status === "open") {
-    if (round.actions.length) return promptFor(game, round);
-    return `Seat ${round.turn.seat} is playing.${round.seat ? "" : " You can bet on the next round."}`;
-  }
+  if (round?.status === "open") return promptInRound(game, round);
   const fault = state.draft && betFault(game, state.draft);
   if (fault) return `${cash(state.draft)} so far. ${fault}`;
-  if (seat.ready) return "Waiting for the others.";
-  if (seat.bet) return `Your bet is ${cash(seat.bet)}. Press Deal when you are ready.`;
-  return round?.seat ? outcomeOf(round) : "Click chips to make your bet.";
+  if (seat.bet) return promptWithBet(seat);
+  if (round?.seat) return outcomeOf(round);
+
+  const warning = state.table.deadline && "A chip on the table will be dealt when the clock ends.";
+  const ending = round?.status === "voided" ? "The casino voided this round" : "This round is over";
+  const main = round ? `${ending}. You had no bet in it.` : "Click chips to make your bet.";
+  return withNote(main, warning);
+}
+
+function promptInRound(game, round) {
+  const timedOut = round.finished_by_house && "You did not choose in time, so the house chose for you.";
+  if (round.actions.length) return withNote(promptFor(game, round), timedOut);
+  const note = round.seat ? timedOut : "You can bet on the next round.";
+  return withNote(`Seat ${round.turn.seat} is playing.`, note);
+}
+
+function promptWithBet({ bet, ready }) {
+  const { deals_at: dealsAt, seats } = state.table;
+  if (!dealsAt) return `Your bet is ${cash(bet)}. Press Deal when you are ready.`;
+  if (ready) {
+    const note = `Your ${cash(bet)} will be dealt when they are ready, or when the clock ends.`;
+    return withNote("Waiting for the others.", note);
+  }
+  const pressed = seats.find((each) => each.ready);
+  return withNote(
+    `${pressed ? `Seat ${pressed.seat} has pressed Deal. ` : ""}Your bet is ${cash(bet)}.`,
+    "It will be dealt when the clock ends, unless you clear it.",
+  );
 }
 
 function Betting({ game, seat }) {
   function onChip(amount) {
     const words = excess(game, [(state.draft ?? seat.bet ?? 0) + amount]);
     if (words) return refuse(words);
-    addToDraft(amount);
-    inTurn(offerDraft);
+    seating.addToDraft(amount);
+    inTurn(seating.offerDraft);
   }
   return html`<${BettingButtons}
     game=${game}
     onChip=${onChip}
-    clear=${(seat.bet || state.draft) && (() => perform(clearBet))}
-    repeat=${seat.last_bet && (() => perform(repeatBet))}
-    deal=${seat.bet && !seat.ready && !state.draft && (() => perform(pressDeal))}
+    stake=${seat.bet}
+    lastStake=${seat.last_bet}
+    clear=${(seat.bet || state.draft) && (() => perform(seating.clearBet))}
+    repeat=${seat.last_bet && (() => perform(seating.repeatBet))}
+    deal=${seat.bet && !seat.ready && !state.draft && (() => perform(seating.pressDeal))}
   />`;
-}
-
-/** With no bet on the table, nothing happens when the time is up. */
-function Clock({ table }) {
-  const seconds = useSecondsUntil(table.deadline);
-  const isBetting = table.status === "betting";
-  if (!table.deadline || (isBetting && !table.seats.some(({ bet }) => bet))) return null;
-  return html`<p role="timer" class=${classes("badge", seconds <= HURRY_SECONDS ? "bad" : "info")}>
-    ${isBetting ? "Cards are dealt in" : "This turn ends in"} ${seconds} s
-  </p>`;
 }

@@ -117,7 +117,7 @@ function prompt(game, seat, round) {
   if (round?.status === "open") return promptInRound(game, round);
   const fault = state.draft && betFault(game, state.draft);
   if (fault) return `${cash(state.draft)} so far. ${fault}`;
-  if (seat.bet) return promptWithBet(seat);
+  if (seat.bet && !round) return promptWithBet(seat);
   if (round?.seat) return outcomeOf(round);
 
   const warning = state.table.deadline && "A chip on the table will be dealt when the clock ends.";

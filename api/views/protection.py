@@ -49,7 +49,9 @@ class ExclusionView(TypedDict):
 class StopView(TypedDict):
     scope: SwitchScope
     target: Annotated[str | None, Field(description="The game's or player's id; null for `all`.")]
-    reason: Annotated[str | None, Field(description="Support is given only a player's.")]
+    reason: Annotated[
+        str | None, Field(description="Null for a player. Support gets only a player's.")
+    ]
 
 
 class SwitchChange(SwitchView):
@@ -115,11 +117,14 @@ def exclusion_view(player: str, exclusion: Exclusion) -> ExclusionView:
 
 
 def stop_views(house: House, player: str | None, role: Role) -> list[StopView]:
+    def may_read_reason(scope: SwitchScope) -> bool:
+        return role != "player" and (role != "support" or scope == "player")
+
     return [
         {
             "scope": stop.scope,
             "target": stop.target,
-            "reason": stop.reason if role != "support" or stop.scope == "player" else None,
+            "reason": stop.reason if may_read_reason(stop.scope) else None,
         }
         for stop in house.stops.values()
         if stop.scope != "player" or stop.target == player

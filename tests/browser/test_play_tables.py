@@ -10,13 +10,13 @@ from tests.support.play_page import AtPlay, euros, outcome_on_the_page
 
 PHONES = [{"width": 390, "height": 664}, {"width": 844, "height": 390}]
 
-# Passes a stream on until `silenced` is set, as a network that dies without a word would.
+# Passes a stream on only once `held` has resolved, as a network that stalls would.
 SILENCEABLE_STREAMS = """{
   const plain = fetch;
   window.fetch = async (...request) => {
     const answer = await plain(...request);
     if (!answer.url.endsWith("/stream")) return answer;
-    const transform = (chunk, stream) => window.silenced || stream.enqueue(chunk);
+    const transform = async (chunk, stream) => (await window.held, stream.enqueue(chunk));
     return new Response(answer.body.pipeThrough(new TransformStream({ transform })));
   };
 }"""
@@ -105,7 +105,7 @@ def test_the_clocks_deal_stand_and_free_the_seat_though_the_stream_was_cut(visit
     site.clock.advance(seconds=31)
     site.run_timers()
     assert at.expect_verified()["finished_by_house"]
-    expect(at.controls).to_contain_text("The house chose for you")
+    expect(at.controls).to_contain_text("Timed out (30 seconds allowed)")
 
     site.clock.advance(minutes=6)
     site.run_timers()
@@ -169,7 +169,7 @@ def test_a_late_chip_is_under_a_clock_and_a_bet_that_the_house_clears_says_why(v
     at.chip(25)
     expect(seats(at).last).to_have_text("You: €25.00")
     limit = {"kind": "loss", "period": "day", "amount": 2000}
-    ok(player.put(f"/v1/players/{player.id}/limits", limit))
+    ok(player.send("PUT", f"/v1/players/{player.id}/limits", json=limit))
     wait(site, 60)
     expect(at.controls).to_contain_text("Your bet was not dealt")
     expect(at.controls).to_contain_text("loss limit of €20.00 in 24 hours")
@@ -212,15 +212,13 @@ def test_a_silent_stream_is_shown_as_lost_and_opened_again(visit, site):
     at = at_the_lobby(visit, site, player=player)
     expect(at.controls).to_contain_text("Seat 1 is playing")
     at.page.add_init_script(SILENCEABLE_STREAMS)
-    at.page.clock.install()
     with at.page.expect_response("**/stream"):
         at.page.reload()
 
-    at.page.evaluate("window.silenced = true")
+    at.page.evaluate("void (window.held = new Promise((resolve) => (window.letGo = resolve)))")
     ok(site.admin.post(f"/v1/rounds/{round_['id']}/void", {"reason": "a fault"}))
-    at.page.clock.fast_forward(13_000)
     expect(at.controls).to_contain_text("The table is out of reach")
-    at.page.evaluate("window.silenced = false")
+    at.page.evaluate("letGo()")
     expect(at.controls).to_contain_text(outcome_on_the_page(table.look(player)["round"]))
     expect(at.controls).not_to_contain_text("out of reach")
     expect(at.group("Balance")).to_contain_text("€1,000.00")
@@ -230,7 +228,9 @@ def test_the_lobby_tells_an_excluded_or_stopped_player(visit, site):
     player = site.admin.new_player()
     ok(player.post(f"/v1/players/{player.id}/exclusions", {"days": 7}), 201)
     stop = {"scope": "player", "target": player.id, "enabled": False, "reason": "an inquiry"}
-    ok(site.admin.put("/v1/switches", stop))
+    ok(site.admin.send("PUT", "/v1/switches", json=stop))
     lobby = at_the_lobby(visit, site, player=player).page.get_by_role("main")
     expect(lobby).to_contain_text("You are excluded from play until")
     expect(lobby).to_contain_text("The casino has stopped play on your account")
+    assert [stop["reason"] for stop in player.items("/v1/stops")] == [None]
+    assert site.admin.new_player().items("/v1/stops", player=player.id) == []

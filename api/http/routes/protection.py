@@ -6,7 +6,7 @@ from pydantic import Field
 from api.http.ask import Ask, answer
 from api.http.inputs import Body, Id, Paging, Reason
 from api.http.routes.corrections import GroundsBody
-from api.http.routing import ADMIN, MANAGERS, PLAYER, STAFF, STAFF_OR_PLAYER, Routes
+from api.http.routing import ADMIN, MANAGERS, PLAYER, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import PlayerView, player_view
 from api.views.protection import (
@@ -126,11 +126,15 @@ async def end_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response
     return answer(player_view(outcome.state_of(Account, player_id)), 200, outcome)
 
 
-@route("GET", "/v1/stops", who=STAFF, returns=Listing[StopView])
+@route("GET", "/v1/stops", who=STAFF_OR_PLAYER, returns=Listing[StopView])
 async def list_stops(ask: Ask, query: Annotated[StopSearch, Query()]) -> Response:
-    """What is stopping play now: the switch for all play, those of games, and one player's."""
+    """What is stopping play now: the switch for all play, those of games, and one player's.
+
+    A player is told only of their own stop, and is given no reasons.
+    """
     house = await ask.pit.read(ask.call, Work.house)
-    return answer(query.slice(stop_views(house, query.player, ask.call.caller.role)))
+    caller = ask.call.caller
+    return answer(query.slice(stop_views(house, caller.player or query.player, caller.role)))
 
 
 @route("GET", "/v1/players/{player_id}/visit", who=STAFF_OR_PLAYER, returns=VisitView)

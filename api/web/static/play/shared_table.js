@@ -74,7 +74,7 @@ function Seats({ table }) {
       ${seat === table.seat ? "You" : `Seat ${seat}`}: ${bet ? cash(bet) : "no bet"}${isReady && ", ready"}
     </li>`;
   }
-  return html`<div class=${classes("seats", table.status === "playing" && "is-playing")}>
+  return html`<div class=${classes("seats", table.status === "playing" && "is-playing", !table.free_seats && "is-full")}>
     <ul aria-label="Seats">${table.seats.map(badge)}</ul>
     <span class="row muted">
       ${words(table.kind)} table

@@ -62,12 +62,7 @@ def replay(
         for seat in seats
     }
     if as_json:
-        print_json(
-            {
-                **view,
-                "outcomes": [{"seat": seat, **(told or {})} for seat, told in outcomes.items()],
-            }
-        )
+        print_json(view)
     else:
         _show(view, account.currency, outcomes)
     if not view["verified"]:

@@ -1,7 +1,5 @@
 """One account of a round, the same in its view, story, list, statement and replay."""
 
-import json
-
 from tests.api.http.routes.test_tables import Table
 from tests.support.client import ok, refused
 from tests.support.processes import pitledger
@@ -95,5 +93,6 @@ def test_a_void_does_what_its_preview_said_and_the_statement_keeps_the_play(site
         ("stake", None),
         ("void", "Voided. The stake of 10.00 EUR was returned"),
     ]
-    printed = pitledger("replay", won["id"], "--json", config=site.config, check=True).stdout
-    assert json.loads(printed)["outcomes"] == [{"seat": 1, **voided["outcome"]}]
+    printed = pitledger("replay", won["id"], config=site.config, check=True).stdout
+    for words in (voided["outcome"]["headline"], *voided["outcome"]["lines"]):
+        assert words in " ".join(printed.split())

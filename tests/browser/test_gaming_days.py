@@ -4,10 +4,12 @@ import re
 
 import openpyxl
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from domain.house.logbook import LogVerified
 from infra.commands.custody import enter_in_logbook
+from infra.commands.house import publish_policy
 from infra.config.settings import Config, Settings
 from tests.browser.test_records import download, shows
 from tests.support.busy_day import Floor
@@ -113,6 +115,25 @@ def test_the_trail_says_what_and_why_under_the_number_that_the_event_has_elsewhe
         expect(page.get_by_role("main")).not_to_contain_text(FOR_PROGRAMS)
     page.goto("/audit/checkpoints")
     expect(page.get_by_role("alert")).to_contain_text("1 failure. It covered 9 entries and 1 round")
+
+
+def test_a_new_cut_off_moves_nothing_that_is_past_to_another_day(tmp_path, visit):
+    config = Config(tmp_path, Settings(time_zone="Asia/Tokyo", cutoff_hour=4))
+    with Site(config, Clock("2026-01-01T19:30:00Z"), background=False) as site:
+        player = site.admin.new_player()
+        site.run(publish_policy(site.pit, replace(config.settings.policy(), cutoff_hour=6)))
+        for hours in (24, 48):
+            site.clock.advance(hours=hours)
+            site.run_timers()
+            ok(site.admin.pay(player.id, "deposits", 500))
+        booked = [row["day"] for row in site.report("player-summary")["rows"]]
+        assert booked == ["2026-01-02", "2026-01-03", "2026-01-04"]
+        path = f"/players/{player.id}/timeline?topic=payments"
+        page = visit(path, key=site.admin.secret, url=site.url)
+        expect(page.get_by_role("region", name="Timeline").locator("h3")).to_contain_text(
+            booked[::-1]
+        )
+        page.close()
 
 
 @pytest.mark.parametrize("width", [390, 1280])

@@ -157,7 +157,7 @@ def test_rounds_are_found_by_their_filters(visit, support, day):
     expect(page.get_by_role("link", name=day.voided_open[0][-8:]).first).to_be_visible()
     expect(page.get_by_role("link", name=day.left_open[0][-8:])).to_have_count(0)
     expect(page.get_by_label("Status")).to_be_focused()
-    page.get_by_label("To (UTC)").fill("2020-01-01")
+    page.get_by_label("To gaming day").fill("2020-01-01")
     expect(page.get_by_text("No round matches")).to_be_visible()
     page.get_by_label("Player", exact=True).fill("nobody")
     page.keyboard.press("Enter")

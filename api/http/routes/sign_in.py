@@ -23,6 +23,15 @@ route = Routes("Signing in")
 _KEY_PATTERN = f"^{STAFF_KEY_PREFIX}[0-9a-f]{{64}}$"
 
 
+class EraView(TypedDict):
+    """A zone and a cut-off hour, which hold until the next era starts."""
+
+    first_day: str
+    starts_at: Time
+    zone: str
+    cutoff_hour: int
+
+
 class CallerView(TypedDict):
     role: Role
     id: Annotated[str | None, Field(description="The player's or the staff key's.")]
@@ -31,6 +40,7 @@ class CallerView(TypedDict):
     operator: str
     zone: Annotated[str, Field(description="The casino's time zone.")]
     cutoff_hour: Annotated[int, Field(description="The hour there at which a gaming day begins.")]
+    eras: Annotated[list[EraView], Field(description="Oldest first; the first has no beginning.")]
     today: Annotated[str, Field(description="The gaming day that is under way.")]
     now: Annotated[Time, Field(description="By the casino's clock.")]
     may: Annotated[list[str], Field(description="The ids of the operations open to this role.")]
@@ -61,6 +71,15 @@ async def get_caller(ask: Ask) -> Response:
         "operator": house.policy.operator,
         "zone": era.zone,
         "cutoff_hour": era.cutoff_hour,
+        "eras": [
+            {
+                "first_day": each.first_day.isoformat(),
+                "starts_at": rfc3339(each.starts_at_ms),
+                "zone": each.zone,
+                "cutoff_hour": each.cutoff_hour,
+            }
+            for each in house.calendar.eras
+        ],
         "today": today.isoformat(),
         "now": rfc3339(ask.pit.clock()),
         "may": [

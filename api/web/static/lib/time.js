@@ -3,24 +3,28 @@
 /** From /v1/me. `today` is the gaming day, which begins at `cutoffHour` in `zone`. */
 export const calendar = { zone: "UTC", cutoffHour: 0, today: null };
 
-let formats;
+let formats = formatsIn("UTC");
+let eras = [];
 
-export function learnCalendar({ zone, cutoff_hour: cutoffHour, today }) {
-  // A browser that does not know the zone shows UTC, and says so.
-  try {
-    formats = formatsIn(zone);
-  } catch {
-    formats = formatsIn((zone = "UTC"));
-  }
-  Object.assign(calendar, { zone, cutoffHour, today });
+export function learnCalendar(caller) {
+  formats = formatsIn(caller.zone);
+  eras = caller.eras.map((era) => ({ ...era, formats: formatsIn(era.zone) }));
+  Object.assign(calendar, { zone: formats.timeZone, cutoffHour: caller.cutoff_hour, today: caller.today });
 }
 
-const formatsIn = (timeZone) => ({
-  // Swedish writes a time as "2026-01-31 18:00:00", which no reader can mistake.
-  moment: new Intl.DateTimeFormat("sv-SE", { dateStyle: "short", timeStyle: "medium", timeZone }),
-  zone: new Intl.DateTimeFormat("en-GB", { timeZoneName: "short", timeZone }),
-});
-formats = formatsIn("UTC");
+/** A browser that does not know the zone shows UTC, and says so. */
+function formatsIn(timeZone) {
+  try {
+    return {
+      timeZone,
+      // Swedish writes a time as "2026-01-31 18:00:00", which no reader can mistake.
+      moment: new Intl.DateTimeFormat("sv-SE", { dateStyle: "short", timeStyle: "medium", timeZone }),
+      zone: new Intl.DateTimeFormat("en-GB", { timeZoneName: "short", timeZone }),
+    };
+  } catch {
+    return formatsIn("UTC");
+  }
+}
 
 /** "2026-01-31 18:00:00" on the casino's wall clock. */
 export const dateTime = (time) => (time ? formats.moment.format(new Date(time)) : "—");
@@ -35,10 +39,14 @@ export const zonedTime = (time) => `${dateTime(time).slice(0, -3)} ${zoneAt(time
 /** A column's or a field's title, with the zone: "Opened (Asia/Tokyo)". */
 export const inZone = (title) => `${title} (${calendar.zone})`;
 
-/** The gaming day of a time, by today's cut-off. */
+/** The gaming day of a time, by the zone and the cut-off that were in force then. */
 export function gamingDay(time) {
-  const [day, hour] = [dateTime(time).slice(0, 10), Number(clockTime(time).slice(0, 2))];
-  return hour < calendar.cutoffHour ? addDays(day, -1) : day;
+  const index = eras.findLastIndex((era) => Date.parse(era.starts_at) <= Date.parse(time));
+  const era = eras[Math.max(index, 0)];
+  const [date, clock] = era.formats.moment.format(new Date(time)).split(" ");
+  const day = Number(clock.slice(0, 2)) < era.cutoff_hour ? addDays(date, -1) : date;
+  // An era's first day starts when the last era's day ends, which may be before its own cut-off.
+  return index >= 0 && day < era.first_day ? era.first_day : day;
 }
 
 /** The moments at which the casino's clock read "2026-01-31T18:00": two if it was put back then. */

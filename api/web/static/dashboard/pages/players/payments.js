@@ -1,6 +1,6 @@
 import { words } from "../../../lib/format.js";
 import { usePages } from "../../../lib/loading.js";
-import { calendar, gamingDay, zonedTime } from "../../../lib/time.js";
+import { gamingDay, zonedTime } from "../../../lib/time.js";
 import { Badge, Card, Choice, Copy, Empty, Money, PagedTable, Time } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
 import { go } from "../../router.js";
@@ -13,7 +13,7 @@ const STATUSES = [["", "All"], ...Object.keys(TONES).map((each) => [each, words(
 
 /** Before the cut-off hour, a time belongs to the gaming day of the date before. */
 function Requested({ at }) {
-  const isNight = calendar.cutoffHour > 0 && !zonedTime(at).startsWith(gamingDay(at));
+  const isNight = !zonedTime(at).startsWith(gamingDay(at));
   return html`<${Time} at=${at} />${isNight && html`<small class="beneath">Gaming day ${gamingDay(at)}</small>`}`;
 }
 

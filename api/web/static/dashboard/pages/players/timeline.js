@@ -43,7 +43,7 @@ const MOVES = {
   "deal-pressed": () => "pressed Deal",
   chose: (action) => `chose “${action}”`,
   "timed-out": (action) => `ran out of time, so the house chose “${action}”`,
-  absent: (action) => `had left, so the house chose “${action}”`,
+  absent: (action) => `left the table, so the house chose “${action}”`,
   staked: (_, amount) => `staked ${amount}`,
   paid: (_, amount) => `was paid ${amount}`,
   ended: () => "the round ended",
@@ -51,8 +51,10 @@ const MOVES = {
 
 function titleOf({ command, moves, significant }, currency) {
   // Beside any other move, the result beneath is enough to show that the round ended.
+  const isImplied = (kind) =>
+    kind === "ended" ? moves.length > 1 : kind === "left" && moves.some((move) => move.kind === "absent");
   const told = moves
-    .filter(({ kind }) => kind !== "ended" || moves.length === 1)
+    .filter(({ kind }) => !isImplied(kind))
     .map(({ kind, action, amount }) => MOVES[kind](action && words(action), money(amount, currency)));
   if (told.length) return sentence(told.join("; "));
   if (command === "switch.set" && significant) {

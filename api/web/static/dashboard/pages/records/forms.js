@@ -98,6 +98,6 @@ export function Filters({ query, submit = "Filter", children }) {
 }
 
 export const DayRange = () => html`
-  <${Input} label="From" name="from" type="date" max="9998-12-31" />
-  <${Input} label="To" name="to" type="date" max="9998-12-31" />
+  <${Input} label="From gaming day" name="from" type="date" max="9998-12-31" />
+  <${Input} label="To gaming day" name="to" type="date" max="9998-12-31" />
 `;

@@ -123,8 +123,9 @@ def test_an_open_rounds_seed_and_hole_card_appear_nowhere(config, tmp_path):
 
         def everything():
             paths = ok(admin.get("/openapi.json"))["paths"]
-            # It never ends, so `test_the_feed_holds_no_secret` searches it instead.
-            del paths["/v1/feed"]
+            # These never end. `test_the_feed_holds_no_secret` searches the first, and the second
+            # sends only a number.
+            del paths["/v1/feed"], paths["/v1/feed/position"]
             for path in (path for path in paths if "get" in paths[path]):
                 path = path.replace("{round_id}", opened["id"]).replace("{player_id}", player.id)
                 yield from (client.get(path).content for client in clients)

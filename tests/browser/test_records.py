@@ -175,7 +175,7 @@ def test_a_report_is_viewed_and_downloaded_and_a_refusal_is_not_saved(site, visi
     assert [(row["kind"], row["amount"]) for row in report["rows"]] == [("deposit", 12_345)]
 
     page.goto("/reports/days")
-    page.get_by_label("Day", exact=True).fill("2026-01-01")
+    page.get_by_label("Gaming day", exact=True).fill("2026-01-01")
     page.get_by_role("button", name="Download the filing").click()
     expect(page.get_by_role("alert")).to_contain_text("is not a closed gaming day")
     assert saved == [f"statement_2026-01-01_2026-01-01.{form}" for form in ("csv", "json")]

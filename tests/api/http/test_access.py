@@ -50,6 +50,7 @@ WHO_MAY = {
     "GET /v1/tables/{}": STAFF | {"player"},
     "GET /v1/tables/{}/invitation": {"player"},
     "GET /v1/tables/{}/stream": STAFF | {"player"},
+    "GET /v1/rounds/{}/void": {"admin"},
     "POST /v1/rounds/{}/void": {"admin"},
     "POST /v1/players/{}/adjustments": {"admin"},
     "POST /v1/players/{}/debt": {"admin"},
@@ -63,6 +64,7 @@ WHO_MAY = {
     "POST /v1/players/{}/reality-check": {"player"},
     "PUT /v1/switches": {"admin"},
     "GET /v1/switches": OVERSEERS,
+    "GET /v1/stops": STAFF | {"player"},
     "GET /v1/reports": OVERSEERS,
     "GET /v1/reports/{}": OVERSEERS,
     "GET /v1/filings/{}": OVERSEERS,
@@ -71,9 +73,11 @@ WHO_MAY = {
     "GET /v1/figures/players": OVERSEERS,
     "GET /v1/games/{}/returns": OVERSEERS,
     "GET /v1/games/{}/versions": STAFF,
+    "GET /v1/odds": STAFF,
     "GET /v1/alerts": OVERSEERS,
     "GET /v1/reconciliation": OVERSEERS,
     "GET /v1/feed": STAFF,
+    "GET /v1/feed/position": STAFF,
     "GET /v1/days": OVERSEERS,
     "GET /v1/days/{}": OVERSEERS,
     "GET /v1/games": EVERYONE,
@@ -121,8 +125,8 @@ def test_every_route_is_open_to_exactly_its_roles(shared_site, spec):
     for route, allowed in WHO_MAY.items():
         method, path = route.replace("{}", "f" * 32).split()
         for role, client in clients.items():
-            # The feed would never end, so it is asked for something that it refuses.
-            query = "?after=x" if path == "/v1/feed" else ""
+            # A feed would never end, so it is asked for something that it refuses.
+            query = "?after=x" if path.startswith("/v1/feed") else ""
             status = client.send(method, path + query).status_code
             # The clients share a jar, and one's sign-in must not speak for the next.
             client.http.cookies.clear()
@@ -203,7 +207,7 @@ def test_the_openapi_document_describes_every_route_in_full(spec):
         assert ("security" in operation) is ("nobody" not in WHO_MAY[route]), route
         for status, response in operation["responses"].items():
             kind = "application/json" if status < "300" else "application/problem+json"
-            if route.endswith(("/stream", "/feed")) and status == "200":
+            if route.endswith(("/stream", "/feed", "/feed/position")) and status == "200":
                 kind = "text/event-stream"
             files = [
                 t for t, c in response["content"].items() if c["schema"].get("format") == "binary"

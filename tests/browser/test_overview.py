@@ -8,8 +8,9 @@ from infra.config.settings import Config, Settings
 from projections.storage import schema
 from tests.support.busy_day import Floor
 from tests.support.client import ok
-from tests.support.proof import play
-from tests.support.site import Site
+from tests.support.processes import wait_until
+from tests.support.proof import note_of, play
+from tests.support.site import Site, forge
 
 
 def pounds(amount, plus=""):
@@ -153,4 +154,21 @@ def test_a_new_casino_says_so_and_a_troubled_one_says_why(tmp_path, visit):
         expect(alerts.get_by_title(voided)).to_have_attribute("href", seat)
         expect(page.get_by_label("Totals")).to_be_visible()
         assert page.evaluate("() => document.documentElement.scrollWidth") == phone["width"]
+        page.close()
+
+
+def test_a_stopped_signer_is_told_on_the_overview_the_checkpoints_and_a_receipt(tmp_path, visit):
+    with Site(Config(tmp_path, Settings())) as site:
+        oldest = play(site, 50)[0]
+        note_of(site)
+        forge(site.config, oldest, 1, lambda was: was.replace('"s"', '"t"'))
+        wait_until(lambda: ok(site.admin.get("/v1/log"))["alarm"])
+        (unsigned,) = play(site, 1)
+
+        page = visit("/", key=site.admin.secret, url=site.url, refusals=[503])
+        page.get_by_label("Health").get_by_role("link", name="The signer has stopped").click()
+        expect(page.get_by_role("alert")).to_contain_text("no longer extends its checkpoint")
+        page.goto(f"/rounds/{unsigned}")
+        page.get_by_role("button", name="Receipt").click()
+        expect(page.get_by_text("signer has stopped, so no receipt can be made")).to_be_visible()
         page.close()

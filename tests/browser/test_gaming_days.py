@@ -141,6 +141,7 @@ def test_the_point_of_a_row_is_in_view(site, visit, width):
     page = visit("/rounds", key=site.admin.secret, viewport={"width": width, "height": 2000})
     for path, title in (
         ("/rounds", "Player's net"),
+        ("/games", "Verdict"),
         ("/audit/events", "Amount"),
         ("/reports/days", "GGR"),
         ("/reports/significant-events", "Amount"),

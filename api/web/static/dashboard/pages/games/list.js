@@ -63,9 +63,9 @@ export function GameList({ query }) {
     { title: "Version", number: true, optional: true, cell: (game) => game.version },
     ofPlay("Rounds", (row) => count(row.rounds), { number: true }),
     { title: "Theory", number: true, optional: showsReturns, cell: theory },
-    ofPlay("Return", (row) => percent(row.actual_percent), { number: true, optional: false }),
+    ofPlay("Return", (row) => percent(row.actual_percent), { number: true }),
     ofPlay("In its band", (row) => html`<${Gauge} row=${row} />`),
-    ofPlay("Verdict", (row) => html`<${Verdict} verdict=${row.verdict} />`),
+    ofPlay("Verdict", (row) => html`<${Verdict} verdict=${row.verdict} />`, { optional: false }),
   ];
   const actions = html`${showsReturns && html`<${Choosers} chosen=${chosen} />`}<${Switch} stops=${stops} />`;
   const about = showsReturns && "Returns are of real money, under each game's present rules";

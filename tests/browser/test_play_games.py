@@ -141,6 +141,8 @@ def test_russian_poker_sells_cards_and_an_insurance_that_the_player_names(at):
     at.deal(trips_against_nothing)
     at.press("Buy a sixth card")
     at.expect_actions("Raise €10.00", "Fold", "Insure…")
+    at.press("Insure", "Back")
+    expect(at.button("Insure…")).to_be_focused()
     at.press("Insure")
     amount = at.page.get_by_role("textbox", name="Insurance")
     for refused in ("4", "21", "7.50", "seven"):
@@ -149,6 +151,8 @@ def test_russian_poker_sells_cards_and_an_insurance_that_the_player_names(at):
     amount.fill("12")
     at.press("Insure and raise €22.00")
     expect(at.group("Balance")).to_contain_text("€992.00")  # The insurance has won 24.00.
+    expect(at.controls).to_contain_text("ante wins €5.00. Buying gives that up, and you can then")
+    expect(at.controls).to_contain_text("lose the €15.00 of your ante and raise")
     at.press("Buy the dealer a card €5.00")
     assert stakes(at.expect_verified()) == {
         "ante": 500,

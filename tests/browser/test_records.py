@@ -178,7 +178,8 @@ def test_a_report_is_viewed_and_downloaded_and_a_refusal_is_not_saved(site, visi
     page.get_by_label("Gaming day", exact=True).fill("2026-01-01")
     page.get_by_role("button", name="Download the filing").click()
     expect(page.get_by_role("alert")).to_contain_text("is not a closed gaming day")
-    assert saved == [f"statement_2026-01-01_2026-01-01.{form}" for form in ("csv", "json")]
+    name = f"statement_2026-01-01_2026-01-01_{player.id[-8:]}"
+    assert saved == [f"{name}.csv", f"{name}.json"]
 
 
 def test_support_and_auditors_are_offered_no_change(site, visit):

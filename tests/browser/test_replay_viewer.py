@@ -78,6 +78,8 @@ def test_every_game_and_a_shared_table_can_be_replayed(site, visit, support, day
     for round_ in longest.values():
         page.get_by_role("searchbox", name="Find").fill(round_["id"])
         page.keyboard.press("Enter")
+        if round_["table"]:
+            page.get_by_role("search").get_by_role("link", name="seat 1").click()
         expect(page.locator(".page-head")).to_contain_text(round_["id"])
         expect(cards_on(page)).to_have_count(sum(len(hand["cards"]) for hand in round_["hands"]))
         expect(page.get_by_text("cards shown follow from the seeds")).to_be_visible()
@@ -102,6 +104,18 @@ def test_an_admin_voids_an_open_round_and_the_reason_stays_text(site, visit):
     expect(page.locator(".now pre")).to_contain_text("<b>bold</b>")
     expect(page.locator("main img, main b")).to_have_count(0)
     assert player.account()["balance"] == 100_000
+
+
+def test_a_void_is_not_called_a_failure_because_the_read_after_it_failed(site, visit):
+    round_ = site.deal(site.admin.new_player(), "A 9 T 9")
+    page = visit(f"/rounds/{round_['id']}", key=site.admin.secret, refusals=["failed"])
+    page.get_by_role("button", name="Void round").click()
+    page.get_by_label("Reason").fill("a fault")
+    page.get_by_label("Approval reference").fill(" ")
+    page.route("**/story", lambda route: route.abort())
+    page.get_by_role("dialog").get_by_role("button", name="Void round").click()
+    expect(page.locator(".news")).to_contain_text("The round is voided, but")
+    assert ok(site.admin.get(f"/v1/rounds/{round_['id']}"))["status"] == "voided"
 
 
 def test_a_void_names_its_debt_before_and_after_and_asks_again_if_it_changes(site, visit):

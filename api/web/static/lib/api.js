@@ -89,11 +89,11 @@ export function createApi({ headers = () => ({}), credentials = "omit", onProble
     /** The body of a live stream. Only its opening has a deadline. */
     open: (path, signal) => send("GET", path, { signal, read: (response) => response.body }),
 
-    /** Fetched first, so that a refusal is thrown and never saved as the file. */
+    /** Fetched first, so that a refusal is thrown and never saved as the file. The server names it, unless `name` does. */
     async download(path, query, name) {
       const [sent, blob] = await send("GET", withQuery(path, query), { kind: "report", read: file });
       const offered = /filename="([^"]+)"/.exec(sent.get("Content-Disposition"));
-      saveFile(blob, offered?.[1] ?? name);
+      saveFile(blob, name ?? offered[1]);
     },
   };
 }

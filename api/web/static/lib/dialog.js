@@ -36,18 +36,24 @@ export function Dialog({ title, onClose, children }) {
 export function Command({ label, class: kind, ...props }) {
   const [form, setForm] = useState();
   const attempt = useRef({});
+  const button = useRef();
+  useLayoutEffect(() => () => keepFocusNear(button.current), []);
 
   function open() {
     const isNew = attempt.current.hasWorked || attempt.current.label !== label;
     if (isNew) attempt.current = { key: randomHex(), label };
     announce();
-    setForm({ title: label, ...props });
+    setForm({ title: label, followsDoubt: attempt.current.isInDoubt, ...props });
+  }
+  function close() {
+    setForm();
+    if (attempt.current.isInDoubt) refreshAll();
   }
   async function submitOnce(fields, facts) {
     try {
       const answer = await form.submit(fields, attempt.current.key, facts);
       attempt.current.hasWorked = true;
-      return answer;
+      return attempt.current.isInDoubt ? saidToBeDoneOnce(answer) : answer;
     } catch (problem) {
       if (problem.code === "idempotency-key-reused") {
         attempt.current.hasWorked = true;
@@ -56,14 +62,32 @@ export function Command({ label, class: kind, ...props }) {
         );
       }
       if (!problem.isUnsure) throw problem;
+      attempt.current.isInDoubt = true;
       const doubt = `${problem.message}. It may have been done even so, and will not be done twice`;
       throw Object.assign(new Error(doubt), { mayBeDone: true });
     }
   }
   return html`
-    <button type="button" class=${kind} onClick=${open}>${label}</button>
-    ${form && html`<${CommandForm} ...${form} submit=${submitOnce} onClose=${() => setForm()} />`}
+    <button type="button" ref=${button} class=${kind} onClick=${open}>${label}</button>
+    ${form && html`<${CommandForm} ...${form} submit=${submitOnce} onClose=${close} />`}
   `;
+}
+
+const DONE_ONCE = "It was sent more than once, and done only once.";
+const EARLIER_TRY =
+  "An earlier try got no answer. If it went through, these figures include it, and sending it again changes nothing.";
+
+function saidToBeDoneOnce(answer) {
+  if (typeof answer === "string") return `${answer} ${DONE_ONCE}`;
+  return answer?.warning ? { warning: `${answer.warning} ${DONE_ONCE}` } : answer;
+}
+
+/** A command's button often goes once it has worked, and the keyboard's place would go with it. */
+function keepFocusNear(button) {
+  const place = button === document.activeElement && button.closest("tr, .card, main");
+  if (!place) return;
+  place.tabIndex = -1;
+  place.focus({ preventScroll: true });
 }
 
 const fieldsOf = (form) => Object.fromEntries(new FormData(form));
@@ -80,7 +104,7 @@ function CommandForm({ title, read, onClose, ...form }) {
   `;
 }
 
-function Questions({ title, confirm, danger, read, firstFacts, effect, children, ...on }) {
+function Questions({ title, confirm, danger, read, firstFacts, followsDoubt, effect, children, ...on }) {
   const form = useRef();
   const [facts, setFacts] = useState(firstFacts);
   const [fields, setFields] = useState();
@@ -116,11 +140,15 @@ function Questions({ title, confirm, danger, read, firstFacts, effect, children,
     }
     refreshAll();
   });
+  const sent = useRef();
   function send(event) {
     event.preventDefault();
+    sent.current = fields;
     run();
   }
   const foreseen = fields && effect?.(facts, fields);
+  // A plain forecast is not left standing beside the failure that has just disproved it.
+  const isDisproved = error && sent.current === fields && typeof foreseen === "string";
   // The page behind may have offered this command only because it is out of date.
   const isNeedless = useRef();
   isNeedless.current = foreseen?.nothing;
@@ -128,7 +156,8 @@ function Questions({ title, confirm, danger, read, firstFacts, effect, children,
   return html`
     <form class="stack" ref=${form} onInput=${noteFields} onSubmit=${send}>
       ${typeof children === "function" ? children(facts) : children}
-      ${foreseen && html`<${Said} news=${foreseen} tone="info" />`}
+      ${followsDoubt && html`<${Notice} tone="warn">${EARLIER_TRY}<//>`}
+      ${foreseen && !isDisproved && html`<${Said} news=${foreseen} tone="info" />`}
       ${error && html`<${Notice} tone="bad">${sentence(error.message)}.<//>`}
       <div class="row end">
         <button type="button" onClick=${on.onClose}>Cancel</button>

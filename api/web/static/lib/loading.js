@@ -25,7 +25,9 @@ export function useLoad(load, inputs, { everyMs, once } = {}) {
   useEffect(() => {
     const stop = new AbortController();
     let timer;
-    const again = () => (document.hidden ? (timer = setTimeout(again, everyMs)) : reload());
+    // An open dialog would vanish under its user's hands if a reload took its row away.
+    const mustWait = () => document.hidden || document.querySelector("dialog[open]");
+    const again = () => (mustWait() ? (timer = setTimeout(again, everyMs)) : reload());
     const settle = (outcome) => {
       if (stop.signal.aborted) return;
       setState((was) => ({ ...(was.subject === subject && was), subject, turn, ...outcome }));
@@ -54,14 +56,14 @@ const MOST_ROWS_AT_ONCE = 1000;
  * The address keeps the number of rows shown, under the name `rows`, so that a reload, a link or
  * Back shows them all again. A list that is not the page's own gives `rows: null`.
  */
-export function usePages(api, path, query = {}, { rows = "rows" } = {}) {
+export function usePages(api, path, query = {}, { rows = "rows", everyMs } = {}) {
   const pageSize = query.limit ?? 50;
   function load(signal) {
     const shown = Math.trunc(Number(rows && new URLSearchParams(location.search).get(rows))) || 0;
     const limit = Math.min(Math.max(pageSize, shown), MOST_ROWS_AT_ONCE);
     return api.get(path, { ...query, limit }, signal);
   }
-  const first = useLoad(load, [path, query]);
+  const first = useLoad(load, [path, query], { everyMs });
   const [later, setLater] = useState({});
   const pages = first.data && [first.data, ...(later.after === first.data ? later.pages : [])];
   const cursor = pages?.at(-1).next;

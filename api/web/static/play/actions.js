@@ -60,8 +60,12 @@ function question(game, round, chosen) {
       ? `The dealer shows an Ace. Insurance for box ${turn.hand}?`
       : `Box ${turn.hand} has ${reads}. Your move.`;
   }
-  if (actions.includes("decline"))
-    return "The dealer does not qualify. Decline, and your ante wins.";
+  if (actions.includes("decline")) {
+    const [ante, raise] = [anteOf(round), raiseOf(game, round)];
+    const sure = `The dealer does not qualify. Decline, and your ante wins ${cash(ante)}.`;
+    if (!actions.includes("buy-dealer-card")) return sure;
+    return html`${sure}${" "}<small>Buying gives that up, and you can then lose the ${cash(ante + raise)} of your ante and raise.</small>`;
+  }
   if (forcesRaise(game, chosen)) {
     const [fee, raise] = [feeFor(game, round, chosen), raiseOf(game, round)];
     return `Exchanging all five costs ${cash(fee)}, and also makes the raise of ${cash(raise)}.`;
@@ -73,6 +77,12 @@ function question(game, round, chosen) {
 export function Actions({ game, round, chosen = [] }) {
   const [naming, setNaming] = useState(false);
   const choose = (action, details) => perform(() => act(round, action, details));
+  const keypad = useRef();
+  const wasNaming = useRef(false);
+  useLayoutEffect(() => {
+    if (!naming && wasNaming.current) keypad.current.querySelector(".insure")?.focus();
+    wasNaming.current = naming;
+  }, [naming]);
   if (naming) {
     return html`<${Insurance} game=${game} round=${round} onName=${(amount) => choose("insure", { amount })} onCancel=${() => setNaming(false)} />`;
   }
@@ -98,7 +108,7 @@ export function Actions({ game, round, chosen = [] }) {
     html`<span key=${action} class="key vacant" aria-hidden="true">${labelOf(action)}</span>`;
 
   const upper = PLACES[game.rules.family]?.(game.rules).filter(Boolean) ?? round.actions;
-  return html`<div class="keypad" role="group" aria-label="Actions">
+  return html`<div class="keypad" ref=${keypad} role="group" aria-label="Actions">
     <div class="upper">${upper.map((each) => (round.actions.includes(each) ? button : vacant)(each))}</div>
     ${round.actions.filter((each) => !upper.includes(each)).map(button)}
   </div>`;

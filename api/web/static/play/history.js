@@ -17,8 +17,7 @@ import { Verdict, VerdictBadge } from "./verdict.js";
 const titleOf = (round) => gameNamed(round.game)?.title ?? words(round.game);
 
 export function Receipt({ roundId }) {
-  const download = () =>
-    api.download(`/v1/rounds/${roundId}/receipt`, {}, `receipt-${roundId}.json`);
+  const download = () => api.download(`/v1/rounds/${roundId}/receipt`);
   return html`<${ActionButton} act=${download} icon="download" class="small">Receipt<//>`;
 }
 

@@ -1,8 +1,8 @@
 // Voiding a round: what it will do to each player, and then what it did.
 import { Command } from "../../lib/dialog.js";
 import { money, withReadableMoney } from "../../lib/format.js";
-import { Field } from "../../lib/ui.js";
 import { html } from "../../lib/view.js";
+import { filled, Grounds } from "../pages/records/forms.js";
 import { api } from "../session.js";
 import { nameOf } from "./summary.js";
 
@@ -16,9 +16,11 @@ export function Void({ id }) {
       throw problem;
     }
   }
-  async function submit({ reason, approval }, key) {
-    await api.post(path, { reason, approval_reference: approval || null }, key);
-    const { seats } = await api.get(`/v1/rounds/${id}/story`);
+  async function submit(grounds, key) {
+    await api.post(path, filled(grounds), key);
+    // The void has been made, so a failure to read must not look like its own.
+    const { seats } = await api.get(`/v1/rounds/${id}/story`).catch(() => ({}));
+    if (!seats) return { warning: "The round is voided, but what it did to each player could not be read." };
     const told = seats.map(
       (seat) => `${nameOf(seat)}: ${withReadableMoney(seat.outcome.lines.join(". "))}.`,
     );
@@ -30,10 +32,7 @@ export function Void({ id }) {
         <ul class="void-effects" aria-label="What each player gets">
           ${players.map((player) => html`<${Effect} player=${player} currency=${currency} />`)}
         </ul>
-        <${Field} label="Reason"><textarea name="reason" required maxlength="1000" rows="3" /><//>
-        <${Field} label="Approval reference" hint="Optional: your ticket or sign-off.">
-          <input name="approval" maxlength="128" />
-        <//>
+        <${Grounds} />
       `}
     <//>
   `;

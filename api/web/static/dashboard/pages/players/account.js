@@ -1,6 +1,9 @@
 // Fresh reads of one player, for the page and for its dialogs.
 import { api } from "../../session.js";
 
+/** A player's heading and tabs load again at one pace, so that they do not disagree for long. */
+export const KEPT_FRESH = { everyMs: 10_000 };
+
 export const readPlayer = (id, signal) => api.get(`/v1/players/${id}`, {}, signal);
 
 export const readExclusion = async (id, signal) =>

@@ -70,6 +70,16 @@ const PAYMENT_EFFECTS = {
   },
 };
 
+/** For `catch`. The server names the reference's payment by its id, which tells a person little. */
+const withThePaymentNamed = (player) => async (problem) => {
+  const id = problem.code === "reference-used" && /[0-9a-f]{32}/.exec(problem.detail)?.[0];
+  const other = id && (await api.get(`/v1/payments/${id}`).catch(() => null));
+  if (!other) throw problem;
+  const what = `${other.status} ${other.direction} of ${money(other.amount, other.currency)}`;
+  const whose = other.player === player.id ? ", which is listed under Payments" : " of another player";
+  throw new Error(`that reference already belongs to a ${what}${whose}`);
+};
+
 function Pay({ label, direction, player: { id } }) {
   async function read(signal) {
     const [player, exclusion, limits] = await Promise.all(
@@ -80,7 +90,7 @@ function Pay({ label, direction, player: { id } }) {
   async function submit({ amount, timing, ...text }, key, player) {
     const pending = timing === "pending";
     const body = { ...filled(text), amount: readAmount(amount, player.currency), pending };
-    const payment = await postFor(player, `${direction}s`, body, key);
+    const payment = await postFor(player, `${direction}s`, body, key).catch(withThePaymentNamed(player));
     const state = `${direction} of ${money(payment.amount, payment.currency)} is ${payment.status}.`;
     return payment.isNew
       ? `${sentence(state)} ${balanceNow(payment)}`
@@ -113,6 +123,8 @@ const lacks = (player, amount) =>
 const adjustmentEffect = (player, { sign, amount }) =>
   lacks(player, -sign * amount) || balanceAfter(player, sign * amount);
 
+const WHOLE_ID = "Give the whole id of 32 characters. A round’s page and the list of payments can copy it.";
+
 function Adjust({ player: { id } }) {
   async function submit({ sign, amount, ...text }, key, player) {
     const body = { ...filled(text), amount: Number(sign) * readAmount(amount, player.currency) };
@@ -130,7 +142,8 @@ function Adjust({ player: { id } }) {
           <${Amount} currency=${player.currency} />
         </div>
         <${Grounds} />
-        <${Input} label="Id of the round or payment that it corrects (optional)" name="corrects" pattern="[0-9a-f]{32}" />
+        <${Input} label="Id of the round or payment that it corrects (optional)" name="corrects" pattern="[0-9a-f]{32}"
+          title=${WHOLE_ID} hint=${WHOLE_ID} />
       `}
     <//>
   `;

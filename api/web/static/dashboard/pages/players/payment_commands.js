@@ -13,10 +13,19 @@ function chargeback({ player, amount, currency }) {
   const taken = Math.min(amount, available(player));
   if (taken === amount) return balanceAfter(player, -amount);
   const [some, debt] = [money(taken, currency), money(amount - taken, currency)];
+  const owed = taken
+    ? `Only ${some} can be taken from the balance. The other ${debt} becomes a debt.`
+    : `Nothing can be taken from the balance, so all ${debt} becomes a debt.`;
+  if (!player.pending_withdrawals) return { warning: owed };
+  const pending = money(player.pending_withdrawals, currency);
+  return { warning: `${owed} Withdrawals of ${pending} are still pending, and could be cancelled first.` };
+}
+
+function payOut({ player: { debt }, currency }) {
+  const paid = "It is recorded as paid out. It has already left the balance.";
+  if (!debt) return paid;
   return {
-    warning: taken
-      ? `Only ${some} can be taken from the balance. The other ${debt} becomes a debt.`
-      : `Nothing can be taken from the balance, so all ${debt} becomes a debt.`,
+    warning: `${paid} The player owes ${money(debt, currency)}. If you cancel it instead, the money comes back and the debt can be collected from it.`,
   };
 }
 
@@ -25,7 +34,7 @@ const ENDINGS = {
   confirm: {
     from: "pending",
     deposit: (facts) => (facts.exclusion ? refusal("the player is excluded") : credit(facts)),
-    withdrawal: () => "It is recorded as paid out. It has already left the balance.",
+    withdrawal: payOut,
   },
   cancel: { from: "pending", deposit: () => "Nothing is added to the balance.", withdrawal: credit },
   reverse: { from: "confirmed", deposit: chargeback, withdrawal: credit },

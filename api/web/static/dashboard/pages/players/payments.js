@@ -6,6 +6,7 @@ import { html } from "../../../lib/view.js";
 import { go } from "../../router.js";
 import { api } from "../../session.js";
 import { Typed } from "../records/forms.js";
+import { KEPT_FRESH } from "./account.js";
 import { PaymentCommands } from "./payment_commands.js";
 
 const TONES = { pending: "warn", confirmed: "good", cancelled: undefined, reversed: "bad" };
@@ -54,7 +55,7 @@ const COLUMNS = [
 ];
 
 export function Payments({ player, query: { status = "" } }) {
-  const payments = usePages(api, "/v1/payments", { player: player.id, status });
+  const payments = usePages(api, "/v1/payments", { player: player.id, status }, KEPT_FRESH);
   const filter = html`<${Choice} label="Status" options=${STATUSES} value=${status} onChange=${(status) => go(location.pathname, { status })} />`;
   return html`
     <${Card} flush class="payments" title="Payments" actions=${filter}>

@@ -7,7 +7,7 @@ import { Page, RoundLink, roundColumns, Tabs } from "../../parts.js";
 import { api } from "../../session.js";
 import { StopNotices, useStops } from "../games/switches.js";
 import { ReportViewer } from "../reports/viewer.js";
-import { readExclusion, readPlayer } from "./account.js";
+import { KEPT_FRESH, readExclusion, readPlayer } from "./account.js";
 import { exclusionTerm } from "./exclusion_commands.js";
 import { Marks } from "./list.js";
 import { MoneyCommands } from "./money_commands.js";
@@ -16,7 +16,7 @@ import { Protection } from "./protection.js";
 import { Timeline } from "./timeline.js";
 
 function Rounds({ player }) {
-  const rounds = usePages(api, "/v1/rounds", { player: player.id, limit: 25 });
+  const rounds = usePages(api, "/v1/rounds", { player: player.id, limit: 25 }, KEPT_FRESH);
   return html`
     <${Card} flush title="Recent rounds" actions=${html`<a href="/rounds?player=${player.id}">Search their rounds</a>`}>
       <${PagedTable} label="Rounds" from=${rounds} columns=${roundColumns({ withPlayer: false })}
@@ -42,7 +42,7 @@ async function loadAccount(id, signal) {
 }
 
 export function Player({ id, tab = "", query }) {
-  const account = useLoad((signal) => loadAccount(id, signal), [id], { everyMs: 10_000 });
+  const account = useLoad((signal) => loadAccount(id, signal), [id], KEPT_FRESH);
   const stops = useStops(account.data?.player.id);
   const [, Tab] = Object.hasOwn(TABS, tab) ? TABS[tab] : TABS[""];
   const tabs = Object.entries(TABS).map(([name, [label]]) => [

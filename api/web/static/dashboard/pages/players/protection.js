@@ -5,12 +5,12 @@ import { Card, Empty, Facts, Loaded } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";
 import { may } from "../../session.js";
 import { Switch } from "../games/switches.js";
-import { readLimits } from "./account.js";
+import { KEPT_FRESH, readLimits } from "./account.js";
 import { EndExclusion, Exclude } from "./exclusion_commands.js";
 import { SetLimit, SETTERS } from "./limit_command.js";
 
 export function Protection({ player, exclusion, stops }) {
-  const limits = useLoad((signal) => readLimits(player.id, signal), [player.id]);
+  const limits = useLoad((signal) => readLimits(player.id, signal), [player.id], KEPT_FRESH);
   const exclusionCommands = html`
     ${may("exclude_player") && !exclusion?.indefinite && html`<${Exclude} lengthens=${Boolean(exclusion)} player=${player} />`}
     ${may("end_exclusion") && exclusion?.indefinite && html`<${EndExclusion} player=${player} />`}

@@ -8,11 +8,12 @@ import { go } from "../../router.js";
 import { api, gameTitle } from "../../session.js";
 import { commandName } from "../records/commands.js";
 import { Typed } from "../records/forms.js";
+import { KEPT_FRESH } from "./account.js";
 
 const TOPICS = ["rounds", "payments", "adjustments", "protection", "sessions"];
 
 export function Timeline({ player, query: { topic = "" } }) {
-  const moments = usePages(api, `/v1/players/${player.id}/timeline`, { topic });
+  const moments = usePages(api, `/v1/players/${player.id}/timeline`, { topic }, KEPT_FRESH);
   const topics = [["", "All"], ...TOPICS.map((each) => [each, words(each)])];
   const filter = html`<${Choice} label="Topic" options=${topics} value=${topic} onChange=${(topic) => go(location.pathname, { topic })} />`;
   return html`

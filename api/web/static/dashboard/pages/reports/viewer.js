@@ -35,10 +35,15 @@ const POINT_OF = {
 const DETAILS = ["version", "position"];
 
 /** An amount shows its currency, and a player goes by their reference, so neither needs a column. */
-function columnsShown({ name, columns }) {
+function columnsShown({ name, columns, rows }) {
   const hasMoney = columns.some(({ kind }) => kind === "money");
-  // A statement's last column would be out of view, so it goes beneath the game's name.
-  const folded = ["external_id", hasMoney && "currency", name === "statement" && "outcome"];
+  const folded = ["external_id", hasMoney && "currency"];
+  if (name === "statement") {
+    // To leave room, the outcome goes beneath the game's name, and columns that add nothing go.
+    folded.push("outcome", "version");
+    if (rows.every((row) => zonedTime(row.time).startsWith(row.day))) folded.push("day");
+    if (!rows.some((row) => row.debt || row.debt_change)) folded.push("debt_change", "debt");
+  }
   return columns.filter((column) => !folded.includes(column.name));
 }
 
@@ -68,10 +73,15 @@ export function ReportViewer({ name, query, preset, player, playerUse = "never" 
 function Sheet({ report, reload, path }) {
   const { from, to, rows } = report;
   const isCutShort = report.notes[0]?.startsWith("Incomplete");
-  const notes = report.notes.slice(isCutShort ? 1 : 0);
+  // The note that names the player has their reference in it, which stays as it was typed.
+  const readable = (note) =>
+    report.player && note.includes(report.player) ? note : withReadableMoney(withReadableTimes(note));
+  const notes = report.notes.slice(isCutShort ? 1 : 0).map(readable);
   // The days in view, so that "today" cannot have become another day by the download.
   const download = useAction(async (format) => {
-    const name = `${report.name}_${from}_${to}.${format}`;
+    // Two players' statements for one period must not be mistaken for each other.
+    const whose = report.player ? `_${report.player.slice(-8)}` : "";
+    const name = `${report.name}_${from}_${to}${whose}.${format}`;
     await api.download(path, { from, to, player: report.player, format }, name);
     // The file has the latest play, so the screen must have it too.
     if (report.provisional) reload();
@@ -101,7 +111,7 @@ function Sheet({ report, reload, path }) {
           <${Typed} text=${report.operator} /> · gaming days in ${report.zone} · made ${zonedTime(report.made_at)} at log position ${count(report.log_position)}
         </p>
         ${report.provisional && html`<p><${Badge} tone="warn">Provisional<//> A day of this period is not closed yet, so figures may change.</p>`}
-        ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li><${Typed} text=${withReadableTimes(note)} /></li>`)}</ul>`}
+        ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li><${Typed} text=${note} /></li>`)}</ul>`}
         ${isCutShort && html`<${Notice}>The first ${MOST_ROWS} rows are shown. A download has them all.<//>`}
       </div>
       <${Table} label=${report.title} columns=${columns} rows=${rows}
@@ -126,9 +136,9 @@ function cell({ name, kind }, row) {
   if (name === "subject" && /^[0-9a-f]{32}$/.test(value)) {
     return html`<code title=${value}>${shortId(value)}</code>`;
   }
-  if (name === "details" && row.outcome) {
-    return html`<${Typed} text=${value} />
-      <small class="muted"><${Typed} text=${withReadableMoney(row.outcome)} /></small>`;
+  if (name === "details" && ABOUT_A_ROUND.test(row.kind)) {
+    return html`<${Typed} text=${gameTitle(value)} />
+      ${row.outcome && html`<small class="muted"><${Typed} text=${withReadableMoney(row.outcome)} /></small>`}`;
   }
   if (name === "result")
     return html`<${Badge} tone=${value === "ok" ? "good" : "bad"}>${value}<//>`;

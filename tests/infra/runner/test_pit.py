@@ -88,12 +88,17 @@ def test_an_old_account_is_loaded_from_a_snapshot(site, monkeypatch):
 
     read, recorder = [], site.pit.casino.recorder
     select = recorder.select_events
-    monkeypatch.setattr(
-        recorder, "select_events", lambda **asked: read.append(select(**asked)) or read[-1]
-    )
+
+    def select_and_note(**asked):
+        read.append(rows := select(**asked))
+        return rows
+
+    monkeypatch.setattr(recorder, "select_events", select_and_note)
     assert site.pit.casino.load(player.id) == fold(Stream(player.id), history)
+    # The server's background work reads other streams meanwhile.
+    replayed = next(rows for rows in read if rows and rows[0].originator_id == player.id)
     # A snapshot follows a whole command, and this deposit ends one event past the interval.
-    assert len(read[0]) == len(history) - (SNAPSHOT_INTERVAL + 1)
+    assert len(replayed) == len(history) - (SNAPSHOT_INTERVAL + 1)
     assert site.pit.casino.load(player.id, 7) == fold(Stream(player.id), history[:7])
 
 

@@ -51,6 +51,7 @@ async def prepare(services: Services) -> None:
     # Fail now if the signing key or state is unreadable, or the server would sign nothing.
     signer.keys.in_use(await pit.read_unconfirmed(Work.house))
     signer.state_file.read()
+    pit.wallets.check_secrets()
     policy, rule_sets = await asyncio.to_thread(
         policy_and_rules, pit.settings, pit.casino, signer.state_file.data
     )

@@ -1,7 +1,7 @@
 """Writing a report or a filing to a file, for the route and the command alike. These block."""
 
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date
@@ -50,15 +50,20 @@ class ReportWriter:
         until: str | None,
         period: str | None,
         player: str | None,
+        wallet: str | None = None,
+        configured: Collection[str] = (),
     ) -> ReportFile:
         def days(today: date, began: date) -> tuple[date, date]:
             return read_period(since, until, period, today, began)
 
         chosen = FORMATS[form]
-        with open_report(self.projector, name, days, player, self.now_ms, self.head) as report:
+        with open_report(
+            self.projector, name, days, player, self.now_ms, self.head, wallet, configured
+        ) as report:
             shown = _beginning(report, most_rows) if most_rows else report
             chosen.write(shown if form in FOR_PROGRAMS else with_local_times(shown), file)
-        file_name = f"{name}_{report.first_day}_{report.last_day}.{chosen.extension}"
+        stem = f"{name}_{wallet}" if wallet else name
+        file_name = f"{stem}_{report.first_day}_{report.last_day}.{chosen.extension}"
         return ReportFile(file_name, chosen.media_type, report.failed)
 
     def write_filing(

@@ -15,6 +15,7 @@ from api.cli.sources import At, ExportFile, Source
 from api.cli.verify import Keys
 from domain.refusals import BadInput
 from domain.text import LONGEST_REFERENCE, check_text
+from infra.config.settings import read_settings
 
 if TYPE_CHECKING:
     from api.report_files import ReportFile, ReportWriter
@@ -31,7 +32,8 @@ def report(
         typer.Argument(
             metavar="NAME",
             help="revenue, game-performance, liability, player-summary, statement,"
-            " significant-events, interrupted-rounds, trial-balance, journal, aml, reconciliation",
+            " significant-events, interrupted-rounds, trial-balance, journal, aml,"
+            " reconciliation, wallet-transfers",
         ),
     ],
     since: Annotated[
@@ -49,6 +51,10 @@ def report(
     keys: Keys = None,
     at: At = None,
     data: Data = DEFAULT_DATA,
+    wallet: Annotated[
+        str | None,
+        typer.Option(help="Only this wallet's accounts; `own` is those that Pitledger holds."),
+    ] = None,
 ) -> None:
     """Make a report for some gaming days: by default, yesterday. A variance exits 1."""
     if as_json and form not in (None, "json"):
@@ -58,11 +64,22 @@ def report(
     )
     if player is not None:
         check_text("--player", player, LONGEST_REFERENCE)
+    if wallet is not None:
+        check_text("--wallet", wallet, LONGEST_REFERENCE)
+    configured = tuple(read_settings(data).wallets) if wallet and not export else ()
     _deliver(
         Source(data, export, keys or [], at, as_json=chosen == "json"),
         out,
         lambda writer, file: writer.write_report(
-            file, name, chosen, since=since, until=until, period=period, player=player
+            file,
+            name,
+            chosen,
+            since=since,
+            until=until,
+            period=period,
+            player=player,
+            wallet=wallet,
+            configured=configured,
         ),
         binary=chosen in ("xlsx", "pdf"),
     )

@@ -15,6 +15,7 @@ from starlette.routing import Match
 from api.bootstrap import Services
 from api.http import openapi
 from api.http.ask import REPLAYED
+from api.http.beexar_launch import add_launch_routes
 from api.http.downloads import Downloads
 from api.http.failed_sign_ins import FailedSignIns
 from api.http.figures_reader import FiguresReader
@@ -42,6 +43,7 @@ from api.http.routes import (
     search,
     sign_in,
     tables,
+    wallets,
 )
 from api.http.table_watch import TableWatch
 from api.web.pages import add_pages
@@ -54,7 +56,7 @@ _ROUTES = [
     module.route
     for module in (
         *(rounds, tables, players, payments, protection, corrections, books, figures),
-        *(alerts, feed, house, log, search, sign_in, clock, health),
+        *(alerts, feed, house, log, search, sign_in, clock, wallets, health),
     )
 ]
 
@@ -66,7 +68,7 @@ def create_app(services: Services, share: WorkerSlot = ALONE) -> FastAPI:
     app.state.failed_sign_ins = FailedSignIns(services.pit)
     app.state.table_watch = TableWatch(services.pit.casino)
     app.state.log_watch = LogWatch(services.pit.casino)
-    odds = OddsQueue(services.config)
+    app.state.odds_queue = odds = OddsQueue(services.config)
     app.state.downloads = Downloads(services, odds)
     app.state.figures_reader = FiguresReader(services, odds)
     app.state.proof_queue = ProofQueue(services.signer)
@@ -75,6 +77,7 @@ def create_app(services: Services, share: WorkerSlot = ALONE) -> FastAPI:
     app.state.who_may = {}
     for routes in _ROUTES:
         routes.add_to(app)
+    add_launch_routes(app)
     app.state.openapi_lock = asyncio.Lock()
     app.add_route("/openapi.json", _serve_openapi)
     trusted_origins = services.pit.settings.trusted_origins

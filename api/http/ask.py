@@ -44,6 +44,11 @@ class Ask(Request):
     def pit(self) -> Pit:
         return self.services.pit
 
+    @property
+    def public_url(self) -> str:
+        """Where players reach this server: as the settings say, or else as this request did."""
+        return (self.pit.settings.public_url or str(self.base_url)).rstrip("/")
+
     def note(self, **fields: object) -> None:
         """Adds to this request's log line."""
         self.scope[LOG_FIELDS].update(fields)

@@ -7,10 +7,11 @@ from api.views.alerts import AlertView
 from api.views.house import AuditView
 from api.views.rounds import RoundSummary
 from api.views.timeline import SignificantView
+from api.views.wallets import TransferView
 
 
 async def add_external_ids(
-    ask: Ask, items: Sequence[AlertView | AuditView | RoundSummary | SignificantView]
+    ask: Ask, items: Sequence[AlertView | AuditView | RoundSummary | SignificantView | TransferView]
 ) -> None:
     external_ids = await ask.services.queries.external_ids(item["player"] for item in items)
     for item in items:

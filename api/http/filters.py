@@ -3,12 +3,14 @@
 from sqlalchemy import select
 
 from api.http.ask import Ask
+from domain.accounts.transfers import OWN_WALLET
 from domain.money import PLAY_MONEY
 from domain.refusals import BadInput
 from domain.text import quoted
 from infra.config.currencies import currency_named
 from infra.runner.work import Work
-from projections.storage.schema import currencies
+from projections.reading.wallet_filter import unknown_wallet
+from projections.storage.schema import currencies, players
 
 
 async def check_game(ask: Ask, game: str | None, field: str = "game") -> None:
@@ -32,3 +34,12 @@ async def check_currency(ask: Ask, code: str | None) -> None:
         await ask.services.queries.wait_for_head()
         if not await ask.services.queries.fetch(select(currencies).where(currencies.c.id == code)):
             raise
+
+
+async def check_wallet(ask: Ask, wallet: str | None) -> None:
+    """Accepts the wallets in the settings, and any that has left them but still has accounts."""
+    if wallet not in (None, OWN_WALLET, *ask.pit.wallets.settings):
+        await ask.services.queries.wait_for_head()
+        accounts = select(players.c.id).where(players.c.wallet == wallet).limit(1)
+        if not await ask.services.queries.fetch(accounts):
+            raise unknown_wallet(wallet or "")

@@ -14,6 +14,7 @@ from domain.house.house import HOUSE, House
 from domain.house.logbook import LOGBOOK, Logbook
 from infra.stores.casino import Stream
 from infra.system.errors import SetupError, Unavailable
+from projections.reading.transfers import Backlog, backlogs
 
 FRESH_SECONDS = 1.0
 PATIENCE_SECONDS = 1.0
@@ -30,6 +31,12 @@ _MEANINGS = {
     "restores": "How many the log declares.",
     "clock_steps": "Servers whose clock has stepped, and has neither returned nor been accepted.",
 }
+_WALLET_MEANINGS = {
+    "wallet_up": "0 while this process's calls to the wallet go unanswered.",
+    "wallet_lag_seconds": "How long its oldest pending transfer has waited.",
+    "wallet_transfers_pending": "Transfers that it has not answered yet.",
+    "wallet_transfers_stuck": "Transfers that wait for an admin: refused, or held since a restore.",
+}
 
 
 class HealthMetrics:
@@ -41,6 +48,7 @@ class HealthMetrics:
         self._read_at = 0.0
         self._streams: dict[str, Stream] = {}
         self._values: dict[str, float] = {}
+        self._backlogs: dict[str, Backlog] | None = None
 
     async def refresh(self) -> None:
         try:
@@ -63,15 +71,40 @@ class HealthMetrics:
         """Yields the gauges, leaving out any whose value could not be read."""
         for name, value in self._values.items():
             yield GaugeMetricFamily(f"pitledger_{name}", _MEANINGS[name], value)
+        families = {
+            name: GaugeMetricFamily(f"pitledger_{name}", meaning, labels=["wallet"])
+            for name, meaning in _WALLET_MEANINGS.items()
+        }
+        for wallet in self._services.pit.wallets.settings:
+            for name, value in self._gauges_of(wallet).items():
+                families[name].add_metric([wallet], value)
+        yield from families.values()
+
+    def _gauges_of(self, wallet: str) -> dict[str, float]:
+        pit = self._services.pit
+        found: dict[str, float] = {"wallet_up": pit.wallets.outage_of(wallet) is None}
+        if self._backlogs is None:
+            return found
+        backlog = self._backlogs.get(wallet, Backlog())
+        return found | {
+            "wallet_lag_seconds": backlog.lag_ms(pit.clock()) / 1000,
+            "wallet_transfers_pending": backlog.counts["pending"],
+            "wallet_transfers_stuck": backlog.counts["refused"] + backlog.counts["held"],
+        }
 
     def _read_gauges(self, signed_to: int) -> dict[str, float]:
         found: dict[str, float] = {}
+        waiting = None
         with suppress(Unavailable, BrokenStream):
             head = self._services.pit.casino.head()
             found["store_up"] = 1
             found |= self._lag("signer", signed_to, head)
             found |= self._alarms()
             found |= self._lag("projector", self._services.projector.progress().position, head)
+            if self._services.pit.wallets.settings:
+                with self._services.projector.database.reading() as connection:
+                    waiting = backlogs(connection, int(found["restores"]))
+        self._backlogs = waiting
         return found
 
     def _lag(self, follower: str, position: int, head: int) -> dict[str, float]:

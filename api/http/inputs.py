@@ -49,6 +49,9 @@ ClientSeed = Annotated[
 Commitment = Annotated[
     str, Field(pattern="^[0-9a-f]{64}$", description="Echoing it makes the round provably fair.")
 ]
+WalletFilter = Annotated[
+    Label | None, Field(description="A wallet's name, or `own` for the money that Pitledger holds.")
+]
 Id = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 Threshold = Annotated[int, Field(ge=-LARGEST_BALANCE, le=LARGEST_BALANCE)]
 

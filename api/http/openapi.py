@@ -43,7 +43,8 @@ def operation(
         413: "`too-large`",
         422: "`invalid-input`" + (", `idempotency-key-reused`" if idempotency_key else ""),
         429: who and "`too-many-requests`",
-        503: "`store-unavailable`, `projections-behind`, `overloaded`, `contended`",
+        503: "`store-unavailable`, `projections-behind`, `overloaded`, `contended`"
+        + (", `wallet-unavailable`" if "wallet-refused" in refusals else ""),
     }
     responses = {str(code): _problem(code, text) for code, text in problems.items() if text}
     extra: dict[str, Any] = {"responses": responses}

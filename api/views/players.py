@@ -31,6 +31,14 @@ class PlayerView(TypedDict):
     open_round: str | None
     table: Annotated[str | None, Field(description="The shared table that the player sits at.")]
     opened_at: Time
+    wallet: Annotated[str | None, Field(description="Null if Pitledger holds the money.")]
+    balance_is_current: Annotated[
+        bool, Field(description="If false, `balance` is the last that the wallet stated.")
+    ]
+    secured: Annotated[
+        int, Field(description="Taken from the wallet for a table bet or a raise, and not staked.")
+    ]
+    owed: Annotated[int, Field(description="Wins and refunds that the wallet has not taken yet.")]
 
 
 class ListedPlayer(PlayerView):
@@ -84,16 +92,25 @@ class AdjustmentView(TypedDict):
     balance: Money
 
 
-def player_view(account: Account) -> PlayerView:
-    row = asdict(account)
-    code, exponent = account.currency
-    return player_from_row(
-        row | {"currency": code, "exponent": exponent, "commitment": account.seed.commitment}
-    )
+def player_view(account: Account, *, is_current: bool = False) -> PlayerView:
+    """`is_current` says that the account's wallet, if it has one, has just stated the balance."""
+    (code, exponent), link = account.currency, account.wallet
+    row = asdict(account) | {"currency": code, "exponent": exponent}
+    row |= {"commitment": account.seed.commitment, "wallet_balance": account.shown_balance}
+    row |= {"wallet": link.name if link else "", "owed": link.owed if link else 0}
+    return {**player_from_row(row), "balance_is_current": is_current or link is None}
 
 
 def player_from_row(row: dict[str, Any]) -> PlayerView:
-    return view_of(PlayerView, row, opened_at=rfc3339(row["opened_at_ms"]))
+    money = {"wallet": None, "secured": 0}
+    if row["wallet"]:
+        money = {"balance": row["wallet_balance"], "secured": row["balance"], "reserved": 0}
+    return view_of(
+        PlayerView,
+        row | money,
+        opened_at=rfc3339(row["opened_at_ms"]),
+        balance_is_current=not row["wallet"],
+    )
 
 
 def restrained_player(row: dict[str, Any], house: House, now_ms: int) -> ListedPlayer:

@@ -56,6 +56,7 @@ class RoundView(_RoundHeading, FeltView):
 
 class RoundSummary(_RoundHeading):
     external_id: Annotated[str | None, Field(description="The player's; null for a guest.")]
+    wallet: Annotated[str | None, Field(description="Null if Pitledger holds the money.")]
     real_money: Annotated[bool, Field(description="False for a guest or a test account.")]
     seat: int
     staked: Money
@@ -101,7 +102,7 @@ def round_view(
         "step": round_.step,
         **felt_view(layout, opening.family, spare, seat),
         "void_reason": explained.grounds.reason if explained else None,
-        "balance": account.balance,
+        "balance": account.shown_balance,
         "allowance": allowance,
         "finished_by_house": seat in layout.house_chose_for,
         "opened_at": rfc3339(round_.history[0].at_ms),
@@ -122,7 +123,12 @@ def round_summary(row: dict[str, Any]) -> RoundSummary:
     opened_at, played_at = rfc3339(row["opened_at_ms"]), rfc3339(row["played_at_ms"])
     told = {"outcome_text": row["void_text"] or row["play_text"], "real_money": row["real"]}
     return view_of(
-        RoundSummary, row | told, external_id=None, opened_at=opened_at, played_at=played_at
+        RoundSummary,
+        row | told,
+        wallet=row["wallet"] or None,
+        external_id=None,
+        opened_at=opened_at,
+        played_at=played_at,
     )
 
 

@@ -46,6 +46,7 @@ class SeatView(TypedDict):
     external_id: str | None
     echoed: bool
     test: Annotated[bool | None, Field(description="A test account's. Null to another player.")]
+    wallet: Annotated[str | None, Field(description="Null if Pitledger holds the money.")]
     outcome: Annotated[OutcomeView | None, Field(description="Null to another player.")]
 
 
@@ -112,6 +113,7 @@ def story_view(
                 "external_id": known.external_id if known else None,
                 "echoed": taken.echoed,
                 "test": known.test if known else None,
+                "wallet": known.wallet.name if known and known.wallet else None,
                 "outcome": outcomes.get(taken.player),
             }
             for taken in round_.seats()

@@ -19,6 +19,10 @@ class VoidEffect(TypedDict):
     taken_back: Annotated[Money, Field(description="What the round has paid them so far.")]
     debt: Annotated[Money, Field(description="The part of that which their balance cannot cover.")]
     balance: Annotated[Money, Field(description="Afterwards.")]
+    wallet: Annotated[
+        str | None,
+        Field(description="It is asked for the net, which is a debt only if it refuses."),
+    ]
 
 
 class VoidPreview(TypedDict):
@@ -39,12 +43,19 @@ def void_preview(round_: Round, accounts: dict[int, Account]) -> VoidPreview:
 
 def _effect(round_: Round, seat: int, account: Account) -> VoidEffect:
     undone = undoing(round_, seat, account)
+    debt, balance = undone.debt, undone.balance
+    if account.wallet:
+        held = account.reserved if undone.was_open else 0
+        before, net = account.shown_balance + held, undone.staked - undone.paid
+        # A wallet pays a debit whole or not at all.
+        debt, balance = (0, before + net) if before + net >= 0 else (undone.debt, before)
     return {
         "seat": seat,
         "player": account.id,
         "external_id": account.external_id,
         "returned": undone.staked,
         "taken_back": undone.paid,
-        "debt": undone.debt,
-        "balance": undone.balance,
+        "debt": debt,
+        "balance": balance,
+        "wallet": account.wallet.name if account.wallet else None,
     }

@@ -8,6 +8,13 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from domain.accounts.transfers import (
+    CreditOwed,
+    DebitIntended,
+    TransferEvent,
+    WalletLink,
+    WalletLinked,
+)
 from domain.events import BrokenStream, Event, Recorded
 from domain.games.shuffle import SealedSeed
 from domain.money import PLAY_MONEY, Currency
@@ -159,10 +166,31 @@ class Account(Struct, frozen=True):
     debt: int = 0
     open_round: str | None = None
     table: str | None = None
+    # Set if an operator's own wallet keeps the player's money.
+    wallet: WalletLink | None = None
 
     @property
     def available(self) -> int:
         return self.balance - self.reserved
+
+    @property
+    def shown_balance(self) -> int:
+        """What the player thinks of as their balance: a wallet's is the last that it stated."""
+        return (self.wallet.balance or 0) if self.wallet else self.balance
+
+    @property
+    def spendable(self) -> int:
+        return max(0, self.shown_balance) if self.wallet else self.available
+
+    def after_transfer(self, event: TransferEvent) -> "Account":
+        begins = isinstance(event, DebitIntended | CreditOwed)
+        if self.wallet is None or begins == (event.transfer in self.wallet.transfers):
+            raise BrokenStream(f"account {self.id} cannot have this {event.topic}")
+        balance = getattr(event, "balance", self.balance)
+        return replace(self, balance=balance, wallet=self.wallet.after(event))
+
+    def with_wallet_balance(self, balance: int) -> "Account":
+        return replace(self, wallet=self.wallet and replace(self.wallet, balance=balance))
 
 
 def evolve(account: Account | None, recorded: Recorded) -> Account:
@@ -198,6 +226,10 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
             )
         case CommitmentIssued():
             return replace(account, seed=event.seed)
+        case TransferEvent():
+            return account.after_transfer(event)
+        case WalletLinked():
+            return replace(account, wallet=WalletLink(event.wallet))
         case PlayMoneyGranted() | Adjusted():
             return replace(account, balance=event.balance)
         case RoundUndone() | PaymentUndone():
@@ -230,11 +262,17 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
 
 
 def register(
-    existing: Account | None, external_id: str, currency: Currency, test: bool, seed: SealedSeed
+    existing: Account | None,
+    external_id: str,
+    currency: Currency,
+    test: bool,
+    seed: SealedSeed,
+    wallet: str | None = None,
 ) -> list[Event]:
     """Opens an account. Registering again changes nothing, even with another value of `test`."""
     if existing is None:
-        return [AccountOpened(external_id, *currency, "money", test), CommitmentIssued(seed)]
+        opened = AccountOpened(external_id, *currency, "money", test)
+        return [opened, *([WalletLinked(wallet)] if wallet else []), CommitmentIssued(seed)]
     if existing.currency.code != currency.code:
         raise NotNow(
             "player-exists", f"this external_id already has an account in {existing.currency.code}"
@@ -253,3 +291,17 @@ def admit_guest(play_money: int, seed: SealedSeed) -> list[Event]:
 def check_funds(available: int, needed: int) -> None:
     if needed > available:
         raise NotNow("insufficient-funds", f"this needs {needed}, and {available} is available")
+
+
+def check_affordable(account: Account, needed: int) -> None:
+    """Checks the funds, unless a wallet keeps them. It says no itself, when it is asked to pay."""
+    if account.wallet is None:
+        check_funds(account.available, needed)
+
+
+def check_keeps_money(account: Account) -> None:
+    if account.wallet:
+        raise NotNow(
+            "wallet-account",
+            f"the wallet {account.wallet.name} keeps this player's money, so make the change there",
+        )

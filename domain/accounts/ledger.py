@@ -14,9 +14,18 @@ from domain.accounts.account import (
     RoundUndone,
     Staked,
 )
+from domain.accounts.transfers import (
+    CreditOwed,
+    DebitConfirmed,
+    RollbackDecided,
+    TransferDelivered,
+    TransferSettled,
+)
 from domain.events import Event
 
-Book = Literal["balances", "in-play", "pending", "debts", "cash", "revenue", "adjustments"]
+Book = Literal[
+    "balances", "in-play", "pending", "debts", "cash", "revenue", "adjustments", "owed", "wallets"
+]
 
 
 class Posting(NamedTuple):
@@ -43,6 +52,8 @@ FLOWS: dict[str, tuple[Book, int, tuple[str, ...]]] = {
     "voids": ("balances", 1, ("void", "correction")),
     "adjustments": ("balances", 1, ("adjustment",)),
     "reversals": ("balances", 1, ("reversal", "debt-collected")),
+    "from_wallet": ("balances", 1, ("from-wallet",)),
+    "to_wallet": ("balances", -1, ("to-wallet",)),
     "ggr": ("revenue", 1, ("revenue",)),
     "corrections": ("revenue", 1, ("correction",)),
 }
@@ -79,6 +90,14 @@ def _signed(event: Event) -> list[Posting]:
                 ),
                 Posting(kind, "debts", source, event.debt, event.game),
             ]
+        case DebitConfirmed():
+            return [Posting("from-wallet", "wallets", "balances", event.amount)]
+        case CreditOwed() | RollbackDecided():
+            return [Posting("to-wallet", "balances", "owed", event.amount)]
+        case TransferDelivered():
+            return [Posting("delivered", "owed", "wallets", event.amount)]
+        case TransferSettled():
+            return [Posting("settled-by-hand", "owed", "wallets", event.amount)]
         case PaymentCompleted(direction="deposit"):
             return [Posting("deposit", "cash", "balances", event.amount)]
         case PaymentBegun(direction="withdrawal"):

@@ -55,13 +55,13 @@ def most_optional_stake(account: Account, now_ms: int) -> int:
     if account.restraints.exclusion_at(now_ms):
         return 0
     limit = binding_limit(account, now_ms)
-    return room_under(limit, account, now_ms) if limit else account.available
+    return room_under(limit, account, now_ms) if limit else account.spendable
 
 
 def binding_limit(account: Account, now_ms: int) -> Limit | None:
     """The limit that leaves least for an extra stake, unless the funds leave less still."""
     limits = _limits_on(account, _ON_STAKES, account.restraints.house_limits, now_ms)
-    binding = [each for each in limits if room_under(each, account, now_ms) <= account.available]
+    binding = [each for each in limits if room_under(each, account, now_ms) <= account.spendable]
     return min(binding, key=lambda limit: room_under(limit, account, now_ms), default=None)
 
 

@@ -15,6 +15,7 @@ from domain.accounts.account import (
     PaymentCompleted,
     PaymentDropped,
     check_funds,
+    check_keeps_money,
 )
 from domain.accounts.limit_checks import check_deposit, check_not_excluded
 from domain.events import BrokenStream, Change, Event, Recorded
@@ -97,6 +98,7 @@ def request(
     terms = PaymentRequested(currency=account.currency.code, **asdict(order))
     if account.mode == "fun":
         raise NotNow("play-money", "a guest's play money can be neither bought nor withdrawn")
+    check_keeps_money(account)
     if existing is not None:
         if existing.terms != terms:
             raise NotNow(

@@ -18,6 +18,13 @@ class SessionOpened(Event, frozen=True):
     idle_limit_ms: int
 
 
+class SessionLaunched(Event, frozen=True):
+    """`reference` is the operator's own id for the session, which its wallet is given back."""
+
+    topic = "session.launched"
+    reference: str
+
+
 class SessionUsed(Event, frozen=True):
     topic = "session.used"
 
@@ -35,6 +42,7 @@ class Session(Struct, frozen=True):
     opened_at_ms: int
     used_at_ms: int
     ended: Ending | None = None
+    reference: str | None = None
 
     @property
     def idle_at_ms(self) -> int:
@@ -48,6 +56,8 @@ def evolve(session: Session | None, recorded: Recorded) -> Session:
             return Session(recorded.stream, player, channel, idle_limit_ms, at_ms, at_ms)
         case Session() as alive, SessionUsed():
             return replace(alive, used_at_ms=at_ms)
+        case Session() as alive, SessionLaunched(reference):
+            return replace(alive, reference=reference)
         case Session() as alive, SessionEnded(reason):
             return replace(alive, ended=reason)
     raise BrokenStream(f"session {recorded.stream} cannot have {recorded.event.topic}")

@@ -10,6 +10,7 @@ from domain.accounts.account import (
     PaymentUndone,
     RoundUndone,
     check_funds,
+    check_keeps_money,
 )
 from domain.accounts.payment import Payment, PaymentReversed
 from domain.events import Change, Event
@@ -58,7 +59,8 @@ def undoing(round_: Round, seat: int, account: Account) -> RoundUndone:
     was_open, (staked, paid) = round_.status == "open", stake_and_payout(round_, seat)
     # Voiding an open round frees the money that it holds. Money held by another round is kept.
     spare = account.balance if was_open else account.available
-    debt, balance = _move(account, staked - paid, spare)
+    # What a wallet's player must return is a debt until the wallet has paid it.
+    debt, balance = _move(account, staked - paid, 0 if account.wallet else spare)
     return RoundUndone(round_.id, round_.opening.game, was_open, staked, paid, debt, balance)
 
 
@@ -76,6 +78,7 @@ def reverse_payment(payment: Payment, account: Account, reason: str | None) -> l
 def adjust(account: Account, amount: int, grounds: Grounds, corrects: str | None) -> list[Change]:
     if not 0 < abs(amount) <= LARGEST_AMOUNT:
         raise BadInput("amount", f"must be from 1 to {LARGEST_AMOUNT}, or that much below zero")
+    check_keeps_money(account)
     check_funds(account.available, -amount)
     if account.balance + amount > LARGEST_BALANCE and amount > 0:
         raise NotNow("limit-exceeded", f"a balance may not be adjusted above {LARGEST_BALANCE}")
@@ -85,12 +88,23 @@ def adjust(account: Account, amount: int, grounds: Grounds, corrects: str | None
 def settle_debt(
     account: Account, how: Literal["collect", "write-off"], amount: int, grounds: Grounds
 ) -> list[Change]:
-    check_amount("amount", amount)
-    if amount > account.debt:
-        raise NotNow("no-such-debt", f"the player owes {account.debt}")
+    check_debt(account, amount)
     collected = amount if how == "collect" else 0
     check_funds(account.available, collected)
     return [Change(account.id, [DebtSettled(how, amount, grounds, account.balance - collected)])]
+
+
+def check_debt(account: Account, amount: int) -> None:
+    check_amount("amount", amount)
+    if amount > account.debt:
+        raise NotNow("no-such-debt", f"the player owes {account.debt}")
+    transfers = account.wallet.transfers.values() if account.wallet else ()
+    asked = sum(each.amount for each in transfers if each.kind == "debit" and each.is_queued)
+    if amount > account.debt - asked:
+        raise NotNow(
+            "no-such-debt",
+            f"the player owes {account.debt}, and their wallet is still being asked for {asked}",
+        )
 
 
 def _move(account: Account, change: int, spare: int) -> tuple[int, int]:

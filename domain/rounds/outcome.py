@@ -5,7 +5,7 @@ seat's own wagers.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,12 +24,14 @@ class Circumstances(NamedTuple):
     """What a round's own stream does not hold.
 
     `turn_ms` is the time that its table allowed for a turn, `deserted` says that everyone left
-    the table during the round, and `debts` has, by seat, what a void left owing.
+    the table during the round, and `debts` has, by seat, what a void left owing. The
+    seats in `on_wallets` keep their money in an operator's wallet.
     """
 
     turn_ms: int | None = None
     deserted: bool = False
     debts: Mapping[int, int] = {}
+    on_wallets: Collection[int] = ()
 
 
 ORDINARY = Circumstances()
@@ -59,7 +61,8 @@ def outcome_of(
         return RoundOutcome("Sat this round out", lines, [], 0)
     if round_.void:
         debt = circumstances.debts.get(seat, 0)
-        return void_outcome(*stake_and_payout(round_, seat), debt, currency)
+        on_wallet = seat in circumstances.on_wallets
+        return void_outcome(*stake_and_payout(round_, seat), debt, currency, on_wallet)
     wagers, explanation = _explain(round_, layout, seat)
     lines = [
         *_lines(wagers, explanation, currency),
@@ -76,18 +79,22 @@ def play_in_one_line(round_: Round, layout: Layout, seat: int, circumstances: Ci
     return ". ".join([*lines, *_absences(round_, layout, seat, circumstances)])
 
 
-def void_in_one_line(undone: RoundUndone, currency: Currency) -> str:
-    lines = void_outcome(undone.staked, undone.paid, undone.debt, currency).lines
+def void_in_one_line(undone: RoundUndone, currency: Currency, on_wallet: bool = False) -> str:
+    lines = void_outcome(undone.staked, undone.paid, undone.debt, currency, on_wallet).lines
     return ". ".join(["Voided", *lines])
 
 
-def void_outcome(staked: int, paid: int, debt: int, currency: Currency) -> RoundOutcome:
+def void_outcome(
+    staked: int, paid: int, debt: int, currency: Currency, on_wallet: bool = False
+) -> RoundOutcome:
     money, change = currency.format, staked - paid
     lines = [f"The stake of {money(staked)} was returned"]
     if not paid:
         return RoundOutcome(f"Voided: {money(staked)} returned", lines, [], 0)
     lines.append(f"The payout of {money(paid)} was taken back")
-    if debt:
+    if debt and on_wallet:
+        lines.append(f"The wallet was asked for {money(debt)}, which is a debt only if it refuses")
+    elif debt:
         lines.append(f"The balance could not cover that, which left a debt of {money(debt)}")
     effect = f"{money(abs(change))} {'returned' if change > 0 else 'taken back'}"
     return RoundOutcome(f"Voided: {effect if change else 'no money moved'}", lines, [], 0)

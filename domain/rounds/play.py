@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import inf
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from domain.accounts.account import (
     Paid,
     RoundTotals,
     Staked,
+    check_affordable,
     check_funds,
 )
 from domain.accounts.limit_checks import (
@@ -49,17 +51,19 @@ class DealingKit(Struct, frozen=True):
     software_version: str
 
 
+class Chosen(NamedTuple):
+    """A game after a choice, whose events begin at `since`. No hidden card affects its `cost`."""
+
+    game: Game
+    since: int
+    cost: int
+
+
 def open_round(
     account: Account, house: House, slip: BetSlip, kit: DealingKit, now_ms: int
 ) -> list[Change]:
     """Takes a bet and deals. All checks come first, so a refusal reveals nothing about the shoe."""
-    published = house.current_rules(slip.game)
-    bets = published.rule_set.accept(slip.bets, account.currency.code)
-    check_client_seed(slip.client_seed)
-    check_can_bet(account, house, published.rule_set, bets, now_ms)
-    check_commitment(slip.commitment, account.seed)
-    if house.may_have_revealed(account.seed):
-        raise NotNow("stale-commitment", "the log was restored, and a new commitment is on its way")
+    published, bets = accept_slip(account, house, slip, now_ms)
     dealt = deal_round(
         kit,
         published,
@@ -73,6 +77,19 @@ def open_round(
     return [*dealt, adopted, Change(account.id, [CommitmentIssued(kit.next_seed)])]
 
 
+def accept_slip(
+    account: Account, house: House, slip: BetSlip, now_ms: int
+) -> tuple[RulesPublished, Sequence[Bet]]:
+    published = house.current_rules(slip.game)
+    bets = published.rule_set.accept(slip.bets, account.currency.code)
+    check_client_seed(slip.client_seed)
+    check_can_bet(account, house, published.rule_set, bets, now_ms)
+    check_commitment(slip.commitment, account.seed)
+    if house.may_have_revealed(account.seed):
+        raise NotNow("stale-commitment", "the log was restored, and a new commitment is on its way")
+    return published, bets
+
+
 def check_can_bet(
     account: Account, house: House, rule_set: RuleSet, bets: Sequence[Bet], now_ms: int
 ) -> None:
@@ -82,7 +99,7 @@ def check_can_bet(
     if account.open_round:
         raise NotNow("round-open", f"round {account.open_round} must be finished first")
     needed = sum(bet.amount + rule_set.rules.held_for(bet) for bet in bets)
-    check_funds(account.available, needed)
+    check_affordable(account, needed)
     check_opening_stake(account, needed, house.policy.protection, now_ms)
     check_pace(account.activity, house.policy.protection, now_ms)
 
@@ -133,6 +150,21 @@ def act(
     step: int,
     now_ms: int,
 ) -> list[Change]:
+    chosen = choose(round_, accounts, rule_set, server_seed, player, choice, step, now_ms)
+    return _changes(round_.id, rule_set.game, accounts, chosen.game, server_seed, chosen.since)
+
+
+def choose(
+    round_: Round,
+    accounts: Mapping[int, Account],
+    rule_set: RuleSet,
+    server_seed: bytes,
+    player: str,
+    choice: Choice,
+    step: int,
+    now_ms: int,
+) -> Chosen:
+    """Checks a player's choice and plays it on a copy of the game. It moves no money."""
     if step != round_.step:
         raise NotNow("stale-step", f"the round is at step {round_.step}, not {step}")
     if round_.void:
@@ -142,13 +174,13 @@ def act(
         raise NotNow("illegal-action", f"it is the turn of seat {game.turn.seat}")
     turn = check_offered(game.turn, choice.action)
     account = accounts[turn.seat]
-    check_funds(account.available, turn.offers[choice.action])
+    check_affordable(account, turn.offers[choice.action])
     since = len(game.events)
     game.choose(choice)
     # A raise was counted when it was first held, so only what goes beyond it is optional.
     committed = _money_in(game.events[since:], turn.seat)[0] + _held(game, turn.seat)
-    check_optional_stake(account, committed - account.reserved, now_ms)
-    return _changes(round_.id, rule_set.game, accounts, game, server_seed, since)
+    check_optional_stake(account, cost := max(0, committed - account.reserved), now_ms)
+    return Chosen(game, since, cost)
 
 
 def choose_for_absent(

@@ -1,6 +1,6 @@
 """A shared table's events and state: seats, bets and deadlines. `seats` and `dealing` decide.
 
-Money moves only when the cards are dealt.
+A bet is staked only when the cards are dealt.
 """
 
 from typing import Literal
@@ -136,6 +136,11 @@ class Table(Struct, frozen=True):
 
     def bets(self) -> list[BetOffered]:
         return [seat.bet for _, seat in sorted(self.seats.items()) if seat.bet]
+
+    def on_offer(self, player: str) -> int:
+        """The player's bet, while it waits for the deal."""
+        seat = self.seats.get(self.seat_of(player) or 0)
+        return seat.bet.amount if seat and seat.bet and self.status == "betting" else 0
 
     def idle_deadlines(self) -> dict[int, int]:
         """When each seat without a bet is given up."""

@@ -3,15 +3,19 @@
 from typing import Literal
 
 from domain.accounts.account import Account
+from domain.accounts.debits import Charge, round_in_play
 from domain.accounts.payment import Payment
 from domain.refusals import BadInput
 from domain.rounds import corrections
 from domain.rounds.round import Round
 from domain.text import Grounds
 from infra.commands.dealing import load_round_context, run_table
+from infra.commands.settling import execute_and_settle
+from infra.commands.staking import execute_staked, new_wallet_round
 from infra.runner.callers import Call
 from infra.runner.pit import Command, Pit
 from infra.runner.work import Outcome, Work
+from infra.system.ids import new_id
 
 
 async def void_round(pit: Pit, call: Call, round_id: str, grounds: Grounds) -> Outcome:
@@ -28,7 +32,7 @@ async def void_round(pit: Pit, call: Call, round_id: str, grounds: Grounds) -> O
             await run_table(pit, work, table)
 
     command = Command("round.void", table or player, (round_id, grounds), player)
-    return await pit.execute(call, command, decide)
+    return await execute_and_settle(pit, call, command, decide)
 
 
 async def adjust(
@@ -59,8 +63,14 @@ async def settle_debt(
     async def decide(work: Work) -> None:
         work.record(*corrections.settle_debt(await work.get(Account, player), how, amount, grounds))
 
-    terms = (player, how, amount, grounds)
-    return await pit.execute(call, Command("account.settle_debt", player, terms, player), decide)
+    async def find_charge(work: Work, account: Account) -> Charge:
+        corrections.check_debt(account, amount)
+        game = round_in_play(account).game
+        wallet_round = await new_wallet_round(work, call.caller, new_id(work.now_ms), game)
+        return Charge({"debt": amount if how == "collect" else 0}, None, wallet_round)
+
+    command = Command("account.settle_debt", player, (player, how, amount, grounds), player)
+    return await execute_staked(pit, call, command, player, find_charge, decide)
 
 
 async def _belongs_to(work: Work, stream_id: str, player: str) -> bool:

@@ -22,6 +22,7 @@ from domain.tables import seats
 from domain.tables.table import Table
 from domain.text import Grounds
 from infra.commands.dealing import new_seed
+from infra.commands.settling import execute_and_settle
 from infra.keys.checkpoints import declaration_text, handover_text
 from infra.keys.signed_notes import NoteSigner
 from infra.keys.signing_keys import SigningKeys
@@ -113,8 +114,11 @@ async def retire_tables_commitment(pit: Pit, table_id: str) -> None:
         table, seed = await work.get(Table, table_id), await new_seed(pit, work)
         if table.status == "betting" and table.seed.key_id != seed.key_id:
             work.record(seats.start_betting_again(table, seed, work.now_ms))
+            # The accounts are read so that a wallet gets back what it paid for a cleared bet.
+            for bet in table.bets():
+                await work.get(Account, table.seats[bet.seat].player)
 
-    await pit.execute(Call(THE_HOUSE), Command("commitment.retire", table_id), decide)
+    await execute_and_settle(pit, Call(THE_HOUSE), Command("commitment.retire", table_id), decide)
 
 
 async def finish_retiring(pit: Pit, key_id: str) -> None:

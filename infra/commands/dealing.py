@@ -20,9 +20,11 @@ async def new_seed(pit: Pit, work: Work) -> SealedSeed:
     return pit.master_keys.seal_new_seed((await work.house()).key_id)
 
 
-async def dealing_kit_for(pit: Pit, work: Work, sealed: SealedSeed) -> DealingKit:
+async def dealing_kit_for(
+    pit: Pit, work: Work, sealed: SealedSeed, round_id: str | None = None
+) -> DealingKit:
     server_seed, next_seed = pit.master_keys.unseal(sealed), await new_seed(pit, work)
-    return DealingKit(new_id(work.now_ms), server_seed, next_seed, SOFTWARE_VERSION)
+    return DealingKit(round_id or new_id(work.now_ms), server_seed, next_seed, SOFTWARE_VERSION)
 
 
 async def load_round_context(

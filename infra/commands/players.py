@@ -2,15 +2,15 @@
 
 from domain.accounts import account, session
 from domain.accounts.account import Account
-from domain.accounts.session import Session, SessionEnded, SessionOpened
-from domain.events import Change
+from domain.accounts.session import Session, SessionEnded, SessionLaunched, SessionOpened
+from domain.events import Change, Event
 from domain.house.currencies import CURRENCIES, Currencies, adopt
 from domain.house.house import House
 from domain.protection import pace
-from domain.refusals import NotFound, NotNow
-from domain.text import LONGEST_LABEL, check_external_id, check_text
+from domain.refusals import BadInput, NotFound, NotNow
+from domain.text import LONGEST_LABEL, check_external_id, check_text, quoted
 from infra.commands.dealing import new_seed
-from infra.commands.names import claim, index_earlier_names, look_alike_of, player_name
+from infra.commands.names import Name, claim, index_earlier_names, look_alike_of, player_name
 from infra.config.currencies import currency_for_account
 from infra.runner.callers import THE_HOUSE, Call, Caller, session_id_of
 from infra.runner.pit import Command, Pit
@@ -29,39 +29,57 @@ async def visible_account(work: Work, caller: Caller, player: str) -> Account:
 
 
 async def register(
-    pit: Pit, call: Call, external_id: str, currency_code: str, *, test: bool = False
+    pit: Pit,
+    call: Call,
+    external_id: str,
+    currency_code: str,
+    *,
+    test: bool = False,
+    wallet: str | None = None,
 ) -> Outcome:
     check_external_id(external_id)
+    if wallet is not None and wallet not in pit.wallets.settings:
+        raise BadInput("wallet", f"{quoted(wallet)} is not a wallet in the settings")
     await index_earlier_names(pit)
-    name = player_name(await pit.read_unconfirmed(Work.house), external_id)
+    house = await pit.read_unconfirmed(Work.house)
+    name = player_name(house, external_id)
+    if wallet:
+        name = Name(("wallet-player", house.id_salt, wallet, currency_code), external_id)
     player = name.stream
 
     async def decide(work: Work) -> None:
         existing, seed = await work.find(Account, player), await new_seed(pit, work)
         known = await work.find(Currencies, CURRENCIES) or Currencies()
         currency = currency_for_account(currency_code, known.exponents)
-        if existing is None and (other := await look_alike_of(work, name)):
+        # A wallet's ids are its own affair: two that look alike are two customers.
+        is_new_name = existing is None and wallet is None
+        if is_new_name and (other := await look_alike_of(work, name)):
             raise NotNow("player-exists", f"this external_id looks like that of player {other}")
-        work.record(Change(player, account.register(existing, external_id, currency, test, seed)))
+        opening = account.register(existing, external_id, currency, test, seed, wallet)
+        work.record(Change(player, opening))
+        if is_new_name:
+            work.record(claim(name))
         if existing is None:
-            work.record(claim(name), adopt(known, [currency]))
+            work.record(adopt(known, [currency]))
 
-    terms = (external_id, currency_code, test)
+    terms = (external_id, currency_code, test, *([wallet] if wallet else []))
     return await pit.execute(call, Command("player.register", player, terms, player), decide)
 
 
-async def admit_guest(pit: Pit, call: Call) -> tuple[Outcome, str]:
+async def admit_guest(pit: Pit, call: Call, play_money: int | None = None) -> tuple[Outcome, str]:
     player, token = new_id(pit.clock()), new_secret(SESSION_TOKEN_PREFIX)
 
     async def decide(work: Work) -> None:
-        opening = account.admit_guest(pit.settings.guest_balance, await new_seed(pit, work))
+        opening = account.admit_guest(
+            play_money or pit.settings.guest_balance, await new_seed(pit, work)
+        )
         work.record(Change(player, opening), _new_session(pit, token, player, None))
 
     return await pit.execute(call, Command("guest.admit", player, player=player), decide), token
 
 
 async def open_session(
-    pit: Pit, call: Call, player: str, channel: str | None = None
+    pit: Pit, call: Call, player: str, channel: str | None = None, reference: str | None = None
 ) -> tuple[Session, str]:
     """Opens a session. Its token is returned only here; the log keeps a hash."""
     if channel is not None:
@@ -70,7 +88,11 @@ async def open_session(
 
     async def decide(work: Work) -> None:
         visit = pace.sign_in((await work.get(Account, player)).activity, work.now_ms)
-        work.record(_new_session(pit, token, player, channel), Change(player, visit))
+        launched: list[Event] = [SessionLaunched(reference)] if reference else []
+        work.record(
+            _new_session(pit, token, player, channel), Change(session_id_of(token), launched)
+        )
+        work.record(Change(player, visit))
 
     outcome = await pit.execute(call, Command("session.open", player, player=player), decide)
     return outcome.state_of(Session), token

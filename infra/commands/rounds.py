@@ -1,6 +1,7 @@
 """Betting, playing and finishing rounds."""
 
 from domain.accounts.account import Account
+from domain.accounts.debits import Charge, round_in_play
 from domain.games.engine import Choice
 from domain.games.rule_set import check_action
 from domain.refusals import NotFound
@@ -9,10 +10,13 @@ from domain.rounds.play import BetSlip
 from domain.rounds.round import Round
 from domain.tables.table import Table
 from infra.commands.dealing import dealing_kit_for, load_round_context, run_table
+from infra.commands.settling import execute_and_settle
+from infra.commands.staking import execute_staked, new_wallet_round
 from infra.commands.tables import keep_time_if_due
 from infra.runner.callers import THE_HOUSE, Call, Caller
 from infra.runner.pit import Command, Pit
 from infra.runner.work import Outcome, Work
+from infra.system.ids import new_id
 
 
 async def visible_round(work: Work, caller: Caller, round_id: str) -> Round:
@@ -23,14 +27,26 @@ async def visible_round(work: Work, caller: Caller, round_id: str) -> Round:
 
 
 async def place_bet(pit: Pit, call: Call, slip: BetSlip) -> Outcome:
-    player = call.caller.as_player()
+    player, round_id = call.caller.as_player(), new_id(pit.clock())
+
+    async def find_charge(work: Work, account: Account) -> Charge:
+        published, bets = play.accept_slip(account, await work.house(), slip, work.now_ms)
+        # This fails if the master key is missing, which must be known before the wallet pays.
+        pit.master_keys.unseal(account.seed)
+        held = sum(map(published.rule_set.rules.held_for, bets))
+        wallet_round = await new_wallet_round(work, call.caller, round_id, published.game)
+        return Charge(
+            {"stake": sum(bet.amount for bet in bets), "raise": held}, round_id, wallet_round
+        )
 
     async def decide(work: Work) -> None:
         house, account = await work.house(), await work.get(Account, player)
-        kit = await dealing_kit_for(pit, work, account.seed)
+        kit = await dealing_kit_for(pit, work, account.seed, round_id)
         work.record(*play.open_round(account, house, slip, kit, work.now_ms))
 
-    return await pit.execute(call, Command("round.bet", player, slip), decide)
+    return await execute_staked(
+        pit, call, Command("round.bet", player, slip), player, find_charge, decide
+    )
 
 
 async def act(pit: Pit, call: Call, round_id: str, choice: Choice, step: int) -> Outcome:
@@ -42,6 +58,12 @@ async def act(pit: Pit, call: Call, round_id: str, choice: Choice, step: int) ->
     if table:
         await keep_time_if_due(pit, table)
 
+    async def find_charge(work: Work, account: Account) -> Charge:
+        round_ = await work.get(Round, round_id)
+        context = await load_round_context(pit, work, round_)
+        chosen = play.choose(round_, *context, player, choice, step, work.now_ms)
+        return Charge({"stake": chosen.cost}, round_id, round_in_play(account))
+
     async def decide(work: Work) -> None:
         round_ = await work.get(Round, round_id)
         context = await load_round_context(pit, work, round_)
@@ -50,7 +72,7 @@ async def act(pit: Pit, call: Call, round_id: str, choice: Choice, step: int) ->
             await run_table(pit, work, table)
 
     command = Command("round.act", table or player, (round_id, choice, step))
-    return await pit.execute(call, command, decide)
+    return await execute_staked(pit, call, command, player, find_charge, decide)
 
 
 async def finish_abandoned(pit: Pit, player: str, round_id: str) -> None:
@@ -69,4 +91,5 @@ async def finish_abandoned(pit: Pit, player: str, round_id: str) -> None:
             if round_.opening.table:
                 await run_table(pit, work, round_.opening.table)
 
-    await pit.execute(Call(THE_HOUSE), Command("round.time_out", player, player=player), decide)
+    command = Command("round.time_out", player, player=player)
+    await execute_and_settle(pit, Call(THE_HOUSE), command, decide)

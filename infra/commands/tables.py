@@ -4,12 +4,15 @@ import asyncio
 from collections.abc import Callable
 
 from domain.accounts.account import Account
+from domain.accounts.debits import Charge, fitting, link_of, total
 from domain.events import BrokenStream, Change
 from domain.house.house import House
 from domain.refusals import NotFound
 from domain.tables import seats
-from domain.tables.table import Table, TableKind
+from domain.tables.table import BetOffered, Table, TableKind
 from infra.commands.dealing import new_seed, run_table
+from infra.commands.settling import execute_and_settle
+from infra.commands.staking import execute_staked, new_wallet_round
 from infra.runner.callers import THE_HOUSE, Call, Caller
 from infra.runner.pit import Command, Pit
 from infra.runner.work import Outcome, Work
@@ -124,7 +127,9 @@ async def press_deal(pit: Pit, call: Call, table_id: str) -> Outcome:
 async def keep_time(pit: Pit, table_id: str) -> None:
     """Runs the table's expired timers. If several processes try at once, only one records them."""
     command = Command("table.time_out", table_id)
-    await pit.execute(Call(THE_HOUSE), command, lambda work: run_table(pit, work, table_id))
+    await execute_and_settle(
+        pit, Call(THE_HOUSE), command, lambda work: run_table(pit, work, table_id)
+    )
 
 
 async def keep_time_if_due(pit: Pit, table_id: str) -> None:
@@ -153,4 +158,19 @@ async def _execute_move(
         work.record(*move(table, account, await work.house(), work.now_ms))
         await run_table(pit, work, table_id)
 
-    return await pit.execute(call, Command(f"table.{name}", table_id, (table_id, terms)), decide)
+    async def find_charge(work: Work, account: Account) -> Charge:
+        """What the move adds to the bet that the wallet has already paid for."""
+        table = await visible_table(work, call.caller, table_id)
+        [(_, events)] = move(table, account, await work.house(), work.now_ms)
+        offered = next(event.amount for event in events if isinstance(event, BetOffered))
+        kept = fitting(link_of(account).secured("table-bet"), offered)
+        # The round has no id yet, and each seat finishes its own part, so the wallet gets a new id.
+        new = await new_wallet_round(work, call.caller, new_id(work.now_ms), table.opening.game)
+        return Charge(
+            {"table-bet": offered - total(kept)}, None, kept[0].wallet_round if kept else new
+        )
+
+    command = Command(f"table.{name}", table_id, (table_id, terms))
+    if name == "bet":
+        return await execute_staked(pit, call, command, player, find_charge, decide)
+    return await execute_and_settle(pit, call, command, decide)

@@ -22,6 +22,7 @@ from domain.tables.table import Clocks
 from infra.config.known_to_log import EMPTY_LOG, UNREAD_LOG, KnownToLog, Unlisted
 from infra.config.policy import read_policy
 from infra.config.variants import read_section, rule_sets
+from infra.config.wallets import WalletSettings, check_url, read_wallets
 from infra.system.errors import SetupError
 from infra.system.pipes import open_file_or_pipe
 from infra.system.text_files import read_text
@@ -59,6 +60,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     jurisdiction: str = Policy().jurisdiction
     protection: dict[str, Any] = {}
     keep_alive_seconds: Annotated[int, Meta(ge=1, le=24 * 3600)] = 5
+    public_url: str = ""
+    wallets: Annotated[dict[str, Any], Meta(max_length=1000)] = {}
 
     default_known_to_log: ClassVar[KnownToLog] = EMPTY_LOG
 
@@ -68,6 +71,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def rule_sets(self, known_to_log: KnownToLog | None = None) -> dict[str, RuleSet]:
         known = known_to_log or self.default_known_to_log
         return rule_sets(self.games, self.limits, self.currency_limits, known)
+
+    def wallet_settings(self) -> dict[str, WalletSettings]:
+        return read_wallets(self.wallets)
 
     def table_clocks(self) -> Clocks:
         return Clocks(
@@ -127,6 +133,9 @@ def read_settings(data: Path) -> Settings:
 def _checked(settings: Settings) -> Settings:
     settings.rule_sets()
     settings.policy()
+    settings.wallet_settings()
+    if settings.public_url:
+        check_url("public_url", settings.public_url)
     return settings
 
 

@@ -8,11 +8,13 @@ differs, the cache is corrected and the command is decided again.
 import asyncio
 import hashlib
 import random
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from domain.command import CommandRecorded, Touched
 from domain.events import Recorded
@@ -32,6 +34,7 @@ from infra.stores.codec import SNAPSHOTS
 from infra.stores.store import Reconnected, Stale
 from infra.system.errors import Unavailable
 from infra.system.ids import Clock, derived_id, new_id
+from infra.wallets.connections import Connections
 
 T = TypeVar("T")
 
@@ -73,6 +76,9 @@ class Pit:
         self.master_keys = master_keys
         self.settings = settings
         self.clock = clock
+        self.wallets = Connections(settings.wallet_settings())
+        # By wallet, so that the players who wait for a slow one fill no queue but its own.
+        self.wallet_queues = defaultdict[str, StreamQueues](StreamQueues)
         self._cache = StreamCache(casino)
         self._queues = StreamQueues()
         self._writer = Writer(casino)
@@ -84,6 +90,7 @@ class Pit:
         self._queues.on_depth, self._writer.on_batch = on_depth, on_batch
 
     async def close(self) -> None:
+        await self.wallets.close()
         await self._writer.close()
 
     def is_failing_to_write(self) -> bool:
@@ -154,7 +161,10 @@ class Pit:
                     return await self._repeat(work, command, earlier)
                 work.seen[record_id] = 0
             await decide(work)
-            if work.events or record_id:
+            if work.first_step:
+                keyless, step = Call(call.caller, call.request_id), work.first_step
+                await self._commit(work, keyless, replace(command, name=step), new_id(work.now_ms))
+            elif work.events or record_id:
                 await self._commit(work, call, command, record_id or new_id(work.now_ms))
             else:
                 await self._confirm(work)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from domain.accounts.account import Account
 from domain.aggregates import State, evolve
 from domain.events import Change, Recorded
 from domain.house.house import HOUSE, House
@@ -30,6 +31,9 @@ class Work:
         self.events: list[Recorded] = []
         # The writer has been given the events, and may have stored them.
         self.submitted = False
+        # Set if the events only prepare the command. They are recorded under this name, and leave
+        # its idempotency key unused.
+        self.first_step: str | None = None
         self._cache = cache
 
     async def find(self, kind: type[S], stream_id: str) -> S | None:
@@ -46,6 +50,9 @@ class Work:
         if state is None:
             raise NotFound(_NAMES_IN_ERRORS.get(kind.__name__, kind.__name__.lower()))
         return state
+
+    def states_of(self, kind: type[S]) -> list[S]:
+        return [each.state for each in self.streams.values() if isinstance(each.state, kind)]
 
     async def house(self) -> House:
         return await self.get(House, HOUSE)
@@ -79,6 +86,20 @@ class Outcome:
             for stream, _ in self._streams
             if isinstance(stream.state, kind) and stream_id in (None, stream.id)
         )
+
+    def streams(self) -> list[Stream]:
+        return [stream for stream, _ in self._streams]
+
+    def with_wallet_balance(self, player: str, balance: int | None) -> "Outcome":
+        """Adds what the player's wallet said after the command, if it said anything."""
+
+        def shown(stream: Stream) -> Stream:
+            if stream.id == player and balance is not None and isinstance(stream.state, Account):
+                return Stream(stream.id, stream.version, stream.state.with_wallet_balance(balance))
+            return stream
+
+        streams = ((shown(stream), added) for stream, added in self._streams)
+        return Outcome(streams, replayed=self.replayed)
 
     def created(self, kind: type[State]) -> bool:
         return any(

@@ -15,6 +15,8 @@ Kind = Literal[
     "books-differ",
     "projector-lag",
     "rebuild-blocked",
+    "wallet-unavailable",
+    "wallet-transfers-stuck",
     "return-out-of-band",
     "log-restored",
     "play-stopped",

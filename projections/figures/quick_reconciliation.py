@@ -25,7 +25,7 @@ class QuickReconciliation(NamedTuple):
 def reconcile_quickly(books: Books) -> QuickReconciliation:
     """Checks the last two days' movements, and the balances held now."""
     recent = replace(books, first=max(books.first, books.last - ONE_DAY))
-    checks = (*DAILY_CHECKS, _wallets)
+    checks = (*DAILY_CHECKS, _held)
     comparisons = list(chain.from_iterable(check(recent) for check in checks))
     return QuickReconciliation(
         len(comparisons), [each for each in comparisons if each.found != each.expected]
@@ -46,10 +46,10 @@ def _hours(books: Books) -> Iterator[Comparison]:
 DAILY_CHECKS = (full.daily_revenue, full.flows, full.closed_days, _hours)
 
 
-def _wallets(books: Books) -> Iterator[Comparison]:
+def _held(books: Books) -> Iterator[Comparison]:
     c, totals = players.c, Counter[tuple[str, str]]()
     held = {"balances": c.balance, "in-play": c.round_net}
-    held |= {"pending": c.pending_withdrawals, "debts": c.debt}
+    held |= {"pending": c.pending_withdrawals, "debts": c.debt, "owed": c.owed}
     query = select(c.currency, *map(func.sum, held.values())).where(is_real(c))
     for code, *amounts in books.connection.execute(query.group_by(c.currency)):
         for book, amount in zip(held, amounts, strict=True):

@@ -66,7 +66,9 @@ class Figures:
         c = play_hours.c
         self._rows: defaultdict[str, list[Row]] = defaultdict(list)
         for row in books.rows(
-            select(play_hours).where(c.day.between(*span), c.currency == currency)
+            select(play_hours).where(
+                c.day.between(*span), c.currency == currency, books.of_wallet(play_hours)
+            )
         ):
             self._rows[row["game"]].append(row)
 
@@ -131,6 +133,8 @@ def _held(before: Held, rows: list[Row]) -> Held:
 
 def _held_before(books: Books, currency: str, day: date) -> Held:
     c = ledger_days.c
-    query = select(c.book, func.sum(c.credit - c.debit)).where(c.day < day, c.currency == currency)
+    query = select(c.book, func.sum(c.credit - c.debit)).where(
+        c.day < day, c.currency == currency, books.of_wallet(ledger_days)
+    )
     net = {book: int(amount) for book, amount in books.connection.execute(query.group_by(c.book))}
     return Held(sum(net.get(book, 0) for book in OWED_TO_PLAYERS), net.get("in-play", 0))

@@ -25,6 +25,15 @@ from domain.accounts.account import (
     Staked,
     Unseated,
 )
+from domain.accounts.transfers import (
+    CreditOwed,
+    DebitConfirmed,
+    RollbackDecided,
+    TransferDelivered,
+    TransferRefused,
+    TransferSettled,
+    WalletLinked,
+)
 from domain.events import BrokenStream, Recorded
 from domain.protection.events import ExclusionBegun, ExclusionEnded
 from infra.stores.casino import Entry
@@ -46,8 +55,18 @@ _AMOUNTS = (
     "pending_withdrawals",
     "debt",
     "round_net",
+    "wallet_balance",
+    "owed",
 )
-_STATE = ("commitment", "open_round", "table", "version", "last_played", "excluded_until_ms")
+_STATE = (
+    "wallet",
+    "commitment",
+    "open_round",
+    "table",
+    "version",
+    "last_played",
+    "excluded_until_ms",
+)
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
@@ -100,6 +119,7 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
         table=None,
         excluded_until_ms=None,
         last_played="{}",
+        wallet="",
         version=entry.recorded.version,
         **dict.fromkeys(_AMOUNTS, 0),
     )
@@ -107,7 +127,11 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
 
 def _apply(player: Row, recorded: Recorded) -> None:
     player["version"] = recorded.version
-    match event := recorded.event:
+    event = recorded.event
+    if isinstance(event, DebitConfirmed | TransferDelivered | TransferRefused):
+        stated = event.wallet_balance
+        player["wallet_balance"] = player["wallet_balance"] if stated is None else stated
+    match event:
         case CommitmentIssued():
             player["commitment"] = event.seed.commitment
             return
@@ -136,6 +160,17 @@ def _apply(player: Row, recorded: Recorded) -> None:
             player["debt"] += event.debt
             if event.was_open:
                 player.update(reserved=0, in_play=0, round_net=0, open_round=None)
+        case WalletLinked():
+            player["wallet"] = event.wallet
+            return
+        case DebitConfirmed():
+            player["balance"] += event.amount
+        case CreditOwed() | RollbackDecided():
+            player["balance"] -= event.amount
+            player["owed"] += event.amount
+        case TransferDelivered() | TransferSettled():
+            player["owed"] -= event.amount
+            return
         case PaymentUndone():
             sign = -1 if event.direction == "deposit" else 1
             player["balance"] += sign * event.amount + event.debt

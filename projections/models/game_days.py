@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from domain.events import Event
 from domain.games.events import BetPlaced, WagerSettled
 from domain.rounds.round import RoundEnded, RoundReversed, RoundVoided
+from projections.models.purses import Purse, purse_of
 from projections.storage.rows import Row, Rows
 from projections.storage.schema import GAME_FLOWS, game_days
 
@@ -26,7 +27,7 @@ def opening_bets(seat: Row) -> dict[str, int]:
 class GameDays:
     def __init__(self, connection: Connection, days: Iterable[date]) -> None:
         self._rows = Rows(connection, game_days, days, by="day")
-        self._found: dict[tuple[date, str, str, int, date | None], Row] = {}
+        self._found: dict[tuple[date, Purse, str, int, date | None], Row] = {}
         self._turnover: dict[str, dict[str, list[int]]] = {}
 
     def count(self, day: date, seat: Row, event: Event, on_the_felt: int = 0) -> None:
@@ -60,18 +61,18 @@ class GameDays:
         self._rows.save("turnover", *GAME_FLOWS)
 
     def _row(self, day: date, seat: Row, corrects_day: date | None = None) -> Row:
-        keys = (day, seat["currency"], seat["game"], seat["rules_version"], corrects_day)
+        keys = (day, purse_of(seat), seat["game"], seat["rules_version"], corrects_day)
         if (row := self._found.get(keys)) is None:
             row = self._found[keys] = self._tally(*keys)
         return row
 
     def _tally(
-        self, day: date, currency: str, game: str, version: int, corrects_day: date | None
+        self, day: date, purse: Purse, game: str, version: int, corrects_day: date | None
     ) -> Row:
         return self._rows.tally(
-            f"{day} {currency} {game} {version} {corrects_day}",
+            f"{day} {purse} {game} {version} {corrects_day}",
             day=day,
-            currency=currency,
+            **purse._asdict(),
             game=game,
             rules_version=version,
             corrects_day=corrects_day,

@@ -11,11 +11,12 @@ import msgspec
 from sqlalchemy import Connection
 
 from domain.accounts.account import RoundTotals, RoundUndone
+from projections.models.purses import Purse, purse_of
 from projections.storage.rows import Row, Rows
 from projections.storage.schema import HOUR_FLOWS, play_hours
 
 ALL_GAMES = ""
-OWED_TO_PLAYERS = ("balances", "in-play", "pending")
+OWED_TO_PLAYERS = ("balances", "in-play", "pending", "owed")
 # Longer absences are capped at this, so it is also the longest period for counting players.
 LONGEST_PERIOD_DAYS = 92
 
@@ -23,7 +24,7 @@ LONGEST_PERIOD_DAYS = 92
 _HOURS_A_DAY = 100
 
 Hour = tuple[date, int]
-_Key = tuple[Hour, str, str]
+_Key = tuple[Hour, Purse, str]
 
 _read_last_played = msgspec.json.Decoder(dict[str, int]).decode
 read_arrivals = msgspec.json.Decoder(dict[int, int]).decode
@@ -38,7 +39,7 @@ class Hours:
         now = hour[0].toordinal() * _HOURS_A_DAY + hour[1]
         last_played = _read_last_played(player["last_played"])
         for game in (ALL_GAMES, ending.game):
-            key = (hour, player["currency"], game)
+            key = (hour, purse_of(player), game)
             sums = self._sums[key]
             sums["rounds"] += 1
             sums["staked"] += ending.staked
@@ -50,17 +51,17 @@ class Hours:
                 last_played[game] = now
                 player["last_played"] = _text(last_played)
 
-    def take_back(self, hour: Hour, currency: str, undone: RoundUndone) -> None:
+    def take_back(self, hour: Hour, purse: Purse, undone: RoundUndone) -> None:
         for game in (ALL_GAMES, undone.game):
-            sums = self._sums[hour, currency, game]
+            sums = self._sums[hour, purse, game]
             sums["rounds"] -= 1
             sums["staked"] -= undone.staked
             sums["paid"] -= undone.paid
             sums["corrections"] -= undone.staked - undone.paid
 
-    def hold(self, hour: Hour, currency: str, book: str, credited: int) -> None:
+    def hold(self, hour: Hour, purse: Purse, book: str, credited: int) -> None:
         if book in OWED_TO_PLAYERS:
-            sums = self._sums[hour, currency, ALL_GAMES]
+            sums = self._sums[hour, purse, ALL_GAMES]
             sums["liability_change"] += credited
             sums["in_play_change"] += credited if book == "in-play" else 0
 
@@ -68,8 +69,8 @@ class Hours:
         ids = {key: "{} {} {} {}".format(*key[0], *key[1:]) for key in self._sums}
         rows = Rows(connection, play_hours, ids.values())
         for key, sums in self._sums.items():
-            (day, hour), currency, game = key
-            new = {"day": day, "hour": hour, "currency": currency, "game": game, "arrivals": "{}"}
+            (day, hour), purse, game = key
+            new = {"day": day, "hour": hour, **purse._asdict(), "game": game, "arrivals": "{}"}
             row = rows.tally(ids[key], **new, **_zero_sums())
             for name, amount in sums.items():
                 row[name] += amount

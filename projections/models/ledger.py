@@ -11,6 +11,7 @@ from domain.accounts.account import Paid, RoundUndone
 from domain.accounts.ledger import FLOWS, Book, Posting, postings
 from domain.events import Recorded
 from projections.models.hours import Hour, Hours
+from projections.models.purses import Purse, purse_of
 from projections.storage.rows import Row, Rows
 from projections.storage.schema import HELD, PLAYER_FLOWS, ledger_days, player_days
 from projections.storage.transactions import Transaction
@@ -49,7 +50,7 @@ class Ledger:
         self._connection, self._hours = connection, Hours()
         self._days: dict[tuple[date, str], Row] = {}
         # A batch repeats a few kinds of posting, so they are summed here and applied in `save`.
-        self._posted = Counter[tuple[Hour, str, str, Book, Book, str]]()
+        self._posted = Counter[tuple[Hour, Purse, str, Book, Book, str]]()
 
     def post(self, hour: Hour, player: Row, recorded: Recorded) -> None:
         """Adds an account event's postings to the sums. `player` is the row before the event."""
@@ -65,21 +66,21 @@ class Ledger:
         if isinstance(event, RoundUndone):
             row["voided_stakes"] += event.staked
             if row["real"] and not event.was_open:
-                self._hours.take_back(hour, row["currency"], event)
+                self._hours.take_back(hour, purse_of(row), event)
         elif row["real"] and isinstance(event, Paid) and event.ending:
             self._hours.count_round(hour, player, event.ending)
         for posting in made:
             _add(row, posting)
             if row["real"]:
                 kind, debit, credit, amount, game = posting
-                self._posted[hour, row["currency"], kind, debit, credit, game] += amount
+                self._posted[hour, purse_of(row), kind, debit, credit, game] += amount
 
     def save(self) -> None:
-        for (hour, currency, kind, debit, credit, game), amount in self._posted.items():
-            self._book(hour[0], currency, debit, kind, game)["debit"] += amount
-            self._book(hour[0], currency, credit, kind, game)["credit"] += amount
-            self._hours.hold(hour, currency, debit, -amount)
-            self._hours.hold(hour, currency, credit, amount)
+        for (hour, purse, kind, debit, credit, game), amount in self._posted.items():
+            self._book(hour[0], purse, debit, kind, game)["debit"] += amount
+            self._book(hour[0], purse, credit, kind, game)["credit"] += amount
+            self._hours.hold(hour, purse, debit, -amount)
+            self._hours.hold(hour, purse, credit, amount)
         self._hours.save(self._connection)
         self._players.save("last_version", *PLAYER_FLOWS, *(f"closing_{held}" for held in HELD))
         self._books.save("debit", "credit")
@@ -94,7 +95,7 @@ class Ledger:
             key,
             day=day,
             player=player["id"],
-            currency=player["currency"],
+            **purse_of(player)._asdict(),
             real=is_real(player),
             first_version=version,
             **dict.fromkeys(PLAYER_FLOWS, 0),
@@ -105,11 +106,11 @@ class Ledger:
             },
         )
 
-    def _book(self, day: date, currency: str, book: Book, kind: str, game: str) -> Row:
+    def _book(self, day: date, purse: Purse, book: Book, kind: str, game: str) -> Row:
         game = game if book == "revenue" else ""
-        key = f"{day} {currency} {book} {game} {kind}"
+        key = f"{day} {purse} {book} {game} {kind}"
         return self._books.tally(
-            key, day=day, currency=currency, book=book, game=game, kind=kind, debit=0, credit=0
+            key, day=day, **purse._asdict(), book=book, game=game, kind=kind, debit=0, credit=0
         )
 
 

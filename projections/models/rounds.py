@@ -48,8 +48,8 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
         else:
             concerned.add(event.round if isinstance(event, _OF_ACCOUNTS) else recorded.stream)
     rounds = Rows(connection, schema.rounds, concerned - openings.keys())
-    players = load(connection, schema.players, seated, columns=("id", "mode", "test"))
-    real = {player["id"]: is_real(player) for player in players}
+    players = load(connection, schema.players, seated, columns=("id", "mode", "test", "wallet"))
+    whose = {each["id"]: {"real": is_real(each), "wallet": each["wallet"]} for each in players}
     games = GameDays(connection, {transaction.day for transaction in transactions if entries})
 
     for transaction, position, recorded, event in entries:
@@ -67,7 +67,7 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
                     seat["void_text"] = _void_text(connection, seat, event)
         elif isinstance(event, SeatTaken):
             new = _new(transaction, openings[recorded.stream], event)
-            rounds.add(position=position, id=recorded.stream, real=real[event.player], **new)
+            rounds.add(position=position, id=recorded.stream, **whose[event.player], **new)
         elif isinstance(event, _OF_ALL_SEATS):
             on_the_felt = sum(sum(opening_bets(seat).values()) for seat in seats)
             for seat in seats:
@@ -114,7 +114,9 @@ def _play(seat: Row, event: BetPlaced | WagerSettled | ChoiceMade) -> None:
 
 def _void_text(connection: Connection, seat: Row, undone: RoundUndone) -> str:
     [player] = load(connection, schema.players, [seat["player"]], columns=("exponent",))
-    return void_in_one_line(undone, Currency(seat["currency"], player["exponent"]))
+    return void_in_one_line(
+        undone, Currency(seat["currency"], player["exponent"]), bool(seat["wallet"])
+    )
 
 
 def _end(seat: Row, transaction: Transaction, event: Event) -> None:

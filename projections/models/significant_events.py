@@ -15,6 +15,7 @@ from domain.accounts.account import (
     RoundUndone,
 )
 from domain.accounts.payment import PaymentReversed
+from domain.accounts.transfers import TransferReleased, TransferSettled
 from domain.house.clock import ClockAccepted, ClockReturned, ClockStepped, EraMoved, in_words
 from domain.house.custody import LogRestored, MasterKeyReplaced, SigningKeyReplaced
 from domain.house.days import ClockCorrected
@@ -66,6 +67,8 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
         case DebtSettled():
             facts = {"kind": f"debt-{event.how}"}
             facts |= {"amount": event.amount, "reason": _why(event.grounds)}
+        case TransferSettled() | TransferReleased():
+            return [_row(transaction, entry, **_transfer(event, player))]
         case LimitSet() | ExclusionBegun() | ExclusionEnded():
             currency = Currency(player["currency"], player["exponent"])
             return [_row(transaction, entry, player=player["id"], **_restraint(event, currency))]
@@ -84,6 +87,21 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
         "after": _balance_text(currency, event.balance, owed + change),
     }
     return [_row(transaction, entry, **facts)]
+
+
+def _transfer(event: TransferSettled | TransferReleased, player: Row) -> Row:
+    currency, owed = Currency(player["currency"], player["exponent"]), player["owed"]
+    facts = {"player": player["id"], "subject": event.transfer, "reason": _why(event.grounds)}
+    marked = "" if is_real(player) else " (test account)"
+    if isinstance(event, TransferReleased):
+        return facts | {"kind": f"transfer-released{marked}", "after": "to be sent again"}
+    return facts | {
+        "kind": f"transfer-settled{marked}",
+        "currency": currency.code,
+        "amount": event.amount,
+        "before": f"owed {currency.format(owed)}",
+        "after": f"owed {currency.format(owed - event.amount)}",
+    }
 
 
 def _restraint(event: LimitSet | ExclusionBegun | ExclusionEnded, currency: Currency) -> Row:

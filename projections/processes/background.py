@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 import structlog
 
@@ -16,6 +17,7 @@ from projections.processes.rebuilding import Rebuilding
 from projections.processes.retirement import retire_commitments
 from projections.processes.signing import Signing
 from projections.processes.timeouts import time_out
+from projections.processes.wallet_delivery import WalletDelivery
 from projections.reading.queries import Queries
 from projections.tree.signer import Signer
 
@@ -44,6 +46,11 @@ class Background:
 
     async def run(self, stop: asyncio.Event) -> None:
         retiring = asyncio.create_task(repeat(self._retire, RETRY_SECONDS, stop))
+        wallets = [WalletDelivery(self._pit, self._queries, n) for n in self._pit.wallets.settings]
+        delivering = [
+            asyncio.create_task(repeat(partial(self._deliver, wallet), TIMER_SECONDS, stop))
+            for wallet in wallets
+        ]
         await asyncio.gather(
             repeat(self._hold_lease, TIMER_SECONDS, stop),
             repeat(self._run_timers, TIMER_SECONDS, stop),
@@ -54,9 +61,10 @@ class Background:
             repeat(self._rebuild, REBUILD_SECONDS, stop, REBUILD_RETRY_SECONDS),
             repeat(self._signing.keep_up, SIGNING_SECONDS, stop),
         )
-        # Retiring may have minutes of work left. The next lease holder resumes it.
-        retiring.cancel()
-        await asyncio.wait([retiring])
+        # These may have minutes of work left. The next lease holder resumes it.
+        for task in (retiring, *delivering):
+            task.cancel()
+        await asyncio.wait([retiring, *delivering])
 
     async def _hold_lease(self) -> None:
         self.has_lease = await asyncio.to_thread(self._pit.casino.store.hold_lease)
@@ -84,6 +92,10 @@ class Background:
     async def _retire(self) -> None:
         if self.has_lease:
             await retire_commitments(self._pit, self._projector)
+
+    async def _deliver(self, delivery: WalletDelivery) -> None:
+        if self.has_lease:
+            await delivery.deliver_due()
 
     async def _rebuild(self) -> bool:
         return self.has_lease and await asyncio.to_thread(self._rebuilding.step)

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, func, select
 from domain.accounts.ledger import FLOWS
 from domain.house.calendar import ONE_DAY
 from domain.house.days import DayTotals
+from projections.reading.wallet_filter import in_wallet
 from projections.storage.schema import game_days, ledger_days
 
 
@@ -28,12 +29,16 @@ class DayBooks:
         return sign * sum(self.moved[book, kind] for kind in kinds)
 
 
-def daily_books(connection: Connection, first: date, last: date) -> Iterator[DayBooks]:
+def daily_books(
+    connection: Connection, first: date, last: date, wallet: str | None = None
+) -> Iterator[DayBooks]:
     """Yields a row for each day and each currency used by then, even if nothing moved."""
-    c = ledger_days.c
+    c, whose = ledger_days.c, in_wallet(ledger_days, wallet)
     net = func.sum(c.credit - c.debit)
     held: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    earlier = select(c.currency, c.book, net).where(c.day < first).group_by(c.currency, c.book)
+    earlier = (
+        select(c.currency, c.book, net).where(c.day < first, whose).group_by(c.currency, c.book)
+    )
     for currency, book, amount in connection.execute(earlier):
         held[currency][book] = int(amount)
 
@@ -42,7 +47,7 @@ def daily_books(connection: Connection, first: date, last: date) -> Iterator[Day
         moved: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         keys = (c.currency, c.book, c.kind)
         for currency, book, kind, amount in connection.execute(
-            select(*keys, net).where(c.day == day).group_by(*keys)
+            select(*keys, net).where(c.day == day, whose).group_by(*keys)
         ):
             moved[currency][book, kind] = int(amount)
         for currency in sorted(held.keys() | moved.keys()):

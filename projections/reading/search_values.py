@@ -7,6 +7,7 @@ _OF_MONEY = (
 
 SIGNIFICANT_KINDS = (
     *(f"{kind}{of}" for kind in _OF_MONEY for of in ("", " (test account)", " (play money)")),
+    *(f"transfer-{how}{of}" for how in ("released", "settled") for of in ("", " (test account)")),
     *("large-deposit", "large-win", "large-withdrawal"),
     *("exclusion", "exclusion-ended", "limit"),
     *("policy", "rules", "switch"),
@@ -45,6 +46,7 @@ _VERBS = {
     "signing_key": ("replace",),
     "switch": ("set",),
     "table": ("bet", "clear", "deal", "join", "leave", "open", "time_out"),
+    "wallet": ("deliver", "intend", "refuse", "retry", "roll_back", "settle"),
 }
 
 AUDITED_COMMANDS = tuple(f"{noun}.{verb}" for noun, verbs in _VERBS.items() for verb in verbs)

@@ -20,10 +20,11 @@ Topic = Literal["rounds", "payments", "adjustments", "protection", "sessions"]
 _COMMANDS: dict[Topic, tuple[str, ...]] = {
     "rounds": ("round.", "table."),
     "payments": ("payment.",),
-    "adjustments": ("account.", "round.void", "payment.reverse"),
+    "adjustments": ("account.", "round.void", "payment.reverse", "wallet.retry", "wallet.settle"),
     "protection": ("limit.", "exclusion.", "reality_check.", "switch."),
     "sessions": ("session.", "player.", "guest."),
 }
+_WALLET_ROUTINE = ("wallet.intend", "wallet.deliver")
 
 
 class TimelineEntry(NamedTuple):
@@ -37,7 +38,8 @@ class TimelineEntry(NamedTuple):
 
 def conditions(player: str, topic: Topic | None) -> list[Condition]:
     c = audit.c
-    found = [c.player == player, ~c.no_effect]
+    # The routine steps of a wallet's transfers are left out: the round's own entry tells of them.
+    found = [c.player == player, ~c.no_effect, c.command.not_in(_WALLET_ROUTINE)]
     if topic:
         found.append(or_(*(c.command.startswith(s, autoescape=True) for s in _COMMANDS[topic])))
     return found

@@ -1,25 +1,28 @@
 """What every report is drawn from: the projections at one position, for one period."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Select, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
 
+from domain.accounts.transfers import OWN_WALLET
 from domain.house.house import House
 from domain.house.policy import Policy
 from infra.stores.casino import Casino
+from projections.reading.wallet_filter import in_wallet, stored_wallet, unknown_wallet
 from projections.reports.report import Column, ReportRow
 from projections.storage.rows import Row
-from projections.storage.schema import currencies, days
+from projections.storage.schema import currencies, days, players
 
 DAY = Column("day", "Day", "day")
 CURRENCY = Column("currency", "Currency")
 PLAYER = Column("player", "Player")
 EXTERNAL_ID = Column("external_id", "Operator's id")
 GAME = Column("game", "Game")
+WALLET = Column("wallet", "Wallet")
 TIME = Column("time", "Time", "time")
 
 
@@ -38,9 +41,33 @@ class Books:
     last: date
     player: Row | None = None
     _policies: dict[date, Policy] = field(default_factory=dict)
+    # The wallet that the books are narrowed to, as the tables name it.
+    wallet: str | None = None
 
     def during(self, day: ColumnElement[Any]) -> ColumnElement[bool]:
-        return day.between(self.first, self.last)
+        """Selects the period, and the wallet too if the day's table is kept by wallet."""
+        in_period, table = day.between(self.first, self.last), getattr(day, "table", None)
+        if self.wallet is None or table is None or "wallet" not in table.c:
+            return in_period
+        return in_period & self.of_wallet(table)
+
+    def of_wallet(self, table: Table) -> ColumnElement[bool]:
+        return in_wallet(table, self.wallet)
+
+    def wallets(self) -> list[str]:
+        """The wallets that have accounts. Each step looks up the next name in the index."""
+        c, names = players.c, [""]
+        while name := self.connection.scalar(
+            select(func.min(c.wallet)).where(c.wallet > names[-1])
+        ):
+            names.append(name)
+        return names[1:]
+
+    def narrowed_to(self, wallet: str | None, configured: Collection[str] = ()) -> "Books":
+        """Takes a filter's value: a wallet's name, or `own` for the money that Pitledger holds."""
+        if wallet not in (None, OWN_WALLET, *configured) and wallet not in self.wallets():
+            raise unknown_wallet(wallet or "")
+        return replace(self, wallet=stored_wallet(wallet))
 
     def rows(self, query: Select[*tuple[Any, ...]]) -> Iterator[Row]:
         """Streams a query's rows, fetching a thousand at a time."""

@@ -1,12 +1,13 @@
 """The reports by name, and making one."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date
 from typing import Literal
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import func, select
 
+from domain.accounts.transfers import OWN_WALLET
 from domain.house.calendar import Era
 from domain.house.house import House
 from domain.refusals import BadInput, NotFound
@@ -17,7 +18,16 @@ from infra.system.ids import is_id
 from infra.system.version import SOFTWARE_VERSION
 from projections.models.booking import booked_so_far
 from projections.models.projector import Projector
-from projections.reports import aml, games, incidents, liability, players, reconciliation, revenue
+from projections.reports import (
+    aml,
+    games,
+    incidents,
+    liability,
+    players,
+    reconciliation,
+    revenue,
+    wallets,
+)
 from projections.reports.books import Books, ReportDefinition
 from projections.reports.report import Column, Report, ReportRow, Value
 from projections.storage import schema
@@ -35,6 +45,7 @@ REPORTS: dict[str, ReportDefinition] = {
     "journal": players.JOURNAL,
     "aml": aml.AML,
     "reconciliation": reconciliation.RECONCILIATION,
+    "wallet-transfers": wallets.WALLET_TRANSFERS,
 }
 _OF_THE_WHOLE_HOUSE = (
     "revenue",
@@ -76,9 +87,19 @@ def open_books(
 
 @contextmanager
 def open_report(
-    projector: Projector, name: str, period: Period, player: str | None, now_ms: int, at_least: int
+    projector: Projector,
+    name: str,
+    period: Period,
+    player: str | None,
+    now_ms: int,
+    at_least: int,
+    wallet: str | None = None,
+    configured: Collection[str] = (),
 ) -> Iterator[Report]:
-    """Opens a report, whose rows can be read only inside the block. It blocks, so use a thread."""
+    """Opens a report, whose rows can be read only inside the block. It blocks, so use a thread.
+
+    `wallet` narrows it to a wallet that has accounts, or that is among those `configured`.
+    """
     if name not in REPORTS:
         raise NotFound(f"report as {quoted(name)}: choose from {', '.join(REPORTS)}")
     if use_of_player(name) == "required" and player is None:
@@ -91,7 +112,8 @@ def open_report(
         ExitStack() as cursors,
     ):
         connection, calendar, days = books.connection, books.house.calendar, schema.days.c
-        books.player = None if player is None else _player_named(connection, player)
+        books = books.narrowed_to(wallet, configured)
+        books.player = None if player is None else _player_named(books, player)
         last_closed = connection.scalar(select(func.max(days.day)).where(days.totals != ""))
         eras = dict.fromkeys((calendar.era_of(first), calendar.era_of(last)))
         content = definition.find(books)
@@ -112,7 +134,11 @@ def open_report(
             columns=definition.columns,
             rows=(_cells(row, definition) for row in content.rows),
             exponents=books.exponents(),
-            notes=[*content.notes, *_cutoff_notes(calendar.era_of(first), calendar.era_of(last))],
+            notes=[
+                *_wallet_notes(wallet),
+                *content.notes,
+                *_cutoff_notes(calendar.era_of(first), calendar.era_of(last)),
+            ],
             failed=content.failed,
             clock_zone=calendar.era_of(calendar.day_of(now_ms)).zone,
         )
@@ -128,12 +154,25 @@ def _cutoff_notes(first: Era, last: Era) -> Iterator[str]:
         yield f"From {last.first_day}, a {begins(last)}"
 
 
-def _player_named(connection: Connection, name: str) -> Row:
-    """Finds a player by Pitledger's id, or else by the operator's."""
+def _wallet_notes(wallet: str | None) -> Iterator[str]:
+    if wallet == OWN_WALLET:
+        yield "Only the accounts whose money Pitledger holds."
+    elif wallet:
+        yield f"Only the accounts of the wallet {wallet}."
+
+
+def _player_named(books: Books, name: str) -> Row:
+    """Finds a player by Pitledger's id, or else by the operator's. Our own accounts come first."""
     c = schema.players.c
+    query = select(schema.players).where(books.of_wallet(schema.players)).order_by(c.wallet)
     for column in (c.id, c.external_id) if is_id(name) else (c.external_id,):
-        if found := connection.execute(select(schema.players).where(column == name)).first():
-            return found._asdict()
+        found = books.connection.execute(query.where(column == name).limit(2)).all()
+        if len(found) > 1 and found[0].wallet:
+            raise BadInput(
+                "player", "names accounts in several wallets or currencies: give Pitledger's id"
+            )
+        if found:
+            return found[0]._asdict()
     raise NotFound("player")
 
 

@@ -47,7 +47,8 @@ def played_in(books: Books) -> dict[tuple[str, int, str], Played]:
     played: defaultdict[tuple[str, int, str], Played] = defaultdict(Played)
     for day in books.rows(select(game_days).where(books.during(c.day))):
         played[day["game"], day["rules_version"], day["currency"]].add(day)
-    in_play = select(*keys, func.sum(c.in_play_change)).where(c.day <= books.last).group_by(*keys)
+    in_play = select(*keys, func.sum(c.in_play_change)).group_by(*keys)
+    in_play = in_play.where(c.day <= books.last, books.of_wallet(game_days))
     for game, version, currency, amount in books.connection.execute(in_play):
         if amount and books.first <= books.last:
             played[game, version, currency].sums["in_open_rounds"] = int(amount)

@@ -26,6 +26,7 @@ def _significant(books: Books) -> Iterator[Row]:
     c = significant_events.c
     query = select(significant_events, c.at_ms.label("time"), players.c.external_id)
     query = query.outerjoin(players, players.c.id == c.player).where(books.during(c.day))
+    query = query.where(books.of_wallet(players))
     if books.player:
         query = query.where(c.player == books.player["id"])
     return books.rows(query.order_by(c.position))
@@ -52,7 +53,9 @@ def _interrupted(books: Books) -> Iterator[Row]:
     cut_short = and_(books.during(c.ended_day), or_(c.finished_by_house, ~c.settled))
     whose = c.player == books.player["id"] if books.player else c.real
     query = select(rounds, players.c.external_id).join(players, players.c.id == c.player)
-    query = query.where(whose, or_(left_open, cut_short)).order_by(c.position)
+    query = query.where(whose, books.of_wallet(rounds), or_(left_open, cut_short)).order_by(
+        c.position
+    )
     for row in books.rows(query):
         row |= {"round": row["id"], "opened_at": row["opened_at_ms"]}
         if row["ended_day"] is None or row["ended_day"] > books.last:

@@ -8,17 +8,28 @@ from typing import get_args
 from sqlalchemy import case, func, select
 
 from domain.accounts.ledger import Book
+from projections.models.hours import OWED_TO_PLAYERS
 from projections.reading.daily_books import daily_books
 from projections.reports.books import CURRENCY, DAY, Books, ReportContent, ReportDefinition, money
 from projections.reports.report import Column
 from projections.storage.rows import Row
 from projections.storage.schema import ledger_days
 
-_FLOWS = ("deposits", "withdrawals", "staked", "paid", "voids", "adjustments", "reversals")
+_FLOWS = (
+    "deposits",
+    "withdrawals",
+    "staked",
+    "paid",
+    "voids",
+    "adjustments",
+    "reversals",
+    "from_wallet",
+    "to_wallet",
+)
 
 
 def _liability(books: Books) -> Iterator[Row]:
-    for day in daily_books(books.connection, books.first, books.last):
+    for day in daily_books(books.connection, books.first, books.last, books.wallet):
         closing = day.closing
         yield {
             "day": day.day,
@@ -29,7 +40,8 @@ def _liability(books: Books) -> Iterator[Row]:
             "closing": closing["balances"],
             "in_play": closing["in-play"],
             "pending_withdrawals": closing["pending"],
-            "liability": closing["balances"] + closing["in-play"] + closing["pending"],
+            "liability": sum(closing[book] for book in OWED_TO_PLAYERS),
+            "owed": closing["owed"],
             "debts": -closing["debts"],
         }
 
@@ -44,12 +56,16 @@ LIABILITY = ReportDefinition(
         *money(staked="Staked", paid="Paid", voids="Voids", adjustments="Adjustments"),
         *money(reversals="Reversals", closing="Closing", in_play="In play"),
         *money(pending_withdrawals="Pending withdrawals", liability="Liability", debts="Debts"),
+        *money(from_wallet="From wallets", to_wallet="To wallets", owed="Owed to wallets"),
     ],
     lambda books: ReportContent(
         _liability(books),
         [
             "Opening and closing are the sum of players' balances. Liability adds the money in open"
-            " rounds and in pending withdrawals; what players owe is not set against it.",
+            " rounds, in pending withdrawals and owed to wallets; what players owe is not set"
+            " against it.",
+            "Money that an operator's own wallet keeps is not in the balances. Its stakes come from"
+            " the wallet, and its wins go to the wallet and are owed until it has taken them.",
             "Withdrawals are those that were confirmed. A pending one has left the balance.",
         ],
     ),
@@ -65,7 +81,9 @@ def _trial_balance(books: Books) -> Iterator[Row]:
         func.sum(case((earlier, 0), else_=c.debit)).label("debit"),
         func.sum(case((earlier, 0), else_=c.credit)).label("credit"),
     )
-    found = list(books.rows(query.where(c.day <= books.last).group_by(*keys)))
+    found = list(
+        books.rows(query.where(c.day <= books.last, books.of_wallet(ledger_days)).group_by(*keys))
+    )
     found.sort(key=lambda row: (row["currency"], order.index(row["book"]), row["game"]))
     for currency, rows in groupby(found, key=lambda row: row["currency"]):
         total: Counter[str] = Counter()

@@ -1,6 +1,6 @@
 """Money player by player: a row a day, one player's statement, and every posting."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -18,6 +18,7 @@ from projections.reports.books import (
     GAME,
     PLAYER,
     TIME,
+    WALLET,
     Books,
     ReportContent,
     ReportDefinition,
@@ -57,9 +58,10 @@ PLAYER_SUMMARY = ReportDefinition(
         *money(adjustments="Adjustments", reversals="Reversals"),
         *money(closing_balance="Closing", closing_in_play="In play at closing"),
         *money(closing_pending="Pending at closing", ggr="GGR"),
+        *(WALLET, *money(from_wallet="From wallet", to_wallet="To wallet")),
     ],
     lambda books: ReportContent(
-        books.rows(_days(books)),
+        (row | {"wallet": row["wallet"] or None} for row in books.rows(_days(books))),
         [
             "A player has a row for each day on which their money moved. Staked and paid are what"
             " moved that day; rounds and GGR are of the rounds that ended on it."
@@ -79,6 +81,7 @@ def _events(books: Books) -> Iterator[tuple[Row, Recorded]]:
 def _place(day: Row, recorded: Recorded) -> Row:
     event = recorded.event
     subject = getattr(event, "round", None) or getattr(event, "payment", None)
+    subject = subject or getattr(event, "transfer", None)
     return {
         "day": day["day"],
         "time": recorded.at_ms,
@@ -142,7 +145,7 @@ def _lines(books: Books) -> Iterator[tuple[Event, Row | None, str | None]]:
             if isinstance(event, RoundUndone):
                 # Even one that moves nothing is listed, since its round no longer stands.
                 kind = "void" if event.was_open else "correction"
-                voided = void_in_one_line(event, _currency(books))
+                voided = void_in_one_line(event, _currency(books), bool(day["wallet"]))
             elif amount or owed:
                 kind = made[0].kind
             else:
@@ -183,6 +186,14 @@ def _currency(books: Books) -> Currency:
     return Currency(player["currency"], player["exponent"])
 
 
+def _about_the_wallet(player: Row, shown: Callable[[int], str]) -> Iterator[str]:
+    yield (
+        f"The wallet {player['wallet']} keeps this player's money. The balances here are only what"
+        " passes through Pitledger: each stake comes from the wallet, and each win goes to it."
+    )
+    yield f"Not yet delivered to the wallet, as of now: {shown(player['owed'])}."
+
+
 def _summary(books: Books, player: Row) -> list[str]:
     c, shown = player_days.c, _currency(books).format
     own, pending = c.player == player["id"], "closing_pending"
@@ -191,7 +202,16 @@ def _summary(books: Books, player: Row) -> list[str]:
         query = select(c[column]).where(own, day_is).order_by(c.day.desc()).limit(1)
         return shown(books.connection.scalar(query) or 0)
 
-    names = ("deposits", "withdrawals", "staked", "paid", "voids", "adjustments", "reversals")
+    names: tuple[str, ...] = (
+        "deposits",
+        "withdrawals",
+        "staked",
+        "paid",
+        "voids",
+        "adjustments",
+        "reversals",
+    )
+    names += ("from_wallet", "to_wallet") if player["wallet"] else ()
     sums = select(*(func.sum(c[name]) for name in names)).where(own, books.during(c.day))
     totals = zip(names, books.connection.execute(sums).one(), strict=True)
     events = significant_events.c
@@ -204,6 +224,7 @@ def _summary(books: Books, player: Row) -> list[str]:
     }
     return [
         f"Player {player['id']} ({player['external_id'] or 'a guest'}).",
+        *(_about_the_wallet(player, shown) if player["wallet"] else ()),
         f"Opening balance {held(c.day < books.first)};"
         f" closing balance {held(c.day <= books.last)}.",
         "Withdrawals pending, and so out of the balance:"
@@ -211,7 +232,9 @@ def _summary(books: Books, player: Row) -> list[str]:
         f" {held(c.day <= books.last, pending)} at closing.",
         f"Debt to the house: {held(c.day < books.first, 'closing_debt')} at opening;"
         f" {held(c.day <= books.last, 'closing_debt')} at closing.",
-        "Totals: " + "; ".join(f"{name} {shown(int(total or 0))}" for name, total in totals) + ".",
+        "Totals: "
+        + "; ".join(f"{name.replace('_', ' ')} {shown(int(total or 0))}" for name, total in totals)
+        + ".",
         *(f"Last set, {subject}: {after}." for subject, after in latest.items()),
         *(
             f"The house's {limit.kind} limit for a {limit.period}: {shown(limit.amount)}."

@@ -18,6 +18,7 @@ from projections.models.ledger import is_real
 from projections.reading.daily_books import daily_totals
 from projections.reports.books import CURRENCY, DAY, Books, ReportContent, ReportDefinition
 from projections.reports.report import Column
+from projections.reports.wallets import transferred
 from projections.storage.rows import Row
 from projections.storage.schema import (
     HELD,
@@ -41,6 +42,8 @@ _LEDGER_SIDE_OF = {
     "voids": ("balances", 1, ["void", "correction"]),
     "adjustments": ("balances", 1, ["adjustment"]),
     "reversals": ("balances", 1, ["reversal", "debt-collected"]),
+    "from_wallet": ("balances", 1, ["from-wallet"]),
+    "to_wallet": ("balances", -1, ["to-wallet"]),
 }
 
 
@@ -133,7 +136,11 @@ def _continuity(books: Books) -> Iterator[Comparison]:
         func.lag(c[f"closing_{held}"], 1, 0).over(partition_by=c.player, order_by=c.day).label(held)
         for held in HELD
     ]
-    rows = select(player_days, *closed_with).where(c.real, c.day <= books.last).subquery()
+    rows = (
+        select(player_days, *closed_with)
+        .where(c.real, c.day <= books.last, books.of_wallet(player_days))
+        .subquery()
+    )
     in_period = select(rows).where(rows.c.day >= books.first)
     for row in books.rows(in_period.order_by(rows.c.day, rows.c.player)):
         for held in HELD:
@@ -144,6 +151,9 @@ def _continuity(books: Books) -> Iterator[Comparison]:
 
 
 def closed_days(books: Books) -> Iterator[Comparison]:
+    if books.wallet is not None:
+        # A day's closing records the totals of the whole house.
+        return
     now = daily_totals(books.connection, books.first, books.last)
     closed = select(days.c.day, days.c.totals).where(books.during(days.c.day), days.c.totals != "")
     for day, text in books.connection.execute(closed.order_by(days.c.day)).all():
@@ -171,7 +181,7 @@ def _accounts(books: Books) -> Iterator[Comparison]:
             latest,
             and_(latest.c.player == players.c.id, latest.c.day == last_day.scalar_subquery()),
         )
-        .where(is_real(players.c))
+        .where(is_real(players.c), books.of_wallet(players))
     )
     for row in books.rows(query.order_by(players.c.position)):
         account = books.casino.load(row["id"], row["version"]).state
@@ -180,6 +190,9 @@ def _accounts(books: Books) -> Iterator[Comparison]:
             continue
         code, whose = account.currency.code, f"of player {account.id}"
         yield Comparison(f"listed balance {whose}", account.balance, row["balance"], code)
+        if account.wallet:
+            totals[code, "owed"] += account.wallet.owed
+            yield Comparison(f"listed sum owed {whose}", account.wallet.owed, row["owed"], code)
         for held, book, amount in (
             ("balance", "balances", account.balance),
             ("in_play", "in-play", _round_net(books, account)),
@@ -195,14 +208,28 @@ def against_the_ledger(books: Books, totals: Counter[tuple[str, str]]) -> Iterat
     """`totals` are what the accounts hold, by currency and book."""
     ledger = ledger_days.c
     keys = (ledger.currency, ledger.book)
-    booked = _sums(books, select(*keys, func.sum(ledger.credit - ledger.debit)).group_by(*keys))
+    net = select(*keys, func.sum(ledger.credit - ledger.debit)).where(books.of_wallet(ledger_days))
+    booked = _sums(books, net.group_by(*keys))
     for code in sorted({code for code, _ in (*totals, *booked)}):
         for book, sign in (("balances", 1), ("in-play", 1), ("pending", 1), ("debts", -1)):
             yield Comparison(
                 f"the book {book}", totals[code, book], sign * booked[code, book], code
             )
+        if (code, "owed") in booked or totals[code, "owed"]:
+            yield Comparison("the book owed", totals[code, "owed"], booked[code, "owed"], code)
         everything = sum(amount for (currency, _), amount in booked.items() if currency == code)
         yield Comparison("credits less debits", 0, everything, code)
+
+
+def _each_wallet(books: Books) -> Iterator[Comparison]:
+    """Compares each wallet's books with its transfers as they are now, whatever the period."""
+    c, expected = ledger_days.c, transferred(books)
+    keys = (c.wallet, c.currency, c.book)
+    net = select(*keys, func.sum(c.credit - c.debit)).where(books.of_wallet(ledger_days))
+    booked = _sums(books, net.where(c.book.in_(("owed", "wallets"))).group_by(*keys))
+    for key in sorted(expected.keys() | booked.keys()):
+        wallet, code, book = key
+        yield Comparison(f"the book {book} of {wallet}", expected[key], booked[key], code)
 
 
 def _round_net(books: Books, account: Account) -> int:
@@ -218,7 +245,11 @@ def _endings(books: Books) -> Iterator[Comparison]:
     # A round has ended unless its player's account is still waiting on it.
     expected = case((players.c.open_round == c.id, 0), else_=1).label("expected")
     query = select(c.id, c.player, c.ended_day, c.endings, c.account_endings, expected)
-    query = query.join(players, players.c.id == c.player).where(live).order_by(c.position)
+    query = (
+        query.join(players, players.c.id == c.player)
+        .where(live, books.of_wallet(rounds))
+        .order_by(c.position)
+    )
     for row in books.rows(query):
         for column, where in (("endings", "its stream"), ("account_endings", row["player"])):
             subject = f"endings of round {row['id']} in {where}"
@@ -231,6 +262,7 @@ _CHECKS: dict[str, Callable[[Books], Iterator[Comparison]]] = {
     "each day opens as the last one closed": _continuity,
     "closed days are as they were recorded": closed_days,
     "the ledger equals the accounts": _accounts,
+    "each wallet's books equal its transfers": _each_wallet,
     "every round ended exactly once": _endings,
 }
 

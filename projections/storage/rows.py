@@ -47,6 +47,13 @@ class Rows:
         self._by_id.setdefault(row["id"], []).append(row)
         self._added.append(row)
 
+    def remove(self, row_ids: Iterable[str]) -> None:
+        if not (gone := set(row_ids)):
+            return
+        self._added = [row for row in self._added if row["id"] not in gone]
+        if stored := [row["id"] for row, _ in self._loaded if row["id"] in gone]:
+            self._connection.execute(self._table.delete().where(self._table.c.id.in_(stored)))
+
     def tally(self, row_id: str, **new: Any) -> Row:
         """Returns the row with this id, first adding it with the values `new` if it is missing."""
         if row_id not in self._by_id:

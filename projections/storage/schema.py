@@ -25,7 +25,7 @@ from sqlalchemy import (
 from projections.storage.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 10
+VERSION = 11
 
 metadata = MetaData()
 
@@ -63,7 +63,7 @@ players = Table(
     metadata,
     _position(),
     Column("id", Id, nullable=False, unique=True),
-    Column("external_id", Text, unique=True),
+    Column("external_id", Text, index=True),
     # Case-folded in Python for searches, since each database and locale folds differently.
     Column("external_id_folded", Text),
     *_required(Text, "mode", "currency"),
@@ -78,6 +78,11 @@ players = Table(
     Column("excluded_until_ms", BigInteger),
     # By game, as JSON: the hour in which a real-money round last ended.
     *_required(Text, "last_played"),
+    # Here and in other tables, `wallet` is empty if Pitledger holds the money itself.
+    *_required(Text, "wallet"),
+    # The last balance that the wallet stated, and what is still to be delivered to it.
+    *_required(BigInteger, "wallet_balance", "owed"),
+    Index("projected_players_by_wallet", "wallet", "position"),
 )
 _owes = players.c.debt > 0
 Index("projected_players_in_debt", players.c.position, sqlite_where=_owes, postgresql_where=_owes)
@@ -151,7 +156,7 @@ rounds = Table(
     # The account of the round in one line: how it was played out, and what a void did.
     Column("play_text", Text),
     Column("void_text", Text),
-    *_required(Text, "game", "currency", "status"),
+    *_required(Text, "game", "currency", "status", "wallet"),
     Index("projected_rounds_by_id", "id"),
     Index("projected_rounds_by_player", "player", "position"),
     Index("projected_rounds_by_game", "game", "position"),
@@ -160,6 +165,45 @@ rounds = Table(
 _is_open = rounds.c.status == "open"
 Index(
     "projected_rounds_open", rounds.c.played_at_ms, sqlite_where=_is_open, postgresql_where=_is_open
+)
+
+_on_a_wallet = rounds.c.wallet != ""
+Index(
+    "projected_rounds_by_wallet",
+    *(rounds.c.wallet, rounds.c.position),
+    sqlite_where=_on_a_wallet,
+    postgresql_where=_on_a_wallet,
+)
+
+wallet_transfers = Table(
+    "projected_wallet_transfers",
+    metadata,
+    _position(),
+    *_required(BigInteger, "made_at_ms", "changed_at_ms", "amount", "owed"),
+    Column("deadline_ms", BigInteger),
+    *_required(Id, "id", "player", "wallet_round"),
+    Column("round", Id),
+    Column("original", Id),
+    *_required(Date, "day"),
+    *_required(Integer, "restores"),
+    *_required(Boolean, "is_open", "real"),
+    *_required(Text, "wallet", "currency", "game", "kind", "purpose", "state"),
+    # Why a rollback was decided, and the wallet's last refusal.
+    Column("cause", Text),
+    Column("code", Text),
+    Index("projected_wallet_transfers_by_id", "id"),
+    Index("projected_wallet_transfers_by_round", "round"),
+    Index("projected_wallet_transfers_by_day", "day"),
+    Index("projected_wallet_transfers_by_player", "player", "position"),
+    Index("projected_wallet_transfers_by_wallet", "wallet", "position"),
+)
+# With a literal, so that the planner can tell that a query's condition is the index's.
+transfer_is_open = wallet_transfers.c.is_open == literal_column("true")
+Index(
+    "projected_wallet_transfers_open",
+    *(wallet_transfers.c.wallet, wallet_transfers.c.position),
+    sqlite_where=transfer_is_open,
+    postgresql_where=transfer_is_open,
 )
 
 for _table in (players, payments, rounds):
@@ -214,7 +258,7 @@ def _daily(name: str, *columns: Column[Any] | Index) -> Table:
         metadata,
         Column("id", Text, primary_key=True),
         *_required(Date, "day"),
-        *_required(Text, "currency"),
+        *_required(Text, "currency", "wallet"),
         *columns,
         Index(f"projected_{name}_by_day", "day", "currency"),
     )
@@ -232,7 +276,7 @@ PLAYER_FLOWS = (
     *("rounds", "staked", "paid", "ggr", "corrections", "voids", "adjustments", "reversals"),
     *("deposits", "deposits_count", "deposits_largest"),
     *("withdrawals", "withdrawals_count", "withdrawals_largest"),
-    *("withdrawals_requested", "voided_stakes"),
+    *("withdrawals_requested", "voided_stakes", "from_wallet", "to_wallet"),
 )
 player_days = _daily(
     "player_days",

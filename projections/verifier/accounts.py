@@ -20,6 +20,7 @@ from domain.accounts.account import (
     RoundUndone,
     Staked,
 )
+from domain.accounts.transfers import CreditOwed, DebitConfirmed, RollbackDecided
 from domain.events import Event
 from domain.games.shuffle import SealedSeed
 from domain.money import LARGEST_AMOUNT, PLAY_MONEY
@@ -38,6 +39,9 @@ _MoneyEvent = (
     | Adjusted
     | DebtSettled
     | PlayMoneyGranted
+    | DebitConfirmed
+    | CreditOwed
+    | RollbackDecided
 )
 
 
@@ -53,6 +57,7 @@ class AccountState(Struct, array_like=True):
     open_round: str | None = None
     seed: SealedSeed | None = None
     seed_index: int = 0
+    wallet: str | None = None
 
 
 class Accounts:
@@ -81,8 +86,6 @@ class Accounts:
         is_play_money = event.mode == "fun"
         if is_play_money != (event.currency == PLAY_MONEY.code):
             context.fail(entry, f"an account in {event.currency} cannot have mode {event.mode}")
-        if event.external_id and not context.scratch.is_new("player", event.external_id):
-            context.fail(entry, "this external id has an account already")
         is_real = not is_play_money and not event.test
         self.states.put(entry.stream, AccountState(event.currency, is_play_money, is_real))
 
@@ -119,7 +122,9 @@ class Accounts:
         if isinstance(event, RoundUndone | PaymentUndone):
             if isinstance(event, RoundUndone) and event.was_open:
                 state.reserved = 0
-            lacking = max(0, event.debt - change - (state.balance - state.reserved))
+            # A wallet's account has nothing to spare: its balance is for stakes yet to be made.
+            spare = 0 if state.wallet else state.balance - state.reserved
+            lacking = max(0, event.debt - change - spare)
             if event.debt != lacking:
                 fail(entry, f"the debt is stated as {event.debt}, but the balance lacked {lacking}")
         elif isinstance(event, DebtSettled):
@@ -161,6 +166,8 @@ def _movements(event: _MoneyEvent) -> dict[str, int]:
             return {"balances": returned + debt, "debts": debt}
         case DebtSettled(amount=amount):
             return {"balances": -amount if event.how == "collect" else 0, "debts": -amount}
-        case Adjusted(amount=amount) | PlayMoneyGranted(amount=amount):
-            return {"balances": amount}
+        case Adjusted() | PlayMoneyGranted() | DebitConfirmed():
+            return {"balances": event.amount}
+        case CreditOwed() | RollbackDecided():
+            return {"balances": -event.amount}
     return {}

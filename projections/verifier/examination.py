@@ -35,6 +35,7 @@ from projections.verifier.rounds import Rounds
 from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
 from projections.verifier.sign_ins import SignIns
+from projections.verifier.transfers import Transfers
 from projections.verifier.voids import VoidedRound
 
 T = TypeVar("T")
@@ -97,6 +98,7 @@ class _Examiner:
         self._books = DayBooks(context)
         self._counterparts = counterparts = Counterparts(context)
         self._accounts = accounts = Accounts(context, self._books)
+        self._transfers = Transfers(context, accounts)
         self._tables = tables = SharedTables(context, counterparts)
         self._rounds = Rounds(context, self._rules, accounts, tables, counterparts, redeal_pool)
         payments = Payments(context, accounts, counterparts)
@@ -158,7 +160,7 @@ class _Examiner:
             later=self._later,
             house_is_whole=self._house_is_whole,
             corrections=self._books.corrections,
-            notes=context.notes,
+            notes=[*context.notes, *self._transfers.notes],
         )
 
     def _note_later_format(self, entry: LaterEntry) -> None:
@@ -184,6 +186,7 @@ class _Examiner:
         self._counterparts.end_command()
         self._tables.end_command()
         self._rounds.end_command()
+        self._transfers.end_command()
         if not context.house_is_open:
             context.fail_once(first, "the log does not begin with the opening of the house")
         self._guarded(first, Scratch.spill_if_full, context.scratch)
@@ -205,6 +208,7 @@ class _Examiner:
         for _, together in groupby(events, attrgetter("stream")):
             kind, placed = commands.place(list(together))
             if kind == "round" and placed:
+                self._transfers.note_round_event()
                 self._guarded(placed[0], self._rounds.follow, placed)
             elif kind in self._followers:
                 for entry in placed:
@@ -224,6 +228,7 @@ class _Examiner:
     def _follow_account(self, entry: Entry) -> None:
         self._counterparts.meet(entry)
         self._accounts.follow(entry)
+        self._transfers.follow(entry)
         self._indexes.follow(entry)
 
     def _follow_house(self, entry: Entry) -> None:

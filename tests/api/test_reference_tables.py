@@ -14,6 +14,7 @@ from domain.games.catalogue import CATALOGUE
 from domain.games.rule_set import FAMILIES, RuleSet
 from domain.house.policy import DutyRate
 from infra.config.settings import Settings
+from infra.config.wallets import WalletSettings
 
 ROOT = Path(__file__).parents[2]
 SETTINGS = "operate/settings.md"
@@ -48,6 +49,8 @@ def defaults():
     tables["duty"] = dict.fromkeys(DutyRate.__struct_encode_fields__)
     game = dict.fromkeys({*RuleSet.__struct_fields__, "based_on"} - {"game"})
     tables["games"] = {"ID": game | {"currency_limits": {}}}
+    wallet = msgspec.structs.fields(WalletSettings)
+    tables["wallets"] = {"NAME": {f.name: None if f.required else f.default for f in wallet}}
     return dict((f"{k}.CODE", None) if v == {} else (k, v) for k, v in flattened(tables))
 
 

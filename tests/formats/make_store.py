@@ -8,8 +8,10 @@ import json
 import sys
 import tempfile
 import zipfile
+from decimal import Decimal
 from pathlib import Path
 
+import beexar
 from msgspec.structs import replace
 
 from domain.aggregates import EVENTS
@@ -34,6 +36,7 @@ from tests.support.client import fresh, ok
 from tests.support.processes import pitledger
 from tests.support.proof import key_of, note_of, play, verdict_on
 from tests.support.site import Site
+from tests.support.wallet import SECRET, WIN, Wallet
 
 SETTINGS = 'operator = "Format test"\nguests = true\nsession_idle_seconds = 3600\n'
 DAYS = {"from": "2026-01-01", "to": "2026-01-04"}
@@ -75,7 +78,28 @@ def keep_time_badly(site):
     ok(site.admin.post("/v1/clock/correct", {"reason": "a drill"}))
 
 
-def live(site, folder):
+def play_on_a_wallet(site, wallet):
+    """Nothing is left to send, so the store opens without the wallet."""
+    wallet.ledger.balances["41"] = Decimal(1000)
+    launch = {"game": "baccarat", "account": {"id": "41", "currency": "EUR"}, "session_id": "s-1"}
+    beexar.Client(wallet.name, SECRET, base_url=site.url).launch_real(launch)
+    player, why = wallet.new_player(site.admin, account="41"), {"reason": "a drill"}
+    slip = {
+        "game": "poker-caribbean",
+        "bets": [{"spot": "ante", "amount": 100}],
+        "client_seed": "s",
+    }
+    for action in ("fold", "raise"):
+        ok(player.act(ok(player.post("/v1/rounds", slip)), action))
+    dealt = site.deal(player, WIN)
+    wallet.ledger.blocked.add("41")
+    player.finish(dealt)
+    [stuck] = site.admin.items("/v1/wallet-transfers", stuck=True)
+    for step in ("retry", "settle"):
+        ok(site.admin.post(f"/v1/wallet-transfers/{stuck['id']}/{step}", why))
+
+
+def live(site, folder, wallet):
     """Gives what the casino's users would have kept."""
     pit, services, call = site.pit, site.services, Call(THE_CONSOLE)
     first_key, day = key_of(site), busy_day(site)
@@ -84,6 +108,7 @@ def live(site, folder):
     (folder / "receipt.json").write_bytes(shared.content)
 
     protect(site)
+    play_on_a_wallet(site, wallet)
     keep_time_badly(site)
     ok(site.admin.http.post("/v1/sign-in", json={"key": site.admin.secret}))
     ok(site.admin.http.delete("/v1/sign-in"))
@@ -124,8 +149,10 @@ def main(out):
         folder = Path(scratch)
         (data := folder / "data").mkdir()
         (data / "pitledger.toml").write_text(SETTINGS)
-        with Site(config := Config(data, read_settings(data)), background=False) as site:
-            kept = live(site, folder)
+        with Wallet() as wallet:
+            config = Config(data, replace(read_settings(data), wallets=wallet.settings()))
+            with Site(config, background=False) as site:
+                kept = live(site, folder, wallet)
         if missing := EVENTS.keys() - kept["topics"]:
             sys.exit(f"nothing recorded {sorted(missing)}")
         pitledger("export", "--out", folder / "export.jsonl", config=config, check=True)

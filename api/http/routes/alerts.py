@@ -18,6 +18,7 @@ from projections.figures.book_alerts import alerts_of_the_books
 from projections.figures.clock_alerts import clock_steps, log_ahead_of_clock
 from projections.figures.quick_reconciliation import reconcile_quickly
 from projections.figures.signers import stopped_signers
+from projections.figures.wallet_alerts import wallet_alerts
 from projections.reports.books import Books
 from projections.storage.swapping import blocking_views
 
@@ -30,7 +31,11 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
 
     def of_the_books(books: Books) -> list[Alert]:
         now_ms, timeout_ms = ask.pit.clock(), ask.pit.settings.round_timeout_seconds * 1000
-        return log_ahead_of_clock(books, now_ms) + alerts_of_the_books(books, now_ms, timeout_ms)
+        return [
+            *log_ahead_of_clock(books, now_ms),
+            *alerts_of_the_books(books, now_ms, timeout_ms),
+            *wallet_alerts(books, now_ms, ask.pit.wallets.settings),
+        ]
 
     def of_the_tables() -> list[Alert]:
         with ask.services.projector.database.reading() as connection:

@@ -10,7 +10,7 @@ from api.formats import FORMATS
 from api.http.ask import Ask, answer
 from api.http.downloads import Downloads
 from api.http.figures_reader import read_figures
-from api.http.inputs import Label, Paging, Reference, StrictQuery
+from api.http.inputs import Label, Paging, Reference, StrictQuery, WalletFilter
 from api.http.routing import OVERSEERS, STAFF_OR_PLAYER, Routes
 from api.periods import read_day
 from api.report_files import ReportWriter
@@ -32,6 +32,7 @@ class ReportQuery(StrictQuery):
     until: Label | None = Field(None, alias="to", description="The last gaming day.")
     period: Label | None = Field(None, description="`mtd`, `ytd` or `ltd`, in place of `from`.")
     player: Reference | None = Field(None, description="Pitledger's id, or the `external_id`.")
+    wallet: WalletFilter = None
     format: Literal["json", "csv", "xlsx", "pdf"] = "json"
     limit: int | None = Field(
         None, ge=1, le=1000, description="Only the first rows. A note says if there were more."
@@ -83,6 +84,8 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
         until=query.until,
         period=query.period,
         player=caller.player or player,
+        wallet=query.wallet,
+        configured=tuple(ask.pit.wallets.settings),
     )
     downloads: Downloads = ask.app.state.downloads
     return await downloads.send(write, ask)

@@ -1,3 +1,4 @@
+import asyncio
 from functools import partial
 from typing import Annotated, Literal
 
@@ -23,6 +24,7 @@ from domain.rounds.round import Round
 from domain.text import Grounds
 from infra.commands import corrections, house
 from infra.commands.rounds import visible_round
+from infra.commands.wallet_balance import with_present_balance
 from infra.runner.work import Work
 from infra.system.ids import is_id
 
@@ -67,13 +69,16 @@ class SwitchSearch(Paging):
 async def preview_void(ask: Ask, round_id: str) -> Response:
     """What voiding the round would do to each player as their balances stand. It moves nothing."""
 
-    async def look(work: Work) -> VoidPreview:
+    async def look(work: Work) -> tuple[Round, dict[int, Account]]:
         round_ = await visible_round(work, ask.call.caller, round_id)
         check_not_voided(round_)
         accounts = {taken.seat: await work.get(Account, taken.player) for taken in round_.seats()}
-        return void_preview(round_, accounts)
+        return round_, accounts
 
-    return answer(await ask.pit.read(ask.call, look))
+    round_, accounts = await ask.pit.read(ask.call, look)
+    asking = (with_present_balance(ask.pit, ask.call.caller, each) for each in accounts.values())
+    present = [account for account, _ in await asyncio.gather(*asking)]
+    return answer(void_preview(round_, dict(zip(accounts, present, strict=True))))
 
 
 @correction("/v1/rounds/{round_id}/void", returns=RoundView, refusals=["round-voided"])
@@ -90,7 +95,7 @@ async def void_round(ask: Ask, round_id: str, body: GroundsBody) -> Response:
     "/v1/players/{player_id}/adjustments",
     returns=AdjustmentView,
     status=201,
-    refusals=["insufficient-funds", "limit-exceeded"],
+    refusals=["insufficient-funds", "limit-exceeded", "wallet-account"],
 )
 async def adjust_balance(ask: Ask, player_id: str, body: AdjustmentBody) -> Response:
     """Gives or takes money by hand. It is reported apart from play."""
@@ -105,14 +110,16 @@ async def adjust_balance(ask: Ask, player_id: str, body: AdjustmentBody) -> Resp
 @correction(
     "/v1/players/{player_id}/debt",
     returns=PlayerView,
-    refusals=["no-such-debt", "insufficient-funds"],
+    refusals=["no-such-debt", "insufficient-funds", "wallet-refused"],
 )
 async def settle_debt(ask: Ask, player_id: str, body: DebtBody) -> Response:
     """Collects some of a player's debt from their balance, or writes it off."""
     outcome = await corrections.settle_debt(
         ask.pit, ask.call, player_id, body.how, body.amount, body.grounds()
     )
-    return answer(player_view(outcome.state_of(Account)), 200, outcome)
+    return answer(
+        player_view(outcome.state_of(Account), is_current=body.how == "collect"), 200, outcome
+    )
 
 
 @route("PUT", "/v1/switches", who=ADMIN, returns=SwitchChange)

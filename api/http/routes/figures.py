@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from typing import Annotated
@@ -8,7 +9,7 @@ from sqlalchemy import select
 
 from api.http.ask import Ask, answer
 from api.http.figures_reader import read_figures
-from api.http.inputs import Label, Paging, StrictQuery
+from api.http.inputs import Label, Paging, StrictQuery, WalletFilter
 from api.http.routing import OVERSEERS, STAFF, Routes
 from api.periods import read_day
 from api.views import figures as views
@@ -36,6 +37,7 @@ class DaysQuery(StrictQuery):
     since: Label | None = Field(None, alias="from", description="The first gaming day.")
     until: Label = Field("today", alias="to", description="The last gaming day.")
     days: int | None = Field(None, ge=1, le=MOST_DAYS_OF_RETURNS, description="In place of `from`.")
+    wallet: WalletFilter = None
 
     def read(self, books: Books, longest: int) -> Span:
         if self.currency not in books.exponents():
@@ -91,7 +93,7 @@ async def list_currencies(ask: Ask, query: Annotated[Paging, Query()]) -> Respon
 @route("GET", "/v1/figures", who=OVERSEERS, returns=views.FiguresView)
 async def get_figures(ask: Ask, query: Annotated[FiguresQuery, Query()]) -> Response:
     """Real-money play and liability over a period, by default today, and over earlier ones."""
-    return answer(await read_figures(ask, lambda books: _figures(books, query, ask.pit.clock())))
+    return answer(await _read(ask, query, lambda books: _figures(books, query, ask.pit.clock())))
 
 
 @route("GET", "/v1/figures/players", who=OVERSEERS, returns=views.LeadersView)
@@ -107,7 +109,7 @@ async def get_top_players(ask: Ask, query: Annotated[LeadersQuery, Query()]) -> 
         )
         return _heading(query, first, last) | {"winners": winners, "losers": losers}
 
-    return answer(await read_figures(ask, look))
+    return answer(await _read(ask, query, look))
 
 
 @route("GET", "/v1/games/{game_id}/returns", who=OVERSEERS, returns=views.ReturnsView)
@@ -124,7 +126,7 @@ async def get_game_returns(
         series = [views.return_point(row) for row in rows]
         return _heading(query, first, last) | {"game": game_id, "series": series}
 
-    return answer(await read_figures(ask, look))
+    return answer(await _read(ask, query, look))
 
 
 @route("GET", "/v1/odds", who=STAFF, returns=Listing[views.OddsView])
@@ -135,6 +137,11 @@ async def list_odds(ask: Ask, query: Annotated[OddsQuery, Query()]) -> Response:
         return query.slice([_odds(published) for published in query.read(books.house)])
 
     return answer(await read_figures(ask, look))
+
+
+async def _read(ask: Ask, query: DaysQuery, look: Callable[[Books], object]) -> object:
+    configured = ask.pit.wallets.settings
+    return await read_figures(ask, lambda books: look(books.narrowed_to(query.wallet, configured)))
 
 
 def _odds(published: RulesPublished) -> views.OddsView:

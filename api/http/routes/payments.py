@@ -46,7 +46,7 @@ class PaymentSearch(Period):
 @payment_command(
     "/v1/players/{player_id}/deposits",
     status=201,
-    refusals=["reference-used", "play-money", "limit-exceeded", "excluded"],
+    refusals=["reference-used", "play-money", "limit-exceeded", "excluded", "wallet-account"],
     repeat=_SAME_REFERENCE,
 )
 async def deposit(ask: Ask, player_id: str, body: PaymentBody) -> Response:
@@ -57,7 +57,7 @@ async def deposit(ask: Ask, player_id: str, body: PaymentBody) -> Response:
 @payment_command(
     "/v1/players/{player_id}/withdrawals",
     status=201,
-    refusals=["insufficient-funds", "reference-used", "play-money"],
+    refusals=["insufficient-funds", "reference-used", "play-money", "wallet-account"],
     repeat=_SAME_REFERENCE,
 )
 async def withdraw(ask: Ask, player_id: str, body: PaymentBody) -> Response:

@@ -7,8 +7,8 @@ from sqlalchemy import func, or_
 
 from api.http.ask import Ask, answer
 from api.http.external_ids import add_external_ids
-from api.http.filters import check_currency
-from api.http.inputs import Body, Label, Paging, Period, Reference
+from api.http.filters import check_currency, check_wallet
+from api.http.inputs import Body, Label, Paging, Period, Reference, WalletFilter
 from api.http.routing import MANAGERS, PLAYER, STAFF, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import (
@@ -27,10 +27,12 @@ from domain.accounts.account import Account, Mode
 from domain.accounts.session import Session
 from domain.refusals import Unauthenticated
 from infra.commands import players
+from infra.commands.wallet_balance import with_present_balance
 from infra.runner.work import Work
 from infra.system.ids import is_id
 from projections.reading import timeline
 from projections.reading.queries import equal
+from projections.reading.wallet_filter import in_wallet, stored_wallet
 from projections.storage import schema
 from projections.storage.case_folding import case_folded
 
@@ -41,6 +43,9 @@ class NewPlayerBody(Body):
     external_id: Reference = Field(description="Your own opaque id: no `@`, no spaces.")
     currency: Label = Field(description="An ISO 4217 code.", examples=["EUR"])
     test: bool = Field(False, description="Marks a test account, for good.")
+    wallet: Label | None = Field(
+        None, description="The wallet that keeps the money. `external_id` is its `account_id`."
+    )
 
 
 class NewSessionBody(Body):
@@ -54,6 +59,7 @@ class PlayerSearch(Paging):
     )
     mode: Mode | None = None
     currency: Label | None = None
+    wallet: WalletFilter = None
     restraints: bool = Field(False, description="Adds `stopped` and `excluded` to each player.")
 
 
@@ -74,11 +80,13 @@ class TimelineQuery(Period):
 async def register_player(ask: Ask, body: NewPlayerBody) -> Response:
     """Opens an account for someone whom your own site has signed in and identified."""
     outcome = await players.register(
-        ask.pit, ask.call, body.external_id, body.currency, test=body.test
+        ask.pit, ask.call, body.external_id, body.currency, test=body.test, wallet=body.wallet
     )
     account = outcome.state_of(Account)
     ask.note(player_id=account.id)
-    return answer(player_view(account), 201 if outcome.created(Account) else 200, outcome)
+    return answer(
+        await _as_it_stands(ask, account), 201 if outcome.created(Account) else 200, outcome
+    )
 
 
 @route("GET", "/v1/players", who=STAFF, returns=Listing[ListedPlayer])
@@ -87,6 +95,8 @@ async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> R
     await check_currency(ask, query.currency)
     table = schema.players
     wanted = equal(table, external_id=query.external_id, mode=query.mode, currency=query.currency)
+    await check_wallet(ask, query.wallet)
+    wanted.append(in_wallet(table, stored_wallet(query.wallet)))
     if text := query.text:
         # Rows from an earlier release have no case-folded id until they have been rebuilt.
         reference = func.coalesce(table.c.external_id_folded, func.lower(table.c.external_id))
@@ -105,7 +115,12 @@ async def get_player(ask: Ask, player_id: str) -> Response:
     account = await ask.pit.read(
         ask.call, lambda work: players.visible_account(work, ask.call.caller, player_id)
     )
-    return answer(player_view(account))
+    return answer(await _as_it_stands(ask, account))
+
+
+async def _as_it_stands(ask: Ask, account: Account) -> PlayerView:
+    account, is_current = await with_present_balance(ask.pit, ask.call.caller, account)
+    return player_view(account, is_current=is_current)
 
 
 @route("GET", "/v1/players/{player_id}/timeline", who=STAFF, returns=Listing[MomentView])

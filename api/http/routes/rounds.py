@@ -7,7 +7,7 @@ from pydantic import Field
 from api.http.ask import Ask, answer
 from api.http.circumstances import circumstances_of
 from api.http.external_ids import add_external_ids
-from api.http.filters import check_currency, check_game
+from api.http.filters import check_currency, check_game, check_wallet
 from api.http.gaming_period import GamingPeriod
 from api.http.inputs import (
     Amount,
@@ -18,6 +18,7 @@ from api.http.inputs import (
     Label,
     Paging,
     Threshold,
+    WalletFilter,
 )
 from api.http.routing import PLAYER, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
@@ -42,10 +43,12 @@ from domain.rounds.play import BetSlip
 from domain.rounds.replay import replay
 from domain.rounds.round import Round, RoundStatus
 from infra.commands import rounds
+from infra.commands.wallet_balance import with_present_balance
 from infra.runner.work import Work
 from infra.stores.round_rules import rules_of_round
 from projections.reading.queries import equal, within
 from projections.reading.round_money import movements_of
+from projections.reading.wallet_filter import in_wallet, stored_wallet
 from projections.storage import schema
 
 route = Routes("Rounds")
@@ -59,6 +62,7 @@ BET_REFUSALS = [
     "excluded",
     "reality-check-due",
     "too-soon",
+    "wallet-refused",
 ]
 
 _WhoseSeat = Annotated[Id | None, Query(description="For staff: whose seat to show.")]
@@ -93,6 +97,7 @@ class RoundSearch(GamingPeriod):
     min_win: Threshold | None = Field(None, description="Paid minus staked is at least this.")
     max_win: Threshold | None = Field(None, description="Paid minus staked is at most this.")
     min_paid: Threshold | None = None
+    wallet: WalletFilter = None
 
 
 @route(
@@ -120,7 +125,14 @@ async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
     who=PLAYER,
     returns=RoundView,
     idempotency_key="required",
-    refusals=["illegal-action", "insufficient-funds", "stale-step", "limit-exceeded", "excluded"],
+    refusals=[
+        "illegal-action",
+        "insufficient-funds",
+        "stale-step",
+        "limit-exceeded",
+        "excluded",
+        "wallet-refused",
+    ],
 )
 async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
     """Makes one of the round's `actions`."""
@@ -138,8 +150,10 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
     """Newest first; the period applies to when a round opened. A player finds only their own."""
     await check_game(ask, query.game)
     await check_currency(ask, query.currency)
+    await check_wallet(ask, query.wallet)
     table = schema.rounds
     conditions = [
+        in_wallet(table, stored_wallet(query.wallet)),
         *equal(table, player=ask.call.caller.player),
         *equal(table, player=query.player, game=query.game, status=query.status),
         *equal(table, currency=query.currency),
@@ -156,6 +170,7 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
 async def get_round(ask: Ask, round_id: str, player: _WhoseSeat = None) -> Response:
     """The round as it stands, with the player's present balance."""
     round_, account, _ = await _read(ask, round_id, player)
+    account, _ = await with_present_balance(ask.pit, ask.call.caller, account)
     for_staff = ask.call.caller.player is None
     now_ms, found = ask.pit.clock(), await circumstances_of(ask, round_)
     return answer(round_view(round_, account, now_ms, for_staff=for_staff, circumstances=found))

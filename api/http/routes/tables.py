@@ -135,7 +135,10 @@ async def leave_table(ask: Ask, table_id: str) -> Response:
 
 @seat_command("/v1/tables/{table_id}/bet", refusals=_BETTING)
 async def bet_at_table(ask: Ask, table_id: str, body: TableBetBody) -> Response:
-    """Places or changes the seat's bet. The money is taken when the cards are dealt."""
+    """Places or changes the seat's bet. The money is taken when the cards are dealt.
+
+    An operator's wallet is debited now, and gets the money back if the bet is not dealt.
+    """
     terms = (body.amount, body.client_seed, body.commitment)
     return _answer(ask, await tables.offer_bet(ask.pit, ask.call, table_id, *terms))
 

@@ -57,6 +57,12 @@ export const COMMANDS = {
   "table.leave": "Table left",
   "table.open": "Table opened",
   "table.time_out": "Table's clock ran out",
+  "wallet.deliver": "The wallet answered a transfer",
+  "wallet.intend": "The wallet was asked for a stake",
+  "wallet.refuse": "The wallet refused a stake",
+  "wallet.retry": "Transfer sent again",
+  "wallet.roll_back": "Stake rolled back",
+  "wallet.settle": "Transfer settled by hand",
 };
 
 export const commandName = (command) => COMMANDS[command] ?? words(command);

@@ -1,0 +1,1 @@
+"""Operators' own wallets: the port, an adapter for each protocol, and the connections."""

@@ -1,0 +1,135 @@
+"""The wallets in the settings, as one process reaches them, and whether each is answering."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from typing import Any, TypeVar
+
+import structlog
+
+from domain.accounts.account import Account
+from domain.accounts.transfers import Transfer
+from infra.config.wallets import WalletSettings
+from infra.outbound.client import HttpClient, NoAnswer
+from infra.system.errors import SetupError, Unavailable
+from infra.wallets.beexar import Beexar
+from infra.wallets.port import Customer, Refused, Wallet
+
+T = TypeVar("T")
+
+ADAPTERS: dict[str, Callable[[HttpClient, str, str], Wallet]] = {"beexar": Beexar}
+
+# After this many unanswered calls in a row, a request waits only briefly for the wallet.
+FAILURES_WHEN_DOWN = 2
+PATIENCE_WHEN_DOWN_SECONDS = 0.75
+CLOSING_SECONDS = 1.0
+
+log = structlog.get_logger()
+
+
+class Connection:
+    """One wallet. Its calls raise `Refused` or `NoAnswer`, as the port says."""
+
+    def __init__(self, name: str, settings: WalletSettings) -> None:
+        self.name = name
+        self.settings = settings
+        self.secret = settings.secret(name)
+        self.last_failure: str | None = None
+        self._failures = 0
+        self._client = HttpClient(settings.timeout_seconds)
+        self._adapter = ADAPTERS[settings.protocol](self._client, settings.url, self.secret)
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    @property
+    def is_down(self) -> bool:
+        return self._failures >= FAILURES_WHEN_DOWN
+
+    async def balance(self, account: Account, game: str, session: str | None) -> int | None:
+        return await self._watched(self._adapter.balance(_customer(account), game, session))
+
+    async def debit(self, account: Account, debits: Sequence[Transfer]) -> int | None:
+        return await self._watched(self._adapter.debit(_customer(account), debits))
+
+    async def send(self, account: Account, transfer: Transfer) -> int | None:
+        if transfer.kind == "debit":
+            return await self.debit(account, [transfer])
+        adapter = self._adapter
+        calls = {"credit": adapter.credit, "rollback": adapter.roll_back, "finish": adapter.finish}
+        return await self._watched(calls[transfer.kind](_customer(account), transfer))
+
+    def in_background(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def briefly_if_down(self, work: Coroutine[Any, Any, T]) -> T | None:
+        """Awaits the work. If the wallet is down, it soon gives None and lets the work go on."""
+        if not self.is_down:
+            return await work
+        done, _ = await asyncio.wait([self.in_background(work)], timeout=PATIENCE_WHEN_DOWN_SECONDS)
+        return done.pop().result() if done else None
+
+    def unavailable(self, cause: object = None) -> Unavailable:
+        detail = f"the wallet {self.name} is unavailable: {cause or self.last_failure}"
+        return Unavailable("wallet-unavailable", detail)
+
+    async def close(self) -> None:
+        """What is cut off here is still in the log, and is sent again."""
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=CLOSING_SECONDS)
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._client.close()
+
+    async def _watched(self, call: Awaitable[T]) -> T:
+        try:
+            answer = await call
+        except NoAnswer as silence:
+            self._failures, self.last_failure = self._failures + 1, str(silence)
+            if self._failures == FAILURES_WHEN_DOWN:
+                log.error("wallet is not answering", wallet=self.name, cause=self.last_failure)
+            raise
+        except Refused:
+            self._note_answer()
+            raise
+        self._note_answer()
+        return answer
+
+    def _note_answer(self) -> None:
+        if self.is_down:
+            log.info("wallet is answering again", wallet=self.name)
+        self._failures = 0
+
+
+class Connections:
+    """Connects on first use, so that a command which calls no wallet needs no secret."""
+
+    def __init__(self, settings: Mapping[str, WalletSettings]) -> None:
+        self.settings = settings
+        self._open: dict[str, Connection] = {}
+
+    def check_secrets(self) -> None:
+        for name, wallet in self.settings.items():
+            wallet.secret(name)
+
+    def outage_of(self, name: str) -> str | None:
+        """Why this process's calls to the wallet are failing, if they are."""
+        connection = self._open.get(name)
+        return connection.last_failure if connection and connection.is_down else None
+
+    def to(self, name: str) -> Connection:
+        if name not in self._open:
+            try:
+                self._open[name] = Connection(name, self.settings[name])
+            except (KeyError, SetupError):
+                detail = f"the wallet {name} is not set up on this server"
+                raise Unavailable("wallet-unavailable", detail) from None
+        return self._open[name]
+
+    async def close(self) -> None:
+        await asyncio.gather(*(connection.close() for connection in self._open.values()))
+
+
+def _customer(account: Account) -> Customer:
+    return Customer(account.external_id or "", account.currency)

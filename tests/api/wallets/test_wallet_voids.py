@@ -1,0 +1,85 @@
+"""Voids, debts and restores."""
+
+from domain.text import Grounds
+from infra.commands.deliveries import deliver_all
+from infra.runner.callers import THE_CONSOLE, Call
+from projections.processes.restoring import restore
+from tests.api.wallets.test_wallet_play import poker
+from tests.api.wallets.test_wallet_tables import offer, seated
+from tests.support.client import ok, refused
+from tests.support.processes import wait_until
+from tests.support.wallet import LOSS, WIN, answers, settled, transfers
+
+WHY = {"reason": "a faulty deal"}
+
+
+def void(site, round_):
+    return ok(site.admin.post(f"/v1/rounds/{round_['id']}/void", WHY))
+
+
+def collect(site, player, amount, how="collect"):
+    return site.admin.post(f"/v1/players/{player.id}/debt", WHY | {"how": how, "amount": amount})
+
+
+def test_a_void_moves_its_net_as_a_new_transfer(site, wallet):
+    player = wallet.new_player(site.admin)
+    won = settled(site, player, WIN)
+    [effect] = ok(site.admin.get(f"/v1/rounds/{won['id']}/void"))["players"]
+    assert (effect["debt"], effect["balance"]) == (0, 100_000)
+    assert void(site, won)["balance"] == 100_000
+    assert void(site, settled(site, player, LOSS))["balance"] == 100_000
+    assert void(site, open_round := ok(poker(player)))["balance"] == 100_000
+    assert wallet.booked(player) == [
+        *(("bet", 1000), ("win", 2000), ("bet", 1000)),
+        *(("bet", 1000), ("win", 1000)),
+        *(("bet", 1000), ("bet", 2000), ("rollback", 2000), ("win", 1000)),
+    ]
+    assert player.account()["debt"] == 0 and open_round["id"] in wallet.ledger.finished
+
+
+def test_a_void_takes_nothing_back_before_the_win_is_delivered(site, wallet):
+    player = wallet.new_player(site.admin)
+    wallet.fail(answers(500), "win")
+    void(site, settled(site, player, WIN))
+    assert (wallet.booked(player), len(wallet.calls("bet"))) == ([("bet", 1000)], 1)
+    refused(collect(site, player, 1000, "write-off"), 409, "no-such-debt")
+    wallet.mend()
+    wait_until(lambda: player.account()["debt"] == 0)
+    assert wallet.booked(player) == [("bet", 1000), ("win", 2000), ("bet", 1000)]
+
+
+def test_a_refused_debit_is_a_debt_that_can_be_collected_later(site, wallet):
+    player = wallet.new_player(site.admin)
+    won = settled(site, player, WIN)
+    wallet.ledger.balances[player.external_id] -= 1004
+    [effect] = ok(site.admin.get(f"/v1/rounds/{won['id']}/void"))["players"]
+    assert (effect["debt"], effect["balance"]) == (1000, 600)
+    void(site, won)
+    assert (player.account()["debt"], wallet.cents(player)) == (1000, 600)
+    refused(collect(site, player, 1000), 409, "insufficient-funds")
+    after = ok(collect(site, player, 600))
+    assert (after["debt"], after["balance"], wallet.cents(player)) == (400, 0, 0)
+    assert ok(collect(site, player, 400, "write-off"))["debt"] == 0
+
+
+def test_after_a_restore_earlier_transfers_and_refunds_are_held(site, wallet):
+    owed, playing, sitting = (wallet.new_player(site.admin) for _ in range(3))
+    site.deal(playing, WIN)
+    ok(offer(sitting, seated(sitting), 1000))
+    wallet.fail(answers(500), "win")
+    settled(site, owed, WIN)
+    services = site.services
+    site.run(
+        restore(site.pit, Call(THE_CONSOLE), services.signer, services.projector, Grounds("x"))
+    )
+    wallet.mend()
+
+    assert settled(site, owed, WIN)["balance"] == 100_000
+    assert transfers(site, owed, state="held") == [("credit", "held", 2000)]
+    assert transfers(site, playing, state="held") == [("credit", "held", 1000)]
+    assert transfers(site, sitting, state="held") == [("rollback", "held", 1000)]
+    site.run(deliver_all(site.pit, playing.id))
+    assert [wallet.cents(each) for each in (playing, sitting)] == [99_000, 99_000]
+    assert ok(site.admin.post("/v1/wallets/site/retry", WHY))["released"] == 3
+    wait_until(lambda: site.admin.items("/v1/wallet-transfers", state="pending") == [])
+    assert [wallet.cents(each) for each in (owed, playing, sitting)] == [102_000, 100_000, 100_000]

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 from bench.lines import HEADING, Lines
@@ -12,11 +13,12 @@ from bench.live_page import live_page_lines
 from bench.play import play_lines
 from bench.scale import aged_account_lines, scale_lines
 from bench.simulating import simulation_lines
+from bench.wallets import wallet_lines
 from infra.config.settings import Config, Settings
 from tests.support.chromium import find_chromium
 from tests.support.postgres import Postgres, find_binaries
 
-PARTS = ("SQLite", "PostgreSQL", "simulate", "scale", "aged", "live")
+PARTS = ("SQLite", "PostgreSQL", "wallets", "simulate", "scale", "aged", "live")
 
 
 def main() -> None:
@@ -54,18 +56,19 @@ def _lines(part: str, options: argparse.Namespace, stack: ExitStack) -> Lines:
     def new_folder() -> Path:
         return Path(stack.enter_context(tempfile.TemporaryDirectory()))
 
-    def play(new_database: Callable[[], str | None]) -> Lines:
-        def new_casino() -> Config:
-            return Config(new_folder(), Settings(), new_database())
+    def casinos(store: str) -> Callable[[], Config]:
+        server = stack.enter_context(Postgres(find_binaries())) if store == "PostgreSQL" else None
+        return lambda: Config(new_folder(), Settings(), server and server.new_database())
 
-        textbook = options.textbook and options.textbook.resolve()
-        return play_lines(part, new_casino, options.seconds, textbook)
-
+    stores = ["SQLite", *(["PostgreSQL"] if find_binaries() else [])]
     match part:
-        case "SQLite":
-            return play(lambda: None)
-        case "PostgreSQL" if binaries := find_binaries():
-            return play(stack.enter_context(Postgres(binaries)).new_database)
+        case "SQLite" | "PostgreSQL" if part in stores:
+            textbook = options.textbook and options.textbook.resolve()
+            return play_lines(part, casinos(part), options.seconds, textbook)
+        case "wallets":
+            return chain.from_iterable(
+                wallet_lines(store, casinos(store), options.seconds) for store in stores
+            )
         case "simulate":
             return simulation_lines(options.cardsharp and options.cardsharp.absolute())
         case "scale":

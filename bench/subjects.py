@@ -18,12 +18,14 @@ from tests.support.processes import Server, pitledger
 PLAYERS = 256
 
 
-def measure_pitledger(config: Config, game: str, connections: int, seconds: float) -> Tally:
+def measure_pitledger(
+    config: Config, game: str, connections: int, seconds: float, wallet: str | None = None
+) -> Tally:
     key = pitledger("keys", "create", "--role", "admin", "--name", "bench", config=config).stdout
     with Server(config, config.data / "log") as server:
         staff = Staff.at(server.url, key.strip())
         spot = staff.get(f"/v1/games/{game}").json()["spots"][0]
-        players = [_player(staff, game, spot) for _ in range(PLAYERS)]
+        players = [_player(staff, game, spot, wallet) for _ in range(PLAYERS)]
         staff.get("/v1/rounds", limit=1)
         before = _stored_bytes(config)
         tally = uvloop.run(drive(server.port, players, connections, seconds))
@@ -36,8 +38,12 @@ def measure_pitledger(config: Config, game: str, connections: int, seconds: floa
     return tally
 
 
-def _player(staff: Staff, game: str, spot: str) -> PlayRound:
-    player = staff.new_player(balance=10**9)
+def _player(staff: Staff, game: str, spot: str, wallet: str | None) -> PlayRound:
+    if wallet:
+        account = {"external_id": secrets.token_hex(8), "currency": "EUR", "wallet": wallet}
+        player = staff.sign_in(staff.post("/v1/players", account).json()["id"])
+    else:
+        player = staff.new_player(balance=10**9)
     commitment = player.account()["commitment"]
 
     async def play_round(post: Post) -> None:

@@ -12,6 +12,7 @@ from bench.faults.books import Books
 from bench.faults.node import Node
 from bench.faults.rig import Rig
 from bench.faults.traffic import KEY_PREFIX
+from bench.faults.wallet_audit import check_wallet
 from domain.command import CommandRecorded
 from domain.events import Event
 from domain.house.logbook import AlarmRaised, LogVerified
@@ -38,6 +39,7 @@ def check_books(rig: Rig, books: Books) -> Iterator[str]:
                 yield f"{node.log.name} has a 500: {line}"
             elif line.get("event") == "the signer has stopped":
                 alarms.add(str(line["cause"]))
+    yield from check_wallet(rig.wallet, books)
     leaves = _leaves(rig.nodes[0])
     events = [read_leaf(leaf).event for leaf in leaves]
     yield from _check_commands(events, books)
@@ -69,6 +71,10 @@ def _ask(node: Node, admin_key: str, books: Books) -> Iterator[str]:
                 lambda: (answer := http.get(path)).status_code != 503 and answer
             ).json()
 
+        try:
+            wait_until(lambda: not read("/v1/wallet-transfers?state=pending")["items"])
+        except TimeoutError:
+            yield "some transfers never reached the wallet"
         for player, own in books.balances.items():
             if (found := read(f"/v1/players/{player}").get("balance")) != own:
                 yield f"player {player} has a balance of {found}, and counted {own}"
@@ -97,6 +103,8 @@ def _check_commands(events: Iterable[Event], books: Books) -> Iterator[str]:
         event.request_id
         for event in events
         if isinstance(event, CommandRecorded) and event.request_id.startswith(KEY_PREFIX)
+        # Each try of a request records its calls to the wallet under the request's id.
+        if not event.name.startswith("wallet.")
     )
     for key in books.acknowledged:
         if logged[key] != 1:

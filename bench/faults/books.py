@@ -11,6 +11,9 @@ class Books:
     acknowledged: set[str] = field(default_factory=set)
     refused: set[str] = field(default_factory=set)
     balances: Counter[str] = field(default_factory=Counter)
+    # Each wallet player's id at the wallet, and what each round that they played alone staked.
+    wallet_accounts: dict[str, str] = field(default_factory=dict)
+    wallet_stakes: dict[str, int] = field(default_factory=dict)
     checkpoints: set[str] = field(default_factory=set)
     rounds: Counter[str] = field(default_factory=Counter)
     alarms: set[str] = field(default_factory=set)

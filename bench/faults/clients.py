@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import cycle
 from random import Random
 from typing import Any, Self
 
 from bench.faults.traffic import Answer, Traffic
+from tests.support.wallet import Wallet
 
 FIRST_DEPOSIT = 10**7
 
@@ -21,12 +23,21 @@ class Player:
         self.token = token
 
     @classmethod
-    async def register(cls, traffic: Traffic, seed: int) -> Self:
+    async def register(cls, traffic: Traffic, seed: int, wallet: Wallet | None = None) -> Self:
         who, admin = {"external_id": f"p{seed}", "currency": "EUR"}, traffic.admin_key
+        if wallet:
+            who["wallet"], wallet.ledger.balances[f"p{seed}"] = (
+                wallet.name,
+                Decimal(FIRST_DEPOSIT).scaleb(-2),
+            )
         id = (await traffic.ask("POST", "/v1/players", who, admin)).body["id"]
         session = await traffic.ask("POST", f"/v1/players/{id}/sessions", {}, admin)
         player = cls(traffic, Random(seed), id, session.body["token"])
-        await player.pay(FIRST_DEPOSIT)
+        if wallet:
+            traffic.books.wallet_accounts[id] = who["external_id"]
+            traffic.books.balances[id] = FIRST_DEPOSIT
+        else:
+            await player.pay(FIRST_DEPOSIT)
         return player
 
     async def pay(self, amount: int, key: str = "", may: Sequence[int] = (), port: int = 0) -> bool:
@@ -47,6 +58,8 @@ class Player:
 
     async def visit_cashier(self) -> None:
         """During a round, so that two servers may want the account at once."""
+        if self.id in self.traffic.books.wallet_accounts:
+            return
         chance = self.random.random()
         if chance < 0.3:
             await self.pay(self.random.choice([1, -1]) * self.random.randint(1, 5000))
@@ -75,6 +88,8 @@ class Player:
     def book(self, round_: View) -> None:
         self.traffic.books.balances[self.id] += round_["paid"] - round_["staked"]
         self.traffic.books.rounds["shared table" if round_["table"] else round_["game"]] += 1
+        if self.id in self.traffic.books.wallet_accounts and not round_["table"]:
+            self.traffic.books.wallet_stakes[round_["id"]] = round_["staked"]
 
     async def _play(self, game: View) -> None:
         round_ = (await self.bet(game)).body

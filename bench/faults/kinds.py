@@ -7,6 +7,7 @@ import signal
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
+from bench.faults import wallet_faults
 from bench.faults.books import Violation
 from bench.faults.clocks import step_clock_back, step_clock_forward, step_clock_into_yesterday
 from bench.faults.outages import freeze_server, pause_database, stall_connection, vacuum
@@ -152,4 +153,13 @@ KINDS = {
     "exclusion": Kind(exclude_player, ("cluster",)),
     "revoked-key": Kind(revoke_key, ("cluster",)),
     "wrong-master-key": Kind(start_with_wrong_key, ("cluster",)),
+    "wallet-time-out": Kind(wallet_faults.time_out),
+    "wallet-5xx": Kind(wallet_faults.answer_5xx),
+    "wallet-garbled": Kind(wallet_faults.garble),
+    "wallet-decimals": Kind(wallet_faults.add_decimals),
+    "wallet-repeat": Kind(wallet_faults.repeat_calls),
+    "wallet-refusal": Kind(wallet_faults.refuse_wins),
+    "wallet-down": Kind(wallet_faults.go_down),
+    "wallet-void": Kind(wallet_faults.void_in_doubt),
+    "wallet-kill": Kind(wallet_faults.kill_at_a_step, weight=2),
 }

@@ -27,11 +27,11 @@ round_timeout_seconds = 31622400
 
 
 class Node(Server):
-    def __init__(self, config: Config, log: Path) -> None:
+    def __init__(self, config: Config, log: Path, more_settings: str = "") -> None:
         self.config = config
         self.first_day = datetime.now(UTC).date().isoformat()
         config.data.mkdir()
-        (config.data / SETTINGS_FILE).write_text(_SETTINGS)
+        (config.data / SETTINGS_FILE).write_text(_SETTINGS + more_settings)
         self._clock = log.with_suffix(".clock")
         self._clock.write_bytes(OFFSET_NS.pack(0))
         env = {

@@ -11,8 +11,10 @@ from bench.faults.proxy import Proxy
 from infra.config.settings import Config, Settings
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.processes import wait_until
+from tests.support.wallet import Wallet
 
 SETUPS = ("sqlite", "postgres", "cluster")
+WALLET_TIMEOUT_SECONDS = 1.5
 
 
 class Rig:
@@ -24,6 +26,7 @@ class Rig:
         self.setup = setup
         self.clock_ahead_seconds = 0.0
         self.disk = stack.enter_context(Disk(may_mount))
+        self.wallet = stack.enter_context(Wallet(timeout_seconds=WALLET_TIMEOUT_SECONDS))
         self._logs = logs
         self._url = None if setup == "sqlite" else self._start_postgres(stack)
         first = self.new_node("1")
@@ -43,7 +46,7 @@ class Rig:
             f"{self._url}&application_name=server-{name}" if self.setup == "cluster" else self._url
         )
         config = Config(self.disk.path / f"server-{name}", Settings(), url)
-        node = Node(config, self._logs / f"{self.setup}-{name}.log")
+        node = Node(config, self._logs / f"{self.setup}-{name}.log", self.wallet.toml())
         for key in keys_of.config.data.glob("*.key") if keys_of else ():
             shutil.copy(key, config.data)
         return node

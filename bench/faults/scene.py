@@ -8,6 +8,7 @@ from bench.faults.clients import Player
 from bench.faults.node import Node
 from bench.faults.rig import Rig
 from bench.faults.traffic import Traffic, until
+from tests.support.wallet import Wallet
 
 
 @dataclass
@@ -27,5 +28,15 @@ class Scene:
         if not await until(lambda: len(acknowledged) >= enough):
             raise Violation("play has stopped")
 
-    async def new_player(self) -> Player:
-        return await Player.register(self.traffic, self.random.getrandbits(64))
+    async def new_player(self, wallet: Wallet | None = None) -> Player:
+        return await Player.register(self.traffic, self.random.getrandbits(64), wallet)
+
+    async def wallet_play_goes_on(self) -> None:
+        rounds = self.traffic.books.wallet_stakes
+        before = len(rounds)
+        self.traffic.rush.set()
+        if not await until(lambda: len(rounds) > before):
+            raise Violation("play on the wallet has stopped")
+
+    def toss(self) -> bool:
+        return self.random.random() < 0.5

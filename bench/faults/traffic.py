@@ -97,6 +97,11 @@ class Traffic:
             await asyncio.sleep(self._random.uniform(0, 2 * RETRY_SECONDS))
         raise Violation(f"{method} {path} had no definite answer in {PATIENCE_SECONDS} s: {answer}")
 
+    async def once(self, port: int, path: str, body: object, secret: str) -> Answer | None:
+        """A command that is expected to fail, and is not sent again."""
+        self.books.refused.add(key := next(self._keys))
+        return await _exchange(port, _request("POST", path, body, secret, key))
+
     async def readiness(self, port: int) -> int | None:
         answer = await _exchange(port, _request("GET", "/readyz", None, "", ""))
         return answer.status if answer else None

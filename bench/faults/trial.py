@@ -13,8 +13,10 @@ from bench.faults.kinds import KINDS
 from bench.faults.rig import SETUPS, Rig
 from bench.faults.scene import Scene
 from bench.faults.traffic import Traffic, until
+from tests.support.wallet import Wallet
 
 PLAYERS_ALONE = 4
+PLAYERS_ALONE_ON_THE_WALLET = 3
 SEATS = 3
 
 
@@ -54,7 +56,7 @@ async def run_trial(
     trial = Trial(traffic.books)
     try:
         async with asyncio.TaskGroup() as clients:
-            await _start_clients(clients, traffic, random)
+            await _start_clients(clients, traffic, rig.wallet, random)
             for kind in kinds:
                 on_fault(kind)
                 before = traffic.books.counts()
@@ -74,12 +76,18 @@ async def run_trial(
     return trial
 
 
-async def _start_clients(clients: asyncio.TaskGroup, traffic: Traffic, random: Random) -> None:
+async def _start_clients(
+    clients: asyncio.TaskGroup, traffic: Traffic, wallet: Wallet, random: Random
+) -> None:
     games = (await traffic.get("/v1/games", traffic.admin_key)).body["items"]
     traffic.books.rounds.update(dict.fromkeys(["shared table", *(game["id"] for game in games)], 0))
-    players = [
-        await Player.register(traffic, random.getrandbits(64)) for _ in range(SEATS + PLAYERS_ALONE)
+    # One seat of the shared table is on the wallet too.
+    wallets = [
+        wallet,
+        *[None] * (SEATS - 1 + PLAYERS_ALONE),
+        *[wallet] * PLAYERS_ALONE_ON_THE_WALLET,
     ]
+    players = [await Player.register(traffic, random.getrandbits(64), each) for each in wallets]
     party = Party(players[:SEATS], next(game for game in games if game["shared_tables"]))
     await party.sit_down()
     clients.create_task(party.play())

@@ -8,7 +8,7 @@ from copy import deepcopy
 
 import pytest
 
-from bench.faults import outages
+from bench.faults import outages, wallet_faults
 from bench.faults.audit import audit, check_books, check_store
 from bench.faults.kinds import KINDS
 from bench.faults.rig import SETUPS, Rig
@@ -20,8 +20,12 @@ from tests.support.site import tamper
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the harness needs Linux's /proc")
 
 ONCE = {
-    "sqlite": ["lost-answer", "full-disk", "kill-both", "clock-forward", "clock-into-yesterday"],
+    "sqlite": [
+        *("wallet-kill", "wallet-down", "wallet-decimals"),
+        *("lost-answer", "full-disk", "kill-both", "clock-forward", "clock-into-yesterday"),
+    ],
     "postgres": [
+        *("wallet-void", "wallet-garbled", "wallet-refusal"),
         "lost-commit",
         "kill-background",
         "postgres-restart",
@@ -31,6 +35,7 @@ ONCE = {
         "vacuum",
     ],
     "cluster": [
+        *("wallet-time-out", "wallet-5xx", "wallet-repeat"),
         "exclusion",
         "revoked-key",
         "clock-back",
@@ -46,6 +51,7 @@ def break_things(tmp_path, monkeypatch):
     # `make faults` holds servers to the promised times. Here other tests share the machine.
     monkeypatch.setattr(outages, "ANSWER_SECONDS", 45)
     monkeypatch.setattr(outages, "TAKEOVER_SECONDS", 90)
+    monkeypatch.setattr(wallet_faults, "QUICK_SECONDS", 9)
 
     def run(setup):
         rig = Rig(setup, tmp_path, stack, may_mount=False)
@@ -80,6 +86,8 @@ def test_nothing_is_lost_on_sqlite_and_the_audit_would_see_it(break_things):
     books.balances[player := min(books.balances)] += 1
     note = min(books.checkpoints)
     books.checkpoints.add(note.replace(to_base64(Checkpoint.read(note).root), to_base64(bytes(32))))
+    books.balances[on_wallet := min(books.wallet_accounts)] += 2
+    books.wallet_stakes[unpaid := min(books.wallet_stakes)] += 1
     books.alarms.add("the log is another")
     with rig.nodes[0].log.open("a") as log:
         print("", json.dumps({"status": 500}), sep="\n", file=log)
@@ -89,6 +97,7 @@ def test_nothing_is_lost_on_sqlite_and_the_audit_would_see_it(break_things):
     assert f"player {player} has a balance of" in found
     assert "does not extend the checkpoint" in found
     assert "a signer's alarm: the log is another" in found
+    assert f"for player {on_wallet}, who counted" in found and f"round {unpaid} staked" in found
     assert "has a 500" in found
 
     rig.nodes[0].kill_all()

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -38,16 +39,20 @@ def demo(
     """Let bots play a month of rounds in a folder of the demo's own, then serve it."""
     from api import server
     from api.demo.folder import prepare_demo
+    from api.demo.launch import launch_path
     from api.demo.live import play_on
+    from api.demo.wallet import running_wallet
 
     with server.listen(host, port) as listener:
         config, key = asyncio.run(prepare_demo(data, progress_bar))
-        print(f"The demo casino is in {data}. Stop it with Ctrl-C.")
-        address = server.address_of(listener)
-        print(f"  Sign in to the dashboard:  {address}/#key={key}")
-        print(f"  Play as a guest:           {address}/play")
-        print(f"  Read the API:              {address}/docs", flush=True)
-        server.serve(config, listener, 1, play_on)
+        with running_wallet(config) as (wallet, config):
+            address, launch = server.address_of(listener), asyncio.run(launch_path(config, wallet))
+            print(f"The demo casino is in {data}. Stop it with Ctrl-C.")
+            print(f"  Sign in to the dashboard:  {address}/#key={key}")
+            print(f"  Play as a guest:           {address}/play")
+            print(f"  Play on a remote wallet:   {address}{launch}")
+            print(f"  Read the API:              {address}/docs", flush=True)
+            server.serve(config, listener, 1, partial(play_on, wallet=wallet))
 
 
 def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:

@@ -7,6 +7,7 @@ from random import Random
 
 from msgspec.structs import replace
 
+from api.demo.wallet import WALLET_NAME, DemoWallet
 from domain.accounts.account import Account, Direction
 from domain.accounts.payment import Payment, PaymentOrder
 from domain.games.engine import Bet, Choice, Hands, Rules
@@ -25,8 +26,9 @@ from infra.runner.pit import Pit
 from infra.runner.work import Work
 
 # The bots that play on while the demo serves. They bet small, so as not to dwarf the month.
-NIGHT_OWLS = (1, 2, 3, 4)
+NIGHT_OWLS = (1, 2, 3, 41)
 TESTER = 40
+_ON_THE_WALLET = (41, 42, 43, 44, 45)
 
 Pause = Callable[[], Awaitable[None]]
 
@@ -46,13 +48,16 @@ async def _at_once() -> None:
 
 
 class Bot:
-    def __init__(self, pit: Pit, site: Caller, number: int) -> None:
+    def __init__(
+        self, pit: Pit, site: Caller, number: int, wallet: DemoWallet | None = None
+    ) -> None:
         self.id = ""
         self.currency = _CURRENCIES[(number - 1) % len(_CURRENCIES)]
         self.abandoned_round: str | None = None
+        self.external_id = f"bot-{number:02}"
+        self.wallet = wallet if number in _ON_THE_WALLET else None
         self._pit = pit
         self._site = site
-        self._external_id = f"bot-{number:02}"
         self._is_test = number == TESTER
         self._chance = Random()
         self._chip = 100 if number in NIGHT_OWLS else self._chance.choice((100, 500, 500, 2500))
@@ -83,8 +88,15 @@ class Bot:
             await self._pay_somehow("withdrawal", 40 * self._chip)
 
     async def register(self) -> None:
+        if self.wallet:
+            self.wallet.welcome(self.external_id, self.currency)
         registered = await players.register(
-            self._pit, Call(self._site), self._external_id, self.currency, test=self._is_test
+            self._pit,
+            Call(self._site),
+            self.external_id,
+            self.currency,
+            test=self._is_test,
+            wallet=WALLET_NAME if self.wallet else None,
         )
         self.id = registered.state_of(Account).id
 
@@ -104,6 +116,12 @@ class Bot:
             await self.top_up()
             await self._bet(rule_set, account)
         return account.open_round
+
+    async def play_a_round(self, rule_set: RuleSet) -> None:
+        if (account := await self.account()).open_round is None:
+            account = await self._bet(rule_set, account)
+        if account.open_round:
+            await self.finish(account.open_round)
 
     async def finish(self, round_id: str) -> None:
         while (await self.take_turn(round_id)).open_round:
@@ -138,7 +156,7 @@ class Bot:
         if layout.turn is None or layout.turn.seat != round_.seat_of(self.id):
             return account
         rules = house.rules_named(round_.opening.rules).rule_set.rules
-        choice = self._choose(rules, layout.turn, layout.face_up(), account.available)
+        choice = self._choose(rules, layout.turn, layout.face_up(), account.spendable)
         outcome = await rounds.act(self._pit, self._call(self._me), round_id, choice, round_.step)
         return outcome.state_of(Account, self.id)
 
@@ -160,7 +178,7 @@ class Bot:
         return (await rounds.place_bet(self._pit, self._call(self._me), slip)).state_of(Account)
 
     async def top_up(self) -> None:
-        while (await self.account()).balance < 30 * self._chip:
+        while not self.wallet and (await self.account()).balance < 30 * self._chip:
             await self._pay_somehow("deposit", self._chance.randint(4, 10) * 10 * self._chip)
 
     async def pay(self, direction: Direction, amount: int, *, pending: bool = False) -> str:

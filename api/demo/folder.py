@@ -7,6 +7,7 @@ from pathlib import Path
 
 from api.bootstrap import open_services, prepare
 from api.demo.month import DemoClock, play_month
+from api.demo.wallet import running_wallet
 from infra.commands.house import create_key
 from infra.commands.opening import USED_MARK
 from infra.config.settings import SETTINGS_FILE, Config, read_settings
@@ -34,16 +35,17 @@ async def prepare_demo(data: Path, progress_bar: ProgressBar) -> tuple[Config, s
     config, clock = Config(data, read_settings(data)), DemoClock(system_clock())
     if not is_new:
         clock.move_to(system_clock())
-    async with open_services(config, clock) as services:
-        await prepare(services)
-        if is_new:
-            with progress_bar("Bots are playing, day") as report:
-                await play_month(services.pit, clock, report)
-            (data / PLAYED_FILE).touch()
-        with progress_bar("Projecting events") as report:
-            await asyncio.to_thread(services.projector.catch_up, report)
-        clock.move_to(system_clock())
-        _, key = await create_key(services.pit, Call(THE_CONSOLE), "admin", "demo")
+    with running_wallet(config) as (wallet, with_wallet):
+        async with open_services(with_wallet, clock) as services:
+            await prepare(services)
+            if is_new:
+                with progress_bar("Bots are playing, day") as report:
+                    await play_month(services.pit, clock, report, wallet)
+                (data / PLAYED_FILE).touch()
+            with progress_bar("Projecting events") as report:
+                await asyncio.to_thread(services.projector.catch_up, report)
+            clock.move_to(system_clock())
+            _, key = await create_key(services.pit, Call(THE_CONSOLE), "admin", "demo")
     return config, key
 
 

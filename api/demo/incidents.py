@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from api.demo.bots import TESTER, Bot
+from domain.accounts.debits import link_of
 from domain.games.catalogue import CATALOGUE
 from domain.house.house import SwitchSet
 from domain.protection.restraints import ExclusionRequest, LimitRequest
@@ -16,6 +17,7 @@ _BLACKJACK = CATALOGUE["blackjack-six-deck"]
 _STOPPED_GAME = "blackjack-one-deck"
 # The numbers of the bots to which these incidents happen.
 _VOIDED, _CHARGED_BACK, _LIMITED, _EXCLUDED, _HIGH_ROLLER, _ABSENT = 7, 12, 15, 18, 21, 23
+_FROZEN = 42
 
 
 class Incidents:
@@ -34,6 +36,7 @@ class Incidents:
             (3, 22): self._exclude,
             (2, 15): self._void_a_settled_round,
             (1, 9): self._cancel_a_withdrawal,
+            (1, 20): self._have_two_wins_refused,
         }
 
     async def leave_loose_ends(self) -> None:
@@ -104,7 +107,22 @@ class Incidents:
         withdrawal = await bot.pay("withdrawal", (await bot.account()).available, pending=True)
         await payments.cancel_payment(self._pit, Call(self._site), withdrawal)
 
+    async def _have_two_wins_refused(self) -> None:
+        """The wallet relents afterwards, so an admin's retry delivers them."""
+        bot = await self._bot(_FROZEN)
+        if bot.wallet is None:
+            return
+        bot.wallet.frozen_account = bot.external_id
+        async with bot.signed_in():
+            while await _refused_transfers(bot) < 2:
+                await bot.play_a_round(CATALOGUE["baccarat"])
+        bot.wallet.frozen_account = None
+
     async def _bot(self, number: int) -> Bot:
         bot = self._bots[number - 1]
         await bot.register()
         return bot
+
+
+async def _refused_transfers(bot: Bot) -> int:
+    return sum(each.state == "refused" for each in link_of(await bot.account()).transfers.values())

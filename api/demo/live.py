@@ -8,6 +8,7 @@ import structlog
 
 from api.demo.bots import NIGHT_OWLS, Bot
 from api.demo.staff import SITE_KEY, staff_member
+from api.demo.wallet import DemoWallet
 from domain.games.catalogue import CATALOGUE
 from domain.refusals import Refusal
 from infra.runner.pit import Pit
@@ -17,7 +18,7 @@ _THINKING_SECONDS = (2.0, 5.0)
 log = structlog.get_logger()
 
 
-async def play_on(pit: Pit, stop: asyncio.Event) -> None:
+async def play_on(pit: Pit, stop: asyncio.Event, wallet: DemoWallet | None = None) -> None:
     chance, games = Random(), list(CATALOGUE.values())
     site = await staff_member(pit, "operator", SITE_KEY)
 
@@ -35,4 +36,4 @@ async def play_on(pit: Pit, stop: asyncio.Event) -> None:
                 log.info("a bot was refused", code=refusal.code)
             await think()
 
-    await asyncio.gather(*(keep_visiting(Bot(pit, site, number)) for number in NIGHT_OWLS))
+    await asyncio.gather(*(keep_visiting(Bot(pit, site, number, wallet)) for number in NIGHT_OWLS))

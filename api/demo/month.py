@@ -9,12 +9,13 @@ from random import Random
 from api.demo.bots import Bot
 from api.demo.incidents import Incidents
 from api.demo.staff import SITE_KEY, staff_member
+from api.demo.wallet import DemoWallet
 from domain.games.catalogue import CATALOGUE
 from domain.tables.table import Table
 from infra.runner.pit import Pit
 
 DAYS = 30
-BOTS = 40
+BOTS = 45
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
 
@@ -40,10 +41,12 @@ class DemoClock:
         self.end_ms = max(self.end_ms, at_ms)
 
 
-async def play_month(pit: Pit, clock: DemoClock, report: Callable[[int, int], None]) -> None:
+async def play_month(
+    pit: Pit, clock: DemoClock, report: Callable[[int, int], None], wallet: DemoWallet | None = None
+) -> None:
     chance, games = Random(), list(CATALOGUE.values())
     site = await staff_member(pit, "operator", SITE_KEY)
-    bots = [Bot(pit, site, number) for number in range(1, BOTS + 1)]
+    bots = [Bot(pit, site, number, wallet) for number in range(1, BOTS + 1)]
     incidents = Incidents(pit, site, await staff_member(pit, "admin", "demo pit desk"), bots)
     for day in range(DAYS + 1):
         growth = 0.1 + 0.9 * (day / DAYS) ** 5
@@ -58,10 +61,9 @@ async def play_month(pit: Pit, clock: DemoClock, report: Callable[[int, int], No
                 await incident()
         await asyncio.gather(*(bot.finish_abandoned_round() for bot in bots))
         if day % 7 == 1:
-            free = [
-                b for b in incidents.bystanders if b.currency == "EUR" and not b.abandoned_round
-            ]
-            await _share_a_table(pit, chance.sample(free, 3))
+            free = [b for b in bots if b.currency == "EUR" and not b.abandoned_round]
+            seated = chance.sample([b for b in free if b in incidents.bystanders], 2)
+            await _share_a_table(pit, seated + [b for b in free if b.wallet][-1:])
         report(min(day + 1, DAYS), DAYS)
     await incidents.leave_loose_ends()
 

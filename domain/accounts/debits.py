@@ -18,6 +18,9 @@ from domain.accounts.transfers import (
 from domain.events import BrokenStream, Event
 from domain.refusals import NotNow
 
+# No debit is given this long, so a later deadline was set by a clock that ran ahead.
+LONGEST_DEADLINE_MS = 120_000
+
 
 class Charge(NamedTuple):
     """What a command needs from the wallet first. Each amount above zero is a debit of its own."""
@@ -57,7 +60,8 @@ def overdue(account: Account, now_ms: int) -> list[Transfer]:
     return [
         each
         for each in link_of(account).transfers.values()
-        if each.state == "pending" and each.deadline_ms is not None and each.deadline_ms <= now_ms
+        if each.state == "pending" and each.deadline_ms is not None
+        if not now_ms < each.deadline_ms <= now_ms + LONGEST_DEADLINE_MS
     ]
 
 

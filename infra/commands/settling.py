@@ -60,8 +60,8 @@ async def execute_and_settle(
                 awaited[player] = wallet.briefly_if_down(delivery)
             else:
                 wallet.in_background(delivery)
-    for player, balance in zip(awaited, await asyncio.gather(*awaited.values()), strict=True):
-        outcome = outcome.with_wallet_balance(player, balance)
+    for player, delivering in awaited.items():
+        outcome = outcome.with_wallet_balance(player, await delivering)
     return outcome
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from domain.accounts.transfers import Transfer, WalletRound
+from domain.accounts.transfers import Transfer
 from domain.money import LARGEST_BALANCE, Currency
 from infra.outbound.client import HttpClient, NoAnswer, Response
 from infra.wallets.port import INSUFFICIENT_FUNDS, Customer, Refused
@@ -109,7 +109,7 @@ class Beexar:
     async def _book(
         self, customer: Customer, kind: str, transfers: Sequence[Transfer], *, finished: bool
     ) -> int | None:
-        round_: WalletRound = transfers[0].wallet_round
+        round_ = transfers[0].wallet_round
         request = {
             "game_id": round_.game,
             "round_id": round_.id,
@@ -141,7 +141,7 @@ class Beexar:
         # Answers are not signed, so a yes counts only if it names what was asked.
         if not {each.id for each in transfers} <= {b.id_provider for b in answer.transactions}:
             raise NoAnswer("its answer does not list every transaction's id_provider")
-        if not transfers and answer.balance is None:
+        if route == "balance" and answer.balance is None:
             raise NoAnswer("its answer has no balance")
         return minor_units(answer.balance, customer.currency)
 

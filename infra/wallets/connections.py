@@ -1,6 +1,7 @@
 """The wallets in the settings, as one process reaches them, and whether each is answering."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -21,6 +22,8 @@ ADAPTERS: dict[str, Callable[[HttpClient, str, str], Wallet]] = {"beexar": Beexa
 # After this many unanswered calls in a row, a request waits only briefly for the wallet.
 FAILURES_WHEN_DOWN = 2
 PATIENCE_WHEN_DOWN_SECONDS = 0.75
+# With no call since, an outage is no longer reported: the wallet may be back.
+OUTAGE_KNOWN_SECONDS = 60
 CLOSING_SECONDS = 1.0
 
 log = structlog.get_logger()
@@ -34,6 +37,7 @@ class Connection:
         self.settings = settings
         self.secret = settings.secret(name)
         self.last_failure: str | None = None
+        self.failed_at = 0.0
         self._failures = 0
         self._client = HttpClient(settings.timeout_seconds)
         self._adapter = ADAPTERS[settings.protocol](self._client, settings.url, self.secret)
@@ -87,6 +91,7 @@ class Connection:
             answer = await call
         except NoAnswer as silence:
             self._failures, self.last_failure = self._failures + 1, str(silence)
+            self.failed_at = time.monotonic()
             if self._failures == FAILURES_WHEN_DOWN:
                 log.error("wallet is not answering", wallet=self.name, cause=self.last_failure)
             raise
@@ -116,7 +121,9 @@ class Connections:
     def outage_of(self, name: str) -> str | None:
         """Why this process's calls to the wallet are failing, if they are."""
         connection = self._open.get(name)
-        return connection.last_failure if connection and connection.is_down else None
+        if connection is None or time.monotonic() - connection.failed_at > OUTAGE_KNOWN_SECONDS:
+            return None
+        return connection.last_failure if connection.is_down else None
 
     def to(self, name: str) -> Connection:
         if name not in self._open:

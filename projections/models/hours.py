@@ -51,17 +51,17 @@ class Hours:
                 last_played[game] = now
                 player["last_played"] = _text(last_played)
 
-    def take_back(self, hour: Hour, purse: Purse, undone: RoundUndone) -> None:
+    def take_back(self, hour: Hour, currency: str, undone: RoundUndone, wallet: str = "") -> None:
         for game in (ALL_GAMES, undone.game):
-            sums = self._sums[hour, purse, game]
+            sums = self._sums[hour, Purse(currency, wallet), game]
             sums["rounds"] -= 1
             sums["staked"] -= undone.staked
             sums["paid"] -= undone.paid
             sums["corrections"] -= undone.staked - undone.paid
 
-    def hold(self, hour: Hour, purse: Purse, book: str, credited: int) -> None:
+    def hold(self, hour: Hour, currency: str, book: str, credited: int, wallet: str = "") -> None:
         if book in OWED_TO_PLAYERS:
-            sums = self._sums[hour, purse, ALL_GAMES]
+            sums = self._sums[hour, Purse(currency, wallet), ALL_GAMES]
             sums["liability_change"] += credited
             sums["in_play_change"] += credited if book == "in-play" else 0
 

@@ -66,7 +66,7 @@ class Ledger:
         if isinstance(event, RoundUndone):
             row["voided_stakes"] += event.staked
             if row["real"] and not event.was_open:
-                self._hours.take_back(hour, purse_of(row), event)
+                self._hours.take_back(hour, row["currency"], event, row["wallet"])
         elif row["real"] and isinstance(event, Paid) and event.ending:
             self._hours.count_round(hour, player, event.ending)
         for posting in made:
@@ -79,8 +79,8 @@ class Ledger:
         for (hour, purse, kind, debit, credit, game), amount in self._posted.items():
             self._book(hour[0], purse, debit, kind, game)["debit"] += amount
             self._book(hour[0], purse, credit, kind, game)["credit"] += amount
-            self._hours.hold(hour, purse, debit, -amount)
-            self._hours.hold(hour, purse, credit, amount)
+            self._hours.hold(hour, purse.currency, debit, -amount, purse.wallet)
+            self._hours.hold(hour, purse.currency, credit, amount, purse.wallet)
         self._hours.save(self._connection)
         self._players.save("last_version", *PLAYER_FLOWS, *(f"closing_{held}" for held in HELD))
         self._books.save("debit", "credit")

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
 
 import structlog
 
@@ -40,31 +39,27 @@ class Background:
         self._queries = Queries(projector)
         self._rebuilding = Rebuilding(projector)
         self._fallback_clocks = FallbackClocks(pit)
+        self._wallet_delivery = WalletDelivery(pit, self._queries)
         self._tree = signer.tree
         self.has_lease = False
         self._projected: int | None = None
 
     async def run(self, stop: asyncio.Event) -> None:
         retiring = asyncio.create_task(repeat(self._retire, RETRY_SECONDS, stop))
-        wallets = [WalletDelivery(self._pit, self._queries, n) for n in self._pit.wallets.settings]
-        delivering = [
-            asyncio.create_task(repeat(partial(self._deliver, wallet), TIMER_SECONDS, stop))
-            for wallet in wallets
-        ]
         await asyncio.gather(
             repeat(self._hold_lease, TIMER_SECONDS, stop),
             repeat(self._run_timers, TIMER_SECONDS, stop),
             repeat(self._run_fallback_clocks, TIMER_SECONDS, stop),
+            repeat(self._deliver_to_wallets, TIMER_SECONDS, stop),
             repeat(self._repair_projections, REPAIR_SECONDS, stop, REPAIR_SECONDS),
             repeat(self._repair_tree, REPAIR_SECONDS, stop, REPAIR_SECONDS),
             repeat(self._project, POLL_SECONDS, stop),
             repeat(self._rebuild, REBUILD_SECONDS, stop, REBUILD_RETRY_SECONDS),
             repeat(self._signing.keep_up, SIGNING_SECONDS, stop),
         )
-        # These may have minutes of work left. The next lease holder resumes it.
-        for task in (retiring, *delivering):
-            task.cancel()
-        await asyncio.wait([retiring, *delivering])
+        # Retiring may have minutes of work left. The next lease holder resumes it.
+        retiring.cancel()
+        await asyncio.wait([retiring])
 
     async def _hold_lease(self) -> None:
         self.has_lease = await asyncio.to_thread(self._pit.casino.store.hold_lease)
@@ -81,6 +76,10 @@ class Background:
         if self.has_lease:
             await self._fallback_clocks.run_if_needed()
 
+    async def _deliver_to_wallets(self) -> None:
+        if self.has_lease:
+            await self._wallet_delivery.start_what_is_due()
+
     async def _repair_projections(self) -> None:
         """Recreates tables that are missing or damaged, or could not be created at startup."""
         if self.has_lease:
@@ -92,10 +91,6 @@ class Background:
     async def _retire(self) -> None:
         if self.has_lease:
             await retire_commitments(self._pit, self._projector)
-
-    async def _deliver(self, delivery: WalletDelivery) -> None:
-        if self.has_lease:
-            await delivery.deliver_due()
 
     async def _rebuild(self) -> bool:
         return self.has_lease and await asyncio.to_thread(self._rebuilding.step)

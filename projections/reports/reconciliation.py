@@ -127,7 +127,8 @@ def flows(books: Books) -> Iterator[Comparison]:
         for (day, currency, in_book, kind), amount in booked.items():
             if in_book == book and kind in kinds:
                 expected[day, currency] += sign * amount
-        yield from compare(f"players' {name}", expected, moved[name])
+        if expected or any(moved[name].values()) or not name.endswith("_wallet"):
+            yield from compare(f"players' {name}", expected, moved[name])
 
 
 def _continuity(books: Books) -> Iterator[Comparison]:

@@ -1,5 +1,7 @@
 """Narrowing the books to one wallet, so that each operator can be billed."""
 
+import json
+
 from projections.reports.catalogue import REPORTS
 from tests.support.client import ok, refused
 from tests.support.processes import pitledger
@@ -7,7 +9,7 @@ from tests.support.wallet import LOSS, WIN, settled
 
 
 def test_each_wallet_has_its_own_rounds_reports_and_figures(
-    site_on_each_store, wallet, hasty_wallet
+    site_on_each_store, wallet, hasty_wallet, tmp_path
 ):
     site = site_on_each_store
     players = {
@@ -53,3 +55,6 @@ def test_each_wallet_has_its_own_rounds_reports_and_figures(
     days = ("--from", "2026-01-01", "--to", "2026-01-01")
     printed = pitledger("report", "revenue", "--wallet", "hasty", *days, config=site.config)
     assert "GGR 20.00 EUR" in printed.stdout and "wallet hasty" in printed.stdout
+    pitledger("export", "--out", export := tmp_path / "log.jsonl", config=site.config, check=True)
+    asked = ("wallet-transfers", "--wallet", "site", "--json", "--export", export, *days)
+    assert json.loads(pitledger("report", *asked).stdout)["rows"] == rows

@@ -112,14 +112,16 @@ def test_a_win_is_owed_while_the_wallet_is_down_and_delivered_once(site_on_each_
     for _ in range(5):
         refused(player.bet(), 503, "wallet-unavailable")
     assert len(wallet.calls("bet")) == 1
-    site.clock.advance(minutes=20)
+    site.clock.advance(hours=24)
     assert health(site, "site")["status"] == "unavailable"
     assert health(site, "site")["owed"] == [{"currency": "EUR", "amount": 2000}]
     assert health(site, "hasty")["status"] == "ok"
     assert "wallet-unavailable" in [each["kind"] for each in site.admin.items("/v1/alerts")]
-    assert 'pitledger_wallet_lag_seconds{wallet="site"} 1200' in site.admin.get("/metrics").text
+    assert 'pitledger_wallet_lag_seconds{wallet="site"} 86400' in site.admin.get("/metrics").text
 
     wallet.mend()
+    player = site.admin.sign_in(player.id)
+    player.external_id = account["external_id"]
     ok(player.bet(200, key="back"))
     wait_until(lambda: ("credit", "delivered", 2000) in transfers(site, player))
     assert wallet.booked(player)[:3] == [("bet", 1000), ("win", 2000), ("bet", 200)]

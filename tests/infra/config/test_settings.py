@@ -9,6 +9,8 @@ from infra.config.settings import Settings, read_settings
 from infra.system.errors import SetupError
 from tests.support.paths import ROOT
 
+WALLET = b'[wallets.site]\nprotocol = "beexar"\nurl = "http://127.0.0.1:9100"\nsecret_env = "S"\n'
+
 
 def read(folder, content):
     (folder / "pitledger.toml").write_bytes(content)
@@ -37,6 +39,14 @@ def test_it_is_read_as_editors_save_it(tmp_path, encoding):
         (b"guests = true\nguests = false", "guests = false"),
         (b"# f\xfcr", "not UTF-8 text at line 1"),
         (b"guests = " + b"[" * 5000, "nested"),
+        (b'public_url = "games.example"', "public_url: must be an address"),
+        (WALLET.replace(b"site", b"own"), "wallets.own: a name is"),
+        (WALLET.replace(b"beexar", b"other"), "wallets.site.protocol: 'other' is not one"),
+        (WALLET.replace(b"//", b"//me:secret@"), "wallets.site.url: must hold no password"),
+        (WALLET.replace(b"9100", b"99999"), "wallets.site.url: must be an address"),
+        (WALLET.replace(b'"S"', b'"a+secret"'), "wallets.site.secret_env: must be the name"),
+        (WALLET + b'secret = "x"', "wallets.site.secret: no such setting"),
+        (WALLET + b"timeout_seconds = nan", "wallets.site.timeout_seconds: expected"),
     ],
     ids=lambda value: str(value)[:24],
 )

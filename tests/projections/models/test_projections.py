@@ -115,7 +115,8 @@ def test_rebuild_gives_the_same_rows_while_the_server_runs(site):
         connection.execute(schema.rounds.delete())
     done = pitledger("rebuild", "--json", config=site.config)
     assert json.loads(done.stdout) == {"log_position": site.pit.casino.head()}
-    assert contents(site) == before and all(before.values())
+    assert contents(site) == before
+    assert [name for name, rows in before.items() if not rows] == [schema.wallet_transfers.name]
 
 
 def test_batch_size_and_crashes_make_no_difference(config, monkeypatch):

@@ -230,7 +230,8 @@ def test_the_month_reconciles_to_the_unit_with_the_model(month):
     model, made, days = month
     for what in ("across the cut-off", "void open", "void settled", "debt", "reverse", "excluded"):
         assert model.seen[what], what
-    assert all(report["rows"] and not report["provisional"] for report in made.values())
+    assert not any(report["provisional"] for report in made.values())
+    assert [name for name, report in made.items() if not report["rows"]] == ["wallet-transfers"]
     assert {row["result"] for row in made["reconciliation"]["rows"]} == {"ok"}
     assert len(made["reconciliation"]["rows"]) == 6
 

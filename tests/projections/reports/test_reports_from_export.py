@@ -34,7 +34,8 @@ def papers(desk, player):
         whose = player if name == "statement" else None
         desk.write_report(file := io.BytesIO(), name, "json", player=whose, **DAYS)
         made[name] = json.loads(file.getvalue()) | {"made_at": None}
-        assert made[name]["rows"]
+        # This casino has no wallet. The wallets' own tests make that report from an export.
+        assert bool(made[name]["rows"]) == (name != "wallet-transfers")
     desk.write_filing(file := io.BytesIO(), "dk", "2026-01-01")
     with zipfile.ZipFile(file) as archive:
         return made | {name: archive.read(name) for name in archive.namelist()}

@@ -10,6 +10,7 @@ from domain.protection.safeguards import Safeguards
 from domain.text import Grounds, check_reason
 from infra.commands.dealing import run_table
 from infra.commands.players import visible_account
+from infra.commands.settling import execute_and_settle
 from infra.runner.callers import Call
 from infra.runner.pit import Command, Pit
 from infra.runner.work import Outcome, Work
@@ -64,4 +65,6 @@ async def _protect(
             # The other players may have been waiting only for this seat, which now cannot bet.
             await run_table(pit, work, account.table)
 
-    return await pit.execute(call, Command(name, player, (player, terms), player), decide)
+    return await execute_and_settle(
+        pit, call, Command(name, player, (player, terms), player), decide
+    )

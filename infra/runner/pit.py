@@ -27,6 +27,7 @@ from infra.runner.cache import StreamCache
 from infra.runner.callers import Call, Caller, check_credential, identify
 from infra.runner.queues import StreamQueues
 from infra.runner.steady_clock import SteadyClock
+from infra.runner.wallet_dues import record_wallet_dues
 from infra.runner.work import Outcome, Work
 from infra.runner.writer import Commit, Writer
 from infra.stores.casino import Casino, Stream
@@ -161,6 +162,7 @@ class Pit:
                     return await self._repeat(work, command, earlier)
                 work.seen[record_id] = 0
             await decide(work)
+            await record_wallet_dues(work)
             if work.first_step:
                 keyless, step = Call(call.caller, call.request_id), work.first_step
                 await self._commit(work, keyless, replace(command, name=step), new_id(work.now_ms))

@@ -123,3 +123,15 @@ def test_a_round_played_alone_does_not_use_the_money_on_a_table(site, wallet):
     alone = player.finish(ok(player.bet(400)))
     ok(site.admin.post(f"/v1/rounds/{alone['id']}/void", {"reason": "a drill"}))
     assert (wallet.cents(player), player.account()["secured"]) == (500, 1000)
+
+
+def test_a_deal_that_another_seats_exclusion_sets_off_uses_the_debit(site, wallet):
+    player, other = wallet.new_player(site.admin), site.admin.new_player()
+    table = seated(player, other)
+    ok(offer(player, table, 1000))
+    ok(player.post(f"{table}/deal"))
+    ok(other.post(f"/v1/players/{other.id}/exclusions", {"days": 1}))
+    assert player.account()["secured"] == 0
+    [round_] = play_out(table, player)
+    wait_until(lambda: wallet.ledger.finished)
+    assert wallet.cents(player) == 99_000 + round_["paid"]

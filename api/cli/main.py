@@ -35,6 +35,7 @@ _COMMANDS = {
     "keys": "keys",
     "clock": "clock",
     "rng": "rng",
+    "wallet": "wallet",
 }
 
 

@@ -1,0 +1,1 @@
+"""Comparing an operator's list of its wallet's transactions with our transfers."""

@@ -1,7 +1,9 @@
 """What goes wrong in the demo's month, and what staff do about it, by the ordinary commands."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import redirect_stderr
 from functools import partial
+from io import StringIO
 
 from api.demo.bots import TESTER, Bot
 from domain.accounts.debits import link_of
@@ -113,9 +115,11 @@ class Incidents:
         if bot.wallet is None:
             return
         bot.wallet.frozen_account = bot.external_id
-        async with bot.signed_in():
-            while await _refused_transfers(bot) < 2:
-                await bot.play_a_round(CATALOGUE["baccarat"])
+        # These refusals are staged, so their warnings should not be the demo's first words.
+        with redirect_stderr(StringIO()):
+            async with bot.signed_in():
+                while await _refused_transfers(bot) < 2:
+                    await bot.play_a_round(CATALOGUE["baccarat"])
         bot.wallet.frozen_account = None
 
     async def _bot(self, number: int) -> Bot:

@@ -1,11 +1,14 @@
-"""The README's commands, and installing the product, as a newcomer would."""
+"""The manual's commands, and installing the product, as a newcomer would."""
 
+import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -13,9 +16,13 @@ import pytest
 
 from domain.games.catalogue import CATALOGUE
 from tests.support.client import Staff, ok
-from tests.support.processes import PITLEDGER, Server, environment, wait_until
+from tests.support.processes import PITLEDGER, Server, environment, free_port, pitledger, wait_until
 
 ROOT = Path(__file__).parents[2]
+
+
+def commands_in(page):
+    return "".join(re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
 
 
 def test_the_readme_goes_from_the_demo_to_a_verified_replay(tmp_path):
@@ -23,8 +30,7 @@ def test_the_readme_goes_from_the_demo_to_a_verified_replay(tmp_path):
     # The demo must keep out of the casino that the environment names.
     elsewhere = {"PITLEDGER_DATA": str(tmp_path / "real"), "PITLEDGER_DATABASE_URL": "unusable"}
     with Server(None, tmp_path / "log", command=(PITLEDGER, "demo"), env=elsewhere) as demo:
-        blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-        script = "".join(blocks).replace("http://127.0.0.1:8000", demo.url)
+        script = commands_in("README.md").replace("http://127.0.0.1:8000", demo.url)
         done = subprocess.run(
             ["bash", "-e", "-c", script],
             cwd=tmp_path,
@@ -49,7 +55,31 @@ def test_the_readme_goes_from_the_demo_to_a_verified_replay(tmp_path):
         assert admin.items("/v1/audit", command="table.deal")
         ok(admin.anonymous().post("/v1/guests"), 201)
         check_that_the_demo_has_something_for_every_page(admin)
+        # The wallet has a new port and secret after a restart, and must still have its books.
+        assert demo.stop() == 0
+        demo.start()
+        check_the_demos_wallet(demo)
     assert not (tmp_path / "real").exists()
+    verified = pitledger("verify", "--data", tmp_path / "pitledger-demo")
+    assert verified.returncode == 0, verified.stdout
+
+
+def check_the_demos_wallet(demo):
+    printed = demo.log.read_text()
+    admin = Staff.at(demo.url, re.findall(r"plk_\w+", printed)[-1])
+    transfers = admin.items("/v1/wallet-transfers", wallet="demo-wallet")
+    assert any(each["purpose"] == "table-bet" for each in transfers)
+    stuck = admin.items("/v1/wallet-transfers", state="refused", kind="credit")
+    assert len(stuck) == 2
+    for each in stuck:
+        retried = admin.post(f"/v1/wallet-transfers/{each['id']}/retry", {"reason": "Unfrozen"})
+        assert ok(retried)["state"] == "delivered"
+    visitor = Staff.at(demo.url, re.findall(r"/play#token=(\w+)", printed)[-1])
+    bet = {"game": "baccarat", "bets": [{"spot": "player", "amount": 100}], "client_seed": "a"}
+    played = ok(visitor.post("/v1/rounds", bet))
+    assert played["balance"] == 2_000_000 - 100 + played["paid"]
+    rows = ok(admin.get("/v1/reports/reconciliation", period="ltd", wallet="demo-wallet"))["rows"]
+    assert {row["result"] for row in rows} == {"ok"}
 
 
 def check_that_the_demo_has_something_for_every_page(admin):
@@ -68,6 +98,34 @@ def check_that_the_demo_has_something_for_every_page(admin):
     assert len({each["opened_at"][:13] for each in rounds}) >= 16
     newest = admin.items("/v1/rounds", limit=1)[0]["id"]
     wait_until(lambda: admin.items("/v1/rounds", limit=1)[0]["id"] != newest)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+def test_the_wallets_page_goes_from_nothing_to_a_round(tmp_path):
+    ports = {"8000": str(free_port()), "8100": str(free_port())}
+    script = commands_in("docs/integrate/wallets.md")
+    script = re.sub(r"\b8[01]00\b", lambda found: ports[found[0]], script)
+    path = f"{Path(PITLEDGER).parent}{os.pathsep}{os.environ['PATH']}"
+    with (tmp_path / "out").open("w") as out:
+        shell = subprocess.Popen(
+            ["bash", "-e", "-o", "pipefail", "-c", f"{script}wait"],
+            cwd=tmp_path,
+            env=environment() | {"no_proxy": "127.0.0.1", "PATH": path},
+            stdout=out,
+            stderr=out,
+            start_new_session=True,
+        )
+    try:
+        status = shell.wait(120)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(shell.pid, signal.SIGKILL)
+    printed = (tmp_path / "out").read_text()
+    assert status == 0, printed
+    played = json.loads(re.search(r'^{.*"status":"settled".*}$', printed, re.MULTILINE)[0])
+    assert played["balance"] == 100_000 - 1000 + played["paid"]
+    debit = re.search(rf"(\w+),bet,customer-1,EUR,10.00,{played['id']}", printed)[1]
+    assert re.search(rf"{debit} +debit +confirmed", printed)
 
 
 def test_every_link_in_the_manual_leads_somewhere():

@@ -14,6 +14,7 @@ from urllib.parse import urlencode
 import msgspec
 from fastapi import FastAPI, Request, Response
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from api.http.ask import Ask, answer
 from api.http.beexar_catalogue import list_games
@@ -31,7 +32,8 @@ from infra.wallets.beexar import SIGNATURE_HEADER, minor_units, sign
 # A page in a browser has no secret, and sends this in place of a demo's signature.
 UNSIGNED = "0" * 64
 
-_Url = Annotated[str, Meta(max_length=2000, pattern=r"^(https?|app)://[^/?#\s]+[^\x00-\x1f]*\Z")]
+_URL = re.compile(r"(https?|app)://[^/?#\s]+[^\x00-\x1f]*")
+_Url = Annotated[str, Meta(max_length=2000)]
 
 
 class _Urls(Struct):
@@ -103,7 +105,7 @@ async def _launch_real(ask: Ask) -> str:
     wallet = await _signing_wallet(ask)
     launch, call = await _read(ask, _RealLaunch), _call(ask, THE_HOUSE)
     _check_opaque("account.id", launch.account.id)
-    if launch.session_id is not None:
+    if launch.session_id:
         _check_opaque("session_id", launch.session_id)
     outcome = await players.register(
         ask.pit, call, launch.account.id, launch.account.currency, wallet=wallet
@@ -148,6 +150,9 @@ async def _read(ask: Ask, kind: type[L]) -> L:
         launch = msgspec.convert(await ask.json(), kind)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise _Rejected(400, re.sub(r"`(\$\.)?", "", str(error))[:300]) from None
+    for name, url in asdict(launch.urls or _Urls()).items():
+        if url and not _URL.fullmatch(url):
+            raise BadInput(f"urls.{name}", "must be an http://, https:// or app:// address")
     house = await ask.pit.read_passively(THE_HOUSE, Work.house)
     with suppress(Refusal):
         house.current_rules(launch.game)

@@ -45,7 +45,15 @@ def release(account: Account, transfer_id: str, restores: int, grounds: Grounds)
 
 def settle_by_hand(account: Account, transfer_id: str, grounds: Grounds) -> list[Event]:
     """For a void's debit this only stops the asking, and the player's debt stays."""
-    return [TransferSettled(transfer_id, _queued(account, transfer_id).owed, grounds)]
+    transfer = _queued(account, transfer_id)
+    for other in link_of(account).transfers.values() if transfer.kind == "credit" else ():
+        if other.kind == "debit" and other.is_queued and other.subject == transfer.subject:
+            raise NotNow(
+                "transfer-in-play",
+                f"the round was voided, and its debit {other.id} would be sent as soon as this win"
+                " is settled: settle that debit first",
+            )
+    return [TransferSettled(transfer_id, transfer.owed, grounds)]
 
 
 def _queued(account: Account, transfer_id: str) -> Transfer:

@@ -91,9 +91,16 @@ def _all_are_ready(context: TableContext) -> bool:
     published = context.house.games.get(table.opening.game)
     least = published.rule_set.limits_in(table.opening.currency).min if published else 0
     return any(seat.ready for seat in table.seats.values()) and all(
-        seat.ready or _refusal_code(context, number, least) not in (None, *BRIEF_REFUSALS)
+        seat.ready
+        or _refusal_code(context, number, least) not in (None, *BRIEF_REFUSALS)
+        or (not seat.bet and _wallet_lacks(context.accounts[seat.player], least))
         for number, seat in table.seats.items()
     )
+
+
+def _wallet_lacks(account: Account, amount: int) -> bool:
+    stated = account.wallet.balance if account.wallet else None
+    return stated is not None and stated < amount
 
 
 def _refusal_code(context: TableContext, seat: int, amount: int) -> str | None:

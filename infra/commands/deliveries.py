@@ -9,13 +9,13 @@ from domain.accounts import debits, deliveries
 from domain.accounts.account import Account
 from domain.accounts.debits import link_of
 from domain.accounts.transfers import Transfer, TransferRefused
-from domain.events import Change
+from domain.events import Change, Event
 from infra.outbound.client import NoAnswer
 from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Command, Pit
 from infra.runner.work import Work
 from infra.system.errors import TooManyRequests, Unavailable
-from infra.wallets.port import Refused
+from infra.wallets.port import INSUFFICIENT_FUNDS, Refused
 
 # A transfer, with the wallet's refusal or else its balance afterwards.
 _Answer = tuple[Transfer, Refused | int | None]
@@ -97,11 +97,17 @@ async def _record(pit: Pit, call: Call, player: str, answers: Sequence[_Answer])
             account = await work.get(Account, player)
             # Another server may have recorded it first.
             if transfer := link_of(account).transfers.get(sent.id):
-                if not isinstance(answer, Refused):
-                    work.record(Change(player, deliveries.delivered(account, transfer, answer)))
-                elif transfer.state == "pending":
-                    refusal = TransferRefused(transfer.id, answer.code, answer.balance)
-                    work.record(Change(player, [refusal]))
+                work.record(Change(player, _events_for(account, transfer, answer)))
 
     outcome = await pit.execute(call, Command("wallet.deliver", player, player=player), decide)
     return outcome.state_of(Account)
+
+
+def _events_for(account: Account, transfer: Transfer, answer: Refused | int | None) -> list[Event]:
+    if not isinstance(answer, Refused):
+        return deliveries.delivered(account, transfer, answer)
+    if transfer.kind == "debit" and answer.code != INSUFFICIENT_FUNDS:
+        # An earlier try may have been booked, and the debt must not be collected a second time.
+        return [debits.roll_back(account, transfer, "no-answer")]
+    is_news = transfer.state == "pending"
+    return [TransferRefused(transfer.id, answer.code, answer.balance)] if is_news else []

@@ -44,6 +44,7 @@ async def register(
     house = await pit.read_unconfirmed(Work.house)
     name = player_name(house, external_id)
     if wallet:
+        check_text("currency", currency_code, LONGEST_LABEL)
         name = Name(("wallet-player", house.id_salt, wallet, currency_code), external_id)
     player = name.stream
 

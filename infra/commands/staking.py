@@ -78,7 +78,7 @@ class _Staking:
         self._find_charge = find_charge
         self._decide = decide
         self._intended: list[str] = []
-        self._has_probed = False
+        self._is_admitted = False
 
     async def run(self) -> Outcome:
         outcome = await self._commit_intent()
@@ -107,7 +107,7 @@ class _Staking:
             await ask_balance(pit, call.caller, self._account)
             if wallet.is_down:
                 raise wallet.unavailable() from None
-            self._has_probed = True
+            self._is_admitted = True
             return await self._commit_intent()
 
     async def _intend_or_decide(self, work: Work) -> None:
@@ -117,8 +117,9 @@ class _Staking:
         if not any(charge.amounts.values()):
             return await self._decide(work)
         wallet = self._pit.wallets.to(link.name)
-        if wallet.is_down and not self._has_probed:
+        if not (self._is_admitted or wallet.admits_a_stake()):
             raise _WalletIsDown
+        self._is_admitted = True
         if len(link.transfers) >= MOST_OPEN_TRANSFERS:
             raise wallet.unavailable(f"{len(link.transfers)} of this player's transfers are open")
         deadline_ms = work.now_ms + int(wallet.settings.timeout_seconds * 1000) + DEADLINE_MARGIN_MS

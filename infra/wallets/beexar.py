@@ -12,7 +12,7 @@ from msgspec import Struct
 from domain.accounts.transfers import Transfer
 from domain.money import LARGEST_BALANCE, Currency
 from infra.outbound.client import HttpClient, NoAnswer, Response
-from infra.wallets.port import INSUFFICIENT_FUNDS, Customer, Refused
+from infra.wallets.port import INSUFFICIENT_FUNDS, Customer, NotAuthorized, Refused
 
 SIGNATURE_HEADER = "X-REQUEST-SIGN"
 ROLLED_BACK = "rolled-back"
@@ -158,4 +158,6 @@ def _read(response: Response, currency: Currency) -> _Answer:
     code = str(cause.api_code)
     if code in _FAULTS or not re.fullmatch("[0-9]{1,6}", code):
         raise NoAnswer("it answered HTTP 400 with an api_code that is no refusal")
+    if _CODES.get(code) == WRONG_SIGNATURE:
+        raise NotAuthorized(WRONG_SIGNATURE)
     raise Refused(_CODES.get(code, f"api-code-{code}"), minor_units(cause.balance, currency))

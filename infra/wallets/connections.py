@@ -13,7 +13,7 @@ from infra.config.wallets import WalletSettings
 from infra.outbound.client import HttpClient, NoAnswer
 from infra.system.errors import SetupError, Unavailable
 from infra.wallets.beexar import Beexar
-from infra.wallets.port import Customer, Refused, Wallet
+from infra.wallets.port import Customer, NotAuthorized, Refused, Wallet
 
 T = TypeVar("T")
 
@@ -24,6 +24,7 @@ FAILURES_WHEN_DOWN = 2
 PATIENCE_WHEN_DOWN_SECONDS = 0.75
 # With no call since, an outage is no longer reported: the wallet may be back.
 OUTAGE_KNOWN_SECONDS = 60
+TRIAL_SECONDS = 30
 CLOSING_SECONDS = 1.0
 
 log = structlog.get_logger()
@@ -39,6 +40,7 @@ class Connection:
         self.last_failure: str | None = None
         self.failed_at = 0.0
         self._failures = 0
+        self._next_trial_at = 0.0
         self._client = HttpClient(settings.timeout_seconds)
         self._adapter = ADAPTERS[settings.protocol](self._client, settings.url, self.secret)
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -47,18 +49,32 @@ class Connection:
     def is_down(self) -> bool:
         return self._failures >= FAILURES_WHEN_DOWN
 
+    def admits_a_stake(self) -> bool:
+        """While it is down, one stake is tried now and then: perhaps only its balances fail."""
+        if not self.is_down:
+            return True
+        if self._next_trial_at and time.monotonic() < self._next_trial_at:
+            return False
+        self._next_trial_at = time.monotonic() + TRIAL_SECONDS
+        return True
+
     async def balance(self, account: Account, game: str, session: str | None) -> int | None:
-        return await self._watched(self._adapter.balance(_customer(account), game, session))
+        asking = self._adapter.balance(_customer(account), game, session)
+        return await self._watched(asking, moves_money=False)
 
     async def debit(self, account: Account, debits: Sequence[Transfer]) -> int | None:
         return await self._watched(self._adapter.debit(_customer(account), debits))
 
     async def send(self, account: Account, transfer: Transfer) -> int | None:
-        if transfer.kind == "debit":
-            return await self.debit(account, [transfer])
+        """A queued transfer outlasts a wrong secret: that counts as no answer."""
         adapter = self._adapter
         calls = {"credit": adapter.credit, "rollback": adapter.roll_back, "finish": adapter.finish}
-        return await self._watched(calls[transfer.kind](_customer(account), transfer))
+        try:
+            if transfer.kind == "debit":
+                return await self.debit(account, [transfer])
+            return await self._watched(calls[transfer.kind](_customer(account), transfer))
+        except NotAuthorized:
+            raise NoAnswer(self.last_failure) from None
 
     def in_background(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
@@ -86,14 +102,14 @@ class Connection:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._client.close()
 
-    async def _watched(self, call: Awaitable[T]) -> T:
+    async def _watched(self, call: Awaitable[T], *, moves_money: bool = True) -> T:
         try:
             answer = await call
         except NoAnswer as silence:
-            self._failures, self.last_failure = self._failures + 1, str(silence)
-            self.failed_at = time.monotonic()
-            if self._failures == FAILURES_WHEN_DOWN:
-                log.error("wallet is not answering", wallet=self.name, cause=self.last_failure)
+            self._note_failure(str(silence), moves_money)
+            raise
+        except NotAuthorized:
+            self._note_failure("it rejects our signature, so the secrets differ", moves_money)
             raise
         except Refused:
             self._note_answer()
@@ -101,10 +117,18 @@ class Connection:
         self._note_answer()
         return answer
 
+    def _note_failure(self, cause: str, moves_money: bool) -> None:
+        self._failures, self.last_failure = self._failures + 1, cause
+        self.failed_at = time.monotonic()
+        if self._failures == FAILURES_WHEN_DOWN:
+            log.error("wallet is not answering", wallet=self.name, cause=cause)
+        if moves_money:
+            self._next_trial_at = self.failed_at + TRIAL_SECONDS
+
     def _note_answer(self) -> None:
         if self.is_down:
             log.info("wallet is answering again", wallet=self.name)
-        self._failures = 0
+        self._failures, self._next_trial_at = 0, 0.0
 
 
 class Connections:

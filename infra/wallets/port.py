@@ -29,6 +29,10 @@ class Refused(Exception):
         self.balance = balance
 
 
+class NotAuthorized(Refused):
+    """The wallet rejected the call itself, so this says nothing about an earlier try."""
+
+
 class Wallet(Protocol):
     """Each method returns the balance afterwards, or None if the wallet stated none."""
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, and_, case, func, select
+from sqlalchemy import ColumnElement, Connection, and_, case, exists, func, or_, select
 
 from projections.storage.rows import Row
 from projections.storage.schema import transfer_is_open, wallet_transfers
@@ -58,18 +58,22 @@ class Backlog:
 
 def backlogs(connection: Connection, restores: int) -> dict[str, Backlog]:
     state = state_after(restores).label("state")
-    found = select(_c.wallet, _c.currency, _c.real, state, _c.owed, _c.changed_at_ms).where(
+    # A void's debit may be waiting for its round's win, which is late or stuck in its own right.
+    win = wallet_transfers.alias().c
+    waits = exists().where(win.round == _c.round, win.kind == "credit", win.is_open)
+    since_ms = case((or_(_c.kind != "debit", ~waits), _c.changed_at_ms)).label("since_ms")
+    found = select(_c.wallet, _c.currency, _c.real, state, _c.owed, since_ms).where(
         transfer_is_open
     )
     c = found.subquery().c
     keys = (c.wallet, c.currency, c.real, c.state)
-    sums = select(*keys, func.count(), func.sum(c.owed), func.min(c.changed_at_ms)).group_by(*keys)
+    sums = select(*keys, func.count(), func.sum(c.owed), func.min(c.since_ms)).group_by(*keys)
     wallets: dict[str, Backlog] = {}
-    for wallet, currency, real, name, count, owed, since_ms in connection.execute(sums):
+    for wallet, currency, real, name, count, owed, first_ms in connection.execute(sums):
         backlog = wallets.setdefault(wallet, Backlog())
         backlog.counts[name] += count
         if real and owed:
             backlog.owed[currency] += int(owed)
-        if name == "pending":
-            backlog.pending_since_ms = min(since_ms, backlog.pending_since_ms or since_ms)
+        if name == "pending" and first_ms is not None:
+            backlog.pending_since_ms = min(first_ms, backlog.pending_since_ms or first_ms)
     return wallets

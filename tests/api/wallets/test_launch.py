@@ -36,6 +36,7 @@ def test_a_launch_opens_the_account_and_the_wallet_gets_its_session_back(site, w
     wallet.ledger.balances["41"] = Decimal(50)
     urls = {"return_url": "https://site.example/lobby?a=1&b=2#games"}
     launch = LAUNCH | {"session_id": SESSION, "urls": urls, "ip": "192.0.2.7", "gender": "x"}
+    blank = {"session_id": "", "urls": {"deposit_url": ""}}
     link = client(site).launch_real(launch)
     player, parts = follow(site, link)
     assert link.startswith(f"{site.url}/play#")
@@ -43,7 +44,7 @@ def test_a_launch_opens_the_account_and_the_wallet_gets_its_session_back(site, w
     assert player.account()["balance"] == 5000
     player.finish(ok(player.bet()))
     assert {call["session_id"] for _, call in wallet.received} == {SESSION}
-    assert follow(site, client(site).launch_real(LAUNCH))[0].id == player.id
+    assert follow(site, client(site).launch_real(LAUNCH | blank))[0].id == player.id
     for private in (*PERSONAL.values(), "192.0.2.7", "site.example", SECRET):
         assert private not in str(site.log())
 
@@ -57,6 +58,7 @@ def test_a_launch_opens_the_account_and_the_wallet_gets_its_session_back(site, w
         ({}, {"account": {"id": "41", "currency": "USDT"}}, 400, "154"),
         ({}, {"account": {"id": "z@example.com", "currency": "EUR"}}, 400, "400"),
         ({}, {"account": {"id": 41, "currency": "EUR"}}, 400, "400"),
+        ({}, {"account": {"id": "41", "currency": "E\nR"}}, 400, "154"),
         ({}, {"account": None}, 400, "400"),
         ({}, {"urls": {"return_url": "javascript://%0aalert(1)"}}, 400, "400"),
         ({}, {"session_id": "x" * 200}, 400, "400"),

@@ -187,3 +187,22 @@ def test_a_wallet_that_hangs_holds_up_only_its_own_players(site, wallet, hasty_w
         assert settled(site, other, WIN)["paid"] == settled(site, own, WIN)["paid"] == 2000
         assert not any(each.done() for each in waiting)
         gate.open()
+
+
+def test_a_wrong_secret_shows_as_an_outage_and_loses_no_win(site, wallet):
+    player = wallet.new_player(site.admin)
+    dealt = site.deal(player, WIN)
+    wallet.fail(answers(400, b'{"meta":{"api_code":"403"}}'))
+    player.finish(dealt)
+    refused(player.bet(), 409, "wallet-refused")
+    assert "secrets differ" in health(site, "site")["last_failure"]
+    wallet.mend()
+    wait_until(lambda: wallet.cents(player) == 101_000)
+
+
+def test_play_goes_on_when_only_balances_fail(site, wallet):
+    player = wallet.new_player(site.admin)
+    wallet.fail(answers(500), "balance")
+    for _ in range(2):
+        assert not any(player.account()["balance_is_current"] for _ in range(3))
+        assert settled(site, player, WIN)["balance"] == wallet.cents(player)

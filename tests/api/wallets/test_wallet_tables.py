@@ -135,3 +135,11 @@ def test_a_deal_that_another_seats_exclusion_sets_off_uses_the_debit(site, walle
     [round_] = play_out(table, player)
     wait_until(lambda: wallet.ledger.finished)
     assert wallet.cents(player) == 99_000 + round_["paid"]
+
+
+def test_nobody_waits_for_a_seat_whose_wallet_is_empty(site, wallet):
+    broke, other = wallet.new_player(site.admin, "0.50"), site.admin.new_player()
+    table = seated(broke, other)
+    refused(offer(broke, table, 1000), 409, "insufficient-funds")
+    ok(offer(other, table, 1000))
+    assert ok(other.post(f"{table}/deal"))["round"]

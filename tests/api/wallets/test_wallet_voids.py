@@ -83,3 +83,30 @@ def test_after_a_restore_earlier_transfers_and_refunds_are_held(site, wallet):
     assert ok(site.admin.post("/v1/wallets/site/retry", WHY))["released"] == 3
     wait_until(lambda: site.admin.items("/v1/wallet-transfers", state="pending") == [])
     assert [wallet.cents(each) for each in (owed, playing, sitting)] == [102_000, 100_000, 100_000]
+
+
+def test_a_voids_debit_that_may_have_been_booked_is_rolled_back_when_it_is_refused(site, wallet):
+    player = wallet.new_player(site.admin)
+    won = settled(site, player, WIN)
+    wallet.fail(answers(500, after_booking=True), "bet")
+    void(site, won)
+    wallet.fail(answers(400, b'{"meta":{"api_code":"110"}}'), "bet")
+    wait_until(lambda: transfers(site, player, kind="rollback", state="delivered"))
+    assert (wallet.cents(player), player.account()["debt"]) == (101_000, 1000)
+
+
+def test_a_debit_that_waits_behind_a_refused_win_is_no_outage_and_is_settled_first(site, wallet):
+    player = wallet.new_player(site.admin)
+    dealt = site.deal(player, WIN)
+    wallet.ledger.blocked.add(player.external_id)
+    void(site, player.finish(dealt))
+    site.clock.advance(minutes=5)
+    assert {each["status"] for each in site.admin.items("/v1/wallets")} == {"ok", "stuck"}
+    debit, win = (
+        f"/v1/wallet-transfers/{each['id']}/settle"
+        for each in site.admin.items("/v1/wallet-transfers", stuck=True)
+    )
+    refused(site.admin.post(win, WHY), 409, "transfer-in-play")
+    for each in (debit, win):
+        ok(site.admin.post(each, WHY))
+    assert (wallet.booked(player), player.account()["debt"]) == ([("bet", 1000)], 1000)

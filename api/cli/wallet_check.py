@@ -8,8 +8,8 @@ import typer
 from msgspec.structs import asdict
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, print_json
-from api.cli.output import printable
 from api.cli.wallet_name import WalletName, wallet_named
+from api.cli.wallet_text import print_lines
 from domain.games.catalogue import CATALOGUE
 from domain.money import Currency
 from domain.text import LONGEST_REFERENCE, check_text
@@ -47,8 +47,7 @@ def check(
         about = {"wallet": name, "account": account, "currency": customer.currency.code}
         print_json(about | {"passed": checked.passed} | asdict(checked))
     else:
-        for line in _lines(checked, customer.currency):
-            print(printable(line))
+        print_lines(_lines(checked, customer.currency))
     if not checked.passed:
         raise typer.Exit(1)
 

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, print_json
 from api.cli.output import printable
 from api.cli.wallet_name import WalletName, wallet_named
+from api.cli.wallet_text import print_lines
 from domain.refusals import BadInput
 from infra.config.settings import Config
 from infra.spreadsheets.amounts import DecimalMark
@@ -70,8 +71,7 @@ def reconcile(
     if as_json:
         print_json({"wallet": name, "dry_run": dry_run} | as_view(listing, comparison))
     else:
-        for line in as_lines(listing, comparison):
-            print(printable(line))
+        print_lines(as_lines(listing, comparison))
     if comparison.differences:
         raise typer.Exit(1)
 

@@ -14,6 +14,7 @@ DecimalMark = Literal[".", ","]
 LONGEST_AMOUNT = 64
 
 _PARTS = re.compile(r"([^0-9.,]*)([0-9.,](?:[0-9.,' ]*[0-9])?)([^0-9]*)")
+_SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,]([0-9]{1,20}))?[Ee]([-+]?[0-9]{1,2})")
 _CODE = re.compile("[A-Z]{3}")
 _LOOK_ALIKES = str.maketrans("\u2212\u2013\u2019\xa0\u202f\u2009", "--'   ")
 _SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
@@ -85,6 +86,12 @@ def minor_units(value: Decimal, currency: Currency) -> int:
 
 
 def _typed(text: str) -> TypedAmount:
+    if scientific := _SCIENTIFIC.fullmatch(text):
+        # A spreadsheet saves a number as it shows it, so the cents may be gone.
+        if len(scientific[1] or "") < int(scientific[2]) + 2:
+            raise ValueError(f"{quoted(text)} may have been rounded: write the amount in full")
+        value = Decimal(text.replace(",", "."))
+        return TypedAmount(text, value, value)
     tidy = text[:LONGEST_AMOUNT].translate(_LOOK_ALIKES)
     if len(text) <= LONGEST_AMOUNT and (parts := _PARTS.fullmatch(tidy.removeprefix("'"))):
         around = f"{parts[1]} {parts[3]}"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -92,8 +93,14 @@ def _other_facts(
         yield "other-type", f"is listed as {quoted(entry.type)}"
     elif is_signed and ((entry.value or 0) < 0) != (transfer.kind == negative_kind):
         yield "other-type", f"is listed with the wrong sign, as {entry.value}"
-    if entry.account and transfer.account not in (entry.account, entry.account.removeprefix("'")):
+    if entry.account and not _is_same_account(transfer.account, entry.account):
         yield "other-account", f"is listed for {quoted(entry.account)}"
+
+
+def _is_same_account(ours: str, listed: str) -> bool:
+    """Saving a file may decompose its accents, or put a quote before what looks like a formula."""
+    ours, listed = normalize("NFC", ours), normalize("NFC", listed)
+    return ours in (listed, listed.removeprefix("'"))
 
 
 def _other_state(

@@ -5,6 +5,7 @@ same stake would then pay the player twice.
 """
 
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -69,7 +70,7 @@ class _Evidence:
             return False, "the list has neither it nor a debit of its round, so may not cover it"
         places = [
             *(("round", name) for name in (round_, *self._round_names[round_])),
-            *(("account", name) for name in (transfer.account, covering.account)),
+            *(("account", _folded(name)) for name in (transfer.account, covering.account)),
             ("list", ""),
         ]
         if place := next((each for each in places if each in self._unknown), None):
@@ -86,4 +87,9 @@ def _narrowest(entry: Entry) -> tuple[str, str]:
     """All that an unknown transaction could belong to."""
     if entry.round:
         return "round", entry.round
-    return ("account", entry.account) if entry.account else ("list", "")
+    return ("account", _folded(entry.account)) if entry.account else ("list", "")
+
+
+def _folded(account: str) -> str:
+    """Generous, since a false match only keeps a transfer held. Spreadsheets turn 007 into 7."""
+    return normalize("NFKC", account).casefold().lstrip("'0")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import BinaryIO
+from unicodedata import normalize
 
 from domain.text import quoted
 from infra.spreadsheets.amounts import AmbiguousAmount, AmountColumn, DecimalMark, TypedAmount
@@ -136,7 +137,7 @@ def _entry(row: Row) -> Entry:
         _as_we_write(row.text("id")),
         sys.intern(row.text("type")),
         sys.intern(row.text("account")),
-        sys.intern(row.text("currency").upper()),
+        sys.intern(normalize("NFKC", row.text("currency")).upper().rstrip(".")),
         _as_we_write(row.text("round")),
         plain(row.text("status")) in _REVERSAL,
     )

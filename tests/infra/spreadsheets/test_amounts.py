@@ -27,6 +27,7 @@ def test_another_row_or_the_caller_decides_what_a_lone_mark_means():
     assert cents("1,000", "0,500") == [100, 50]
     assert cents("1.000", "1.000.000") == [100_000, 100_000_000]
     assert cents("1,000", mark=",") == [100]
+    assert cents("5.0000E+02", "-1,250E+01") == [50_000, -1250]
     assert cents("1,00,000", "0", "0.00") == [10_000_000, 0, 0]
 
 
@@ -37,8 +38,9 @@ def test_another_row_or_the_caller_decides_what_a_lone_mark_means():
         (["1,000", "2.50", "2,50"], "ambiguous"),
         (["0.001"], "more decimals than EUR's 2"),
         (["1." + "0" * 40 + "1"], "more decimals"),
+        (["1.23457E+11"], "may have been rounded"),
         (["9" * 20], "too large"),
-        *(([text], "not an amount") for text in ("1,23,4", "1E+3", "NaN", ".", "--1", "1 2", "5%")),
+        *(([text], "not an amount") for text in ("1,23,4", "NaN", ".", "--1", "1 2", "5%")),
         *(([text], "not an amount") for text in ("10²", "1.5K", "9" * 5000)),
     ],
 )

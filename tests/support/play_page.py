@@ -41,9 +41,9 @@ def begins_with(ranks):
 
 
 class AtPlay:
-    def __init__(self, visit, site, player=None, **options):
+    def __init__(self, visit, site, player=None, link=None, **options):
         self.site, self.player = site, player or site.admin.new_player()
-        self.page = visit(f"/play#token={self.player.secret}", **options)
+        self.page = visit(link or f"/play#token={self.player.secret}", **options)
         self.page.set_default_timeout(30_000)
         self.controls = self.page.get_by_role("region", name="Controls")
         self.fairness = self.page.get_by_role("group", name="Fairness")

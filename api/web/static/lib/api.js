@@ -55,7 +55,9 @@ export function createApi({ headers = () => ({}), credentials = "omit", onProble
         return await once(method, path, { ...options, deadlineMs });
       } catch (problem) {
         const mostTries = problem.code !== "timed-out" ? MOST_TRIES : options.key ? 2 : 1;
-        if (!isRepeatable || !PASSING_STATUSES.includes(problem.status) || tries >= mostTries) {
+        // Another try would ask a failing wallet for a new debit, and keep the user waiting for it.
+        const mayPass = PASSING_STATUSES.includes(problem.status) && !problem.isWalletDown;
+        if (!isRepeatable || !mayPass || tries >= mostTries) {
           if (problem instanceof Problem) onProblem?.(problem);
           throw problem;
         }

@@ -31,7 +31,12 @@ export class Problem extends Error {
 
   /** Whether a command that met this may have been carried out even so. */
   get isUnsure() {
-    return this.status === 0 || this.status >= 500;
+    return this.status === 0 || (this.status >= 500 && !this.isWalletDown);
+  }
+
+  /** A sure refusal, though its status is 503: nothing was dealt, and any debit is rolled back. */
+  get isWalletDown() {
+    return this.code === "wallet-unavailable";
   }
 }
 

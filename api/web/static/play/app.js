@@ -3,12 +3,13 @@ import { Failed, Loading } from "../lib/ui.js";
 import { html, render, useEffect, useLayoutEffect } from "../lib/view.js";
 import { LeftRound, SeatElsewhere } from "./away_from_table.js";
 import { Door } from "./door.js";
+import { BackToSite, takeLaunchFromAddress } from "./launch.js";
 import { Lobby } from "./lobby.js";
 import { memory } from "./memory.js";
 import { Alarm, Notices, RealityCheck } from "./notices.js";
 import { OwnTable } from "./own_table.js";
 import { SHARED_TABLE, place } from "./places.js";
-import { askAgain, enter, lookAgain, takeTokenFromAddress } from "./session.js";
+import { askAgain, enter, lookAgain } from "./session.js";
 import { ClosedTable, SharedTable } from "./shared_table.js";
 import { gameNamed, state, update, useUpdates } from "./state.js";
 import { watchTable } from "./table_stream.js";
@@ -32,7 +33,7 @@ function App() {
   if (state.phase === "door") return html`<${Door} />`;
   if (state.phase === "starting") return html`<main><${Notices} /><${Loading} lines=${6} /></main>`;
   if (state.phase === "failed") {
-    return html`<main><${Failed} error=${state.refusal} retry=${() => enter(memory.token)} /></main>`;
+    return html`<main class="stack"><${Failed} error=${state.refusal} retry=${() => enter(memory.token)} /><${BackToSite} /></main>`;
   }
   return html`<${TopBar} />
     <main class="stack"><${Alarm} /><${LeftRound} place=${place()} /><${Place} /></main>
@@ -49,7 +50,7 @@ function Place() {
 }
 
 addEventListener("hashchange", () => {
-  const token = takeTokenFromAddress();
+  const token = takeLaunchFromAddress();
   if (token !== null) return enter(token);
   update({ refusal: null });
   lookAgain();
@@ -59,5 +60,5 @@ addEventListener("focus", lookAgain);
 addEventListener("online", () => state.isOutOfDate && askAgain());
 
 const [{ type: arrival }] = performance.getEntriesByType("navigation");
-enter(takeTokenFromAddress() ?? memory.token, { stay: arrival !== "navigate" });
+enter(takeLaunchFromAddress() ?? memory.token, { stay: arrival !== "navigate" });
 render(html`<${App} />`, document.getElementById("app"));

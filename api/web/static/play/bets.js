@@ -28,11 +28,17 @@ export function betFault(game, amount) {
   return amount % step ? `Bets go in steps of ${cash(step)}.` : null;
 }
 
-/** Why these bets are more than the game or the balance allows, if they are. */
-export function excess(game, amounts) {
+/**
+ * A refusal, if these bets are more than the game or the balance allows. `paid` is the part of
+ * them that a wallet has given already, and so is no longer in the balance.
+ */
+export function excess(game, amounts, paid = 0) {
   const most = Math.max(...amounts);
-  if (most > limitsOf(game).max) return betFault(game, most);
+  if (most > limitsOf(game).max) return { words: betFault(game, most) };
   const stake = sum(amounts);
-  if (stake + heldFor(game, stake) <= state.account.balance) return null;
-  return [needsInWords(game, stake), "Your balance does not cover that."].filter(Boolean).join(" ");
+  const { balance, balance_is_current: isCurrent } = state.account;
+  // An old balance is no ground to refuse: the wallet decides.
+  if (!isCurrent || stake + heldFor(game, stake) <= balance + paid) return null;
+  const words = [needsInWords(game, stake), "Your balance does not cover that."];
+  return { code: "insufficient-funds", words: words.filter(Boolean).join(" ") };
 }

@@ -1,7 +1,9 @@
 import { PlayingCard } from "../felt/card.js";
 import { useAction } from "../lib/loading.js";
 import { Field, Notice } from "../lib/ui.js";
-import { html } from "../lib/view.js";
+import { classes, html } from "../lib/view.js";
+import { BackToSite } from "./launch.js";
+import { memory } from "./memory.js";
 import { inWords } from "./refusals.js";
 import { enter, enterAsGuest } from "./session.js";
 import { state } from "./state.js";
@@ -28,7 +30,8 @@ export function Door() {
         <p class="muted">Blackjack, baccarat and poker. Your browser checks every shuffle.</p>
       </div>
       ${state.refusal && html`<${Notice} tone=${state.refusal.code === "signed-out" ? "info" : "warn"}>${inWords(state.refusal)}<//>`}
-      <button class="primary large" aria-busy=${guest.busy} onClick=${() => guest.run()}>Play for fun</button>
+      <${BackToSite} />
+      <button class=${classes(!memory.site?.back && "primary", "large")} aria-busy=${guest.busy} onClick=${() => guest.run()}>Play for fun</button>
       <form class="with-button" onSubmit=${submit}>
         <${Field} label="Or play for money, with your session token">
           <input name="token" type="password" autocomplete="off" required maxlength="512" />

@@ -20,7 +20,8 @@ export function remember(changes) {
   }
 }
 
+/** The way back to the site belongs to the tab, and is wanted most once a session has ended. */
 export function forgetAllBut(kept) {
-  memory = {};
+  memory = { site: memory.site };
   remember(kept);
 }

@@ -4,19 +4,22 @@ import { ActionButton, Facts, Money, Notice } from "../lib/ui.js";
 import { html, useState } from "../lib/view.js";
 import { cash } from "./bets.js";
 import { Receipt } from "./history.js";
+import { Deposit } from "./launch.js";
 import { memory, remember } from "./memory.js";
 import { inWords } from "./refusals.js";
 import { api, loadAccount, own } from "./server.js";
 import { askAgain, signOut } from "./session.js";
 import { state, update, useServerTime } from "./state.js";
 import { SessionTime, WhatSigningOutDoes } from "./top_bar.js";
+import { Owed } from "./wallet.js";
 
 export function Notices() {
   const { streamLost, refusal } = state;
   return html`
     <${Silence} />
     ${streamLost && html`<${Notice} tone="warn">The table is out of reach, and may have moved on. Its clocks still run. Reconnecting…<//>`}
-    ${refusal && html`<${Notice} tone="bad">${inWords(refusal)}<//>`}
+    ${refusal && html`<${Notice} tone="bad">${inWords(refusal)}${refusal.code === "insufficient-funds" && html`<${Deposit} />`}<//>`}
+    <${Owed} />
   `;
 }
 

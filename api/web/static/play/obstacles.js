@@ -31,7 +31,8 @@ async function exclusion() {
   const [found] = (await api.get(own("/exclusions"))).items;
   if (!found) return null;
   const span = found.indefinite ? "with no end date" : `until ${zonedTime(found.until)}`;
-  return `You are excluded from play ${span}. You can still withdraw your balance.`;
+  const money = state.account.wallet ? "Your balance stays with your casino." : "You can still withdraw your balance.";
+  return `You are excluded from play ${span}. ${money}`;
 }
 
 /** Looks up the limit or exclusion behind a refusal. `bet` is `{ game, stake }`, if it was one. */

@@ -26,8 +26,8 @@ export function OwnTable({ game }) {
 
   function place(wanted) {
     if (memory.slip) return;
-    const words = excess(game, Object.values(wanted));
-    if (words) return refuse(words);
+    const refusal = excess(game, Object.values(wanted));
+    if (refusal) return refuse(refusal);
     update({ refusal: null });
     setPlaced({ after: round?.id, bets: wanted });
   }

@@ -4,7 +4,12 @@ import { sentence, words } from "../lib/format.js";
 const WORDS = {
   "insufficient-funds": "Your balance does not cover that.",
   "limit-exceeded": "That would take you past one of your limits.",
-  excluded: "You are excluded from play. You can still withdraw your balance.",
+  "wallet-refused":
+    "Your casino did not allow that stake, so no money was taken. Its support can tell you why.",
+  "wallet-unavailable":
+    "Your casino’s wallet is not answering, so that stake was not placed. " +
+    "Any money taken for it comes back. Please try again in a moment.",
+  excluded: "You are excluded from play.",
   "reality-check-due": "It is time to look at how long you have played.",
   "too-soon": "There is a short pause between rounds. Try again in a moment.",
   "round-open": "A round is under way, and must end first.",

@@ -93,5 +93,7 @@ export async function loadAccount() {
   // The server counts whole seconds, which must not make the page's clocks step back.
   const isRounding = state.visit && offset < state.clockOffset && state.clockOffset - offset < 1500;
   const clockOffset = isRounding ? state.clockOffset : offset;
+  // While a wallet is silent the server gives the balance of its last transfer, and ours is later.
+  if (!account.balance_is_current && state.account) account.balance = state.account.balance;
   update({ account, visit, clockOffset, isOutOfDate: Boolean(state.unanswered) });
 }

@@ -13,13 +13,6 @@ const TOKEN = /^[\x21-\x7e]{1,512}$/;
 
 let lastInLine = Promise.resolve();
 
-/** A token in the address would stay in the history and be copied with the link. */
-export function takeTokenFromAddress() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token !== null) history.replaceState(null, "", location.pathname);
-  return token;
-}
-
 /** Leads to an open round or a seat, unless the player asked to `stay` where the address says. */
 export async function enter(token, { stay = false } = {}) {
   if (!token) return showDoor();
@@ -82,8 +75,8 @@ export function lookAgain() {
 }
 
 /** For a chip that the page itself will not take. */
-export function refuse(words) {
-  update({ refusal: { words } });
+export function refuse(refusal) {
+  update({ refusal });
   lookAgain();
 }
 

@@ -149,8 +149,8 @@ function promptWithBet({ bet, ready }) {
 
 function Betting({ game, seat }) {
   function onChip(amount) {
-    const words = excess(game, [(state.draft ?? seat.bet ?? 0) + amount]);
-    if (words) return refuse(words);
+    const refusal = excess(game, [(state.draft ?? seat.bet ?? 0) + amount], state.account.secured);
+    if (refusal) return refuse(refusal);
     seating.addToDraft(amount);
     inTurn(seating.offerDraft);
   }

@@ -1,7 +1,7 @@
 // The live stream that keeps a shared table up to date.
 import { showTable } from "./seating.js";
 import { api, loadAccount } from "./server.js";
-import { state, update } from "./state.js";
+import { ownSeat, state, update } from "./state.js";
 
 const RECONNECT_MS = 1500;
 // The server sends a comment every 5 seconds, so missing two means a dead connection.
@@ -60,5 +60,7 @@ async function onChange(table) {
     round &&
     (round.balance !== state.account.balance ||
       isPlaying !== (state.account.open_round === round.id));
-  if (moneyMoved || wasLost) await loadAccount();
+  // A wallet gets back a bet that the table has dropped.
+  const wasReturned = state.account.secured > 0 && !ownSeat()?.bet && !state.account.open_round;
+  if (moneyMoved || wasReturned || wasLost) await loadAccount();
 }

@@ -6,6 +6,7 @@ import { ActionButton, Badge, Money } from "../lib/ui.js";
 import { classes, html, useState } from "../lib/view.js";
 import { cash } from "./bets.js";
 import { History } from "./history.js";
+import { BackInBar } from "./launch.js";
 import { historyShown, showHistory } from "./places.js";
 import { signOut } from "./session.js";
 import { state, useServerTime } from "./state.js";
@@ -53,14 +54,17 @@ function SignOut() {
 
 export function TopBar() {
   const unsure = state.isOutOfDate || (state.busy && state.slowRequests > 0);
-  const { balance, currency, mode } = state.account;
+  const { balance, currency, mode, balance_is_current: isCurrent } = state.account;
+  // A wallet that has never stated a balance has a zero in its place.
+  const known = isCurrent || balance ? balance : null;
   return html`<header class="top-bar">
     <div class="row">
+      <${BackInBar} />
       <a class="brand" href="#"><img src="/static/icon.svg" alt="" />Lobby</a>
       ${mode === "fun" ? html`<${Badge} tone="info">Play money<//>` : html`<${Badge} tone="warn">Real money<//>`}
     </div>
     <div class="figures">
-      <${Figure} label="Balance" unsure=${unsure}><${Money} amount=${balance} currency=${currency} /><//>
+      <${Figure} label="Balance" unsure=${unsure || !isCurrent}><${Money} amount=${known} currency=${currency} /><//>
       <${Figure} label="Net position" unsure=${unsure}><${Money} amount=${state.visit.net} currency=${currency} signed /><//>
       <${Figure} label="Session time"><${SessionTime} /><//>
     </div>

@@ -77,3 +77,12 @@ def test_a_new_currency_has_its_decimals_and_a_danish_browser_one_format(site, v
     page.goto("/reports/revenue")
     expect(page.get_by_text("Total for JPY")).to_contain_text("GGR JP¥16,000")
     expect(page.get_by_role("row", name="JP¥").locator(".point")).to_have_text("JP¥16,000")
+
+
+def test_a_casino_without_wallets_is_not_asked_about_them(site, visit):
+    page = visit("/wallets", key=site.admin.secret)
+    expect(page.get_by_text("No wallet is set up")).to_be_visible()
+    page.get_by_role("link", name="Rounds").click()
+    expect(page.get_by_label("Status")).to_be_visible()
+    expect(page.get_by_role("link", name="Wallets")).to_have_count(0)
+    expect(page.get_by_label("Wallet", exact=True)).to_have_count(0)

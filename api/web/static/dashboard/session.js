@@ -3,8 +3,8 @@ import { createApi } from "../lib/api.js";
 import { learnCurrency, words } from "../lib/format.js";
 import { learnCalendar } from "../lib/time.js";
 
-/** `me` is the answer of /v1/me; `currencies` are the codes in use. */
-export const session = { me: null, currencies: [], titles: new Map(), onEnd: () => {} };
+/** `me` is the answer of /v1/me; `currencies` are the codes in use, and `wallets` the wallets' names. */
+export const session = { me: null, currencies: [], wallets: [], titles: new Map(), onEnd: () => {} };
 
 export const api = createApi({
   credentials: "same-origin",
@@ -31,6 +31,12 @@ export async function loadCurrencies(signal) {
   return items;
 }
 
+export async function loadWallets(signal) {
+  const { items } = await api.get("/v1/wallets", { limit: 1000 }, signal);
+  session.wallets = items.map(({ name }) => name);
+  return items;
+}
+
 /** It also brings the gaming day, and finds out if the sign-in has ended. */
 export async function loadCaller(signal) {
   const me = await api.get("/v1/me", {}, signal);
@@ -45,6 +51,7 @@ export async function resume() {
     api.get("/v1/games", { limit: 1000 }),
     // While the projections are rebuilt, the rest of the dashboard is still of use.
     loadCurrencies().catch(() => {}),
+    loadWallets().catch(() => {}),
   ]);
   session.titles = new Map(games.items.map(({ id, title }) => [id, title]));
   session.me = me;

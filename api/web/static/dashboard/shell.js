@@ -17,6 +17,7 @@ const SECTIONS = {
   rounds: "search_rounds",
   players: "search_rounds",
   games: "list_games",
+  wallets: "list_wallets",
   reports: "list_reports",
   audit: "search_audit_trail",
 };
@@ -33,6 +34,7 @@ export function Shell() {
   const { parts, query } = useAddress();
   const open = Object.keys(SECTIONS).filter((name) => may(SECTIONS[name]));
   const [section = open[0], ...rest] = parts;
+  const offered = open.filter((name) => name !== "wallets" || name === section || session.wallets.length);
   const main = useRef();
   // As a page load would, so that the keyboard and a screen reader begin at the new page.
   useEffect(() => main.current.focus({ preventScroll: true }), [parts.join("/")]);
@@ -45,7 +47,7 @@ export function Shell() {
       <aside>
         <a class="brand" href="/"><img src="/static/icon.svg" alt="" width="26" height="26" />Pitledger</a>
         <nav aria-label="Sections">
-          ${open.map(
+          ${offered.map(
             (name) => html`
               <a href=${name === "overview" ? "/" : `/${name}`} aria-current=${name === section ? "page" : undefined}>
                 <${Icon} name=${name} />${words(name)}

@@ -5,6 +5,7 @@ const PATHS = {
   rounds: "M9 4h10v14H9zM6 7l-2.5.7L7 21l7-1.9",
   players: "M12 11a3.5 3.5 0 1 0 0-7 3.5 3.5 0 0 0 0 7zM5 20a7 6 0 0 1 14 0",
   games: "M12 3l8 9-8 9-8-9z",
+  wallets: "M4 7h16v12H4zM4 7l12-3v3M20 11h-5v4h5",
   reports: "M6 3h8l4 4v14H6zM14 3v4h4M9 12h6M9 16h6",
   audit: "M12 3l7 3v6c0 4-3 7.5-7 9-4-1.5-7-5-7-9V6zM9 12l2 2 4-4",
   search: "M11 17a6 6 0 1 0 0-12 6 6 0 0 0 0 12zM15.5 15.5 20 20",

@@ -3,7 +3,9 @@ import { Card, Empty, Loaded, Loading } from "../../lib/ui.js";
 import { html, stylesheet, useEffect, useRef } from "../../lib/view.js";
 import { Choosers, queryNow, useChosen } from "../choosers.js";
 import { Page } from "../parts.js";
-import { api } from "../session.js";
+import { go } from "../router.js";
+import { api, session } from "../session.js";
+import { WalletFilter, walletInWords } from "../wallet_filter.js";
 import { Alerts, useAlerts } from "./overview/alerts.js";
 import { ActivityChart, RevenueChart } from "./overview/charts.js";
 import { FirstSteps } from "./overview/first_steps.js";
@@ -28,7 +30,9 @@ const FIGURES_EVERY_MS = 30_000;
 export default function Overview() {
   const news = useNews();
   const chosen = useChosen(PERIODS);
-  const { asked, currency, period } = chosen;
+  const { currency, period } = chosen;
+  const { wallet } = queryNow();
+  const asked = { ...chosen.asked, wallet };
   const load = (signal) => (currency ? api.get("/v1/figures", asked, signal) : undefined);
   const figures = useLoad(load, [asked], { everyMs: FIGURES_EVERY_MS });
   const alerts = useAlerts(news);
@@ -48,19 +52,25 @@ export default function Overview() {
   const isNew = useRef(false);
   if (newest && chosen.data) isNew.current ||= !newest.length || !(currency || ownRound);
 
+  const narrow = ({ target }) => go("/", { ...queryNow(), wallet: target.value }, { replace: true });
+  const choosers = html`
+    <${Choosers} chosen=${chosen} />
+    ${currency && html`<${WalletFilter} bare chosen=${wallet} value=${wallet ?? ""} onChange=${narrow} />`}
+  `;
+  const about = scopeOf(figures.data, wallet);
   return html`
-    <${Page} title="Overview" actions=${html`<${Choosers} chosen=${chosen} />`}>
+    <${Page} title="Overview" actions=${choosers}>
       <${Health} alerts=${alerts} news=${news} />
       ${isNew.current && html`<${FirstSteps} round=${ownRound} news=${news} />`}
       <${Loaded} from=${chosen}>
-        ${() => (currency ? html`<${Figures} figures=${figures} />` : html`<${NoFigures} newest=${newest} />`)}
+        ${() => (currency ? html`<${Figures} figures=${figures} about=${about} />` : html`<${NoFigures} newest=${newest} />`)}
       <//>
-      <${Part} title="Right now" about="Every account and currency">
+      <${Part} title="Right now" about=${session.wallets.length ? "Every account, currency and wallet" : "Every account and currency"}>
         <div class="columns" id="alerts"><${Alerts} alerts=${alerts} /><${LiveRounds} rounds=${rounds} news=${news} /></div>
       <//>
       ${
         currency &&
-        html`<${Part} title="Real money by game and player" about=${daysOf(figures.data)}>
+        html`<${Part} title="Real money by game and player" about=${about}>
           <div class="overview-tables"><${ByGame} figures=${figures} /><${TopPlayers} asked=${asked} news=${news} /></div>
         <//>`
       }
@@ -75,14 +85,14 @@ const Part = ({ title, about, children }) => html`
   </section>
 `;
 
-function daysOf(figures) {
+function scopeOf(figures, wallet) {
   if (!figures) return "";
   const { currency, from, to, zone } = figures;
-  return `${currency}, gaming ${from === to ? `day ${to}` : `days ${from} to ${to}`} (${zone})`;
+  return `${currency}, gaming ${from === to ? `day ${to}` : `days ${from} to ${to}`} (${zone})${wallet ? `, only ${walletInWords(wallet)}` : ""}`;
 }
 
-const Figures = ({ figures }) => html`
-  <${Part} title="Real money" about=${daysOf(figures.data)}>
+const Figures = ({ figures, about }) => html`
+  <${Part} title="Real money" about=${about}>
     <div class="stack overview-figures">
       <${Loaded} from=${figures} lines=${12}>
         ${(data) => html`

@@ -17,6 +17,7 @@ const ABOUT = {
   "trial-balance": "Debits and credits for each book and currency.",
   journal: "Every posting of the double-entry ledger.",
   aml: "Payments that reach a threshold, and withdrawals after little play.",
+  "wallet-transfers": "Each debit, credit and rollback at an operator’s own wallet.",
   reconciliation: "Whether the log, the ledger and the balances agree.",
 };
 

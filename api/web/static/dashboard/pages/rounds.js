@@ -7,6 +7,7 @@ import { Page, roundColumns } from "../parts.js";
 import { Round } from "../replay/round.js";
 import { go } from "../router.js";
 import { gameTitle, session } from "../session.js";
+import { WalletFilter } from "../wallet_filter.js";
 import { byPlayerName, inGamingDays } from "./records/lookups.js";
 
 const STATUSES = ["open", "settled", "voided"];
@@ -31,8 +32,8 @@ export default function Rounds({ parts: [id], query }) {
 }
 
 function Search({ query }) {
-  const { player, game, status, from, to, currency, min_win, around, minutes } = query;
-  const filters = { player, game, status, from, to, currency, min_win, around, minutes };
+  const { player, game, status, from, to, currency, min_win, around, minutes, wallet } = query;
+  const filters = { player, game, status, from, to, currency, min_win, around, minutes, wallet };
   const rounds = usePages(byPlayerName, "/v1/rounds", queryOf(filters));
   const isFiltered = Object.values(filters).some(Boolean);
   const empty = isFiltered
@@ -91,6 +92,7 @@ function Filters({ filters }) {
       <//>
       <${Field} label="Game"><select ...${bound("game")}>${options(games, gameTitle)}</select><//>
       <${Field} label="Status"><select ...${bound("status")}>${options(STATUSES)}</select><//>
+      <${WalletFilter} chosen=${filters.wallet} ...${bound("wallet")} />
       <${Field} label="Currency">
         <select ...${bound("currency", { min_win: "" })}>${options(session.currencies, String)}</select>
       <//>

@@ -10,16 +10,17 @@ const MOVEMENTS = {
 };
 
 /** The account's own record, so that "I was not paid" can be answered from it. */
-export function Movements({ story }) {
+export function Movements({ story, seat }) {
   const money = (amount, signed) =>
     html`<${Money} amount=${amount} currency=${story.currency} signed=${signed} />`;
   const columns = [
     { title: "Time", time: true, optional: true, cell: ({ at }) => html`<${Time} at=${at} />` },
     { title: "What", cell: ({ type }) => MOVEMENTS[type] ?? type },
     { title: "Amount", number: true, cell: ({ amount }) => money(amount, true) },
-    { title: "Balance after", number: true, cell: ({ balance }) => money(balance) },
+    // A wallet's money only passes through the account, whose balance then says nothing.
+    !seat.wallet && { title: "Balance after", number: true, cell: ({ balance }) => money(balance) },
   ];
-  return html`<${Card} title="On the player's account" flush>
+  return html`<${Card} title=${seat.wallet ? "Staked and paid" : "On the player's account"} flush>
     <${Table} label="Movements" columns=${columns} rows=${story.movements} />
   <//>`;
 }

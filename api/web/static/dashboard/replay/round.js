@@ -8,6 +8,7 @@ import { api, may } from "../session.js";
 import { Fairness } from "./fairness.js";
 import { Movements, Seats } from "./money.js";
 import { Differs, Summary } from "./summary.js";
+import { loadTransfers, Transfers, Undelivered } from "./transfers.js";
 import { Viewer } from "./viewer.js";
 import { Void } from "./void.js";
 
@@ -22,7 +23,7 @@ async function load(id, player, signal) {
     round.status === "open" ? null : api.get(`${path}/replay`, {}, signal),
   ]);
   learnCurrency(story.currency, story.exponent);
-  return { round, story, replay };
+  return { round, story, replay, transfers: await loadTransfers(story, signal) };
 }
 
 export function Round({ id, query: { player } }) {
@@ -30,7 +31,7 @@ export function Round({ id, query: { player } }) {
   if (!found.data) {
     return html`<${Page} title="Round" parent=${["Rounds", "/rounds"]}><${Loaded} from=${found} lines=${8} /><//>`;
   }
-  const { round, story, replay } = found.data;
+  const { round, story, replay, transfers } = found.data;
   const isNamed = player || story.seats.length === 1;
   const seat = isNamed ? story.seats.find((each) => each.player === story.player) : null;
   const receipt = () => api.download(`/v1/rounds/${id}/receipt`, { player: story.player });
@@ -57,10 +58,12 @@ export function Round({ id, query: { player } }) {
         seat
           ? html`
             <${Summary} round=${round} story=${story} seat=${seat} />
+            <${Undelivered} story=${story} seat=${seat} transfers=${transfers} />
             <${Viewer} key="${story.player} ${story.steps.length}" story=${story} seat=${seat} replay=${replay} />
+            ${seat.wallet && html`<${Transfers} story=${story} seat=${seat} transfers=${transfers} />`}
             <div class="columns">
               <div class="stack">
-                <${Movements} story=${story} />
+                <${Movements} story=${story} seat=${seat} />
                 ${round.table && html`<${Seats} story=${story} shown=${seat} />`}
               </div>
               <${Fairness} round=${round} story=${story} replay=${replay} />

@@ -90,7 +90,7 @@ export function Viewer({ story, seat, replay }) {
             onInput=${(event) => goTo(Number(event.target.value))} />
           <span class="muted count">${at} of ${last}</span>
         </div>
-        <${Now} story=${story} step=${step} voided=${voided} />
+        <${Now} story=${story} seat=${seat} step=${step} voided=${voided} />
       </section>
       <${Events} story=${story} replay=${replay} at=${at} goTo=${goTo} />
     </div>
@@ -103,7 +103,7 @@ function balanceAt({ movements }, step) {
   return done ? done.balance : movements[0] && movements[0].balance - movements[0].amount;
 }
 
-function Now({ story, step, voided }) {
+function Now({ story, seat, step, voided }) {
   const figure = (label, amount) =>
     html`<div><dt>${label}</dt><dd><${Money} amount=${amount} currency=${story.currency} /></dd></div>`;
   // A void undoes the money as it stood one step earlier.
@@ -114,7 +114,7 @@ function Now({ story, step, voided }) {
       <dl>
         ${figure(voided ? "Returned" : "Staked", staked)}
         ${!(voided && paid === 0) && figure(voided ? "Taken back" : "Paid", paid)}
-        ${figure("Balance", balanceAt(story, step.step))}
+        ${!seat.wallet && figure("Balance", balanceAt(story, step.step))}
       </dl>
       <details>
         <summary>The stored event: <code>${step.type}</code>, ${step.at}</summary>

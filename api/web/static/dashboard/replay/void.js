@@ -41,17 +41,27 @@ export function Void({ id }) {
 /** It names every total, so that the dialog asks again if the round or a debt has changed. */
 function effect({ players, currency }) {
   if (!players.length) return { nothing: "Someone has already voided this round." };
-  const total = (name) => players.reduce((sum, player) => sum + player[name], 0);
-  const part = (name, verb) => total(name) > 0 && `${verb} ${money(total(name), currency)}`;
+  function part(name, verb, among = players) {
+    const total = among.reduce((sum, player) => sum + player[name], 0);
+    return total > 0 && `${verb} ${money(total, currency)}`;
+  }
   const parts = [
     part("returned", "returns"),
     part("taken_back", "takes back"),
-    part("debt", "leaves a debt of"),
+    part("debt", "leaves a debt of", players.filter(({ wallet }) => !wallet)),
   ];
   const sum = new Intl.ListFormat("en-GB").format(parts.filter(Boolean));
   return {
     warning: `This ${sum}. It cannot be undone, and auditors are shown what the round would have paid.`,
   };
+}
+
+function atTheWallet({ wallet, returned, taken_back: takenBack, debt }, currency) {
+  const net = money(Math.abs(returned - takenBack), currency);
+  if (returned === takenBack) return `Nothing moves at the wallet ${wallet}.`;
+  if (returned > takenBack) return `The wallet ${wallet} is sent ${net}.`;
+  const asked = `The wallet ${wallet} is asked for ${net}, which is a debt only if it refuses. Any win that is still owed is sent first.`;
+  return debt ? `${asked} The last balance that it stated does not cover this.` : asked;
 }
 
 function Effect({ player, currency }) {
@@ -63,9 +73,10 @@ function Effect({ player, currency }) {
       <dl>
         ${row("Stake to return", player.returned)}
         ${player.taken_back > 0 && row("Payout to take back", player.taken_back)}
-        ${player.debt > 0 && row("Debt that is left", player.debt)}
-        ${row("Balance afterwards", player.balance)}
+        ${!player.wallet && player.debt > 0 && row("Debt that is left", player.debt)}
+        ${!player.wallet && row("Balance afterwards", player.balance)}
       </dl>
+      ${player.wallet && html`<p>${atTheWallet(player, currency)}</p>`}
     </li>
   `;
 }

@@ -20,7 +20,8 @@ const WORDED_BY_THE_SERVER = ["signer-stopped", "verification-failed", "sign-in-
 export function kindName({ kind, after }) {
   if (kind === "switch") return after === "off" ? "Play stopped" : "Play resumed";
   if (["start", "stop"].includes(kind)) return `Server ${kind}`;
-  return words(kind.replace("void-settled", "void of a settled round"));
+  const named = kind.replace("void-settled", "void of a settled round");
+  return words(named.replace("transfer-settled", "transfer settled by hand"));
 }
 
 export const Why = ({ event: { kind, reason } }) =>
@@ -39,6 +40,9 @@ function Subject({ event: { kind, subject, player, external_id: name } }) {
   }
   if (/^(void|large-win)/.test(kind)) {
     return html`Round <${RoundLink} id=${subject} player=${player} />`;
+  }
+  if (kind.startsWith("transfer-")) {
+    return html`Transfer <a href="/wallets/transfers?player=${player}" title=${subject}><code>${shortId(subject)}</code></a>`;
   }
   if (!ID.test(subject)) return html`<${Typed} text=${subject} />`;
   const [, noun] = NOUNS.find(([pattern]) => pattern.test(kind)) ?? [];

@@ -27,11 +27,12 @@ const KINDS = [
   ["switch", "Switches"],
   ["verification", "Verifications"],
   ["void", "Voids"],
+  ["transfer", "Wallet transfers"],
 ];
 
 const TONES = [
   [/failed|signer-stopped|restore|clock-(step|corrected)/, "bad"],
-  [/^(void|adjustment|debt|switch|exclusion)|reversed/, "warn"],
+  [/^(void|adjustment|debt|switch|exclusion|transfer)|reversed/, "warn"],
   [/^(large|limit)/, "info"],
   [/^verification/, "good"],
 ];

@@ -38,8 +38,9 @@ function Entry({ entry, who, onClose }) {
     [entry.player],
   );
   const code = (label, text) => text && [label, html`<code class="typed">${text}</code>`];
+  // The log's balance for a wallet's account is only what passes through it.
   const balance = (label, amount) =>
-    player && amount !== null && [label, money(amount, player.currency)];
+    player && !player.wallet && amount !== null && [label, money(amount, player.currency)];
   const facts = [
     ["Time", html`<${Time} at=${entry.at} zoned />`],
     ["Log position", numberOf(entry)],

@@ -1,5 +1,5 @@
 import { withQuery } from "../../../lib/api.js";
-import { count, words } from "../../../lib/format.js";
+import { count, withReadableMoney, words } from "../../../lib/format.js";
 import { useLoad } from "../../../lib/loading.js";
 import { Badge, Card, Empty, Loaded, Money, Prose, Time } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
@@ -11,6 +11,7 @@ const EVERY_MS = 10_000;
 const GAP_MS = 5000;
 const TONES = { critical: "bad", warning: "warn", notice: "info" };
 const CHECKPOINTS = ["Checkpoints", "/audit/checkpoints"];
+const WALLETS = ["Wallets", "/wallets"];
 // Where to look next, for the kinds that name no game, round or player.
 const PLACES = {
   "signer-stopped": CHECKPOINTS,
@@ -18,6 +19,8 @@ const PLACES = {
   "log-restored": CHECKPOINTS,
   "books-differ": ["Reconciliation", "/reports/reconciliation"],
   "play-stopped": ["Games", "/games"],
+  "wallet-unavailable": WALLETS,
+  "wallet-transfers-stuck": WALLETS,
 };
 const AMOUNTS = {
   "books-differ": "Out by",
@@ -75,7 +78,7 @@ const Alert = ({
   <li>
     <${Badge} tone=${TONES[severity]}>${words(severity)}<//>
     <div>
-      <p class="typed"><${Prose} text=${detail} /></p>
+      <p class="typed"><${Prose} text=${PLACES[kind] === WALLETS ? withReadableMoney(detail) : detail} /></p>
       <small class="row">
         ${amount !== null && currency && html`<span>${AMOUNTS[kind]} <${Money} amount=${amount} currency=${currency} /></span>`}
         ${game && html`<a href=${withQuery(`/games/${game}`, { currency })}>${gameTitle(game)}</a>`}

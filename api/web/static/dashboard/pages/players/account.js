@@ -1,4 +1,5 @@
 // Fresh reads of one player, for the page and for its dialogs.
+import { money } from "../../../lib/format.js";
 import { api } from "../../session.js";
 
 /** A player's heading and tabs load again at one pace, so that they do not disagree for long. */
@@ -14,3 +15,7 @@ export const readLimits = async (id, signal) =>
 
 /** What a round does not hold for a raise. */
 export const available = ({ balance, reserved }) => balance - reserved;
+
+/** A wallet that has never stated a balance has a zero in its place, which must not be shown. */
+export const balanceOf = ({ balance, currency, balance_is_current: isCurrent }) =>
+  isCurrent || balance ? money(balance, currency) : "—";

@@ -1,15 +1,20 @@
+import { money } from "../../../lib/format.js";
 import { useLoad, usePages } from "../../../lib/loading.js";
 import { Badge, Card, Empty, Money, PagedTable, Time } from "../../../lib/ui.js";
 import { html } from "../../../lib/view.js";
 import { Page, PlayerLink } from "../../parts.js";
 import { api, session } from "../../session.js";
+import { WalletFilter } from "../../wallet_filter.js";
 import { Filters, Input, only, Select } from "../records/forms.js";
+import { balanceOf } from "./account.js";
 
 export const Marks = ({ player }) => html`
   ${player.stopped && html`<${Badge} tone="bad">Stopped<//>`}
   ${player.excluded && html`<${Badge} tone="bad">Excluded<//>`}
   ${player.mode === "fun" && html`<${Badge}>Guest<//>`}
   ${player.test && html`<${Badge} tone="info">Test account<//>`}
+  ${player.wallet && html`<${Badge}>Wallet ${player.wallet}<//>`}
+  ${player.owed > 0 && html`<${Badge} tone="warn">Is owed ${money(player.owed, player.currency)}<//>`}
   ${player.debt > 0 && html`<${Badge} tone="bad">In debt<//>`}
   ${player.pending_deposits + player.pending_withdrawals > 0 && html`<${Badge} tone="warn">Payment pending<//>`}
   ${player.open_round && html`<${Badge} tone="good">In a round<//>`}
@@ -17,6 +22,12 @@ export const Marks = ({ player }) => html`
 
 const amountOf = (name) => (player) =>
   html`<${Money} amount=${player[name]} currency=${player.currency} />`;
+
+/** A list asks no wallet, so it has only what each last stated. */
+const Balance = ({ player }) => html`
+  <span class="money">${balanceOf(player)}</span>
+  ${!player.balance_is_current && html`<small class="beneath">${player.balance ? "last known" : "in the wallet"}</small>`}
+`;
 
 const COLUMNS = [
   {
@@ -36,7 +47,7 @@ const COLUMNS = [
     cell: (player) => html`<${Time} at=${player.opened_at} />`,
   },
   { title: "In play", number: true, optional: true, cell: amountOf("in_play") },
-  { title: "Balance", number: true, cell: amountOf("balance") },
+  { title: "Balance", number: true, cell: (player) => html`<${Balance} player=${player} />` },
 ];
 
 const MODES = [
@@ -56,12 +67,12 @@ function useMatches(asked) {
     [filters],
   );
   const first = exact.error ? [] : exact.data;
-  const others = found.data?.filter(({ id }) => id !== first?.[0]?.id);
+  const others = found.data?.filter(({ id }) => !first?.some((each) => each.id === id));
   return { ...found, data: first && others && [...first, ...others] };
 }
 
 export function PlayerList({ query }) {
-  const filters = only(query, "search", "mode", "currency");
+  const filters = only(query, "search", "mode", "currency", "wallet");
   const currencies = [["", "All"], ...session.currencies.map((code) => [code, code])];
   const empty = Object.keys(filters).length
     ? html`<${Empty} title="No player matches">Try a part of your own reference, or the whole of Pitledger's id.<//>`
@@ -72,6 +83,7 @@ export function PlayerList({ query }) {
         <${Input} label="Reference or id" name="search" maxlength="128" placeholder="Any part of your reference" />
         <${Select} label="Kind" name="mode" options=${MODES} />
         <${Select} label="Currency" name="currency" options=${currencies} />
+        <${WalletFilter} chosen=${filters.wallet} />
       <//>
       <${Card} flush>
         <${PagedTable} label="Players" from=${useMatches(filters)} columns=${COLUMNS} empty=${empty} />

@@ -16,11 +16,11 @@ import {
 import { available, readExclusion, readLimits, readPlayer } from "./account.js";
 
 export const MoneyCommands = ({ player }) => {
-  const isForMoney = player.mode === "money";
+  const isForMoney = player.mode === "money" && !player.wallet;
   return html`
     ${isForMoney && may("deposit") && html`<${Pay} label="Deposit" direction="deposit" player=${player} />`}
     ${isForMoney && may("withdraw") && html`<${Pay} label="Withdraw" direction="withdrawal" player=${player} />`}
-    ${may("adjust_balance") && html`<${Adjust} player=${player} />`}
+    ${!player.wallet && may("adjust_balance") && html`<${Adjust} player=${player} />`}
     ${may("settle_debt") && player.debt > 0 && html`<${SettleDebt} player=${player} />`}
   `;
 };
@@ -28,10 +28,12 @@ export const MoneyCommands = ({ player }) => {
 const postFor = (player, what, body, key) =>
   api.create(`/v1/players/${player.id}/${what}`, body, key).catch(inMajorUnits(player.currency));
 
-export function Holdings({ player: { external_id: name, balance, reserved, debt, currency } }) {
+export function Holdings({ player }) {
+  const { external_id: name, balance, reserved, debt, currency, wallet } = player;
+  const sum = player.balance_is_current ? money(balance, currency) : "an unknown balance";
   const held = reserved ? `, of which a round holds ${money(reserved, currency)}` : "";
   const owed = debt ? `, and owes ${money(debt, currency)}` : "";
-  return html`<p><strong><${Typed} text=${name ?? "This guest"} /></strong> has ${money(balance, currency)}${held}${owed}.</p>`;
+  return html`<p><strong><${Typed} text=${name ?? "This guest"} /></strong> has ${sum}${wallet && ` in the wallet ${wallet}`}${held}${owed}.</p>`;
 }
 
 /** Gives `effect` the amount in minor units. Until one has been typed, there is nothing to say. */
@@ -159,6 +161,11 @@ const settlementEffect = onceTyped((player, { how, amount }) => {
   if (amount > player.debt) return refusal(`the player owes only ${shown(player.debt)}`);
   const debt = `The debt goes from ${shown(player.debt)} to ${shown(player.debt - amount)}.`;
   if (how === "write-off") return `${debt} The house bears the loss.`;
+  if (player.wallet) {
+    const isShort = player.balance_is_current && amount > player.balance;
+    const asked = `The wallet is asked for ${shown(amount)}`;
+    return isShort ? { warning: `${asked}, which is more than it has for this player.` } : `${asked}, and nothing changes unless it pays. ${debt}`;
+  }
   return lacks(player, amount) || `${debt} ${balanceAfter(player, -amount)}`;
 });
 
@@ -171,7 +178,7 @@ function SettleDebt({ player: { id } }) {
     const body = { ...filled(text), amount: readAmount(amount, player.currency) };
     const after = await postFor(player, "debt", body, key);
     const debt = after.debt ? `${money(after.debt, after.currency)} is still owed` : "The debt is settled";
-    return `${debt}. ${balanceNow(after)}`;
+    return after.balance_is_current ? `${debt}. ${balanceNow(after)}` : `${debt}.`;
   }
   return html`
     <${Command} label="Settle debt" read=${(signal) => readPlayer(id, signal)} effect=${effect} submit=${submit}>

@@ -7,7 +7,7 @@ import { Page, RoundLink, roundColumns, Tabs } from "../../parts.js";
 import { api } from "../../session.js";
 import { StopNotices, useStops } from "../games/switches.js";
 import { ReportViewer } from "../reports/viewer.js";
-import { KEPT_FRESH, readExclusion, readPlayer } from "./account.js";
+import { balanceOf, KEPT_FRESH, readExclusion, readPlayer } from "./account.js";
 import { exclusionTerm } from "./exclusion_commands.js";
 import { Marks } from "./list.js";
 import { MoneyCommands } from "./money_commands.js";
@@ -45,17 +45,19 @@ export function Player({ id, tab = "", query }) {
   const account = useLoad((signal) => loadAccount(id, signal), [id], KEPT_FRESH);
   const stops = useStops(account.data?.player.id);
   const [, Tab] = Object.hasOwn(TABS, tab) ? TABS[tab] : TABS[""];
-  const tabs = Object.entries(TABS).map(([name, [label]]) => [
-    label,
-    `/players/${id}${name && "/"}${name}`,
-  ]);
+  const wallet = account.data?.player.wallet;
+  const tabs = Object.entries(TABS).map(([name, [label]]) =>
+    wallet && name === "payments"
+      ? ["Transfers", `/wallets/transfers?player=${id}`]
+      : [label, `/players/${id}${name && "/"}${name}`],
+  );
   return html`
     <${Loaded} from=${account} lines=${8}>
       ${({ player, exclusion }) => html`
         <${Page} title=${player.external_id ?? "Guest"} parent=${["Players", "/players"]}
           badges=${html`<${Marks} player=${player} />`} about=${html`<${Identity} player=${player} />`}
           actions=${html`<${MoneyCommands} player=${player} />`}>
-          ${exclusion && html`<${Notice} tone="warn" title="Excluded ${exclusionTerm(exclusion)}">Deposits and new rounds are refused.<//>`}
+          ${exclusion && html`<${Notice} tone="warn" title="Excluded ${exclusionTerm(exclusion)}">${wallet ? "New rounds" : "Deposits and new rounds"} are refused.<//>`}
           <${StopNotices} stops=${stops} player=${player} />
           <${Standing} player=${player} />
           <${Tabs} label="This player" tabs=${tabs} />
@@ -73,18 +75,30 @@ const Identity = ({ player }) => html`
   </div>
 `;
 
+function aboutTheBalance({ wallet, balance_is_current: isCurrent, reserved, currency }) {
+  if (wallet) return isCurrent ? `In the wallet ${wallet}, which takes deposits and withdrawals` : `The wallet ${wallet} did not state it just now`;
+  return reserved ? `${money(reserved, currency)} of it is reserved for a raise` : "None of it is reserved";
+}
+
 function Standing({ player }) {
   const shown = (name) => money(player[name], player.currency);
   return html`
     <div class="stats standing" role="group" aria-label="Standing">
-      <${Stat} label="Balance" value=${shown("balance")}>
-        ${player.reserved ? `${shown("reserved")} of it is reserved for a raise` : "None of it is reserved"}
-      <//>
+      <${Stat} label=${player.balance_is_current ? "Balance" : "Last known balance"} value=${balanceOf(player)}>${aboutTheBalance(player)}<//>
       <${Stat} label="In play" value=${shown("in_play")}>
         ${player.open_round ? html`In round <${RoundLink} id=${player.open_round} player=${player.id} />` : "No open round"}
       <//>
-      <${Stat} label="Pending deposits" value=${shown("pending_deposits")}>Not yet in the balance<//>
-      <${Stat} label="Pending withdrawals" value=${shown("pending_withdrawals")}>Already out of it<//>
+      ${
+        player.wallet
+          ? html`
+            <${Stat} label="Secured" value=${shown("secured")}>Taken for a table bet or a raise, and not staked yet<//>
+            <${Stat} label="Owed to the player" value=${shown("owed")}>Wins and refunds that the wallet has not taken yet<//>
+          `
+          : html`
+            <${Stat} label="Pending deposits" value=${shown("pending_deposits")}>Not yet in the balance<//>
+            <${Stat} label="Pending withdrawals" value=${shown("pending_withdrawals")}>Already out of it<//>
+          `
+      }
       ${player.debt > 0 && html`<${Stat} label="Debt" value=${html`<span class="loss">${shown("debt")}</span>`}>Left by a reversal or a void<//>`}
     </div>
   `;

@@ -24,7 +24,7 @@ export function Timeline({ player, query: { topic = "" } }) {
           ${[...Map.groupBy(found, ({ at }) => gamingDay(at))].map(
             ([day, ofDay]) => html`
               <h3>Gaming day ${day} · times in ${calendar.zone}</h3>
-              <ol>${ofDay.map((moment) => html`<${Moment} moment=${moment} currency=${player.currency} />`)}</ol>
+              <ol>${ofDay.map((moment) => html`<${Moment} moment=${moment} player=${player} />`)}</ol>
             `,
           )}
           ${moments.more && html`<div class="more"><${ActionButton} act=${moments.more}>Show earlier<//></div>`}
@@ -65,9 +65,10 @@ function titleOf({ command, moves, significant }, currency) {
   return commandName(command);
 }
 
-function Moment({ moment, currency }) {
+function Moment({ moment, player: { currency, wallet } }) {
   const { at, command, game, round, payment, significant, balance_before, balance_after } = moment;
-  const change = balance_before === null ? 0 : balance_after - balance_before;
+  // The log's balance for a wallet's account is only what passes through it.
+  const change = wallet || balance_before === null ? 0 : balance_after - balance_before;
   const isEnding = command === "round.void" || moment.moves.some(({ kind }) => kind === "ended");
   const kind = classes(
     round && "round",
@@ -100,7 +101,7 @@ function Moment({ moment, currency }) {
 
 function Why({ event: { kind, subject, before, after, reason, who } }) {
   if (kind.startsWith("large-")) return html`<small class="beneath">${words(kind)}</small>`;
-  const change = `${kind === "limit" ? `${subject}: ` : ""}${before} → ${after}`;
+  const change = `${kind === "limit" ? `${subject}: ` : ""}${[before, after].filter(Boolean).join(" → ")}`;
   return html`
     ${reason && html`<div><${Typed} text=${reason} /></div>`}
     ${kind !== "switch" && html`<small class="beneath">${sentence(withReadableTimes(change))}</small>`}

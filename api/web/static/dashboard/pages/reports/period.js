@@ -3,6 +3,7 @@ import { addDays, calendar } from "../../../lib/time.js";
 import { Choice } from "../../../lib/ui.js";
 import { html, useLayoutEffect, useRef } from "../../../lib/view.js";
 import { go } from "../../router.js";
+import { WalletFilter } from "../../wallet_filter.js";
 import { DayRange, filled, Input, only } from "../records/forms.js";
 
 /** Where it can, a preset leaves the days to the server, which knows when a gaming day begins. */
@@ -26,8 +27,11 @@ export function periodOf(query, preset) {
   return Object.keys(asked).length ? asked : presets()[preset];
 }
 
-/** `days` is the `{ from, to }` that the server made of `period`, once it has answered. */
-export function PeriodForm({ period, days, playerUse, player, busy }) {
+/**
+ * `days` is the `{ from, to }` that the server made of `period`, once it has answered.
+ * `wallet` is undefined where none can be chosen.
+ */
+export function PeriodForm({ period, days, playerUse, player, wallet, busy }) {
   const all = presets();
   const chosen = Object.keys(all).find(
     (name) => JSON.stringify(all[name]) === JSON.stringify(period),
@@ -40,13 +44,15 @@ export function PeriodForm({ period, days, playerUse, player, busy }) {
     }
   }, [from, to]);
   useLayoutEffect(() => {
-    if (form.current.elements.player) form.current.elements.player.value = player ?? "";
-  }, [player]);
+    const { elements } = form.current;
+    if (elements.player) elements.player.value = player ?? "";
+    if (elements.wallet) elements.wallet.value = wallet;
+  }, [player, wallet]);
 
   function show(preset) {
-    const { player, ...typed } = filled(Object.fromEntries(new FormData(form.current)));
+    const { player, wallet, ...typed } = filled(Object.fromEntries(new FormData(form.current)));
     const isRetyped = typed.from !== (days?.from ?? period.from) || typed.to !== days?.to;
-    go(location.pathname, { ...(preset ?? (isRetyped ? typed : period)), player });
+    go(location.pathname, { ...(preset ?? (isRetyped ? typed : period)), player, wallet });
     // A new address may mean the same period as the default that was shown.
     refreshAll();
   }
@@ -63,6 +69,7 @@ export function PeriodForm({ period, days, playerUse, player, busy }) {
           html`<${Input} label="Player" name="player" maxlength="128" required=${playerUse === "required"}
             placeholder=${playerUse === "required" ? "Reference or id" : "Everyone"} />`
         }
+        ${wallet !== undefined && html`<${WalletFilter} chosen=${wallet} />`}
         <${DayRange} />
         <button aria-busy=${busy}>Show</button>
       </div>

@@ -5,11 +5,13 @@ import { Icon } from "../../../lib/icons.js";
 import { Badge, Card, Empty, Loaded, Money, Notice, Table, Time } from "../../../lib/ui.js";
 import { html, stylesheet } from "../../../lib/view.js";
 import { PlayerLink, RoundLink } from "../../parts.js";
-import { api, gameTitle } from "../../session.js";
+import { api, gameTitle, session } from "../../session.js";
 import { bandInWords, hasBand } from "../games/band.js";
 import { Why, withShortIds } from "../audit/change.js";
 import { Typed } from "../records/forms.js";
 import { playerId } from "../records/lookups.js";
+import { RoundOfTransfer } from "../wallets/columns.js";
+import { reasonOf, STATES, titleOf } from "../wallets/words.js";
 import { PeriodForm, periodOf } from "./period.js";
 
 await stylesheet(new URL("reports.css", import.meta.url));
@@ -32,7 +34,8 @@ const POINT_OF = {
   reconciliation: "result",
 };
 // A phone has no room for these.
-const DETAILS = ["version", "position"];
+const DETAILS = ["version", "position", "transfer"];
+const OF_WALLETS = ["wallet", "from_wallet", "to_wallet", "owed"];
 
 /** An amount shows its currency, and a player goes by their reference, so neither needs a column. */
 function columnsShown({ name, columns, rows }) {
@@ -44,20 +47,28 @@ function columnsShown({ name, columns, rows }) {
     if (rows.every((row) => zonedTime(row.time).startsWith(row.day))) folded.push("day");
     if (!rows.some((row) => row.debt || row.debt_change)) folded.push("debt_change", "debt");
   }
+  if (name === "wallet-transfers") {
+    // The first three go beside other cells. The rest are for matching books, which takes a download.
+    folded.push("purpose", "reason", "account", "day", "game", "wallet_round", "original");
+  }
+  // A casino without wallets would only see empty columns.
+  const isUnused = (column) => !session.wallets.length && !rows.some((row) => row[column]);
+  folded.push(...OF_WALLETS.filter(isUnused));
   return columns.filter((column) => !folded.includes(column.name));
 }
 
 /** `player` fixes whose report it is. Without it, `playerUse` says whether to ask for one. */
 export function ReportViewer({ name, query, preset, player, playerUse = "never" }) {
   const period = periodOf(query, preset);
-  const terms = { ...period, player: playerUse === "never" ? player : query.player };
+  const wallet = player ? undefined : (query.wallet ?? "");
+  const terms = { ...period, wallet, player: playerUse === "never" ? player : query.player };
   const lacksPlayer = playerUse === "required" && !terms.player;
   const path = `/v1/reports/${name}`;
   async function load(signal) {
     if (lacksPlayer) return null;
-    const whose = player ?? (terms.player && (await playerId(terms.player, signal)));
-    const found = await api.getSlow(path, { ...period, player: whose, limit: MOST_ROWS }, signal);
-    return { ...found, player: whose };
+    const whose = player ?? (terms.player && (await playerId(terms.player, signal, { wallet })));
+    const found = await api.getSlow(path, { ...period, wallet, player: whose, limit: MOST_ROWS }, signal);
+    return { ...found, wallet, player: whose };
   }
   const report = useLoad(load, [name, terms]);
   const draw = (found) =>
@@ -65,13 +76,13 @@ export function ReportViewer({ name, query, preset, player, playerUse = "never" 
       ? html`<${Sheet} report=${found} reload=${report.reload} path=${path} />`
       : html`<${Card}><${Empty} title="Name a player">Type your own reference for them, or Pitledger's id.<//><//>`;
   return html`
-    <${PeriodForm} period=${period} days=${report.data} playerUse=${playerUse} player=${query.player} busy=${report.loading} />
+    <${PeriodForm} period=${period} days=${report.data} playerUse=${playerUse} player=${query.player} wallet=${wallet} busy=${report.loading} />
     <${Loaded} from=${report} lines=${8}>${draw}<//>
   `;
 }
 
 function Sheet({ report, reload, path }) {
-  const { from, to, rows } = report;
+  const { from, to, rows, wallet } = report;
   const isCutShort = report.notes[0]?.startsWith("Incomplete");
   // The note that names the player has their reference in it, which stays as it was typed.
   const readable = (note) =>
@@ -79,10 +90,10 @@ function Sheet({ report, reload, path }) {
   const notes = report.notes.slice(isCutShort ? 1 : 0).map(readable);
   // The days in view, so that "today" cannot have become another day by the download.
   const download = useAction(async (format) => {
-    // Two players' statements for one period must not be mistaken for each other.
-    const whose = report.player ? `_${report.player.slice(-8)}` : "";
+    // Two players' or wallets' reports for one period must not be mistaken for each other.
+    const whose = [wallet, report.player?.slice(-8)].map((part) => (part ? `_${part}` : "")).join("");
     const name = `${report.name}_${from}_${to}${whose}.${format}`;
-    await api.download(path, { from, to, player: report.player, format }, name);
+    await api.download(path, { from, to, wallet, player: report.player, format }, name);
     // The file has the latest play, so the screen must have it too.
     if (report.provisional) reload();
   });
@@ -120,6 +131,15 @@ function Sheet({ report, reload, path }) {
   `;
 }
 
+const TRANSFER_CELLS = {
+  transfer: ({ transfer }) => html`<code title=${transfer}>${shortId(transfer)}</code>`,
+  kind: (row) => html`${titleOf(row)} ${row.account === "test" && html`<${Badge} tone="info">Test<//>`}`,
+  round: (row) => html`<${RoundOfTransfer} transfer=${{ ...row, cause: row.reason }} />`,
+  state: ({ state, reason }) =>
+    html`<${Badge} tone=${STATES[state][1]}>${STATES[state][0]}<//>
+      ${reason && html`<small class="beneath transfer-reason">${reasonOf(reason)}</small>`}`,
+};
+
 function cell({ name, kind }, row) {
   const value = row[name];
   if (value === null) return "";
@@ -128,6 +148,7 @@ function cell({ name, kind }, row) {
   if (kind === "count") return count(value);
   if (BAND_ENDS.includes(name) && !hasBand(row)) return bandInWords(row);
   if (kind === "percent") return percent(value, 2, 4);
+  if (row.transfer && Object.hasOwn(TRANSFER_CELLS, name)) return TRANSFER_CELLS[name](row);
   if (name === "game") return html`<span title=${value}>${gameTitle(value)}</span>`;
   if (name === "player") return html`<${PlayerLink} id=${value} name=${row.external_id} />`;
   if (name === "round" || (name === "subject" && ABOUT_A_ROUND.test(row.kind))) {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from domain import command
-from domain.accounts import account, name_claims, payment, session
+from domain.accounts import account, name_claims, payment, person, session
 from domain.events import Event, Recorded
 from domain.house import currencies, days, house, logbook, server_run, sign_in
 from domain.rounds import round
@@ -19,6 +19,7 @@ State = (
     | logbook.Logbook
     | name_claims.NameClaimed
     | payment.Payment
+    | person.Person
     | round.Round
     | server_run.ServerRun
     | session.Session
@@ -37,6 +38,7 @@ _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "log": logbook.evolve,
     "name": name_claims.evolve,
     "payment": payment.evolve,
+    "person": person.evolve,
     "round": round.evolve,
     "server": server_run.evolve,
     "session": session.evolve,

@@ -38,6 +38,10 @@ class Grounds(Struct, frozen=True, array_like=True):
     reason: str
     approval_reference: str | None = None
 
+    def in_words(self) -> str:
+        approval = self.approval_reference
+        return f"{self.reason} (approval: {approval})" if approval else self.reason
+
     def check(self) -> None:
         check_reason(self.reason)
         if self.approval_reference is not None:

@@ -27,6 +27,7 @@ from api.http.rate_limit import RateLimit
 from api.http.request_log import RequestLog
 from api.http.request_metrics import ALONE, RequestMetrics, WorkerSlot
 from api.http.routes import (
+    accounts,
     alerts,
     books,
     clock,
@@ -56,7 +57,7 @@ _ROUTES = [
     module.route
     for module in (
         *(rounds, tables, players, payments, protection, corrections, books, figures),
-        *(alerts, feed, house, log, search, sign_in, clock, wallets, health),
+        *(alerts, feed, house, log, search, sign_in, clock, wallets, accounts, health),
     )
 ]
 

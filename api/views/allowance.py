@@ -20,7 +20,7 @@ class BindingLimitView(TypedDict):
 
 class AllowanceView(TypedDict):
     amount: Annotated[int, Field(description="The most that an action may add to what is held.")]
-    set_by: Literal["balance", "limit", "exclusion"]
+    set_by: Literal["balance", "limit", "exclusion", "status"]
     limit: Annotated[BindingLimitView | None, Field(description="Null unless a limit sets it.")]
     withheld: Annotated[
         dict[str, int], Field(description="Actions that the rules allow but that cost more.")
@@ -35,7 +35,9 @@ def allowance_view(turn: TurnOpened, account: Account, now_ms: int) -> Allowance
         "limit": None,
         "withheld": {action: cost for action, cost in turn.offers.items() if cost > amount},
     }
-    if account.restraints.exclusion_at(now_ms):
+    if account.standing.status != "active":
+        view["set_by"] = "status"
+    elif account.restraints.exclusion_at(now_ms):
         view["set_by"] = "exclusion"
     elif limit := binding_limit(account, now_ms):
         view["set_by"] = "limit"

@@ -10,6 +10,7 @@ from api.views.common import Money, Time, rfc3339_or_none, view_of
 from domain.accounts.account import Account, Direction, Mode
 from domain.accounts.payment import Payment, PaymentStatus
 from domain.accounts.session import Session
+from domain.accounts.standing import Status, status_of
 from domain.house.house import House
 from domain.times import rfc3339
 
@@ -39,6 +40,9 @@ class PlayerView(TypedDict):
         int, Field(description="Taken from the wallet for a table bet or a raise, and not staked.")
     ]
     owed: Annotated[int, Field(description="Wins and refunds that the wallet has not taken yet.")]
+    status: Annotated[Status, Field(description="A closed account shows as `frozen` while it is.")]
+    closed: bool
+    person: Annotated[str | None, Field(description="Ties the account to that person's others.")]
 
 
 class ListedPlayer(PlayerView):
@@ -53,6 +57,15 @@ class SessionView(TypedDict):
     opened_at: Time
     idle_seconds: Annotated[int, Field(description="This long without a request ends it.")]
     ended: bool
+
+
+class LiveSession(SessionView):
+    used_at: Annotated[Time, Field(description="It may be a thirtieth of the idle limit early.")]
+
+
+class SessionsEnded(TypedDict):
+    ended: int
+    more: Annotated[bool, Field(description="Others are left: call again.")]
 
 
 class NewSession(SessionView):
@@ -71,6 +84,7 @@ class PaymentSummary(TypedDict):
     direction: Direction
     status: PaymentStatus
     amount: Money
+    reversed: Annotated[int, Field(description="How much is reversed, and not won back.")]
     currency: str
     reference: str
     method: str | None
@@ -95,7 +109,7 @@ class AdjustmentView(TypedDict):
 def player_view(account: Account, *, is_current: bool = False) -> PlayerView:
     """`is_current` says that the account's wallet, if it has one, has just stated the balance."""
     (code, exponent), link = account.currency, account.wallet
-    row = asdict(account) | {"currency": code, "exponent": exponent}
+    row = asdict(account) | asdict(account.standing) | {"currency": code, "exponent": exponent}
     row |= {"commitment": account.seed.commitment, "wallet_balance": account.shown_balance}
     row |= {"wallet": link.name if link else "", "owed": link.owed if link else 0}
     return {**player_from_row(row), "balance_is_current": is_current or link is None}
@@ -110,6 +124,7 @@ def player_from_row(row: dict[str, Any]) -> PlayerView:
         row | money,
         opened_at=rfc3339(row["opened_at_ms"]),
         balance_is_current=not row["wallet"],
+        status=status_of(row["frozen"], row["closed"]),
     )
 
 
@@ -130,6 +145,17 @@ def session_view(session: Session) -> SessionView:
         "idle_seconds": session.idle_limit_ms // 1000,
         "ended": session.ended is not None,
     }
+
+
+def live_session(row: dict[str, Any]) -> LiveSession:
+    return view_of(
+        LiveSession,
+        row,
+        opened_at=rfc3339(row["opened_at_ms"]),
+        used_at=rfc3339(row["idle_at_ms"] - row["idle_limit_ms"]),
+        idle_seconds=row["idle_limit_ms"] // 1000,
+        ended=False,
+    )
 
 
 def payment_view(payment: Payment, account: Account) -> PaymentView:

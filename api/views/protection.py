@@ -44,6 +44,8 @@ class ExclusionView(TypedDict):
     since: Time
     until: Annotated[Time | None, Field(description="Null if it is indefinite.")]
     may_end_at: Annotated[Time | None, Field(description="When an admin may end it, if ever.")]
+    imported: bool
+    withdrawable: Annotated[bool, Field(description="Staff put it on, so an admin can undo it.")]
 
 
 class StopView(TypedDict):
@@ -113,6 +115,8 @@ def exclusion_view(player: str, exclusion: Exclusion) -> ExclusionView:
         "since": rfc3339(exclusion.since_ms),
         "until": None if terms.indefinite else until,
         "may_end_at": until if terms.indefinite else None,
+        "imported": exclusion.imported,
+        "withdrawable": exclusion.is_withdrawable,
     }
 
 

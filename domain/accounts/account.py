@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from domain.accounts.standing import Standing, StandingEvent
 from domain.accounts.transfers import (
     CreditOwed,
     DebitIntended,
@@ -42,6 +43,19 @@ class AccountOpened(Event, frozen=True):
 class CommitmentIssued(Event, frozen=True):
     topic = "account.commitment_issued"
     seed: SealedSeed
+
+
+class AccountImported(Event, frozen=True):
+    """What the customer had in an earlier system: a balance of `amount`, or a `debt`.
+
+    `used` counts towards limits. Each is a time, and what was deposited, staked and paid then.
+    """
+
+    topic = "account.imported"
+    amount: int
+    debt: int
+    used: tuple[tuple[int, int, int, int], ...]
+    balance: int
 
 
 class PlayMoneyGranted(Event, frozen=True):
@@ -148,6 +162,18 @@ class PaymentUndone(Event, frozen=True):
     balance: int
 
 
+class PaymentRedone(Event, frozen=True):
+    """A reversal is won back. `debt` is the debt's change; `recovered` had been written off."""
+
+    topic = "account.payment_redone"
+    payment: str
+    direction: Direction
+    amount: int
+    debt: int
+    recovered: int
+    balance: int
+
+
 class Account(Struct, frozen=True):
     id: str
     external_id: str | None
@@ -168,6 +194,12 @@ class Account(Struct, frozen=True):
     table: str | None = None
     # Set if an operator's own wallet keeps the player's money.
     wallet: WalletLink | None = None
+    standing: Standing = Standing()
+    # The balance and the debt that were imported. That happens at most once.
+    imported: tuple[int, int] | None = None
+    # By deposit, the debt that its chargebacks left and that has not been won back.
+    chargeback_debts: dict[str, int] = {}
+    written_off: int = 0
 
     @property
     def available(self) -> int:
@@ -181,6 +213,11 @@ class Account(Struct, frozen=True):
     @property
     def spendable(self) -> int:
         return max(0, self.shown_balance) if self.wallet else self.available
+
+    def after_moving(self, change: int, spare: int) -> tuple[int, int]:
+        """The new debt and the balance after a change. A loss beyond `spare` becomes debt."""
+        debt = max(0, -change - spare)
+        return debt, self.balance + change + debt
 
     def after_transfer(self, event: TransferEvent) -> "Account":
         begins = isinstance(event, DebitIntended | CreditOwed)
@@ -238,9 +275,28 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
                 account = replace(
                     account, reserved=0, in_play=0, open_round=None, activity=activity
                 )
+            elif isinstance(event, PaymentUndone):
+                account = _with_chargeback_debt(account, event.payment, event.debt)
             return replace(account, balance=event.balance, debt=account.debt + event.debt)
+        case PaymentRedone():
+            if event.direction == "deposit":
+                account = _with_chargeback_debt(account, event.payment, -event.amount)
+            debt, written_off = account.debt + event.debt, account.written_off - event.recovered
+            return replace(account, balance=event.balance, debt=debt, written_off=written_off)
         case DebtSettled():
-            return replace(account, balance=event.balance, debt=account.debt - event.amount)
+            written_off = account.written_off + event.amount * (event.how == "write-off")
+            debt = account.debt - event.amount
+            return replace(account, balance=event.balance, debt=debt, written_off=written_off)
+        case AccountImported():
+            return replace(
+                account,
+                balance=event.balance,
+                debt=account.debt + event.debt,
+                activity=account.activity.after_import(event.used),
+                imported=(event.amount, event.debt),
+            )
+        case StandingEvent():
+            return replace(account, standing=account.standing.after(event))
         case Seated():
             return replace(account, table=event.table)
         case Unseated():
@@ -259,6 +315,11 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
         case ActivityEvent():
             return replace(account, activity=account.activity.after(event, at_ms))
     raise BrokenStream(f"account {account.id} cannot have {event.topic}")
+
+
+def _with_chargeback_debt(account: Account, payment: str, change: int) -> Account:
+    debts = account.chargeback_debts | {payment: account.chargeback_debts.get(payment, 0) + change}
+    return replace(account, chargeback_debts={key: n for key, n in debts.items() if n > 0})
 
 
 def register(

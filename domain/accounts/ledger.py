@@ -3,12 +3,14 @@
 from typing import Literal, NamedTuple
 
 from domain.accounts.account import (
+    AccountImported,
     Adjusted,
     DebtSettled,
     Paid,
     PaymentBegun,
     PaymentCompleted,
     PaymentDropped,
+    PaymentRedone,
     PaymentUndone,
     PlayMoneyGranted,
     RoundUndone,
@@ -24,7 +26,16 @@ from domain.accounts.transfers import (
 from domain.events import Event
 
 Book = Literal[
-    "balances", "in-play", "pending", "debts", "cash", "revenue", "adjustments", "owed", "wallets"
+    "balances",
+    "in-play",
+    "pending",
+    "debts",
+    "cash",
+    "revenue",
+    "adjustments",
+    "owed",
+    "wallets",
+    "opening",
 ]
 
 
@@ -51,9 +62,10 @@ FLOWS: dict[str, tuple[Book, int, tuple[str, ...]]] = {
     "paid": ("balances", 1, ("payout",)),
     "voids": ("balances", 1, ("void", "correction")),
     "adjustments": ("balances", 1, ("adjustment",)),
-    "reversals": ("balances", 1, ("reversal", "debt-collected")),
+    "reversals": ("balances", 1, ("reversal", "reinstatement", "debt-collected")),
     "from_wallet": ("balances", 1, ("from-wallet",)),
     "to_wallet": ("balances", -1, ("to-wallet",)),
+    "imported": ("balances", 1, ("opening-balance",)),
     "ggr": ("revenue", 1, ("revenue",)),
     "corrections": ("revenue", 1, ("correction",)),
 }
@@ -113,6 +125,23 @@ def _signed(event: Event) -> list[Posting]:
             ]
         case PaymentUndone():
             return [Posting("reversal", "cash", "balances", event.amount)]
+        case PaymentRedone(direction="deposit"):
+            credited = event.amount + event.debt - event.recovered
+            return [
+                Posting("reinstatement", "cash", "balances", credited),
+                Posting("reinstatement", "cash", "debts", -event.debt),
+                Posting("reinstatement", "cash", "adjustments", event.recovered),
+            ]
+        case PaymentRedone():
+            return [
+                Posting("reinstatement", "balances", "cash", event.amount - event.debt),
+                Posting("reinstatement", "debts", "cash", event.debt),
+            ]
+        case AccountImported():
+            return [
+                Posting("opening-balance", "opening", "balances", event.amount),
+                Posting("opening-balance", "debts", "opening", event.debt),
+            ]
         case Adjusted() | PlayMoneyGranted():
             return [Posting("adjustment", "adjustments", "balances", event.amount)]
         case DebtSettled(how="collect"):

@@ -34,8 +34,15 @@ def check_not_excluded(account: Account, now_ms: int) -> None:
         raise NotNow("excluded", f"the player is excluded {exclusion.span}")
 
 
-def check_deposit(account: Account, amount: int, safeguards: Safeguards, now_ms: int) -> None:
+def check_may_pay_in(account: Account, now_ms: int) -> None:
+    """Refuses any new money, as a deposit or a stake, on an account that is barred from it."""
+    account.standing.check_not_closed()
+    account.standing.check_not_frozen()
     check_not_excluded(account, now_ms)
+
+
+def check_deposit(account: Account, amount: int, safeguards: Safeguards, now_ms: int) -> None:
+    check_may_pay_in(account, now_ms)
     _check_room(account, amount, _ON_DEPOSITS, safeguards.limits_in(account.currency.code), now_ms)
 
 
@@ -46,13 +53,13 @@ def check_opening_stake(account: Account, amount: int, safeguards: Safeguards, n
 def check_optional_stake(account: Account, amount: int, now_ms: int) -> None:
     """Checks an extra stake. A free action always passes, so any round can be finished."""
     if amount > 0:
-        check_not_excluded(account, now_ms)
+        check_may_pay_in(account, now_ms)
         _check_room(account, amount, _ON_STAKES, account.restraints.house_limits, now_ms)
 
 
 def most_optional_stake(account: Account, now_ms: int) -> int:
     """What funds, limits and exclusion leave for a double, a split, insurance or a fee."""
-    if account.restraints.exclusion_at(now_ms):
+    if account.standing.status != "active" or account.restraints.exclusion_at(now_ms):
         return 0
     limit = binding_limit(account, now_ms)
     return room_under(limit, account, now_ms) if limit else account.spendable

@@ -17,7 +17,7 @@ from domain.accounts.account import (
     check_funds,
     check_keeps_money,
 )
-from domain.accounts.limit_checks import check_deposit, check_not_excluded
+from domain.accounts.limit_checks import check_deposit, check_may_pay_in
 from domain.events import BrokenStream, Change, Event, Recorded
 from domain.money import LARGEST_BALANCE, check_amount
 from domain.protection.safeguards import Safeguards
@@ -66,12 +66,31 @@ class PaymentReversed(Event, frozen=True):
     reason: str | None
 
 
+class _ProviderNotice(Event, frozen=True):
+    """`reference` is the provider's id for its notice, by which a repeat is known."""
+
+    amount: int
+    reference: str | None
+    reason: str | None
+
+
+class PaymentPartlyReversed(_ProviderNotice, frozen=True):
+    topic = "payment.partly_reversed"
+
+
+class PaymentReinstated(_ProviderNotice, frozen=True):
+    topic = "payment.reinstated"
+
+
 class Payment(Struct, frozen=True):
     id: str
     terms: PaymentRequested
     requested_at_ms: int
     status: PaymentStatus = "pending"
     ended_at_ms: int | None = None
+    reversed: int = 0
+    # The amount of each notice that had a reference.
+    notices: dict[str, int] = {}
 
 
 def evolve(payment: Payment | None, recorded: Recorded) -> Payment:
@@ -83,7 +102,18 @@ def evolve(payment: Payment | None, recorded: Recorded) -> Payment:
         case Payment() as pending, PaymentCancelled():
             return replace(pending, status="cancelled", ended_at_ms=recorded.at_ms)
         case Payment() as confirmed, PaymentReversed():
-            return replace(confirmed, status="reversed")
+            return replace(confirmed, status="reversed", reversed=confirmed.terms.amount)
+        case Payment() as found, _ProviderNotice(amount, reference) as notice:
+            verb, sign = (
+                ("reinstate", -1) if isinstance(notice, PaymentReinstated) else ("reverse", 1)
+            )
+            reversed_ = found.reversed + sign * amount
+            return replace(
+                found,
+                status="reversed" if reversed_ == found.terms.amount else "confirmed",
+                reversed=reversed_,
+                notices=found.notices | ({f"{verb} {reference}": amount} if reference else {}),
+            )
     raise BrokenStream(f"payment {recorded.stream} cannot have {recorded.event.topic}")
 
 
@@ -108,6 +138,7 @@ def request(
 
     balance = account.balance
     if terms.direction == "withdrawal":
+        account.standing.check_not_frozen()
         _check_withdrawable(account, terms.amount)
         balance -= terms.amount
     elif (
@@ -129,7 +160,9 @@ def confirm(payment: Payment, account: Account, now_ms: int) -> list[Change]:
     """Completes a payment. Limits are not checked again: a pending deposit already counts."""
     _check_pending(payment)
     if payment.terms.direction == "deposit":
-        check_not_excluded(account, now_ms)
+        check_may_pay_in(account, now_ms)
+    else:
+        account.standing.check_not_frozen()
     return _complete(payment.id, payment.terms, account.balance)
 
 

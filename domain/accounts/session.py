@@ -77,3 +77,7 @@ def use(session: Session, now_ms: int) -> list[Event]:
 
 def end_if_idle(session: Session, now_ms: int) -> list[Event]:
     return [SessionEnded("idle")] if not session.ended and now_ms >= session.idle_at_ms else []
+
+
+def end(session: Session, now_ms: int) -> list[Event]:
+    return [] if session.ended else end_if_idle(session, now_ms) or [SessionEnded("signed-out")]

@@ -3,6 +3,8 @@
 It is kept for every account, so that a limit set later counts what went before it.
 """
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -64,6 +66,12 @@ class Activity(Struct, frozen=True):
 
     def after_deposit(self, amount: int, at_ms: int) -> "Activity":
         return replace(self, hours=self._hours_with(at_ms, deposited=amount))
+
+    def after_import(self, used: Iterable[tuple[int, int, int, int]]) -> "Activity":
+        activity = self
+        for at_ms, *sums in used:
+            activity = replace(activity, hours=activity._hours_with(at_ms, *sums))
+        return activity
 
     def after_stake(self, amount: int, at_ms: int) -> "Activity":
         began_at_ms = self.round_began_at_ms if self.round_staked else at_ms

@@ -8,6 +8,7 @@ from domain.text import Grounds
 
 # Who wants the limit or exclusion. Who sent the request is in the command's record.
 Party = Literal["player", "operator"]
+Origin = Party | Literal["import"]
 
 
 class RestraintEvent(Event, frozen=True):
@@ -52,6 +53,30 @@ class ExclusionBegun(RestraintEvent, frozen=True):
     before_until_ms: int | None
     until_ms: int
     reason: str | None
+
+
+class ExclusionAdded(RestraintEvent, frozen=True):
+    """An exclusion that runs beside any others: the strictest holds.
+
+    It was imported, carried over from the account `source`, or asked for under a longer one.
+    """
+
+    topic = "account.exclusion_added"
+    origin: Origin
+    indefinite: bool
+    until_ms: int
+    source: str | None
+
+
+class ExclusionWithdrawn(RestraintEvent, frozen=True):
+    """An admin took back the staff's exclusion with these terms. The `left_…` one holds again."""
+
+    topic = "account.exclusion_withdrawn"
+    indefinite: bool
+    until_ms: int
+    left_indefinite: bool
+    left_until_ms: int | None
+    grounds: Grounds
 
 
 class ExclusionEnded(RestraintEvent, frozen=True):

@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from domain.events import Event
 from domain.money import LARGEST_BALANCE
 from domain.protection.events import (
+    ExclusionAdded,
     ExclusionBegun,
     ExclusionEnded,
+    ExclusionWithdrawn,
     HouseLimitsAdopted,
     LimitSet,
+    Origin,
     Party,
     RestraintEvent,
 )
@@ -32,6 +35,28 @@ LOOSENING_WAIT_MS = DAY_MS
 class Exclusion(Struct, frozen=True):
     since_ms: int
     terms: ExclusionBegun
+    imported: bool = False
+
+    @property
+    def origin(self) -> Origin:
+        return "import" if self.imported else self.terms.requested_by
+
+    @property
+    def length(self) -> tuple[bool, int]:
+        return self.terms.indefinite, self.terms.until_ms
+
+    @property
+    def is_withdrawable(self) -> bool:
+        return self.origin == "operator"
+
+    def runs_at(self, now_ms: int) -> bool:
+        return self.terms.indefinite or now_ms < self.terms.until_ms
+
+    def covers(self, other: "Exclusion") -> bool:
+        """Whether the other adds nothing to this one, even after any withdrawal."""
+        if self.is_withdrawable or other.is_withdrawable:
+            return (self.origin, self.length) == (other.origin, other.length)
+        return all(own >= theirs for own, theirs in zip(self.length, other.length, strict=True))
 
     @property
     def span(self) -> str:
@@ -39,11 +64,15 @@ class Exclusion(Struct, frozen=True):
 
 
 class Restraints(Struct, frozen=True):
-    """An account's limits and exclusion. `limits` has the latest by party, kind and period."""
+    """An account's limits and exclusion. `limits` has the latest by party, kind and period.
+
+    `exclusions` has each one that may still count, and `exclusion` is what they come to together.
+    """
 
     limits: tuple[LimitSet, ...] = ()
     house_limits: tuple[Limit, ...] = ()
     exclusion: Exclusion | None = None
+    exclusions: tuple[Exclusion, ...] = ()
 
     def limit(self, kind: Kind, period: Period, party: Party) -> LimitSet | None:
         wanted = (kind, period, party)
@@ -56,7 +85,13 @@ class Restraints(Struct, frozen=True):
 
     def exclusion_at(self, now_ms: int) -> Exclusion | None:
         last = self.exclusion
-        return last if last and (last.terms.indefinite or now_ms < last.terms.until_ms) else None
+        return last if last and last.runs_at(now_ms) else None
+
+    def running_exclusions(self, now_ms: int) -> list[Exclusion]:
+        return [each for each in self.exclusions if each.runs_at(now_ms)]
+
+    def covers(self, exclusion: Exclusion) -> bool:
+        return any(each.covers(exclusion) for each in self.exclusions)
 
     def after(self, event: RestraintEvent, at_ms: int) -> "Restraints":
         match event:
@@ -66,15 +101,42 @@ class Restraints(Struct, frozen=True):
             case HouseLimitsAdopted(limits):
                 return replace(self, house_limits=limits)
             case ExclusionBegun():
-                running = self.exclusion_at(at_ms)
-                if running and running.terms.indefinite and event.indefinite:
-                    # This only adds a reason, so the running exclusion keeps its original terms.
-                    return self
-                since_ms = running.since_ms if running else at_ms
-                return replace(self, exclusion=Exclusion(since_ms, event))
+                return self._with(Exclusion(at_ms, event), at_ms)
+            case ExclusionAdded():
+                return self._with(_exclusion_from(event, at_ms), at_ms)
+            case ExclusionWithdrawn(indefinite, until_ms):
+                gone = ("operator", (indefinite, until_ms))
+                left = [e for e in self.running_exclusions(at_ms) if (e.origin, e.length) != gone]
+                since_ms = min((each.since_ms for each in left), default=0)
+                return replace(self, exclusion=_together(left, since_ms), exclusions=tuple(left))
             case ExclusionEnded():
-                return replace(self, exclusion=None)
+                return replace(self, exclusion=None, exclusions=())
         return self
+
+    def _with(self, new: Exclusion, at_ms: int) -> "Restraints":
+        if self.covers(new):
+            return self
+        running = self.exclusion_at(at_ms)
+        kept = [*(each for each in self.running_exclusions(at_ms) if not new.covers(each)), new]
+        together = _together(kept, running.since_ms if running else at_ms)
+        return replace(self, exclusion=together, exclusions=tuple(kept))
+
+
+def _exclusion_from(added: ExclusionAdded, at_ms: int) -> Exclusion:
+    party: Party = "operator" if added.origin == "operator" else "player"
+    terms = ExclusionBegun(party, added.indefinite, None, added.until_ms, None)
+    return Exclusion(at_ms, terms, imported=added.origin == "import")
+
+
+def _together(exclusions: list[Exclusion], since_ms: int) -> Exclusion | None:
+    if not exclusions:
+        return None
+    top, until_ms = _strictest(exclusions), max(each.terms.until_ms for each in exclusions)
+    return Exclusion(since_ms, replace(top.terms, until_ms=until_ms), top.imported)
+
+
+def _strictest(exclusions: list[Exclusion]) -> Exclusion:
+    return max(exclusions, key=lambda each: (each.length, not each.is_withdrawable))
 
 
 class LimitRequest(Struct, frozen=True):
@@ -124,13 +186,19 @@ def exclude(
         raise BadInput("days", f"must be from 1 to {LONGEST_EXCLUSION_DAYS}")
     until_ms, before_until_ms = now_ms + days * DAY_MS, None
     if running := restraints.exclusion_at(now_ms):
-        before_until_ms = running.terms.until_ms
+        before_until_ms, party = running.terms.until_ms, wish.requested_by
+        # Staff's exclusion can be withdrawn, so the player's own wish is kept beneath it.
+        own = [each for each in restraints.exclusions if not each.is_withdrawable]
+        is_unprotected = party == "player" and not any(
+            each.terms.indefinite or each.length >= (indefinite, until_ms) for each in own
+        )
         if indefinite and running.terms.indefinite:
-            if wish.reason in (None, running.terms.reason):
+            if wish.reason in (None, running.terms.reason) and not is_unprotected:
                 return []
-            party, reason = wish.requested_by, wish.reason
-            return [ExclusionBegun(party, True, before_until_ms, before_until_ms, reason)]
+            return [ExclusionBegun(party, True, before_until_ms, before_until_ms, wish.reason)]
         if running.terms.indefinite or (not indefinite and until_ms < before_until_ms):
+            if is_unprotected:
+                return [ExclusionAdded("player", False, until_ms, None)]
             raise NotNow(
                 "excluded", f"the player is excluded {running.span}, and that cannot be shortened"
             )
@@ -148,3 +216,30 @@ def end_exclusion(restraints: Restraints, grounds: Grounds, now_ms: int) -> list
             "excluded", f"the exclusion cannot end before {moment(running.terms.until_ms)}"
         )
     return [ExclusionEnded(running.since_ms, grounds)]
+
+
+def carry(restraints: Restraints, exclusion: Exclusion, source: str) -> list[ExclusionAdded]:
+    """Copies another account's exclusion, unless this account has it already."""
+    if restraints.covers(exclusion):
+        return []
+    return [ExclusionAdded(exclusion.origin, *exclusion.length, source)]
+
+
+def withdrawable(restraints: Restraints, now_ms: int) -> Exclusion:
+    if not (running := restraints.running_exclusions(now_ms)):
+        raise NotNow("not-excluded", "the player is not excluded")
+    if not (top := _strictest(running)).is_withdrawable:
+        how = "was imported" if top.imported else "was asked for by the player"
+        raise NotNow("excluded", f"this exclusion {how}, and can never be withdrawn")
+    return top
+
+
+def withdraw(
+    restraints: Restraints, mistaken: Exclusion, grounds: Grounds, now_ms: int
+) -> list[Event]:
+    if not restraints.covers(mistaken):
+        return []
+    withdrawn = ExclusionWithdrawn(*mistaken.length, False, None, grounds)
+    if left := restraints.after(withdrawn, now_ms).exclusion:
+        return [ExclusionWithdrawn(*mistaken.length, *left.length, grounds)]
+    return [withdrawn]

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Literal
 
+from domain.accounts import chargebacks
 from domain.accounts.account import (
     Account,
     Adjusted,
     DebtSettled,
-    PaymentUndone,
     RoundUndone,
     check_funds,
     check_keeps_money,
 )
-from domain.accounts.payment import Payment, PaymentReversed
+from domain.accounts.payment import Payment
 from domain.events import Change, Event
 from domain.games.rule_set import RuleSet
 from domain.money import LARGEST_AMOUNT, LARGEST_BALANCE, check_amount
@@ -60,19 +60,13 @@ def undoing(round_: Round, seat: int, account: Account) -> RoundUndone:
     # Voiding an open round frees the money that it holds. Money held by another round is kept.
     spare = account.balance if was_open else account.available
     # What a wallet's player must return is a debt until the wallet has paid it.
-    debt, balance = _move(account, staked - paid, 0 if account.wallet else spare)
+    debt, balance = account.after_moving(staked - paid, 0 if account.wallet else spare)
     return RoundUndone(round_.id, round_.opening.game, was_open, staked, paid, debt, balance)
 
 
 def reverse_payment(payment: Payment, account: Account, reason: str | None) -> list[Change]:
-    """A chargeback, or a payout that failed."""
-    if payment.status != "confirmed":
-        raise NotNow("payment-not-confirmed", f"the payment is {payment.status}")
-    terms = payment.terms
-    change = -terms.amount if terms.direction == "deposit" else terms.amount
-    debt, balance = _move(account, change, account.available)
-    undone = PaymentUndone(payment.id, terms.direction, terms.amount, debt, balance)
-    return [Change(payment.id, [PaymentReversed(reason)]), Change(account.id, [undone])]
+    """A whole chargeback, or a payout that failed."""
+    return chargebacks.reverse(payment, account, reason)
 
 
 def adjust(account: Account, amount: int, grounds: Grounds, corrects: str | None) -> list[Change]:
@@ -105,9 +99,3 @@ def check_debt(account: Account, amount: int) -> None:
             "no-such-debt",
             f"the player owes {account.debt}, and their wallet is still being asked for {asked}",
         )
-
-
-def _move(account: Account, change: int, spare: int) -> tuple[int, int]:
-    """Applies a change and returns the new debt and balance. A loss beyond `spare` becomes debt."""
-    debt = max(0, -change - spare)
-    return debt, account.balance + change + debt

@@ -17,7 +17,7 @@ from domain.accounts.account import (
 )
 from domain.accounts.limit_checks import (
     adopt_house_limits,
-    check_not_excluded,
+    check_may_pay_in,
     check_opening_stake,
     check_optional_stake,
 )
@@ -94,7 +94,7 @@ def check_can_bet(
     account: Account, house: House, rule_set: RuleSet, bets: Sequence[Bet], now_ms: int
 ) -> None:
     """Refuses a new round, solo or at a table, for exclusion, switches, funds, limits or pace."""
-    check_not_excluded(account, now_ms)
+    check_may_pay_in(account, now_ms)
     house.check_switches(rule_set.game, account.id)
     if account.open_round:
         raise NotNow("round-open", f"round {account.open_round} must be finished first")

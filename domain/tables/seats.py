@@ -75,6 +75,15 @@ def leave(table: Table, account: Account) -> list[Change]:
     return vacate(table, SeatLeft(_seat_of(table, account), "left"))
 
 
+def give_up(table: Table, player: str, reason: str) -> list[Change]:
+    """The house frees a player's seat between rounds. During one, the clocks do so later."""
+    number = table.seat_of(player)
+    if number is None or table.status != "betting":
+        return []
+    cleared: list[Event] = [BetCleared(number, reason)] if table.seats[number].bet else []
+    return [Change(table.id, cleared), *vacate(table, SeatLeft(number, "idle"))]
+
+
 def vacate(table: Table, left: SeatLeft) -> list[Change]:
     return [Change(table.id, [left]), Change(table.seats[left.seat].player, [Unseated(table.id)])]
 
@@ -111,6 +120,12 @@ def offer_bet(
 def clear_bet(table: Table, account: Account) -> list[Change]:
     seat = _betting_seat(table, account)
     return [Change(table.id, [BetCleared(seat, "cleared")] if table.seats[seat].bet else [])]
+
+
+def clear_if_left(table: Table, player: str, left_before_ms: int) -> Change:
+    number = table.seat_of(player) or 0
+    is_left = table.on_offer(player) and table.seats[number].bet_at_ms <= left_before_ms
+    return Change(table.id, [BetCleared(number, "bet-abandoned")] if is_left else [])
 
 
 def press_deal(table: Table, account: Account, now_ms: int) -> list[Change]:

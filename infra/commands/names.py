@@ -15,6 +15,7 @@ from domain.events import Change
 from domain.house.currencies import CURRENCIES, Currencies, adopt
 from domain.house.house import House
 from domain.money import Currency
+from domain.text import LONGEST_LABEL, check_text
 from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Command, Pit
 from infra.runner.work import Work
@@ -44,6 +45,14 @@ class Name(NamedTuple):
 
 def player_name(house: House, external_id: str) -> Name:
     return Name(("player", house.id_salt), external_id)
+
+
+def account_name(house: House, external_id: str, currency: str, wallet: str | None) -> Name:
+    """A wallet's customer has an account in each currency."""
+    if wallet is None:
+        return player_name(house, external_id)
+    check_text("currency", currency, LONGEST_LABEL)
+    return Name(("wallet-player", house.id_salt, wallet, currency), external_id)
 
 
 def payment_name(player: str, direction: Direction, reference: str) -> Name:

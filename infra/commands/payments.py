@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from domain.accounts import payment
+from domain.accounts import chargebacks, payment
 from domain.accounts.account import Account
 from domain.accounts.payment import Payment, PaymentOrder
 from domain.events import Change
 from domain.refusals import NotNow
-from domain.rounds import corrections
-from domain.text import check_reason
+from domain.text import LONGEST_REFERENCE, check_reason, check_text
 from infra.commands.names import claim, index_earlier_names, look_alike_of, payment_name
 from infra.runner.callers import Call
 from infra.runner.pit import Command, Pit
@@ -47,11 +46,46 @@ async def cancel_payment(pit: Pit, call: Call, payment_id: str) -> Outcome:
     return await _end_payment(pit, call, payment_id, "payment.cancel", payment.cancel)
 
 
-async def reverse_payment(pit: Pit, call: Call, payment_id: str, reason: str | None) -> Outcome:
-    def reverse(found: Payment, account: Account) -> list[Change]:
-        return corrections.reverse_payment(found, account, reason and check_reason(reason))
+async def reverse_payment(
+    pit: Pit,
+    call: Call,
+    payment_id: str,
+    reason: str | None,
+    amount: int | None = None,
+    reference: str | None = None,
+) -> Outcome:
+    notice = _checked_notice(reason, amount, reference)
 
-    return await _end_payment(pit, call, payment_id, "payment.reverse", reverse, reason)
+    def reverse(found: Payment, account: Account) -> list[Change]:
+        return chargebacks.reverse(found, account, *notice)
+
+    # A whole reversal keeps the fingerprint that it has always had.
+    terms = reason if amount is None and reference is None else notice
+    return await _end_payment(pit, call, payment_id, "payment.reverse", reverse, terms)
+
+
+async def reinstate_payment(
+    pit: Pit,
+    call: Call,
+    payment_id: str,
+    reason: str | None,
+    amount: int | None = None,
+    reference: str | None = None,
+) -> Outcome:
+    notice = _checked_notice(reason, amount, reference)
+
+    def reinstate(found: Payment, account: Account) -> list[Change]:
+        return chargebacks.reinstate(found, account, *notice)
+
+    return await _end_payment(pit, call, payment_id, "payment.reinstate", reinstate, notice)
+
+
+def _checked_notice(
+    reason: str | None, amount: int | None, reference: str | None
+) -> tuple[str | None, int | None, str | None]:
+    if reference is not None:
+        check_text("reference", reference, LONGEST_REFERENCE)
+    return reason and check_reason(reason), amount, reference
 
 
 async def _end_payment(
@@ -60,11 +94,11 @@ async def _end_payment(
     payment_id: str,
     name: str,
     end: Callable[[Payment, Account], list[Change]],
-    reason: str | None = None,
+    terms: object = None,
 ) -> Outcome:
     player = (await pit.read_unconfirmed(lambda work: work.get(Payment, payment_id))).terms.player
 
     async def decide(work: Work) -> None:
         work.record(*end(await work.get(Payment, payment_id), await work.get(Account, player)))
 
-    return await pit.execute(call, Command(name, player, (payment_id, reason), player), decide)
+    return await pit.execute(call, Command(name, player, (payment_id, terms), player), decide)

@@ -2,15 +2,22 @@
 
 from domain.accounts import account, session
 from domain.accounts.account import Account
-from domain.accounts.session import Session, SessionEnded, SessionLaunched, SessionOpened
+from domain.accounts.session import Session, SessionLaunched, SessionOpened
 from domain.events import Change, Event
 from domain.house.currencies import CURRENCIES, Currencies, adopt
 from domain.house.house import House
 from domain.protection import pace
 from domain.refusals import BadInput, NotFound, NotNow
 from domain.text import LONGEST_LABEL, check_external_id, check_text, quoted
+from infra.commands import people
 from infra.commands.dealing import new_seed
-from infra.commands.names import Name, claim, index_earlier_names, look_alike_of, player_name
+from infra.commands.names import (
+    account_name,
+    claim,
+    index_earlier_names,
+    look_alike_of,
+    player_name,
+)
 from infra.config.currencies import currency_for_account
 from infra.runner.callers import THE_HOUSE, Call, Caller, session_id_of
 from infra.runner.pit import Command, Pit
@@ -36,16 +43,16 @@ async def register(
     *,
     test: bool = False,
     wallet: str | None = None,
+    person: str | None = None,
 ) -> Outcome:
     check_external_id(external_id)
+    if person is not None:
+        people.check_person(person)
     if wallet is not None and wallet not in pit.wallets.settings:
         raise BadInput("wallet", f"{quoted(wallet)} is not a wallet in the settings")
     await index_earlier_names(pit)
     house = await pit.read_unconfirmed(Work.house)
-    name = player_name(house, external_id)
-    if wallet:
-        check_text("currency", currency_code, LONGEST_LABEL)
-        name = Name(("wallet-player", house.id_salt, wallet, currency_code), external_id)
+    name = account_name(house, external_id, currency_code, wallet)
     player = name.stream
 
     async def decide(work: Work) -> None:
@@ -62,8 +69,16 @@ async def register(
             work.record(claim(name))
         if existing is None:
             work.record(adopt(known, [currency]))
+        if existing is None and wallet:
+            await people.tie(work, people.customer_stream(house, wallet, external_id), player)
+        if existing and person and existing.standing.person not in (None, person):
+            raise NotNow("player-exists", "this external_id belongs to another person")
+        if person:
+            await people.name_person(work, await work.get(Account, player), person)
+        if work.events and (person or wallet):
+            await people.share_restraints(pit, work, player)
 
-    terms = (external_id, currency_code, test, *([wallet] if wallet else []))
+    terms = (external_id, currency_code, test, *([wallet, person] if wallet or person else []))
     return await pit.execute(call, Command("player.register", player, terms, player), decide)
 
 
@@ -88,7 +103,9 @@ async def open_session(
     token = new_secret(SESSION_TOKEN_PREFIX)
 
     async def decide(work: Work) -> None:
-        visit = pace.sign_in((await work.get(Account, player)).activity, work.now_ms)
+        signing_in = await work.get(Account, player)
+        signing_in.standing.check_not_closed()
+        visit = pace.sign_in(signing_in.activity, work.now_ms)
         launched: list[Event] = [SessionLaunched(reference)] if reference else []
         work.record(
             _new_session(pit, token, player, channel), Change(session_id_of(token), launched)
@@ -105,8 +122,7 @@ async def end_session(pit: Pit, call: Call, player: str, session_id: str) -> Ses
         found = await work.get(Session, session_id)
         if found.player != player:
             raise NotFound("session")
-        ending = session.end_if_idle(found, work.now_ms) or [SessionEnded("signed-out")]
-        work.record(Change(session_id, [] if found.ended else ending))
+        work.record(Change(session_id, session.end(found, work.now_ms)))
 
     outcome = await pit.execute(call, Command("session.end", player, player=player), decide)
     return outcome.state_of(Session)

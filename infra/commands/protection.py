@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
+from domain.accounts import person
 from domain.accounts.account import Account
 from domain.events import Change, Event
 from domain.protection import pace, restraints
 from domain.protection.restraints import ExclusionRequest, LimitRequest
 from domain.protection.safeguards import Safeguards
 from domain.text import Grounds, check_reason
-from infra.commands.dealing import run_table
+from infra.commands.people import share_restraints, tied_accounts
 from infra.commands.players import visible_account
 from infra.commands.settling import execute_and_settle
 from infra.runner.callers import Call
@@ -16,6 +17,7 @@ from infra.runner.pit import Command, Pit
 from infra.runner.work import Outcome, Work
 
 _Decision = Callable[[Account, Safeguards, int], list[Event]]
+_Lifting = Callable[[list[Account], Grounds, int], list[Change]]
 
 
 async def set_limit(pit: Pit, call: Call, player: str, wish: LimitRequest) -> Outcome:
@@ -39,12 +41,22 @@ async def exclude(pit: Pit, call: Call, player: str, wish: ExclusionRequest) -> 
 
 
 async def end_exclusion(pit: Pit, call: Call, player: str, grounds: Grounds) -> Outcome:
+    return await _lift(pit, call, player, "exclusion.end", grounds, person.end_exclusion)
+
+
+async def withdraw_exclusion(pit: Pit, call: Call, player: str, grounds: Grounds) -> Outcome:
+    return await _lift(pit, call, player, "exclusion.withdraw", grounds, person.withdraw_exclusion)
+
+
+async def _lift(
+    pit: Pit, call: Call, player: str, name: str, grounds: Grounds, lift: _Lifting
+) -> Outcome:
     grounds.check()
 
-    def decision(account: Account, safeguards: Safeguards, now_ms: int) -> list[Event]:
-        return restraints.end_exclusion(account.restraints, grounds, now_ms)
+    async def decide(work: Work) -> None:
+        work.record(*lift(await tied_accounts(work, player), grounds, work.now_ms))
 
-    return await _protect(pit, call, player, "exclusion.end", grounds, decision)
+    return await pit.execute(call, Command(name, player, (player, grounds), player), decide)
 
 
 async def acknowledge_reality_check(pit: Pit, call: Call, player: str) -> Outcome:
@@ -61,9 +73,7 @@ async def _protect(
         account = await visible_account(work, call.caller, player)
         safeguards = (await work.house()).policy.protection
         work.record(Change(player, decision(account, safeguards, work.now_ms)))
-        if account.table:
-            # The other players may have been waiting only for this seat, which now cannot bet.
-            await run_table(pit, work, account.table)
+        await share_restraints(pit, work, player)
 
     return await execute_and_settle(
         pit, call, Command(name, player, (player, terms), player), decide

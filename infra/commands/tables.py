@@ -132,6 +132,21 @@ async def keep_time(pit: Pit, table_id: str) -> None:
     )
 
 
+async def clear_abandoned_bet(pit: Pit, player: str) -> None:
+    """A private table has no clock, so a wallet's money would otherwise lie on it for ever."""
+
+    async def decide(work: Work) -> None:
+        if table_id := (await work.get(Account, player)).table:
+            left_before_ms = work.now_ms - pit.settings.round_timeout_seconds * 1000
+            work.record(
+                seats.clear_if_left(await work.get(Table, table_id), player, left_before_ms)
+            )
+            await run_table(pit, work, table_id)
+
+    command = Command("table.time_out", player, player=player)
+    await execute_and_settle(pit, Call(THE_HOUSE), command, decide)
+
+
 async def keep_time_if_due(pit: Pit, table_id: str) -> None:
     """Applies an expired deadline first, so that a late move cannot beat the background timer."""
     table = await pit.read_passively(THE_HOUSE, lambda work: work.get(Table, table_id))

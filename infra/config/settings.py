@@ -23,6 +23,7 @@ from infra.config.known_to_log import EMPTY_LOG, UNREAD_LOG, KnownToLog, Unliste
 from infra.config.policy import read_policy
 from infra.config.variants import read_section, rule_sets
 from infra.config.wallets import WalletSettings, check_url, read_wallets
+from infra.config.webhooks import WebhookSettings, read_webhooks
 from infra.system.errors import SetupError
 from infra.system.pipes import open_file_or_pipe
 from infra.system.text_files import read_text
@@ -62,6 +63,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     keep_alive_seconds: Annotated[int, Meta(ge=1, le=24 * 3600)] = 5
     public_url: str = ""
     wallets: Annotated[dict[str, Any], Meta(max_length=1000)] = {}
+    webhooks: Annotated[dict[str, Any], Meta(max_length=50)] = {}
 
     default_known_to_log: ClassVar[KnownToLog] = EMPTY_LOG
 
@@ -74,6 +76,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def wallet_settings(self) -> dict[str, WalletSettings]:
         return read_wallets(self.wallets)
+
+    def webhook_settings(self) -> dict[str, WebhookSettings]:
+        return read_webhooks(self.webhooks)
 
     def table_clocks(self) -> Clocks:
         return Clocks(
@@ -134,6 +139,7 @@ def _checked(settings: Settings) -> Settings:
     settings.rule_sets()
     settings.policy()
     settings.wallet_settings()
+    settings.webhook_settings()
     if settings.public_url:
         check_url("public_url", settings.public_url)
     return settings

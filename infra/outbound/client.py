@@ -28,7 +28,7 @@ class Response(NamedTuple):
 class HttpClient:
     """Calls one peer, so that a slow one uses up only its own limits. Use it from one event loop.
 
-    It follows no redirect, keeps no cookie and never repeats a call by itself.
+    It follows no redirect, keeps no cookie and never repeats a POST by itself.
     """
 
     def __init__(self, timeout_seconds: float) -> None:
@@ -36,7 +36,9 @@ class HttpClient:
         self._session: aiohttp.ClientSession | None = None
         self._calls = 0
 
-    async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Response:
+    async def send(
+        self, method: str, url: str, body: bytes, headers: Mapping[str, str]
+    ) -> Response:
         # Imported here because it is slow to load, and most commands call nobody.
         import aiohttp
 
@@ -57,7 +59,9 @@ class HttpClient:
         try:
             async with (
                 asyncio.timeout(self._timeout_seconds),
-                self._session.post(url, data=body, headers=headers, allow_redirects=False) as found,
+                self._session.request(
+                    method, url, data=body, headers=headers, allow_redirects=False
+                ) as found,
             ):
                 return Response(found.status, await _bounded(found.content))
         except TimeoutError:

@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from domain.accounts import session
+from domain.accounts.account import Account
 from domain.accounts.session import Session
 from domain.command import Role
 from domain.events import Change
@@ -84,6 +85,9 @@ async def check_credential(work: Work, caller: Caller) -> None:
         found = await work.find(Session, caller.session)
         if found is None:
             raise _unknown()
+        account = await work.find(Account, found.player)
+        if account and account.standing.closed:
+            raise Unauthenticated("session-ended", "the session has ended: the account is closed")
         work.record(Change(found.id, session.use(found, work.now_ms)))
     elif caller.id:
         key = (await work.house()).keys.get(caller.id)

@@ -11,12 +11,18 @@ from msgspec import Struct
 
 from domain.accounts.transfers import Transfer
 from domain.money import LARGEST_BALANCE, Currency
+from infra.config.wallets import WalletSettings
 from infra.outbound.client import HttpClient, NoAnswer, Response
-from infra.wallets.port import INSUFFICIENT_FUNDS, Customer, NotAuthorized, Refused
+from infra.wallets.port import (
+    INSUFFICIENT_FUNDS,
+    ROLLED_BACK,
+    WRONG_SIGNATURE,
+    Customer,
+    NotAuthorized,
+    Refused,
+)
 
 SIGNATURE_HEADER = "X-REQUEST-SIGN"
-ROLLED_BACK = "rolled-back"
-WRONG_SIGNATURE = "wrong-signature"
 
 _CODES = {
     "100": INSUFFICIENT_FUNDS,
@@ -73,9 +79,9 @@ def minor_units(text: object, currency: Currency) -> int | None:
 
 
 class Beexar:
-    def __init__(self, client: HttpClient, url: str, secret: str) -> None:
+    def __init__(self, client: HttpClient, settings: WalletSettings, secret: str) -> None:
         self._client = client
-        self._url = url.rstrip("/")
+        self._url = settings.url.rstrip("/")
         self._secret = secret
 
     async def balance(self, customer: Customer, game: str, session: str | None) -> int | None:
@@ -136,7 +142,7 @@ class Beexar:
         who = {"account_id": customer.id, "currency": customer.currency.code}
         body = msgspec.json.encode(who | request | ({"session_id": session} if session else {}))
         headers = {"Content-Type": "application/json", SIGNATURE_HEADER: sign(body, self._secret)}
-        response = await self._client.post(f"{self._url}/{route}", body, headers)
+        response = await self._client.send("POST", f"{self._url}/{route}", body, headers)
         answer = _read(response, customer.currency)
         # Answers are not signed, so a yes counts only if it names what was asked.
         if not {each.id for each in transfers} <= {b.id_provider for b in answer.transactions}:

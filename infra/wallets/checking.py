@@ -9,10 +9,9 @@ from msgspec import Struct
 from domain.text import quoted
 from infra.config.wallets import WalletSettings
 from infra.outbound.client import HttpClient, NoAnswer
-from infra.wallets.beexar import WRONG_SIGNATURE
 from infra.wallets.checks import CHECKS, Check, Failed, said
 from infra.wallets.connections import ADAPTERS
-from infra.wallets.port import Customer, Refused
+from infra.wallets.port import WRONG_SIGNATURE, Customer, Refused
 from infra.wallets.probe import Answer, BalanceUnknown, Probe
 
 SMALLEST_BALANCE = 10
@@ -59,7 +58,7 @@ async def check_wallet(
 ) -> Checked:
     secret, client = settings.secret(name), HttpClient(settings.timeout_seconds)
     wallet, forger = (
-        ADAPTERS[settings.protocol](client, settings.url, each)
+        ADAPTERS[settings.protocol](client, settings, each)
         for each in (secret, secrets.token_hex(32))
     )
     probe = Probe(wallet, forger, customer, game, session)

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from domain.accounts.transfers import Transfer
 from domain.money import Currency
 from infra.outbound.client import NoAnswer
-from infra.wallets.beexar import ROLLED_BACK, WRONG_SIGNATURE
-from infra.wallets.port import INSUFFICIENT_FUNDS, Refused
+from infra.wallets.port import INSUFFICIENT_FUNDS, ROLLED_BACK, WRONG_SIGNATURE, Refused
 from infra.wallets.probe import Answer, Probe, Step
 
 # Not a round sum, so that a wallet which drops the decimals is caught.

@@ -17,7 +17,7 @@ from infra.wallets.port import Customer, NotAuthorized, Refused, Wallet
 
 T = TypeVar("T")
 
-ADAPTERS: dict[str, Callable[[HttpClient, str, str], Wallet]] = {"beexar": Beexar}
+ADAPTERS: dict[str, Callable[[HttpClient, WalletSettings, str], Wallet]] = {"beexar": Beexar}
 
 # After this many unanswered calls in a row, a request waits only briefly for the wallet.
 FAILURES_WHEN_DOWN = 2
@@ -42,7 +42,7 @@ class Connection:
         self._failures = 0
         self._next_trial_at = 0.0
         self._client = HttpClient(settings.timeout_seconds)
-        self._adapter = ADAPTERS[settings.protocol](self._client, settings.url, self.secret)
+        self._adapter = ADAPTERS[settings.protocol](self._client, settings, self.secret)
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property

@@ -11,6 +11,8 @@ from domain.accounts.transfers import Transfer
 from domain.money import Currency
 
 INSUFFICIENT_FUNDS = "insufficient-funds"
+ROLLED_BACK = "rolled-back"
+WRONG_SIGNATURE = "wrong-signature"
 
 
 class Customer(NamedTuple):

@@ -10,6 +10,7 @@ from itertools import chain
 from sqlalchemy import Connection
 
 from domain.accounts.account import (
+    AccountImported,
     AccountOpened,
     Adjusted,
     CommitmentIssued,
@@ -18,6 +19,7 @@ from domain.accounts.account import (
     PaymentBegun,
     PaymentCompleted,
     PaymentDropped,
+    PaymentRedone,
     PaymentUndone,
     PlayMoneyGranted,
     RoundUndone,
@@ -25,6 +27,7 @@ from domain.accounts.account import (
     Staked,
     Unseated,
 )
+from domain.accounts.standing import PersonNamed, StatusChanged
 from domain.accounts.transfers import (
     CreditOwed,
     DebitConfirmed,
@@ -35,18 +38,23 @@ from domain.accounts.transfers import (
     WalletLinked,
 )
 from domain.events import BrokenStream, Recorded
-from domain.protection.events import ExclusionBegun, ExclusionEnded
+from domain.protection.events import (
+    ExclusionAdded,
+    ExclusionBegun,
+    ExclusionEnded,
+    ExclusionWithdrawn,
+)
 from infra.stores.casino import Entry
 from projections.models import significant_events
 from projections.models.audit import absent_players, audit_rows, players_of
 from projections.models.currencies import note_currencies
 from projections.models.ledger import Ledger
+from projections.models.standing_words import INDEFINITELY
 from projections.storage import schema
 from projections.storage.case_folding import case_folded
 from projections.storage.rows import Row, Rows, insert
 from projections.storage.transactions import Transaction
 
-_INDEFINITELY = 2**63 - 1
 _AMOUNTS = (
     "balance",
     "reserved",
@@ -59,6 +67,9 @@ _AMOUNTS = (
     "owed",
 )
 _STATE = (
+    "frozen",
+    "closed",
+    "person",
     "wallet",
     "commitment",
     "open_round",
@@ -120,6 +131,9 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
         excluded_until_ms=None,
         last_played="{}",
         wallet="",
+        frozen=False,
+        closed=False,
+        person=None,
         version=entry.recorded.version,
         **dict.fromkeys(_AMOUNTS, 0),
     )
@@ -138,9 +152,27 @@ def _apply(player: Row, recorded: Recorded) -> None:
         case Seated() | Unseated():
             player["table"] = event.table if isinstance(event, Seated) else None
             return
-        case ExclusionBegun():
-            player["excluded_until_ms"] = _INDEFINITELY if event.indefinite else event.until_ms
+        case ExclusionBegun() | ExclusionAdded():
+            until_ms = INDEFINITELY if event.indefinite else event.until_ms
+            player["excluded_until_ms"] = max(until_ms, player["excluded_until_ms"] or 0)
             return
+        case ExclusionWithdrawn():
+            left = INDEFINITELY if event.left_indefinite else event.left_until_ms
+            player["excluded_until_ms"] = left
+            return
+        case StatusChanged():
+            player.update(frozen=event.frozen, closed=event.closed)
+            return
+        case PersonNamed():
+            player["person"] = event.person
+            return
+        case AccountImported():
+            player["balance"] += event.amount
+            player["debt"] += event.debt
+        case PaymentRedone():
+            sign = 1 if event.direction == "deposit" else -1
+            player["balance"] += sign * event.amount + event.debt - event.recovered
+            player["debt"] += event.debt
         case ExclusionEnded():
             player["excluded_until_ms"] = None
             return

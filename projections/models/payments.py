@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from domain.accounts.payment import PaymentConfirmed, PaymentRequested, PaymentReversed
+from domain.accounts.payment import (
+    PaymentConfirmed,
+    PaymentPartlyReversed,
+    PaymentReinstated,
+    PaymentRequested,
+    PaymentReversed,
+)
 from projections.storage import schema
 from projections.storage.rows import Rows
 from projections.storage.transactions import Transaction, entries_of
@@ -25,12 +31,16 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
                 reference=event.reference,
                 method=event.method,
                 status="pending",
+                reversed=0,
                 requested_at_ms=recorded.at_ms,
                 ended_at_ms=None,
             )
-        elif isinstance(event, PaymentReversed):
-            payments[recorded.stream]["status"] = "reversed"
+        elif isinstance(event, PaymentReversed | PaymentPartlyReversed | PaymentReinstated):
+            row = payments[recorded.stream]
+            amount = row["amount"] if isinstance(event, PaymentReversed) else event.amount
+            row["reversed"] += -amount if isinstance(event, PaymentReinstated) else amount
+            row["status"] = "reversed" if row["reversed"] == row["amount"] else "confirmed"
         else:
             status = "confirmed" if isinstance(event, PaymentConfirmed) else "cancelled"
             payments[recorded.stream].update(status=status, ended_at_ms=recorded.at_ms)
-    payments.save("status", "ended_at_ms")
+    payments.save("status", "reversed", "ended_at_ms")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import asdict
 from sqlalchemy import Connection
 
 from domain.accounts.session import SessionEnded, SessionOpened
@@ -11,11 +12,13 @@ from projections.storage.transactions import Transaction, entries_of
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
-    events = [recorded for _, recorded in entries_of(transactions, "session")]
+    entries = entries_of(transactions, "session")
+    events = [recorded for _, recorded in entries]
     sessions = Rows(connection, open_sessions, (recorded.stream for recorded in events))
-    for recorded in events:
+    for position, recorded in entries:
         if isinstance(event := recorded.event, SessionOpened):
-            sessions.add(id=recorded.stream, player=event.player, idle_limit_ms=event.idle_limit_ms)
+            opened = {"position": position, "opened_at_ms": recorded.at_ms}
+            sessions.add(id=recorded.stream, **opened, **asdict(event))
         session = sessions[recorded.stream]
         session["idle_at_ms"] = recorded.at_ms + session["idle_limit_ms"]
     sessions.save("idle_at_ms")

@@ -7,14 +7,17 @@ from typing import Any
 import msgspec
 
 from domain.accounts.account import (
+    AccountImported,
     Adjusted,
     DebtSettled,
     Paid,
     PaymentCompleted,
+    PaymentRedone,
     PaymentUndone,
     RoundUndone,
 )
-from domain.accounts.payment import PaymentReversed
+from domain.accounts.payment import PaymentPartlyReversed, PaymentReinstated, PaymentReversed
+from domain.accounts.standing import PersonNamed, StatusChanged
 from domain.accounts.transfers import TransferReleased, TransferSettled
 from domain.house.clock import ClockAccepted, ClockReturned, ClockStepped, EraMoved, in_words
 from domain.house.custody import LogRestored, MasterKeyReplaced, SigningKeyReplaced
@@ -31,12 +34,19 @@ from domain.house.logbook import AlarmCleared, AlarmRaised, LogVerified
 from domain.house.server_run import ServerStarted, ServerStopped
 from domain.house.sign_in import SignedIn, SignedOut, SignInsFailed
 from domain.money import Currency
-from domain.protection.events import ExclusionBegun, ExclusionEnded, LimitSet
+from domain.protection.events import (
+    ExclusionAdded,
+    ExclusionBegun,
+    ExclusionEnded,
+    ExclusionWithdrawn,
+    LimitSet,
+)
 from domain.rounds.round import VoidExplained
 from domain.text import Grounds
 from domain.times import rfc3339
 from infra.stores.casino import Entry
 from projections.models.ledger import is_real
+from projections.models.standing_words import describe_standing
 from projections.storage.rows import Row
 from projections.storage.transactions import Transaction
 
@@ -61,12 +71,20 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
         case PaymentUndone():
             facts = {"kind": f"{event.direction}-reversed", "subject": event.payment}
             facts |= {"amount": event.amount, "reason": _reason_in(transaction)}
+        case PaymentRedone():
+            facts = {"kind": f"{event.direction}-reinstated", "subject": event.payment}
+            facts |= {"amount": event.amount, "reason": _reason_in(transaction)}
+        case AccountImported() if max(event.amount, event.debt) >= thresholds.large_payment:
+            facts = {"kind": "large-opening-balance", "amount": event.amount - event.debt}
+        case ExclusionAdded() | ExclusionWithdrawn() | StatusChanged() | PersonNamed():
+            described = describe_standing(event, player, transaction.at_ms)
+            return [_row(transaction, entry, player=player["id"], **described)]
         case Adjusted():
             facts = {"kind": "adjustment", "subject": event.corrects}
-            facts |= {"amount": event.amount, "reason": _why(event.grounds)}
+            facts |= {"amount": event.amount, "reason": event.grounds.in_words()}
         case DebtSettled():
             facts = {"kind": f"debt-{event.how}"}
-            facts |= {"amount": event.amount, "reason": _why(event.grounds)}
+            facts |= {"amount": event.amount, "reason": event.grounds.in_words()}
         case TransferSettled() | TransferReleased():
             return [_row(transaction, entry, **_transfer(event, player))]
         case LimitSet() | ExclusionBegun() | ExclusionEnded():
@@ -91,7 +109,7 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
 
 def _transfer(event: TransferSettled | TransferReleased, player: Row) -> Row:
     currency, owed = Currency(player["currency"], player["exponent"]), player["owed"]
-    facts = {"player": player["id"], "subject": event.transfer, "reason": _why(event.grounds)}
+    facts = {"player": player["id"], "subject": event.transfer, "reason": event.grounds.in_words()}
     marked = "" if is_real(player) else " (test account)"
     if isinstance(event, TransferReleased):
         return facts | {"kind": f"transfer-released{marked}", "after": "to be sent again"}
@@ -106,7 +124,11 @@ def _transfer(event: TransferSettled | TransferReleased, player: Row) -> Row:
 
 def _restraint(event: LimitSet | ExclusionBegun | ExclusionEnded, currency: Currency) -> Row:
     if isinstance(event, ExclusionEnded):
-        facts = {"kind": "exclusion-ended", "reason": _why(event.grounds), "after": "not excluded"}
+        facts = {
+            "kind": "exclusion-ended",
+            "reason": event.grounds.in_words(),
+            "after": "not excluded",
+        }
         return facts | {
             "subject": "exclusion",
             "before": f"excluded since {rfc3339(event.since_ms)}",
@@ -175,17 +197,17 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case MasterKeyReplaced():
             facts = {"kind": "master-key", "before": house.key_id, "after": event.key_id}
         case LogRestored():
-            facts = {"kind": "restore", "reason": _why(event.grounds), "before": house.origin}
+            facts = {"kind": "restore", "reason": event.grounds.in_words(), "before": house.origin}
             facts |= {"subject": _loss_in_words(event.entries_lost), "after": event.origin}
         case ClockStepped(server, reading):
             facts = {"kind": "clock-step", "subject": server, "after": in_words(reading)}
         case ClockReturned(server):
             facts = {"kind": "clock-returned", "subject": server, "after": "the clocks agree"}
         case ClockAccepted(server, reading, grounds):
-            facts = {"kind": "clock-accepted", "subject": server, "reason": _why(grounds)}
+            facts = {"kind": "clock-accepted", "subject": server, "reason": grounds.in_words()}
             facts |= {"before": rfc3339(reading.kept_ms), "after": rfc3339(reading.wall_ms)}
         case ClockCorrected(first_day, _, last_annulled, grounds):
-            facts = {"kind": "clock-corrected", "reason": _why(grounds)}
+            facts = {"kind": "clock-corrected", "reason": grounds.in_words()}
             facts["subject"] = f"the commands from {first_day} on"
             if last_annulled:
                 facts |= {"before": f"{first_day} to {last_annulled} closed", "after": "reopened"}
@@ -196,7 +218,11 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case AlarmRaised():
             facts = {"kind": "signer-stopped", "reason": event.reason}
         case AlarmCleared(grounds=Grounds() as grounds):
-            facts = {"kind": "alarm-dismissed", "subject": event.signer, "reason": _why(grounds)}
+            facts = {
+                "kind": "alarm-dismissed",
+                "subject": event.signer,
+                "reason": grounds.in_words(),
+            }
         case AlarmCleared():
             facts = {"kind": "signer-resumed", "subject": event.signer}
         case LogVerified():
@@ -239,15 +265,10 @@ def _loss_in_words(entries: int) -> str:
 def _reason_in(transaction: Transaction) -> str | None:
     for _, recorded in transaction.entries:
         if isinstance(recorded.event, VoidExplained):
-            return _why(recorded.event.grounds)
-        if isinstance(recorded.event, PaymentReversed):
+            return recorded.event.grounds.in_words()
+        if isinstance(recorded.event, PaymentReversed | PaymentPartlyReversed | PaymentReinstated):
             return recorded.event.reason
     return None
-
-
-def _why(grounds: Grounds) -> str:
-    approval = grounds.approval_reference
-    return f"{grounds.reason} (approval: {approval})" if approval else grounds.reason
 
 
 def _balance_text(currency: Currency, balance: int, debt: int) -> str:

@@ -4,14 +4,20 @@ import asyncio
 from collections.abc import Awaitable
 
 import structlog
-from sqlalchemy import literal_column, select
+from sqlalchemy import func, literal_column, select
 
 from infra.commands.players import end_idle_session
 from infra.commands.rounds import finish_abandoned
-from infra.commands.tables import keep_time
+from infra.commands.tables import clear_abandoned_bet, keep_time
 from infra.runner.pit import Pit
 from projections.reading.queries import Queries
-from projections.storage.schema import open_sessions, rounds, shared_tables
+from projections.storage.schema import (
+    open_sessions,
+    rounds,
+    shared_tables,
+    transfer_is_open,
+    wallet_transfers,
+)
 
 MOST_AT_ONCE = 500
 
@@ -36,7 +42,15 @@ async def time_out(pit: Pit, queries: Queries) -> None:
     due = await queries.fetch(
         select(shared_tables.c.id).where(shared_tables.c.due_at_ms <= now_ms).limit(MOST_AT_ONCE)
     )
+    c = wallet_transfers.c
+    on_offer = select(c.player).where(transfer_is_open, c.state == "secured", c.round.is_(None))
+    left = await queries.fetch(
+        on_offer.group_by(c.player)
+        .having(func.max(c.made_at_ms) <= left_before_ms)
+        .limit(MOST_AT_ONCE)
+    )
     await run_time_outs(
+        *((row["player"], clear_abandoned_bet(pit, row["player"])) for row in left),
         *((row["id"], keep_time(pit, row["id"])) for row in due),
         *((row["id"], finish_abandoned(pit, row["player"], row["id"])) for row in abandoned),
         *((row["id"], end_idle_session(pit, row["player"], row["id"])) for row in idle),

@@ -2,14 +2,14 @@
 
 _OF_MONEY = (
     *("adjustment", "debt-collect", "debt-write-off", "deposit-reversed", "withdrawal-reversed"),
-    *("void", "void-settled"),
+    *("void", "void-settled", "deposit-reinstated", "withdrawal-reinstated"),
 )
 
 SIGNIFICANT_KINDS = (
     *(f"{kind}{of}" for kind in _OF_MONEY for of in ("", " (test account)", " (play money)")),
     *(f"transfer-{how}{of}" for how in ("released", "settled") for of in ("", " (test account)")),
-    *("large-deposit", "large-win", "large-withdrawal"),
-    *("exclusion", "exclusion-ended", "limit"),
+    *("large-deposit", "large-opening-balance", "large-win", "large-withdrawal"),
+    *("exclusion", "exclusion-ended", "exclusion-withdrawn", "limit", "person", "status"),
     *("policy", "rules", "switch"),
     *("key-created", "key-revoked", "master-key", "signing-key"),
     *("sign-in", "sign-in-failed", "sign-out"),
@@ -26,7 +26,7 @@ _VERBS = {
     "commitments": ("retired",),
     "currencies": ("index",),
     "day": ("close", "cut"),
-    "exclusion": ("begin", "end"),
+    "exclusion": ("begin", "end", "withdraw"),
     "guest": ("admit",),
     "house": ("open",),
     "key": ("create", "revoke"),
@@ -34,8 +34,8 @@ _VERBS = {
     "log": ("alarm", "clear_alarm", "dismiss_alarms", "restore", "verify"),
     "master_key": ("replace",),
     "names": ("index",),
-    "payment": ("cancel", "confirm", "deposit", "reverse", "withdrawal"),
-    "player": ("register",),
+    "payment": ("cancel", "confirm", "deposit", "reinstate", "reverse", "withdrawal"),
+    "player": ("erase", "import", "link", "register", "set_status"),
     "policy": ("publish",),
     "reality_check": ("acknowledge",),
     "round": ("act", "bet", "time_out", "void"),

@@ -20,8 +20,22 @@ Topic = Literal["rounds", "payments", "adjustments", "protection", "sessions"]
 _COMMANDS: dict[Topic, tuple[str, ...]] = {
     "rounds": ("round.", "table."),
     "payments": ("payment.",),
-    "adjustments": ("account.", "round.void", "payment.reverse", "wallet.retry", "wallet.settle"),
-    "protection": ("limit.", "exclusion.", "reality_check.", "switch."),
+    "adjustments": (
+        "account.",
+        "round.void",
+        "payment.reverse",
+        "payment.reinstate",
+        "wallet.retry",
+        "wallet.settle",
+    ),
+    "protection": (
+        "limit.",
+        "exclusion.",
+        "reality_check.",
+        "switch.",
+        "player.set_status",
+        "player.link",
+    ),
     "sessions": ("session.", "player.", "guest."),
 }
 _WALLET_ROUTINE = ("wallet.intend", "wallet.deliver")

@@ -40,7 +40,7 @@ def state_of(row: Row, restores: int) -> State:
 
 def is_stuck(restores: int, now_ms: int) -> ColumnElement[bool]:
     """Refused, held, or still pending after the wallet has had its time."""
-    is_late = and_(_c.state == "pending", _c.made_at_ms <= now_ms - LATE_AFTER_MS)
+    is_late = and_(_c.state == "pending", _c.changed_at_ms <= now_ms - LATE_AFTER_MS)
     return and_(transfer_is_open, state_after(restores).in_(("held", "refused")) | is_late)
 
 

@@ -25,6 +25,7 @@ _FLOWS = (
     "reversals",
     "from_wallet",
     "to_wallet",
+    "imported",
 )
 
 
@@ -57,6 +58,7 @@ LIABILITY = ReportDefinition(
         *money(reversals="Reversals", closing="Closing", in_play="In play"),
         *money(pending_withdrawals="Pending withdrawals", liability="Liability", debts="Debts"),
         *money(from_wallet="From wallets", to_wallet="To wallets", owed="Owed to wallets"),
+        *money(imported="Imported"),
     ],
     lambda books: ReportContent(
         _liability(books),

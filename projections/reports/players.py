@@ -28,7 +28,7 @@ from projections.reports.report import Column
 from projections.storage.rows import Row, load
 from projections.storage.schema import payments, player_days, players, rounds, significant_events
 
-_RESTRAINTS = ("limit", "exclusion", "exclusion-ended")
+_RESTRAINTS = ("limit", "exclusion", "exclusion-ended", "exclusion-withdrawn")
 _EVENTS_IN_A_BATCH = 1000
 _KIND = Column("kind", "Kind")
 _SUBJECT = Column("subject", "Round or payment")
@@ -58,7 +58,7 @@ PLAYER_SUMMARY = ReportDefinition(
         *money(adjustments="Adjustments", reversals="Reversals"),
         *money(closing_balance="Closing", closing_in_play="In play at closing"),
         *money(closing_pending="Pending at closing", ggr="GGR"),
-        *(WALLET, *money(from_wallet="From wallet", to_wallet="To wallet")),
+        *(WALLET, *money(from_wallet="From wallet", to_wallet="To wallet", imported="Imported")),
     ],
     lambda books: ReportContent(
         (row | {"wallet": row["wallet"] or None} for row in books.rows(_days(books))),
@@ -212,6 +212,8 @@ def _summary(books: Books, player: Row) -> list[str]:
         "reversals",
     )
     names += ("from_wallet", "to_wallet") if player["wallet"] else ()
+    if books.connection.scalar(select(func.max(c.imported)).where(own, books.during(c.day))):
+        names += ("imported",)
     sums = select(*(func.sum(c[name]) for name in names)).where(own, books.during(c.day))
     totals = zip(names, books.connection.execute(sums).one(), strict=True)
     events = significant_events.c

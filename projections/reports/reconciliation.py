@@ -41,10 +41,13 @@ _LEDGER_SIDE_OF = {
     "paid": ("balances", 1, ["payout"]),
     "voids": ("balances", 1, ["void", "correction"]),
     "adjustments": ("balances", 1, ["adjustment"]),
-    "reversals": ("balances", 1, ["reversal", "debt-collected"]),
+    "reversals": ("balances", 1, ["reversal", "reinstatement", "debt-collected"]),
     "from_wallet": ("balances", 1, ["from-wallet"]),
     "to_wallet": ("balances", -1, ["to-wallet"]),
+    "imported": ("balances", 1, ["opening-balance"]),
 }
+# These are compared only where there are any, since most casinos have none.
+_UNCOMMON = ("from_wallet", "to_wallet", "imported")
 
 
 class Comparison(NamedTuple):
@@ -127,7 +130,7 @@ def flows(books: Books) -> Iterator[Comparison]:
         for (day, currency, in_book, kind), amount in booked.items():
             if in_book == book and kind in kinds:
                 expected[day, currency] += sign * amount
-        if expected or any(moved[name].values()) or not name.endswith("_wallet"):
+        if expected or any(moved[name].values()) or name not in _UNCOMMON:
             yield from compare(f"players' {name}", expected, moved[name])
 
 

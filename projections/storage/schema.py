@@ -25,7 +25,7 @@ from sqlalchemy import (
 from projections.storage.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 11
+VERSION = 12
 
 metadata = MetaData()
 
@@ -82,7 +82,16 @@ players = Table(
     *_required(Text, "wallet"),
     # The last balance that the wallet stated, and what is still to be delivered to it.
     *_required(BigInteger, "wallet_balance", "owed"),
+    *_required(Boolean, "frozen", "closed"),
+    Column("person", Text),
     Index("projected_players_by_wallet", "wallet", "position"),
+)
+_is_linked = players.c.person.is_not(None)
+Index(
+    "projected_players_by_person",
+    players.c.person,
+    sqlite_where=_is_linked,
+    postgresql_where=_is_linked,
 )
 _owes = players.c.debt > 0
 Index("projected_players_in_debt", players.c.position, sqlite_where=_owes, postgresql_where=_owes)
@@ -104,7 +113,7 @@ payments = Table(
     *_required(Id, "player"),
     *_required(Text, "direction", "reference", "status", "currency"),
     Column("method", Text),
-    *_required(BigInteger, "amount", "requested_at_ms"),
+    *_required(BigInteger, "amount", "reversed", "requested_at_ms"),
     Column("ended_at_ms", BigInteger),
     Index("projected_payments_by_player", "player", "position"),
     Index("projected_payments_by_reference", "reference"),
@@ -122,7 +131,9 @@ open_sessions = Table(
     metadata,
     Column("id", Id, primary_key=True),
     *_required(Id, "player"),
-    *_required(BigInteger, "idle_limit_ms", "idle_at_ms"),
+    *_required(BigInteger, "idle_limit_ms", "idle_at_ms", "position", "opened_at_ms"),
+    Column("channel", Text),
+    Index("projected_open_sessions_by_player", "player", "position"),
     Index("projected_open_sessions_by_deadline", "idle_at_ms"),
 )
 
@@ -276,7 +287,7 @@ PLAYER_FLOWS = (
     *("rounds", "staked", "paid", "ggr", "corrections", "voids", "adjustments", "reversals"),
     *("deposits", "deposits_count", "deposits_largest"),
     *("withdrawals", "withdrawals_count", "withdrawals_largest"),
-    *("withdrawals_requested", "voided_stakes", "from_wallet", "to_wallet"),
+    *("withdrawals_requested", "voided_stakes", "from_wallet", "to_wallet", "imported"),
 )
 player_days = _daily(
     "player_days",
@@ -324,6 +335,8 @@ significant_events = Table(
     Column("player", Id),
     Column("amount", BigInteger),
     *(Column(name, Text) for name in ("subject", "currency", "reason", "before", "after")),
+    # The digest of a reason that lies beside the log, so that it can be erased.
+    Column("text", Text),
     Index("projected_significant_events_by_kind", "kind", "at_ms"),
     Index("projected_significant_events_by_command", "command_position"),
 )

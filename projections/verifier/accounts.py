@@ -7,6 +7,7 @@ the ledger's own rules could not find a mistake in them.
 from msgspec import Struct
 
 from domain.accounts.account import (
+    AccountImported,
     AccountOpened,
     Adjusted,
     CommitmentIssued,
@@ -15,6 +16,7 @@ from domain.accounts.account import (
     PaymentBegun,
     PaymentCompleted,
     PaymentDropped,
+    PaymentRedone,
     PaymentUndone,
     PlayMoneyGranted,
     RoundUndone,
@@ -42,6 +44,8 @@ _MoneyEvent = (
     | DebitConfirmed
     | CreditOwed
     | RollbackDecided
+    | AccountImported
+    | PaymentRedone
 )
 
 
@@ -58,6 +62,7 @@ class AccountState(Struct, array_like=True):
     seed: SealedSeed | None = None
     seed_index: int = 0
     wallet: str | None = None
+    written_off: int = 0
 
 
 class Accounts:
@@ -119,7 +124,22 @@ class Accounts:
         self, entry: Entry, event: Event, state: AccountState, change: int
     ) -> None:
         fail = self._context.fail
-        if isinstance(event, RoundUndone | PaymentUndone):
+        if isinstance(event, PaymentRedone) and event.direction == "deposit":
+            is_owed = -state.debt <= event.debt <= 0 <= event.recovered <= state.written_off
+            if change < 0 or not is_owed:
+                fail(entry, "this clears more than the player owed, or than was written off")
+            state.written_off -= event.recovered
+        elif isinstance(event, AccountImported):
+            self._context.require_admin(entry)
+            if (
+                min(event.amount, event.debt) < 0
+                or state.is_play_money
+                or (state.wallet and change)
+            ):
+                fail(entry, "this account cannot have such an opening balance")
+            elif not self._context.scratch.is_new("imported", entry.stream):
+                fail(entry, "this account was imported before")
+        elif isinstance(event, RoundUndone | PaymentUndone | PaymentRedone):
             if isinstance(event, RoundUndone) and event.was_open:
                 state.reserved = 0
             # A wallet's account has nothing to spare: its balance is for stakes yet to be made.
@@ -129,6 +149,7 @@ class Accounts:
                 fail(entry, f"the debt is stated as {event.debt}, but the balance lacked {lacking}")
         elif isinstance(event, DebtSettled):
             self._context.require_staff(entry)
+            state.written_off += event.amount * (event.how == "write-off")
             if not 0 < event.amount <= state.debt:
                 fail(entry, f"{event.amount} is settled of a debt of {state.debt}")
         elif isinstance(event, Adjusted):
@@ -164,6 +185,12 @@ def _movements(event: _MoneyEvent) -> dict[str, int]:
         case PaymentUndone(amount=amount, debt=debt):
             returned = -amount if event.direction == "deposit" else amount
             return {"balances": returned + debt, "debts": debt}
+        case PaymentRedone(direction="deposit", amount=amount, debt=debt):
+            return {"balances": amount + debt - event.recovered, "debts": debt}
+        case PaymentRedone(amount=amount, debt=debt):
+            return {"balances": debt - amount, "debts": debt}
+        case AccountImported(amount=amount, debt=debt):
+            return {"balances": amount, "debts": debt}
         case DebtSettled(amount=amount):
             return {"balances": -amount if event.how == "collect" else 0, "debts": -amount}
         case Adjusted() | PlayMoneyGranted() | DebitConfirmed():

@@ -7,6 +7,7 @@ from domain.accounts.account import (
     PaymentBegun,
     PaymentCompleted,
     PaymentDropped,
+    PaymentRedone,
     PaymentUndone,
     RoundUndone,
     Seated,
@@ -21,12 +22,13 @@ from projections.verifier.entries import Entry, differences
 # The account events that need a cause, and the kind of stream that causes each.
 _CAUSES: dict[type[Event], str] = {
     **dict.fromkeys((Staked, Paid, RoundUndone, RoundUncounted), "round"),
-    **dict.fromkeys((PaymentBegun, PaymentCompleted, PaymentDropped, PaymentUndone), "payment"),
+    **dict.fromkeys((PaymentBegun, PaymentCompleted, PaymentDropped), "payment"),
+    **dict.fromkeys((PaymentUndone, PaymentRedone), "payment"),
     **dict.fromkeys((Seated, Unseated), "table"),
 }
 # Fields that depend on the account's state. They are zeroed here, and checked in `accounts`.
 _OWN_FIELDS = {
-    kind: {name: 0 for name in ("balance", "debt") if name in kind.__struct_fields__}
+    kind: {name: 0 for name in ("balance", "debt", "recovered") if name in kind.__struct_fields__}
     for kind in _CAUSES
 }
 

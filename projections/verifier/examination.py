@@ -35,6 +35,7 @@ from projections.verifier.rounds import Rounds
 from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
 from projections.verifier.sign_ins import SignIns
+from projections.verifier.standing import Standings
 from projections.verifier.transfers import Transfers
 from projections.verifier.voids import VoidedRound
 
@@ -99,6 +100,7 @@ class _Examiner:
         self._counterparts = counterparts = Counterparts(context)
         self._accounts = accounts = Accounts(context, self._books)
         self._transfers = Transfers(context, accounts)
+        self._standings = Standings(context, accounts)
         self._tables = tables = SharedTables(context, counterparts)
         self._rounds = Rounds(context, self._rules, accounts, tables, counterparts, redeal_pool)
         payments = Payments(context, accounts, counterparts)
@@ -111,6 +113,7 @@ class _Examiner:
             "log": Alarms(context).follow,
             "name": self._indexes.follow,
             "payment": payments.follow,
+            "person": self._standings.follow,
             "session": self._commands.follow_session,
             "sign_in": self._sign_ins.follow,
             "table": tables.follow,
@@ -229,6 +232,7 @@ class _Examiner:
         self._counterparts.meet(entry)
         self._accounts.follow(entry)
         self._transfers.follow(entry)
+        self._standings.follow(entry)
         self._indexes.follow(entry)
 
     def _follow_house(self, entry: Entry) -> None:

@@ -7,11 +7,13 @@ from domain.accounts.account import (
     PaymentBegun,
     PaymentCompleted,
     PaymentDropped,
+    PaymentRedone,
     PaymentUndone,
 )
 from domain.accounts.payment import (
     PaymentCancelled,
     PaymentConfirmed,
+    PaymentReinstated,
     PaymentRequested,
     PaymentStatus,
 )
@@ -28,6 +30,7 @@ class _Payment(Struct, array_like=True):
     direction: Direction
     amount: int
     status: PaymentStatus = "pending"
+    reversed: int = 0
 
 
 class Payments:
@@ -51,16 +54,38 @@ class Payments:
         if payment is None:
             self._context.fail(entry, "the payment was never requested")
             return
+        if not isinstance(event, PaymentConfirmed | PaymentCancelled):
+            self._reverse(entry, payment)
+            return
         terms, was = (entry.stream, payment.direction, payment.amount), payment.status
         step: Event
         if isinstance(event, PaymentConfirmed):
-            needs, payment.status, step = "pending", "confirmed", PaymentCompleted(*terms, 0)
-        elif isinstance(event, PaymentCancelled):
-            needs, payment.status, step = "pending", "cancelled", PaymentDropped(*terms, 0)
+            payment.status, step = "confirmed", PaymentCompleted(*terms, 0)
         else:
-            needs, payment.status, step = "confirmed", "reversed", PaymentUndone(*terms, 0, 0)
-        if was != needs:
+            payment.status, step = "cancelled", PaymentDropped(*terms, 0)
+        if was != "pending":
             self._context.fail(entry, f"a payment that is {was} cannot be {payment.status}")
+        self._counterparts.expect(entry, payment.player, step)
+
+    def _reverse(self, entry: Entry, payment: _Payment) -> None:
+        """Follows a reversal, or the winning back of one."""
+        fail, event, was = self._context.fail, entry.event, payment.status
+        amount, reference = (
+            getattr(event, "amount", payment.amount),
+            getattr(event, "reference", None),
+        )
+        is_won_back = isinstance(event, PaymentReinstated)
+        most = payment.reversed if is_won_back else payment.amount - payment.reversed
+        if was != "confirmed" and not is_won_back:
+            fail(entry, f"a payment that is {was} cannot be reversed")
+        elif not 0 < amount <= most:
+            fail(entry, f"the amount is {amount}, but at most {most} of the payment can be moved")
+        elif reference and not self._context.scratch.is_new(event.topic, entry.stream, reference):
+            fail(entry, "a notice with this reference was carried out before")
+        payment.reversed += -amount if is_won_back else amount
+        payment.status = "reversed" if payment.reversed >= payment.amount else "confirmed"
+        terms = (entry.stream, payment.direction, amount)
+        step = PaymentRedone(*terms, 0, 0, 0) if is_won_back else PaymentUndone(*terms, 0, 0)
         self._counterparts.expect(entry, payment.player, step)
 
     def _request(self, entry: Entry, terms: PaymentRequested) -> None:

@@ -15,6 +15,7 @@ from domain.games.rule_set import FAMILIES, RuleSet
 from domain.house.policy import DutyRate
 from infra.config.settings import Settings
 from infra.config.wallets import WalletSettings
+from infra.config.webhooks import WebhookSettings
 
 ROOT = Path(__file__).parents[2]
 SETTINGS = "operate/settings.md"
@@ -49,8 +50,11 @@ def defaults():
     tables["duty"] = dict.fromkeys(DutyRate.__struct_encode_fields__)
     game = dict.fromkeys({*RuleSet.__struct_fields__, "based_on"} - {"game"})
     tables["games"] = {"ID": game | {"currency_limits": {}}}
-    wallet = msgspec.structs.fields(WalletSettings)
-    tables["wallets"] = {"NAME": {f.name: None if f.required else f.default for f in wallet}}
+    for name, section in (("wallets", WalletSettings), ("webhooks", WebhookSettings)):
+        fields = {
+            f.name: None if f.required else f.default for f in msgspec.structs.fields(section)
+        }
+        tables[name] = {"NAME": msgspec.json.decode(msgspec.json.encode(fields))}
     return dict((f"{k}.CODE", None) if v == {} else (k, v) for k, v in flattened(tables))
 
 

@@ -22,6 +22,8 @@ payment_command = partial(
     route, "POST", who=MANAGERS, returns=PaymentView, idempotency_key="required"
 )
 
+_BARRED = ["account-frozen", "account-closed"]
+_OF_NOTICES = ["amount-too-large", "reference-used", "limit-exceeded"]
 _SAME_REFERENCE = "This `reference` was used before on the same terms. No money moved now."
 
 
@@ -34,6 +36,10 @@ class PaymentBody(Body):
 
 class ReversalBody(Body):
     reason: Reason | None = None
+    amount: Amount | None = Field(None, description="By default, all that is left.")
+    reference: Reference | None = Field(
+        None, description="The provider's id for its notice. A repeat of it moves nothing."
+    )
 
 
 class PaymentSearch(Period):
@@ -46,7 +52,14 @@ class PaymentSearch(Period):
 @payment_command(
     "/v1/players/{player_id}/deposits",
     status=201,
-    refusals=["reference-used", "play-money", "limit-exceeded", "excluded", "wallet-account"],
+    refusals=[
+        "reference-used",
+        "play-money",
+        "limit-exceeded",
+        "excluded",
+        "wallet-account",
+        *_BARRED,
+    ],
     repeat=_SAME_REFERENCE,
 )
 async def deposit(ask: Ask, player_id: str, body: PaymentBody) -> Response:
@@ -57,7 +70,13 @@ async def deposit(ask: Ask, player_id: str, body: PaymentBody) -> Response:
 @payment_command(
     "/v1/players/{player_id}/withdrawals",
     status=201,
-    refusals=["insufficient-funds", "reference-used", "play-money", "wallet-account"],
+    refusals=[
+        "insufficient-funds",
+        "reference-used",
+        "play-money",
+        "wallet-account",
+        "account-frozen",
+    ],
     repeat=_SAME_REFERENCE,
 )
 async def withdraw(ask: Ask, player_id: str, body: PaymentBody) -> Response:
@@ -65,7 +84,9 @@ async def withdraw(ask: Ask, player_id: str, body: PaymentBody) -> Response:
     return await _request(ask, player_id, "withdrawal", body)
 
 
-@payment_command("/v1/payments/{payment_id}/confirm", refusals=["payment-ended", "excluded"])
+@payment_command(
+    "/v1/payments/{payment_id}/confirm", refusals=["payment-ended", "excluded", *_BARRED]
+)
 async def confirm_payment(ask: Ask, payment_id: str) -> Response:
     """Completes a pending payment."""
     return _answer(ask, await payments.confirm_payment(ask.pit, ask.call, payment_id))
@@ -77,11 +98,24 @@ async def cancel_payment(ask: Ask, payment_id: str) -> Response:
     return _answer(ask, await payments.cancel_payment(ask.pit, ask.call, payment_id))
 
 
-@payment_command("/v1/payments/{payment_id}/reverse", refusals=["payment-not-confirmed"])
+@payment_command(
+    "/v1/payments/{payment_id}/reverse", refusals=["payment-not-confirmed", *_OF_NOTICES]
+)
 async def reverse_payment(ask: Ask, payment_id: str, body: ReversalBody | None = None) -> Response:
-    """Undoes a confirmed payment. What a chargeback cannot take becomes the player's debt."""
-    reason = body.reason if body else None
-    return _answer(ask, await payments.reverse_payment(ask.pit, ask.call, payment_id, reason))
+    """Undoes all or part of a confirmed payment. What a chargeback cannot take becomes debt."""
+    notice = (body or ReversalBody.model_construct()).model_dump()
+    return _answer(ask, await payments.reverse_payment(ask.pit, ask.call, payment_id, **notice))
+
+
+@payment_command(
+    "/v1/payments/{payment_id}/reinstate", refusals=["payment-not-reversed", *_OF_NOTICES]
+)
+async def reinstate_payment(
+    ask: Ask, payment_id: str, body: ReversalBody | None = None
+) -> Response:
+    """Wins back all or part of a reversal. A deposit first clears the debt that it left."""
+    notice = (body or ReversalBody.model_construct()).model_dump()
+    return _answer(ask, await payments.reinstate_payment(ask.pit, ask.call, payment_id, **notice))
 
 
 @route("GET", "/v1/payments", who=STAFF_OR_PLAYER, returns=Listing[PaymentSummary])

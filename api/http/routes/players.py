@@ -25,6 +25,7 @@ from api.views.players import (
 from api.views.timeline import MomentView, moment_view
 from domain.accounts.account import Account, Mode
 from domain.accounts.session import Session
+from domain.accounts.standing import Status
 from domain.refusals import Unauthenticated
 from infra.commands import players
 from infra.commands.wallet_balance import with_present_balance
@@ -38,6 +39,12 @@ from projections.storage.case_folding import case_folded
 
 route = Routes("Players")
 
+_WITH_STATUS = {
+    "active": {"frozen": False, "closed": False},
+    "frozen": {"frozen": True},
+    "closed": {"closed": True},
+}
+
 
 class NewPlayerBody(Body):
     external_id: Reference = Field(description="Your own opaque id: no `@`, no spaces.")
@@ -45,6 +52,9 @@ class NewPlayerBody(Body):
     test: bool = Field(False, description="Marks a test account, for good.")
     wallet: Label | None = Field(
         None, description="The wallet that keeps the money. `external_id` is its `account_id`."
+    )
+    person: Reference | None = Field(
+        None, description="Your own opaque id for the human, which ties their accounts together."
     )
 
 
@@ -60,6 +70,8 @@ class PlayerSearch(Paging):
     mode: Mode | None = None
     currency: Label | None = None
     wallet: WalletFilter = None
+    person: Reference | None = None
+    status: Status | None = None
     restraints: bool = Field(False, description="Adds `stopped` and `excluded` to each player.")
 
 
@@ -74,13 +86,19 @@ class TimelineQuery(Period):
     returns=PlayerView,
     status=201,
     idempotency_key="optional",
-    refusals=["player-exists"],
+    refusals=["player-exists", "too-many-accounts"],
     repeat="This `external_id` was registered before.",
 )
 async def register_player(ask: Ask, body: NewPlayerBody) -> Response:
     """Opens an account for someone whom your own site has signed in and identified."""
     outcome = await players.register(
-        ask.pit, ask.call, body.external_id, body.currency, test=body.test, wallet=body.wallet
+        ask.pit,
+        ask.call,
+        body.external_id,
+        body.currency,
+        test=body.test,
+        wallet=body.wallet,
+        person=body.person,
     )
     account = outcome.state_of(Account)
     ask.note(player_id=account.id)
@@ -97,6 +115,7 @@ async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> R
     wanted = equal(table, external_id=query.external_id, mode=query.mode, currency=query.currency)
     await check_wallet(ask, query.wallet)
     wanted.append(in_wallet(table, stored_wallet(query.wallet)))
+    wanted += equal(table, person=query.person, **_WITH_STATUS.get(query.status or "", {}))
     if text := query.text:
         # Rows from an earlier release have no case-folded id until they have been rebuilt.
         reference = func.coalesce(table.c.external_id_folded, func.lower(table.c.external_id))
@@ -138,7 +157,14 @@ async def get_timeline(
     return answer({"items": items, "next": page["next"]})
 
 
-@route("POST", "/v1/players/{player_id}/sessions", who=MANAGERS, returns=NewSession, status=201)
+@route(
+    "POST",
+    "/v1/players/{player_id}/sessions",
+    who=MANAGERS,
+    returns=NewSession,
+    status=201,
+    refusals=["account-closed"],
+)
 async def open_session(ask: Ask, player_id: str, body: NewSessionBody | None = None) -> Response:
     """Issues the token with which a player plays."""
     channel = body.channel if body else None

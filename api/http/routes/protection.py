@@ -126,6 +126,23 @@ async def end_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response
     return answer(player_view(outcome.state_of(Account, player_id)), 200, outcome)
 
 
+@route(
+    "POST",
+    "/v1/players/{player_id}/exclusions/withdraw",
+    who=ADMIN,
+    returns=PlayerView,
+    idempotency_key="optional",
+    refusals=["excluded", "not-excluded"],
+)
+async def withdraw_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response:
+    """Takes back an exclusion that staff put on the wrong customer. Any beneath it holds again.
+
+    One that the player asked for, or that was imported, can never be withdrawn.
+    """
+    outcome = await protection.withdraw_exclusion(ask.pit, ask.call, player_id, body.grounds())
+    return answer(player_view(outcome.state_of(Account, player_id)), 200, outcome)
+
+
 @route("GET", "/v1/stops", who=STAFF_OR_PLAYER, returns=Listing[StopView])
 async def list_stops(ask: Ask, query: Annotated[StopSearch, Query()]) -> Response:
     """What is stopping play now: the switch for all play, those of games, and one player's.

@@ -62,6 +62,7 @@ BET_REFUSALS = [
     "excluded",
     "reality-check-due",
     "too-soon",
+    "account-frozen",
     "wallet-refused",
 ]
 
@@ -131,6 +132,7 @@ async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
         "stale-step",
         "limit-exceeded",
         "excluded",
+        "account-frozen",
         "wallet-refused",
     ],
 )

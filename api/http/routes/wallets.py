@@ -33,6 +33,7 @@ _ENDED = ["transfer-ended", "transfer-in-play"]
 
 
 class TransferSearch(Paging):
+    id: Id | None = Field(None, description="As the wallet knows the transfer.")
     wallet: Label | None = None
     player: Id | None = None
     round: Id | None = None
@@ -93,7 +94,7 @@ async def search_transfers(ask: Ask, query: Annotated[TransferSearch, Query()]) 
     await check_wallet(ask, query.wallet)
     restores, table = await _restores(ask), wallet_transfers
     wanted = equal(table, wallet=query.wallet, player=query.player, round=query.round)
-    wanted += equal(table, kind=query.kind)
+    wanted += equal(table, id=query.id, kind=query.kind)
     if query.state:
         wanted.append(state_after(restores) == query.state)
     if query.stuck:

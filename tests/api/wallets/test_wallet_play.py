@@ -166,3 +166,10 @@ def test_payments_and_adjustments_belong_in_the_wallet(site, wallet):
         site.admin.post(f"/v1/players/{player.id}/adjustments", adjustment),
     ):
         refused(response, 409, "wallet-account")
+
+
+def test_an_exclusion_follows_a_wallets_customer_into_another_currency(site, wallet):
+    player = wallet.new_player(site.admin, account="41")
+    ok(player.post(f"/v1/players/{player.id}/exclusions", {"days": 180}))
+    refused(wallet.new_player(site.admin, "50", "USD", account="41").bet(), 409, "excluded")
+    ok(wallet.new_player(site.admin, account="42").bet())

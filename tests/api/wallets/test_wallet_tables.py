@@ -143,3 +143,14 @@ def test_nobody_waits_for_a_seat_whose_wallet_is_empty(site, wallet):
     refused(offer(broke, table, 1000), 409, "insufficient-funds")
     ok(offer(other, table, 1000))
     assert ok(other.post(f"{table}/deal"))["round"]
+
+
+def test_a_bet_left_on_a_private_table_goes_back_after_the_round_time_out(site, wallet):
+    player = wallet.new_player(site.admin)
+    table = f"/v1/tables/{ok(player.post('/v1/tables', {'kind': 'private'}))['id']}"
+    ok(offer(player, table, 1000))
+    site.clock.advance(hours=23)
+    site.run_timers()
+    assert wallet.cents(player) == 99_000
+    site.clock.advance(hours=1)
+    wait_until(lambda: wallet.cents(player) == 100_000)

@@ -24,6 +24,7 @@ from tests.support.processes import wait_until
 
 # A signer that cannot write its file says so, and goes on when it can. The log is not in doubt.
 _NO_ROOM = ("No space left on device", "File too large")
+_WALLET_STEPS = ("wallet.intend", "wallet.refuse", "wallet.roll_back", "wallet.deliver")
 
 
 def audit(rig: Rig, books: Books) -> list[str]:
@@ -104,7 +105,7 @@ def _check_commands(events: Iterable[Event], books: Books) -> Iterator[str]:
         for event in events
         if isinstance(event, CommandRecorded) and event.request_id.startswith(KEY_PREFIX)
         # Each try of a request records its calls to the wallet under the request's id.
-        if not event.name.startswith("wallet.")
+        if event.name not in _WALLET_STEPS
     )
     for key in books.acknowledged:
         if logged[key] != 1:

@@ -100,7 +100,7 @@ async def refuse_wins(context: Scene) -> None:
         await asyncio.sleep(0.1)
     for each in stuck:
         retry = f"/v1/wallet-transfers/{each['id']}/retry"
-        await traffic.ask("POST", retry, why, traffic.admin_key)
+        await traffic.command(retry, why, traffic.admin_key)
 
 
 async def go_down(context: Scene) -> None:

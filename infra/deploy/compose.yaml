@@ -1,4 +1,4 @@
-# One server and PostgreSQL. The four passwords come from the environment; see docs/operate/deploying.md.
+# One server and PostgreSQL. The passwords come from the environment; see docs/operate/deploying.md.
 name: pitledger
 
 x-pitledger: &pitledger
@@ -21,6 +21,8 @@ services:
       PITLEDGER_OWNER_PASSWORD: ${PITLEDGER_OWNER_PASSWORD:?choose a password}
       PITLEDGER_SERVER_PASSWORD: ${PITLEDGER_SERVER_PASSWORD:?choose a password}
       PITLEDGER_AUDITOR_PASSWORD: ${PITLEDGER_AUDITOR_PASSWORD:?choose a password}
+      # Optional: without it, the role that reads the SQL views cannot log in.
+      PITLEDGER_ANALYST_PASSWORD: ${PITLEDGER_ANALYST_PASSWORD:-}
     volumes:
       - database:/var/lib/postgresql/data
       - ./roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro

@@ -12,6 +12,7 @@ from psycopg.sql import SQL, Identifier
 from infra.system.errors import SetupError
 
 LOG_SCHEMA, PROJECTIONS_SCHEMA = "pitledger", "pitledger_projections"
+VIEWS_SCHEMA = "pitledger_views"
 
 C = TypeVar("C", bound=psycopg.Connection[Any])
 
@@ -41,6 +42,12 @@ _RIGHTS = f"""
     GRANT USAGE ON SCHEMA {LOG_SCHEMA}, {PROJECTIONS_SCHEMA} TO pitledger_server, pitledger_auditor;
     GRANT CREATE ON SCHEMA {PROJECTIONS_SCHEMA} TO pitledger_server;
     REVOKE ALL ON SCHEMA {PROJECTIONS_SCHEMA} FROM PUBLIC, pitledger_owner"""
+# roles.sql does this too, but Compose runs that file only for a new database.
+_MAKE_VIEWS_SCHEMA = f"""
+    CREATE SCHEMA {VIEWS_SCHEMA};
+    GRANT USAGE, CREATE ON SCHEMA {VIEWS_SCHEMA} TO pitledger_server;
+    GRANT USAGE ON SCHEMA {VIEWS_SCHEMA} TO pitledger_auditor;
+    REVOKE ALL ON SCHEMA {VIEWS_SCHEMA} FROM pitledger_owner"""
 _AUDITORS_PATH = """
     SELECT 1 FROM pg_db_role_setting JOIN pg_database ON oid = setdatabase, unnest(setconfig) line
     WHERE datname = current_database() AND setrole = 'pitledger_auditor'::regrole
@@ -75,6 +82,8 @@ def separate_schemas(connection: psycopg.Connection[Any]) -> list[str]:
     if lacks(PROJECTIONS_SCHEMA):
         _move_the_log_out(connection)
     connection.execute(_RIGHTS)
+    if lacks(VIEWS_SCHEMA):
+        connection.execute(_MAKE_VIEWS_SCHEMA)
     warnings = [
         f"pitledger_server owns the {name}, which Pitledger did not make: drop it unless you did"
         for (name,) in connection.execute(_SERVERS_CODE)

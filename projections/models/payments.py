@@ -13,13 +13,17 @@ from domain.accounts.payment import (
 )
 from projections.storage import schema
 from projections.storage.rows import Rows
-from projections.storage.transactions import Transaction, entries_of
+from projections.storage.transactions import Transaction
 
 
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
-    entries = entries_of(transactions, "payment")
-    payments = Rows(connection, schema.payments, (recorded.stream for _, recorded in entries))
-    for position, recorded in entries:
+    entries = [
+        (transaction.day, position, recorded)
+        for transaction in transactions
+        for position, recorded in transaction.by_kind.get("payment", ())
+    ]
+    payments = Rows(connection, schema.payments, (recorded.stream for *_, recorded in entries))
+    for day, position, recorded in entries:
         if isinstance(event := recorded.event, PaymentRequested):
             payments.add(
                 position=position,
@@ -34,6 +38,7 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
                 reversed=0,
                 requested_at_ms=recorded.at_ms,
                 ended_at_ms=None,
+                ended_day=None,
             )
         elif isinstance(event, PaymentReversed | PaymentPartlyReversed | PaymentReinstated):
             row = payments[recorded.stream]
@@ -42,5 +47,7 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
             row["status"] = "reversed" if row["reversed"] == row["amount"] else "confirmed"
         else:
             status = "confirmed" if isinstance(event, PaymentConfirmed) else "cancelled"
-            payments[recorded.stream].update(status=status, ended_at_ms=recorded.at_ms)
-    payments.save("status", "reversed", "ended_at_ms")
+            payments[recorded.stream].update(
+                status=status, ended_at_ms=recorded.at_ms, ended_day=day
+            )
+    payments.save("status", "reversed", "ended_at_ms", "ended_day")

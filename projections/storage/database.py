@@ -18,6 +18,7 @@ from infra.config.settings import Config
 from infra.stores import sqlite
 from infra.stores.store import LOCK_TIMEOUT_SECONDS
 from infra.system.errors import Unavailable
+from projections.storage.views.upkeep import ViewWatch
 
 log = structlog.get_logger()
 
@@ -41,6 +42,7 @@ class Database:
         self._name = name
         self._file: Path | None = None
         self._saw_corruption = False
+        self._views = ViewWatch() if name == "projections" else None
         if config.database_url:
             from infra.stores.postgres import connection_options
             from infra.stores.postgres_connection import PatientConnection
@@ -93,6 +95,8 @@ class Database:
         with self.reading() as connection, connection.begin():
             connection.exec_driver_sql(self._lock)
             yield connection
+            if self._views and connection.in_transaction():
+                self._views.check(connection)
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:

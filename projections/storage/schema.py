@@ -25,7 +25,10 @@ from sqlalchemy import (
 from projections.storage.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 12
+VERSION = 13
+
+# A key in the `info` of an index that SQLite does without.
+POSTGRES_ONLY = "postgres_only"
 
 metadata = MetaData()
 
@@ -41,10 +44,13 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
+def _api_id(table: Table) -> ColumnElement[str]:
+    return func.replace(cast(table.c.id, Text), literal_column("'-'"), literal_column("''"))
+
+
 def short_id(table: Table) -> ColumnElement[str]:
     """The last 8 digits of a row's id, which lists show. Literals let a query match the index."""
-    digits = func.replace(cast(table.c.id, Text), literal_column("'-'"), literal_column("''"))
-    return func.substr(digits, literal_column("25"))
+    return func.substr(_api_id(table), literal_column("25"))
 
 
 progress = Table(
@@ -115,6 +121,7 @@ payments = Table(
     Column("method", Text),
     *_required(BigInteger, "amount", "reversed", "requested_at_ms"),
     Column("ended_at_ms", BigInteger),
+    Column("ended_day", Date),
     Index("projected_payments_by_player", "player", "position"),
     Index("projected_payments_by_reference", "reference"),
 )
@@ -219,6 +226,15 @@ Index(
 
 for _table in (players, payments, rounds):
     _table.append_constraint(Index(f"{_table.name}_by_short_id", short_id(_table)))
+    # The SQL views show a uuid as text. A hash index takes half the room of a tree of that text.
+    _table.append_constraint(
+        Index(
+            f"{_table.name}_by_api_id",
+            _api_id(_table),
+            postgresql_using="hash",
+            info={POSTGRES_ONLY: True},
+        ).ddl_if(dialect="postgresql")
+    )
 
 # A row for each command, and for each further player whose account or hand it touched.
 audit = Table(

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from sqlalchemy import Connection, event, inspect
 from sqlalchemy.schema import CreateIndex, CreateTable
 
-from projections.storage.schema import metadata, progress
+from projections.storage.schema import POSTGRES_ONLY, metadata, progress
+from projections.storage.views.upkeep import keep_views
 
 LIVE, STAGED, REPLACED = "projected_", "projected_next_", "projected_old_"
 
@@ -61,6 +62,8 @@ def create_staged(connection: Connection, version: int) -> None:
     for table in metadata.sorted_tables:
         connection.exec_driver_sql(staged(str(CreateTable(table).compile(connection))))
         for index in table.indexes:
+            if on_sqlite and POSTGRES_ONLY in index.info:
+                continue
             statement, name = staged(str(CreateIndex(index).compile(connection))), str(index.name)
             if on_sqlite:
                 # SQLite cannot rename an index, so builds alternate between two names.
@@ -68,9 +71,15 @@ def create_staged(connection: Connection, version: int) -> None:
                 statement = statement.replace(staged(name), free, 1)
             connection.exec_driver_sql(statement)
     with redirected(connection):
-        record_start(connection, version)
+        _insert_progress(connection, version)
 
 
 def record_start(connection: Connection, version: int) -> None:
+    """Completes live tables that have just been created."""
+    _insert_progress(connection, version)
+    keep_views(connection)
+
+
+def _insert_progress(connection: Connection, version: int) -> None:
     start = {"version": version, "position": 0, "landmark": "", "build": secrets.token_hex(8)}
     connection.execute(progress.insert().values(start))

@@ -2,18 +2,22 @@
 
 A table is swapped by renaming it. PostgreSQL rules that out while a view depends on the table or a
 transaction holds it. Such a table stays in place, and the staged rows are copied into it.
+Pitledger's own views are no obstacle, since they are first pointed at the staged tables.
 """
 
 from sqlalchemy import Connection, Table, inspect, text
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import OperationalError, ProgrammingError
 from sqlalchemy.schema import CreateIndex
 
 from infra.stores.store import LOCK_TIMEOUT_SECONDS
 from infra.system.errors import Unavailable
 from projections.storage.schema import metadata, progress
 from projections.storage.staging import LIVE, REPLACED, STAGED, staged, tables_named
+from projections.storage.views.upkeep import keep_views
 
 _LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
+# A view has columns that this release does not give it, so it cannot be replaced.
+_VIEW_DIFFERS = "42P16"
 
 _DEPENDENTS = text("""
     SELECT DISTINCT relname, type || ' ' || identity FROM pg_class
@@ -23,9 +27,11 @@ _DEPENDENTS = text("""
     CROSS JOIN pg_identify_object(
         CASE WHEN ev_class IS NULL THEN classid ELSE 'pg_class'::regclass END,
         coalesce(ev_class, objid), 0)
-    WHERE relname = ANY(:tables) AND pg_table_is_visible(pg_class.oid) ORDER BY 1, 2""")
+    WHERE relname = ANY(:tables) AND pg_table_is_visible(pg_class.oid)
+        AND coalesce(ev_class, 0) != ALL(CAST(:movable AS oid[]))
+    ORDER BY 1, 2""")
 _HOLDERS = text("""
-    SELECT DISTINCT format('process %s of role %s', pid, usename)
+    SELECT DISTINCT relname, format('process %s of role %s', pid, usename)
     FROM pg_locks JOIN pg_stat_activity USING (pid) JOIN pg_class ON pg_class.oid = relation
     WHERE relname = ANY(:tables) AND pg_table_is_visible(relation) AND granted
         AND datname = current_database() AND usename IS NOT NULL AND pid != pg_backend_pid()""")
@@ -47,24 +53,9 @@ def swap(connection: Connection, *, insist: bool) -> bool:
     live = [name for name in metadata.tables if name in present]
     if connection.dialect.name == "sqlite":
         _swap_in_sqlite(connection, live)
-        return True
-    if obstacle := blocking_views(connection):
-        raise SwapBlocked(obstacle)
-    in_place = set(dependents(connection))
-    if not _lock(
-        connection, [name for name in live if name not in in_place or name == progress.name]
-    ):
-        if not insist:
-            return False
-        if not all(_has_current_columns(connection, name) for name in live):
-            holders = ", ".join(connection.scalars(_HOLDERS, {"tables": live})) or "a reader"
-            raise SwapBlocked(f"their columns change, and {holders} keeps a transaction open")
-        in_place = set(live)
-    for name, table in metadata.tables.items():
-        if name in in_place:
-            _copy_staged_rows(connection, table)
-        else:
-            _rename_in_postgres(connection, name)
+    elif not _swap_in_postgres(connection, live, insist=insist):
+        return False
+    keep_views(connection)
     return True
 
 
@@ -72,7 +63,10 @@ def dependents(connection: Connection) -> dict[str, list[str]]:
     """By table, the operator's views and other objects that PostgreSQL has tied to it."""
     found: dict[str, list[str]] = {}
     if connection.dialect.name == "postgresql":
-        for table, dependent in connection.execute(_DEPENDENTS, {"tables": [*metadata.tables]}):
+        from projections.storage.views.in_postgres import movable_views
+
+        among = {"tables": [*metadata.tables], "movable": movable_views(connection)}
+        for table, dependent in connection.execute(_DEPENDENTS, among):
             found.setdefault(table, []).append(dependent)
     return found
 
@@ -98,24 +92,57 @@ def _swap_in_sqlite(connection: Connection, live: list[str]) -> None:
         connection.exec_driver_sql(f"ALTER TABLE {staged(name)} RENAME TO {name}")
 
 
-def _lock(connection: Connection, names: list[str]) -> bool:
-    """Tries to lock the tables. Progress comes first, as in `snapshot`, to avoid a deadlock."""
-    if not names:
-        return True
+def _swap_in_postgres(connection: Connection, live: list[str], *, insist: bool) -> bool:
+    if obstacle := blocking_views(connection):
+        raise SwapBlocked(obstacle)
+    in_place = set(dependents(connection))
+    if not _set_free(connection, live, in_place):
+        if not insist:
+            return False
+        held = connection.execute(_HOLDERS, {"tables": live}).all()
+        in_place |= {table for table, _ in held}
+        if not _set_free(connection, live, in_place):
+            in_place = set(live)
+        if not all(_has_current_columns(connection, name) for name in in_place):
+            holders = ", ".join(sorted({holder for _, holder in held})) or "a reader"
+            raise SwapBlocked(f"their columns change, and {holders} keeps a transaction open")
+    for name, table in metadata.tables.items():
+        if name in in_place:
+            _copy_staged_rows(connection, table)
+        else:
+            _rename_in_postgres(connection, name)
+    return True
+
+
+def _set_free(connection: Connection, live: list[str], in_place: set[str]) -> bool:
+    """Tries to lock the tables that will be renamed over, and to move the views off them.
+
+    Progress is locked first, as in `snapshot`, to avoid a deadlock.
+    """
+    from projections.storage.views.in_postgres import point_at
+
+    names = [name for name in live if name not in in_place or name == progress.name]
     tables = ", ".join(sorted(names, key=lambda name: name != progress.name))
+    successors = {name: staged(name) for name in metadata.tables if name not in in_place}
     try:
         with connection.begin_nested():
-            connection.exec_driver_sql(
-                # This mode blocks no reader while autovacuum takes its second to give way.
-                "SET LOCAL lock_timeout = '2s';"
-                f" LOCK TABLE {tables}, {staged(tables)} IN SHARE UPDATE EXCLUSIVE MODE;"
-                # New readers queue behind an exclusive lock request, so give up quickly.
-                " SET LOCAL lock_timeout = '300ms';"
-                f" LOCK TABLE {tables} IN ACCESS EXCLUSIVE MODE;"
-                f" SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'"
-            )
-    except OperationalError as error:
-        if getattr(error.orig, "sqlstate", None) not in (_LOCK_NOT_AVAILABLE, _DEADLOCK):
+            if names:
+                connection.exec_driver_sql(
+                    # This mode blocks no reader while autovacuum takes its second to give way.
+                    "SET LOCAL lock_timeout = '2s';"
+                    f" LOCK TABLE {tables}, {staged(tables)} IN SHARE UPDATE EXCLUSIVE MODE"
+                )
+            point_at(connection, successors)
+            if names:
+                connection.exec_driver_sql(
+                    # New readers queue behind an exclusive lock request, so give up quickly.
+                    "SET LOCAL lock_timeout = '300ms';"
+                    f" LOCK TABLE {tables} IN ACCESS EXCLUSIVE MODE"
+                )
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'")
+    except (OperationalError, ProgrammingError) as error:
+        state = getattr(error.orig, "sqlstate", None)
+        if state not in (_LOCK_NOT_AVAILABLE, _DEADLOCK, _VIEW_DIFFERS):
             raise
         return False
     return True

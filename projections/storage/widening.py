@@ -4,6 +4,7 @@ from sqlalchemy import Column, Connection, inspect
 
 from projections.storage.database import Id
 from projections.storage.schema import metadata
+from projections.storage.views.upkeep import keep_views
 
 _ZEROES = {int: "0", bool: "false", str: "''"}
 
@@ -27,6 +28,7 @@ def widen(connection: Connection) -> None:
         if not column.nullable and (zero := _zero_of(column)):
             definition += f" NOT NULL DEFAULT {zero}"
         connection.exec_driver_sql(f"ALTER TABLE {column.table.name} ADD COLUMN {definition}")
+    keep_views(connection)
 
 
 def _zero_of(column: Column[object]) -> str | None:

@@ -11,8 +11,11 @@ from infra.spreadsheets.cells import Cell
 
 DecimalMark = Literal[".", ","]
 
+# By the word that a command line has for each.
+DECIMAL_MARKS: dict[str | None, DecimalMark] = {"point": ".", "comma": ","}
 LONGEST_AMOUNT = 64
 
+_USUAL = re.compile(r"-?[0-9]{1,15}(?:([.,])[0-9]{1,2})?")
 _PARTS = re.compile(r"([^0-9.,]*)([0-9.,](?:[0-9.,' ]*[0-9])?)([^0-9]*)")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,]([0-9]{1,20}))?[Ee]([-+]?[0-9]{1,2})")
 _CODE = re.compile("[A-Z]{3}")
@@ -86,6 +89,10 @@ def minor_units(value: Decimal, currency: Currency) -> int:
 
 
 def _typed(text: str) -> TypedAmount:
+    # Nearly every cell of a long file is this simple, and the general way is five times slower.
+    if usual := _USUAL.fullmatch(text):
+        value, mark = Decimal(text.replace(",", ".")), usual[1]
+        return TypedAmount(text, None if mark == "," else value, None if mark == "." else value)
     if scientific := _SCIENTIFIC.fullmatch(text):
         # A spreadsheet saves a number as it shows it, so the cents may be gone.
         if len(scientific[1] or "") < int(scientific[2]) + 2:

@@ -8,6 +8,8 @@ Cell = str | Decimal
 # A row's number as a spreadsheet shows it, and its cells.
 Line = tuple[int, list[Cell]]
 
+_FIRST_ROUNDED = 10**15
+
 
 class Limits(NamedTuple):
     file_bytes: int = 128 * 2**20
@@ -23,6 +25,15 @@ class SheetError(ValueError):
     def __init__(self, cause: str, row: int | None = None, column: str | None = None) -> None:
         where = f"row {row}" + (f", column {column}" if column else "")
         super().__init__(cause if row is None else f"{where}: {cause}")
+        self.cause, self.row = cause, row
+
+
+def text_of(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
+    if abs(cell) >= _FIRST_ROUNDED:
+        raise ValueError("is a number too long for a spreadsheet to keep: store the column as text")
+    return f"{cell.normalize():f}"
 
 
 def checked(number: int, cells: list[Cell], limits: Limits) -> Line:

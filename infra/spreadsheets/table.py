@@ -2,14 +2,14 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 from domain.text import quoted
-from infra.spreadsheets.cells import Cell, Limits, Line, SheetError
+from infra.spreadsheets.cells import Cell, Limits, Line, SheetError, text_of
 from infra.spreadsheets.csv_rows import CsvFile
 from infra.spreadsheets.xlsx_rows import open_sheets
 
@@ -18,7 +18,6 @@ USUAL_LIMITS = Limits()
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_FIRST_ROUNDED = 10**15
 
 
 class Column(NamedTuple):
@@ -48,12 +47,10 @@ class Row(NamedTuple):
         return self.cells[place] if place < len(self.cells) else ""
 
     def text(self, column: str) -> str:
-        if isinstance(cell := self.cell(column), str):
-            return cell
-        if abs(cell) >= _FIRST_ROUNDED:
-            cause = "is a number too long for a spreadsheet to keep: store the column as text"
-            raise self.error(column, cause)
-        return f"{cell.normalize():f}"
+        try:
+            return text_of(self.cell(column))
+        except ValueError as error:
+            raise self.error(column, str(error)) from None
 
     def error(self, column: str, cause: str) -> SheetError:
         return SheetError(cause, self.number, quoted(self.header.title(column)))
@@ -65,11 +62,21 @@ class Table:
     rows: Iterator[Row]
 
 
+def _stop(error: SheetError) -> None:
+    raise error
+
+
 @contextmanager
 def open_table(
-    file: BinaryIO, columns: Mapping[str, Column], limits: Limits = USUAL_LIMITS
+    file: BinaryIO,
+    columns: Mapping[str, Column],
+    limits: Limits = USUAL_LIMITS,
+    on_wide_row: Callable[[SheetError], None] = _stop,
 ) -> Iterator[Table]:
-    """Reads a seekable file, whose content says if it is CSV or XLSX. It raises `SheetError`."""
+    """Reads a seekable file, whose content says if it is CSV or XLSX. It raises `SheetError`.
+
+    A CSV row with more cells than the header is left out if `on_wide_row` returns.
+    """
     if file.seek(0, io.SEEK_END) > limits.file_bytes:
         raise SheetError(f"is larger than {limits.file_bytes:,} bytes: split it")
     file.seek(0)
@@ -79,7 +86,7 @@ def open_table(
         raise SheetError("is an old .xls file, or has a password: save it as plain XLSX or CSV")
     search = _HeaderSearch(columns)
     if beginning != _ZIP:
-        yield _in_csv(CsvFile(file, limits, HEADER_WITHIN_ROWS), search)
+        yield _in_csv(CsvFile(file, limits, HEADER_WITHIN_ROWS), search, on_wide_row)
         return
     with open_sheets(file, limits) as sheets:
         yield _in_workbook(sheets, search)
@@ -132,7 +139,9 @@ class _HeaderSearch:
         return [name for name in required if name not in header.places]
 
 
-def _in_csv(file: CsvFile, search: _HeaderSearch) -> Table:
+def _in_csv(
+    file: CsvFile, search: _HeaderSearch, on_wide_row: Callable[[SheetError], None]
+) -> Table:
     found, errors = {}, []
     for separator in file.separators:
         try:
@@ -145,7 +154,7 @@ def _in_csv(file: CsvFile, search: _HeaderSearch) -> Table:
         raise errors[0] if errors else search.failure()
     separator, header = max(found.items(), key=lambda each: len(each[1].places))
     rows = _below(header, islice(file.rows(separator), header.row, None))
-    return Table(header, _no_wider(header, rows, separator))
+    return Table(header, _no_wider(header, rows, separator, on_wide_row))
 
 
 def _in_workbook(sheets: Mapping[str, Iterator[Line]], search: _HeaderSearch) -> Table:
@@ -166,10 +175,13 @@ def _below(header: Header, lines: Iterable[Line]) -> Iterator[Row]:
             yield Row(number, cells, header)
 
 
-def _no_wider(header: Header, rows: Iterable[Row], separator: str) -> Iterator[Row]:
+def _no_wider(
+    header: Header, rows: Iterable[Row], separator: str, on_wide_row: Callable[[SheetError], None]
+) -> Iterator[Row]:
     """A separator that is not quoted, as in 10,50, would shift the cells after it."""
     for row in rows:
         if len(row.cells) > len(header.titles):
             cause = f"has more cells than the header: put quotes round a cell with a {separator!r}"
-            raise SheetError(cause, row.number)
-        yield row
+            on_wide_row(SheetError(cause, row.number))
+        else:
+            yield row

@@ -17,6 +17,8 @@ MOST_PACKING, SMALL_PART_BYTES = 100, 4 * 2**20
 LARGEST_WHOLE_PART_BYTES = 16 * 2**20
 
 _STREAMED_OR_UNREAD = re.compile(r"worksheets/[^/]*\.xml|sharedStrings|calcChain|media/")
+_SHEET = re.compile(r"worksheets/[^/]*\.xml$")
+_VALUE = re.compile(rb"<v>[^<]|<is>")
 _PADDED = re.compile("00+")
 # Below this, the 15 digits that a spreadsheet shows include every currency's decimals.
 _SHOWN_IN_FULL = 10**11
@@ -39,6 +41,23 @@ def open_sheets(file: BinaryIO, limits: Limits) -> Iterator[dict[str, Iterator[L
             yield {sheet.title: _rows(sheet, limits) for sheet in visible}
         finally:
             book.close()
+
+
+def filled_rows(file: BinaryIO) -> int:
+    """A quick, low count of the rows with a value, so that a long workbook need not be parsed.
+
+    It is 0 for anything but a workbook with one sheet. Call it once the sizes have been checked.
+    """
+    if not zipfile.is_zipfile(file):
+        return 0
+    with _refusing_damage(), zipfile.ZipFile(file) as archive:
+        sheets = [name for name in archive.namelist() if _SHEET.search(name)]
+        if len(sheets) != 1:
+            return 0
+        with archive.open(sheets[0]) as sheet:
+            pieces = iter(lambda: sheet.read(SMALL_PART_BYTES), b"")
+            rows = (row for piece in pieces for row in piece.split(b"</row>")[:-1])
+            return sum(1 for row in rows if _VALUE.search(row))
 
 
 def _check_sizes(file: BinaryIO, limits: Limits) -> None:

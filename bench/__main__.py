@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
+from bench.importing import import_lines
 from bench.lines import HEADING, Lines
 from bench.live_page import live_page_lines
 from bench.play import play_lines
@@ -18,7 +19,7 @@ from infra.config.settings import Config, Settings
 from tests.support.chromium import find_chromium
 from tests.support.postgres import Postgres, find_binaries
 
-PARTS = ("SQLite", "PostgreSQL", "wallets", "simulate", "scale", "aged", "live")
+PARTS = ("SQLite", "PostgreSQL", "wallets", "simulate", "scale", "aged", "live", "import")
 
 
 def main() -> None:
@@ -68,6 +69,13 @@ def _lines(part: str, options: argparse.Namespace, stack: ExitStack) -> Lines:
         case "wallets":
             return chain.from_iterable(
                 wallet_lines(store, casinos(store), options.seconds) for store in stores
+            )
+        case "import":
+            makers = {store: casinos(store) for store in stores}
+            return chain.from_iterable(
+                import_lines(store, new_casino(), kind)
+                for store, new_casino in makers.items()
+                for kind in ("csv", "xlsx")
             )
         case "simulate":
             return simulation_lines(options.cardsharp and options.cardsharp.absolute())

@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Annotated, NoReturn
 
 import typer
@@ -26,6 +27,7 @@ _COMMANDS = {
     "simulate": "simulate",
     "report": "books",
     "filing": "books",
+    "import": "importing",
     "export": "export",
     "verify": "verify",
     "rebuild": "running",
@@ -45,7 +47,8 @@ def app_for(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
     for name in _COMMANDS.keys() & arguments[:1] or _COMMANDS:
-        command = getattr(import_module(f"api.cli.{_COMMANDS[name]}"), name.replace("-", "_"))
+        function = f"{name}_" if iskeyword(name) else name.replace("-", "_")
+        command = getattr(import_module(f"api.cli.{_COMMANDS[name]}"), function)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -21,7 +21,7 @@ def backup(
     as_json: AsJson = False,
     data: Data = DEFAULT_DATA,
 ) -> None:
-    """Write the signed log and the settings, compressed, for `restore`. It holds no key."""
+    """Write the signed log, its texts and the settings, for `restore`. It holds no key."""
     from projections.backups.create import take_backup
 
     if as_json:

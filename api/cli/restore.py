@@ -31,6 +31,9 @@ _ABOUT_SETTINGS = {
     "default": "An export holds no settings: put your pitledger.toml in the data folder before"
     " you serve, or the default games, limits and time zone will take effect.",
 }
+_ABOUT_ERASURES = (
+    "Text that was erased after the backup is back: repeat every later erasure from your records."
+)
 
 
 def restore(
@@ -72,13 +75,28 @@ def restore(
     config = config_for(data)
     with exit_if_not_as_signed("the backup does not verify, so nothing was restored", as_json):
         if backup:
-            declared, settings = asyncio.run(_restore(config, backup, grounds, last))
+            done = asyncio.run(_restore(config, backup, grounds, last))
+            declared, warnings = done.declared, _warnings(done)
         else:
             with later_only_if_intact(config):
-                declared, settings = asyncio.run(_declare(config, grounds, last)), None
+                declared, warnings = asyncio.run(_declare(config, grounds, last)), []
     _report(declared, as_json)
-    if settings in _ABOUT_SETTINGS:
-        print(_ABOUT_SETTINGS[settings], file=sys.stderr)
+    for warning in (*warnings, _ABOUT_ERASURES):
+        print(warning, file=sys.stderr)
+
+
+def _warnings(done: "RestoredBackup") -> list[str]:
+    warnings = [_ABOUT_SETTINGS[done.settings]] if done.settings in _ABOUT_SETTINGS else []
+    if done.lost_texts:
+        warnings.append(
+            f"The file holds no reasons or addresses: {done.lost_texts:,} are recorded as erased."
+        )
+    if done.wrong_texts:
+        warnings.append(
+            f"{done.wrong_texts:,} of the backup's reasons and addresses are missing or wrong:"
+            " `pitledger verify` names them."
+        )
+    return warnings
 
 
 async def _restore(

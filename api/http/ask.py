@@ -49,6 +49,13 @@ class Ask(Request):
         """Where players reach this server: as the settings say, or else as this request did."""
         return (self.pit.settings.public_url or str(self.base_url)).rstrip("/")
 
+    @property
+    def address(self) -> str | None:
+        """The caller's network address. It may be kept only beside the log, so never note it."""
+        proxies, peer = self.pit.settings.proxies(), self.client
+        found = proxies.caller(peer and peer.host, self.headers.getlist(proxies.header))
+        return str(found) if found else None
+
     def note(self, **fields: object) -> None:
         """Adds to this request's log line."""
         self.scope[LOG_FIELDS].update(fields)

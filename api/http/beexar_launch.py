@@ -1,7 +1,7 @@
 """The launch half of the `beexar` protocol: an operator's signed call gives a link to `/play`.
 
 These routes keep that protocol's own paths, signature and errors, so they are declared apart from
-the others. A launch may carry a name, an address or a birth date: such fields are never read.
+the others. A launch may carry a name or a birth date: such fields are never read.
 """
 
 import hmac
@@ -24,6 +24,7 @@ from domain.money import LARGEST_AMOUNT, PLAY_MONEY
 from domain.refusals import BadInput, Refusal
 from domain.text import check_external_id, quoted
 from infra.commands import players
+from infra.config.proxies import read_address
 from infra.runner.callers import THE_HOUSE, Call, Caller
 from infra.runner.work import Work
 from infra.system.errors import TooManyRequests, Unavailable
@@ -45,6 +46,8 @@ class _Launch(Struct, kw_only=True):
     game: str
     urls: _Urls | None = None
     client_type: Literal["mobile", "desktop"] | None = None
+    # Of any type, since a site that sends nonsense here must still be able to launch.
+    ip: object = None
 
 
 class _Customer(Struct):
@@ -112,7 +115,7 @@ async def _launch_real(ask: Ask) -> str:
     )
     ask.note(player_id=(player := outcome.state_of(Account).id))
     _, token = await players.open_session(
-        ask.pit, call, player, launch.client_type, launch.session_id
+        ask.pit, call, player, launch.client_type, launch.session_id, _address(ask, launch)
     )
     return _link(ask, launch, token)
 
@@ -127,7 +130,9 @@ async def _launch_demo(ask: Ask) -> str:
             raise BadInput("balance", f"must be from 0.01 to {LARGEST_AMOUNT // 100}")
     if is_from_a_page:
         ask.app.state.guest_limit.admit_one(ask.pit.clock())
-    _, token = await players.admit_guest(ask.pit, _call(ask, Caller("visitor")), play_money)
+    _, token = await players.admit_guest(
+        ask.pit, _call(ask, Caller("visitor")), play_money, _address(ask, launch)
+    )
     return _link(ask, launch, token)
 
 
@@ -166,6 +171,13 @@ def _check_opaque(field: str, text: str) -> None:
         check_external_id(text)
     except BadInput as mistake:
         raise BadInput(field, mistake.cause) from None
+
+
+def _address(ask: Ask, launch: _Launch) -> str | None:
+    """Only a signed launch is believed about its player's address."""
+    is_signed = ask.headers.get(SIGNATURE_HEADER) != UNSIGNED
+    given = read_address(launch.ip) if is_signed else None
+    return str(given) if given else ask.address
 
 
 def _call(ask: Ask, caller: Caller) -> Call:

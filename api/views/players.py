@@ -13,6 +13,7 @@ from domain.accounts.session import Session
 from domain.accounts.standing import Status, status_of
 from domain.house.house import House
 from domain.times import rfc3339
+from infra.commands.erasure import Erasure
 
 
 class PlayerView(TypedDict):
@@ -61,6 +62,27 @@ class SessionView(TypedDict):
 
 class LiveSession(SessionView):
     used_at: Annotated[Time, Field(description="It may be a thirtieth of the idle limit early.")]
+    address: Annotated[str | None, Field(description="Null if it is erased, or was not kept.")]
+
+
+class AccountWithTexts(TypedDict):
+    player: str
+    texts: Annotated[int, Field(description="How many reasons and addresses it still has.")]
+
+
+class ErasureView(TypedDict):
+    player: str
+    erased: Annotated[int, Field(description="How many reasons and addresses were erased.")]
+    left_in_log: Annotated[
+        int, Field(description="Reasons that format 1 put into the log, which cannot be erased.")
+    ]
+    other_accounts: Annotated[
+        list[AccountWithTexts], Field(description="The same person's. Each is erased by itself.")
+    ]
+    overwritten: Annotated[
+        bool,
+        Field(description="The database's files hold no trace. On PostgreSQL it is never true."),
+    ]
 
 
 class SessionsEnded(TypedDict):
@@ -147,7 +169,7 @@ def session_view(session: Session) -> SessionView:
     }
 
 
-def live_session(row: dict[str, Any]) -> LiveSession:
+def live_session(row: dict[str, Any], address: str | None = None) -> LiveSession:
     return view_of(
         LiveSession,
         row,
@@ -155,7 +177,20 @@ def live_session(row: dict[str, Any]) -> LiveSession:
         used_at=rfc3339(row["idle_at_ms"] - row["idle_limit_ms"]),
         idle_seconds=row["idle_limit_ms"] // 1000,
         ended=False,
+        address=address,
     )
+
+
+def erasure_view(erasure: Erasure) -> ErasureView:
+    return {
+        "player": erasure.account.id,
+        "erased": erasure.erased,
+        "left_in_log": erasure.account.texts.in_log,
+        "other_accounts": [
+            {"player": each.id, "texts": each.texts.count} for each in erasure.others
+        ],
+        "overwritten": erasure.overwritten,
+    }
 
 
 def payment_view(payment: Payment, account: Account) -> PaymentView:

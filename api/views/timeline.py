@@ -45,6 +45,7 @@ class MomentView(AuditView):
     significant: SignificantView | None
     game: Annotated[str | None, Field(description="The round's or the table's.")]
     moves: Annotated[list[MoveView], Field(description="This player's own part in the play.")]
+    address: Annotated[str | None, Field(description="Where a session was opened from, if kept.")]
 
 
 def significant_view(row: dict[str, Any]) -> SignificantView:
@@ -59,4 +60,5 @@ def moment_view(moment: TimelineEntry) -> MomentView:
         "significant": significant_view(moment.significant) if moment.significant else None,
         "game": moment.game,
         "moves": [view_of(MoveView, move._asdict()) for move in moment.moves],
+        "address": moment.address,
     }

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from domain.accounts.standing import Standing, StandingEvent
+from domain.accounts.texts import AccountTextKept, AccountTexts, AccountTextsErased
 from domain.accounts.transfers import (
     CreditOwed,
     DebitIntended,
@@ -200,6 +201,7 @@ class Account(Struct, frozen=True):
     # By deposit, the debt that its chargebacks left and that has not been won back.
     chargeback_debts: dict[str, int] = {}
     written_off: int = 0
+    texts: AccountTexts = AccountTexts()
 
     @property
     def available(self) -> int:
@@ -311,7 +313,11 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
                 return replace(account, pending_deposits=account.pending_deposits + change)
             return replace(account, pending_withdrawals=account.pending_withdrawals + change)
         case RestraintEvent():
-            return replace(account, restraints=account.restraints.after(event, at_ms))
+            restraints = account.restraints.after(event, at_ms)
+            texts = account.texts.after_restraint(event)
+            return replace(account, restraints=restraints, texts=texts)
+        case AccountTextKept() | AccountTextsErased():
+            return replace(account, texts=account.texts.after(event))
         case ActivityEvent():
             return replace(account, activity=account.activity.after(event, at_ms))
     raise BrokenStream(f"account {account.id} cannot have {event.topic}")

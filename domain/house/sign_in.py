@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from domain.events import BrokenStream, Event, Recorded
 from domain.house.house import House
+from domain.protection.kept_texts import TextKept, TextsErased
 from domain.refusals import Unauthenticated
 
 
@@ -19,6 +20,14 @@ class SignedIn(Event, frozen=True):
 
 class SignedOut(Event, frozen=True):
     topic = "sign_in.ended"
+
+
+class SignInTextKept(TextKept, frozen=True):
+    topic = "sign_in.text_kept"
+
+
+class SignInTextsErased(TextsErased, frozen=True):
+    topic = "sign_in.texts_erased"
 
 
 class SignInsFailed(Event, frozen=True):
@@ -53,6 +62,8 @@ def evolve(earlier: SignIn | SignInsFailed | None, recorded: Recorded) -> SignIn
             return SignIn(key_id, master_key_id, expires_at_ms)
         case SignIn(signed_out=False) as live, SignedOut():
             return replace(live, signed_out=True)
+        case SignIn() as known, SignInTextKept() | SignInTextsErased():
+            return known
         case None, SignInsFailed() as failed:
             return failed
     raise BrokenStream(f"sign-in {recorded.stream} cannot have {recorded.event.topic}")

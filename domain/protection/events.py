@@ -1,4 +1,7 @@
-"""What protection adds to an account's stream. None of it moves money."""
+"""What protection adds to an account's stream. None of it moves money.
+
+Only format 1 filled in a `reason`. It now lies beside the log, where it can be erased.
+"""
 
 from typing import Literal
 

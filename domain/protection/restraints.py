@@ -160,7 +160,8 @@ class ExclusionRequest(Struct, frozen=True):
 def set_limit(restraints: Restraints, wish: LimitRequest, now_ms: int) -> list[Event]:
     """Tightens a limit at once, or loosens it after a wait, replacing any pending loosening.
 
-    Asking for the same amount again changes nothing, except that a new reason is recorded.
+    Asking for the same amount again changes nothing, except that a new reason is recorded. The
+    event never holds the reason, which the command keeps beside the log.
     """
     kind, period, after, party = wish.kind, wish.period, wish.amount, wish.requested_by
     if after is not None and not 0 <= after <= LARGEST_BALANCE:
@@ -170,11 +171,11 @@ def set_limit(restraints: Restraints, wish: LimitRequest, now_ms: int) -> list[E
         if wish.reason is None or (last and wish.reason == last.reason):
             return []
         if last and last.waits(now_ms):
-            return [replace(last, reason=wish.reason)]
+            return [replace(last, reason=None)]
     before = last.in_force(now_ms) if last else None
     loosens = before is not None and (after is None or after > before)
     waits_until_ms = now_ms + LOOSENING_WAIT_MS if loosens else None
-    return [LimitSet(kind, period, party, before, after, waits_until_ms, wish.reason)]
+    return [LimitSet(kind, period, party, before, after, waits_until_ms, None)]
 
 
 def exclude(
@@ -195,7 +196,7 @@ def exclude(
         if indefinite and running.terms.indefinite:
             if wish.reason in (None, running.terms.reason) and not is_unprotected:
                 return []
-            return [ExclusionBegun(party, True, before_until_ms, before_until_ms, wish.reason)]
+            return [ExclusionBegun(party, True, before_until_ms, before_until_ms, None)]
         if running.terms.indefinite or (not indefinite and until_ms < before_until_ms):
             if is_unprotected:
                 return [ExclusionAdded("player", False, until_ms, None)]
@@ -204,7 +205,7 @@ def exclude(
             )
         # Making a long exclusion indefinite must not be a way to have it ended sooner.
         until_ms = max(until_ms, before_until_ms)
-    return [ExclusionBegun(wish.requested_by, indefinite, before_until_ms, until_ms, wish.reason)]
+    return [ExclusionBegun(wish.requested_by, indefinite, before_until_ms, until_ms, None)]
 
 
 def end_exclusion(restraints: Restraints, grounds: Grounds, now_ms: int) -> list[Event]:

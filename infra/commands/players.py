@@ -3,10 +3,12 @@
 from domain.accounts import account, session
 from domain.accounts.account import Account
 from domain.accounts.session import Session, SessionLaunched, SessionOpened
+from domain.accounts.texts import AccountTextKept
 from domain.events import Change, Event
 from domain.house.currencies import CURRENCIES, Currencies, adopt
 from domain.house.house import House
 from domain.protection import pace
+from domain.protection.kept_texts import ADDRESS
 from domain.refusals import BadInput, NotFound, NotNow
 from domain.text import LONGEST_LABEL, check_external_id, check_text, quoted
 from infra.commands import people
@@ -82,7 +84,9 @@ async def register(
     return await pit.execute(call, Command("player.register", player, terms, player), decide)
 
 
-async def admit_guest(pit: Pit, call: Call, play_money: int | None = None) -> tuple[Outcome, str]:
+async def admit_guest(
+    pit: Pit, call: Call, play_money: int | None = None, address: str | None = None
+) -> tuple[Outcome, str]:
     player, token = new_id(pit.clock()), new_secret(SESSION_TOKEN_PREFIX)
 
     async def decide(work: Work) -> None:
@@ -90,12 +94,19 @@ async def admit_guest(pit: Pit, call: Call, play_money: int | None = None) -> tu
             play_money or pit.settings.guest_balance, await new_seed(pit, work)
         )
         work.record(Change(player, opening), _new_session(pit, token, player, None))
+        if address:
+            work.keep_text(AccountTextKept, player, ADDRESS, address)
 
     return await pit.execute(call, Command("guest.admit", player, player=player), decide), token
 
 
 async def open_session(
-    pit: Pit, call: Call, player: str, channel: str | None = None, reference: str | None = None
+    pit: Pit,
+    call: Call,
+    player: str,
+    channel: str | None = None,
+    reference: str | None = None,
+    address: str | None = None,
 ) -> tuple[Session, str]:
     """Opens a session. Its token is returned only here; the log keeps a hash."""
     if channel is not None:
@@ -111,6 +122,8 @@ async def open_session(
             _new_session(pit, token, player, channel), Change(session_id_of(token), launched)
         )
         work.record(Change(player, visit))
+        if address:
+            work.keep_text(AccountTextKept, player, ADDRESS, address)
 
     outcome = await pit.execute(call, Command("session.open", player, player=player), decide)
     return outcome.state_of(Session), token

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from domain.events import Change
-from domain.house.sign_in import SignedIn, SignedOut, SignInsFailed
+from domain.house.sign_in import SignedIn, SignedOut, SignInsFailed, SignInTextKept
+from domain.protection.kept_texts import ADDRESS
 from domain.refusals import Unauthenticated
 from infra.runner.callers import THE_HOUSE, Call, Caller, live_sign_in
 from infra.runner.pit import Command, Pit
@@ -11,13 +12,17 @@ from infra.runner.work import Work
 from infra.system.errors import Unavailable
 
 
-async def open_sign_in(pit: Pit, call: Call, sign_in_id: str, master_key_id: str) -> None:
+async def open_sign_in(
+    pit: Pit, call: Call, sign_in_id: str, master_key_id: str, address: str | None = None
+) -> None:
     async def decide(work: Work) -> None:
         if (await work.house()).key_id != master_key_id:
             raise Unavailable("contended", "the master key was replaced during the sign-in")
         expires_at_ms = work.now_ms + pit.settings.sign_in_seconds * 1000
         opened = SignedIn(call.caller.id or "", master_key_id, expires_at_ms)
         work.record(Change(sign_in_id, [opened]))
+        if address:
+            work.keep_text(SignInTextKept, sign_in_id, ADDRESS, address)
 
     await pit.execute(call, Command("sign_in.open", sign_in_id), decide)
 

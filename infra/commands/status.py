@@ -7,12 +7,14 @@ from domain.accounts import session
 from domain.accounts.account import Account
 from domain.accounts.session import Session
 from domain.accounts.standing import Status
+from domain.accounts.texts import STATUS, AccountTextKept
 from domain.events import Change
 from domain.tables import seats
 from domain.tables.table import Table
 from domain.text import check_reason
 from infra.commands.dealing import run_table
 from infra.commands.people import share_restraints, tied_accounts
+from infra.commands.reasons import is_standing_reason
 from infra.commands.settling import execute_and_settle
 from infra.runner.callers import Call
 from infra.runner.pit import Command, Pit
@@ -27,7 +29,12 @@ async def set_status(
 
     async def decide(work: Work) -> None:
         accounts = await tied_accounts(work, player)
-        work.record(*people.set_status(accounts, status))
+        own, *carried = people.set_status(accounts, status)
+        is_unchanged = accounts[0].standing.status == status and not carried
+        if not (is_unchanged and await is_standing_reason(pit, accounts[0], STATUS, reason)):
+            work.record(own)
+            work.keep_text(AccountTextKept, player, STATUS, reason)
+            work.record(*carried)
         if status == "closed" or accounts[0].standing.closed:
             await _end(work, player, sessions)
         if status == "closed" and (table := accounts[0].table):

@@ -21,6 +21,7 @@ from domain.refusals import BadInput
 from domain.tables.table import Clocks
 from infra.config.known_to_log import EMPTY_LOG, UNREAD_LOG, KnownToLog, Unlisted
 from infra.config.policy import read_policy
+from infra.config.proxies import Proxies, read_proxies
 from infra.config.variants import read_section, rule_sets
 from infra.config.wallets import WalletSettings, check_url, read_wallets
 from infra.config.webhooks import WebhookSettings, read_webhooks
@@ -64,6 +65,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     public_url: str = ""
     wallets: Annotated[dict[str, Any], Meta(max_length=1000)] = {}
     webhooks: Annotated[dict[str, Any], Meta(max_length=50)] = {}
+    address_header: Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]{0,64}\Z")] = ""
+    trusted_proxies: Annotated[tuple[str, ...], Meta(max_length=200)] = ()
 
     default_known_to_log: ClassVar[KnownToLog] = EMPTY_LOG
 
@@ -79,6 +82,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def webhook_settings(self) -> dict[str, WebhookSettings]:
         return read_webhooks(self.webhooks)
+
+    def proxies(self) -> Proxies:
+        return read_proxies(self.address_header, self.trusted_proxies)
 
     def table_clocks(self) -> Clocks:
         return Clocks(
@@ -140,6 +146,7 @@ def _checked(settings: Settings) -> Settings:
     settings.policy()
     settings.wallet_settings()
     settings.webhook_settings()
+    settings.proxies()
     if settings.public_url:
         check_url("public_url", settings.public_url)
     return settings

@@ -48,15 +48,22 @@ class Command(Struct, frozen=True):
 
     `terms` are its arguments, whose fingerprint exposes an idempotency key reused for another
     request. Fingerprints are stored for good, so omit a later field while it has its default.
+    Text that can be erased stays out of them, or it could be guessed from the fingerprint.
+    `format_1_terms` are then the terms with that text, so that an old record still matches.
     """
 
     name: str
     stream: str
     terms: object = None
     player: str | None = None
+    format_1_terms: object = None
 
     def fingerprint(self) -> str:
         return hashlib.sha256(msgspec.json.encode((self.name, self.terms))).hexdigest()[:16]
+
+    def has_fingerprint(self, recorded: str | None) -> bool:
+        as_in_format_1 = replace(self, terms=self.format_1_terms or self.terms)
+        return recorded in (self.fingerprint(), as_in_format_1.fingerprint())
 
 
 class Pit:
@@ -236,7 +243,7 @@ class Pit:
             raise Reconnected
 
     async def _repeat(self, work: Work, command: Command, earlier: CommandRecorded) -> Outcome:
-        if earlier.fingerprint != command.fingerprint():
+        if not command.has_fingerprint(earlier.fingerprint):
             raise BadInput(
                 "Idempotency-Key", "was already used for another request", "idempotency-key-reused"
             )
@@ -267,7 +274,9 @@ class Pit:
         ]
         events = [Recorded(record_id, 1, work.now_ms, record), *work.events]
         work.submitted = True
-        await self._writer.commit(Commit(events, work.seen, work.epoch, snapshots))
+        await self._writer.commit(
+            Commit(events, work.seen, work.epoch, snapshots, texts=work.texts)
+        )
         for stream, _ in touched:
             if isinstance(stream.state, Round) and stream.state.ending:
                 self._cache.forget([stream.id])

@@ -5,11 +5,13 @@ from typing import TypeVar
 
 from domain.accounts.account import Account
 from domain.aggregates import State, evolve
-from domain.events import Change, Recorded
+from domain.events import Change, Event, Recorded
 from domain.house.house import HOUSE, House
+from domain.protection.kept_texts import TextKept
 from domain.refusals import NotFound
 from infra.runner.cache import StreamCache
 from infra.stores.casino import Stream
+from infra.stores.texts import KeptText, TextChanges
 from infra.system.ids import is_id
 
 S = TypeVar("S", bound=State)
@@ -34,6 +36,7 @@ class Work:
         # Set if the events only prepare the command. They are recorded under this name, and leave
         # its idempotency key unused.
         self.first_step: str | None = None
+        self.texts: TextChanges | None = None
         self._cache = cache
 
     async def find(self, kind: type[S], stream_id: str) -> S | None:
@@ -72,6 +75,19 @@ class Work:
                 self.events.append(recorded)
             self.streams[stream_id] = Stream(stream_id, version, state)
 
+    def keep_text(self, event: type[TextKept], stream_id: str, purpose: str, text: str) -> None:
+        """Keeps a text beside the log, in the command's transaction, and records its digest."""
+        new, (erased, kept) = KeptText.salted(stream_id, text), self.texts or TextChanges()
+        self.record(Change(stream_id, [event(purpose, new.digest)]))
+        self.texts = TextChanges(erased, [*kept, new])
+
+    def erase_texts(self, stream_id: str, events: list[Event]) -> None:
+        """Erases all of a stream's texts, in the transaction of the events that say so."""
+        erased, kept = self.texts or TextChanges()
+        self.record(Change(stream_id, events))
+        others = [each for each in kept if each.stream != stream_id]
+        self.texts = TextChanges([*erased, stream_id], others)
+
 
 class Outcome:
     """The streams as a command left them. The command's answer is built from these alone."""
@@ -100,6 +116,9 @@ class Outcome:
 
         streams = ((shown(stream), added) for stream, added in self._streams)
         return Outcome(streams, replayed=self.replayed)
+
+    def changed(self, stream_id: str) -> bool:
+        return any(added for stream, added in self._streams if stream.id == stream_id)
 
     def created(self, kind: type[State]) -> bool:
         return any(

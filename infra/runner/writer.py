@@ -12,6 +12,7 @@ from msgspec import Struct, field
 from domain.events import Recorded
 from infra.stores.casino import Casino, Stream
 from infra.stores.store import SHARED_FAILURE_SECONDS, Reconnected, Stale, Versions
+from infra.stores.texts import TextChanges
 from infra.system.errors import Unavailable, first_line
 
 MOST_EVENTS_IN_A_BATCH = 4096
@@ -30,6 +31,7 @@ class Commit(Struct):
     epoch: int
     snapshots: Sequence[Stream] = ()
     made_at: float = field(default_factory=time.monotonic)
+    texts: TextChanges | None = None
 
 
 def _resolve(done: asyncio.Future[None], failure: Exception | None) -> None:
@@ -128,8 +130,9 @@ class Writer:
         for commit in commits:
             expected.update(commit.expected)
         events = [recorded for commit in commits for recorded in commit.events]
+        texts = TextChanges.together([commit.texts for commit in commits if commit.texts])
         try:
-            self._casino.append(events, expected, commits[0].epoch)
+            self._casino.append(events, expected, commits[0].epoch, texts)
         except Stale as stale:
             return self._append_without(commits, stale.heads)
         except Reconnected:

@@ -26,6 +26,7 @@ from infra.config.settings import Config
 from infra.stores.codec import SNAPSHOT_LAYOUT, SNAPSHOTS, EventMapper, Snapshot, read_event
 from infra.stores.sqlite import EVENTS_FILE, SQLiteStore
 from infra.stores.store import Store, StoredRow, StoredSnapshot, Versions
+from infra.stores.texts import TextChanges, TextsAt
 from infra.system.errors import SetupError, Unavailable, first_line
 from infra.system.ids import is_id
 
@@ -126,7 +127,11 @@ class Casino(Application[str]):
                 # Imported here because psycopg is slow to load, and SQLite users never need it.
                 from infra.stores.postgres import PostgresStore
 
-                return cls(PostgresStore(config.database_url))
+                store = PostgresStore(config.database_url)
+                if create and store.texts.fault:
+                    store.close()
+                    raise SetupError(store.texts.fault)
+                return cls(store)
             if not create and not (config.data / EVENTS_FILE).exists():
                 raise SetupError(f"there is no casino in {config.data}: check --data")
             return cls(SQLiteStore(config.data))
@@ -183,11 +188,33 @@ class Casino(Application[str]):
         with _store_errors():
             return self.store.stale(expected)
 
-    def append(self, events: Sequence[Recorded], expected: Versions, epoch: int) -> None:
+    def append(
+        self,
+        events: Sequence[Recorded],
+        expected: Versions,
+        epoch: int,
+        texts: TextChanges | None = None,
+    ) -> None:
         """Appends atomically and durably, or raises Stale, Reconnected or Unavailable."""
         batch: Any = _Batch(events)
         with _store_errors():
-            self.save(batch, expected=expected, epoch=epoch)
+            self.save(batch, expected=expected, epoch=epoch, texts=texts)
+
+    def read_texts(self, digests: Sequence[str]) -> dict[str, str]:
+        """The texts beside the log, by digest. One that is erased, or altered, is left out."""
+        with _store_errors():
+            found = self.store.texts.find(digests) if digests else []
+        return {each.digest: each.text for each in found if each.is_intact}
+
+    @contextmanager
+    def texts_snapshot(self) -> Iterator[TextsAt]:
+        with _store_errors(), self.store.texts.snapshot() as snapshot:
+            yield snapshot
+
+    def overwrite_erased_texts(self) -> bool:
+        """Returns whether the database's files are now known to hold nothing of an erased text."""
+        with _store_errors():
+            return self.store.texts.overwrite_erased()
 
     def keep_snapshots(self, streams: Sequence[Stream]) -> None:
         snapshots: Any = []

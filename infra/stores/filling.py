@@ -6,15 +6,17 @@ from contextlib import closing
 from pathlib import Path
 
 from infra.config.settings import Config
-from infra.stores import postgres_sql, sqlite
+from infra.stores import postgres_sql, sqlite, sqlite_texts
 from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.store import EVENTS_TABLE, StoredRow
+from infra.stores.texts import TEXTS_TABLE, KeptText
 from infra.system.errors import SetupError, first_line
 
 _COLUMNS = "originator_id, originator_version, topic, state"
 _ANY_EVENT = f"SELECT 1 FROM {EVENTS_TABLE} LIMIT 1"
 # Leftover snapshots belong to an earlier log, and accounts would be loaded from them.
 _NO_SNAPSHOTS = f"DELETE FROM {SNAPSHOTS_TABLE}"
+_NO_TEXTS = f"DELETE FROM {TEXTS_TABLE}"
 
 
 def require_no_log(config: Config) -> None:
@@ -28,12 +30,12 @@ def require_no_log(config: Config) -> None:
         raise _occupied(config)
 
 
-def fill(config: Config, rows: Iterable[StoredRow]) -> None:
+def fill(config: Config, rows: Iterable[StoredRow], texts: Iterable[KeptText] = ()) -> None:
     """Inserts the rows in one durable transaction. The store's tables must already exist."""
     if config.database_url:
-        was_empty = _fill_postgres(config.database_url, rows)
+        was_empty = _fill_postgres(config.database_url, rows, texts)
     else:
-        was_empty = _fill_sqlite(config.data / sqlite.EVENTS_FILE, rows)
+        was_empty = _fill_sqlite(config.data / sqlite.EVENTS_FILE, rows, texts)
     if not was_empty:
         raise _occupied(config)
 
@@ -51,7 +53,7 @@ def _file_may_hold_a_log(path: Path) -> bool:
         return True
 
 
-def _fill_sqlite(path: Path, rows: Iterable[StoredRow]) -> bool:
+def _fill_sqlite(path: Path, rows: Iterable[StoredRow], texts: Iterable[KeptText]) -> bool:
     insert = f"INSERT INTO {EVENTS_TABLE} (rowid, {_COLUMNS}) VALUES (?,?,?,?,?)"
     try:
         with closing(sqlite.connect(path, durable=True)) as connection:
@@ -60,6 +62,8 @@ def _fill_sqlite(path: Path, rows: Iterable[StoredRow]) -> bool:
                 return False
             connection.execute(_NO_SNAPSHOTS)
             connection.executemany(insert, rows)
+            connection.execute(_NO_TEXTS)
+            sqlite_texts.insert(connection.cursor(), texts)
             connection.execute("COMMIT")
     except sqlite3.Error as error:
         raise SetupError(f"cannot write the log to {path}: {first_line(error)}") from None
@@ -75,7 +79,8 @@ def _postgres_holds_a_log(url: str) -> bool:
         return bool(table and connection.execute(_ANY_EVENT).fetchone())
 
 
-def _fill_postgres(url: str, rows: Iterable[StoredRow]) -> bool:
+def _fill_postgres(url: str, rows: Iterable[StoredRow], texts: Iterable[KeptText]) -> bool:
+    from infra.stores import postgres_texts
     from infra.stores.postgres_admin import session
 
     with session(url) as connection:
@@ -89,6 +94,8 @@ def _fill_postgres(url: str, rows: Iterable[StoredRow]) -> bool:
         with connection.cursor().copy(statement) as copy:
             for row in rows:
                 copy.write_row(row)
+        connection.execute(_NO_TEXTS)
+        postgres_texts.insert(connection, texts)
         counter = f"pg_catalog.pg_get_serial_sequence('{EVENTS_TABLE}', 'notification_id')"
         last = f"(SELECT pg_catalog.max(notification_id) FROM {EVENTS_TABLE})"
         connection.execute(f"SELECT pg_catalog.setval({counter}::regclass, {last})")

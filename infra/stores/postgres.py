@@ -30,6 +30,7 @@ from psycopg.types.composite import CompositeInfo, register_composite
 from psycopg_pool import PoolTimeout
 
 from infra.stores import postgres_sql as sql
+from infra.stores import postgres_texts
 from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.postgres_connection import (
     DeadlineConnection,
@@ -165,6 +166,8 @@ class _Recorder(PostgresApplicationRecorder):
                 if kwargs["epoch"] != self.datastore.connections_made[0]:
                     raise Reconnected
                 _append(connection, stored_events, kwargs["expected"])
+                if texts := kwargs.get("texts"):
+                    postgres_texts.change(connection, texts)
                 may_have_committed = True
                 connection.commit()
         except OperationalError:
@@ -278,6 +281,7 @@ class PostgresStore(Store, PostgresFactory):
             )
         if scalar(f"SELECT pg_catalog.to_regclass('{SNAPSHOTS_TABLE}')") is None:
             self._snapshots.create_table()
+        self.texts = postgres_texts.PostgresTexts(connection, self._options, self._select)
         connection.commit()
         self.datastore.register_type_adapters()
 

@@ -13,6 +13,7 @@ from infra.stores.postgres import PostgresStore, connection_options
 from infra.stores.postgres_connection import PatientConnection
 from infra.stores.postgres_schemas import separate_schemas
 from infra.stores.store import EVENTS_TABLE
+from infra.stores.texts import TEXTS_TABLE
 from infra.system.errors import SetupError, first_line
 
 # infra/deploy/roles.sql creates these roles. A restore needs UPDATE on the sequence. Format 1
@@ -22,6 +23,8 @@ _GRANTS = f"""
     GRANT SELECT, INSERT ON {EVENTS_TABLE} TO pitledger_server;
     GRANT USAGE, UPDATE ON SEQUENCE {EVENTS_TABLE}_notification_id_seq TO pitledger_server;
     GRANT SELECT, INSERT, DELETE ON {SNAPSHOTS_TABLE} TO pitledger_server;
+    GRANT SELECT, INSERT, DELETE ON {TEXTS_TABLE} TO pitledger_server;
+    REVOKE ALL ON {TEXTS_TABLE} FROM PUBLIC, pitledger_auditor;
     GRANT SELECT ON {EVENTS_TABLE}, {SNAPSHOTS_TABLE} TO pitledger_auditor"""
 
 

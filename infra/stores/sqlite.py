@@ -20,6 +20,7 @@ from eventsourcing.sqlite import (
     SQLiteFactory,
 )
 
+from infra.stores import sqlite_texts
 from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.file_lease import FileLease
 from infra.stores.store import (
@@ -31,6 +32,7 @@ from infra.stores.store import (
     StoredSnapshot,
     Versions,
 )
+from infra.stores.texts import KeptText
 from infra.system.file_locks import lock_within
 
 EVENTS_FILE = "events.db"
@@ -125,6 +127,13 @@ def fill_scratch_log(data: Path, rows: Iterable[StoredRow]) -> None:
             connection.execute("COMMIT")
 
 
+def fill_scratch_texts(data: Path, texts: Iterable[KeptText]) -> None:
+    with closing(connect(data / EVENTS_FILE, durable=False)) as connection:
+        connection.execute("BEGIN")
+        sqlite_texts.insert(connection.cursor(), texts)
+        connection.execute("COMMIT")
+
+
 class _DurablePool(SQLiteConnectionPool):
     def _create_connection(self) -> SQLiteConnection:
         connection = connect(self.db_name, durable=True)
@@ -134,7 +143,7 @@ class _DurablePool(SQLiteConnectionPool):
 
 class _Recorder(SQLiteApplicationRecorder):
     def construct_create_table_statements(self) -> list[str]:
-        return _SCHEMA
+        return [*_SCHEMA, *sqlite_texts.SCHEMA]
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
         with self.datastore.get_connection(commit=True) as connection:
@@ -145,6 +154,8 @@ class _Recorder(SQLiteApplicationRecorder):
                     raise Stale(heads)
                 for chunk in _chunks(stored_events):
                     cursor.execute(*_insert(chunk))
+                if texts := kwargs.get("texts"):
+                    sqlite_texts.change(cursor.sqlite_cursor, texts)
                 connection.commit()
             except BaseException:
                 connection.rollback()
@@ -184,6 +195,7 @@ class SQLiteStore(Store, SQLiteFactory):
         self.datastore = SQLiteDatastore(str(path), originator_id_type="text")
         self.datastore.pool = _DurablePool(db_name=str(path), pool_size=8, max_overflow=32)
         self._lease = FileLease(data / _LEASE_FILE)
+        self.texts = sqlite_texts.SQLiteTexts(self._select, lambda: connect(path, durable=True))
 
     def risks(self) -> list[str]:
         if not _has_wal_reset_bug(sqlite3.sqlite_version_info):

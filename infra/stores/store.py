@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from eventsourcing.persistence import InfrastructureFactory
 
+from infra.stores.texts import TextTable
 from infra.system.errors import Unavailable
 
 EVENTS_TABLE = "events"
@@ -46,14 +47,16 @@ class Reconnected(Unavailable):
 
 
 class Store(InfrastructureFactory, ABC):
-    """A database that holds the log. Its recorder's append takes two extra arguments.
+    """A database that holds the log. Its recorder's append takes three extra arguments.
 
     `expected` has the version of every stream that the commands read or wrote. It is checked under
     the append's lock, which also rules out a gap. `epoch` is the store's epoch when they began. An
-    empty append stores nothing, but fails if the log cannot be appended to.
+    empty append stores nothing, but fails if the log cannot be appended to. `texts`, if it is
+    given, has the `TextChanges` that go into the same transaction.
     """
 
     description: str
+    texts: TextTable
     # Rises whenever the database behind the store may have been swapped.
     epoch = 0
 

@@ -1,4 +1,4 @@
-"""A backup is a zip file of an export, the settings, and a signed note that ties them together."""
+"""A backup is a zip file of an export, the settings, a signed note, and the kept texts."""
 
 import hashlib
 import io
@@ -18,6 +18,7 @@ from projections.verifier.files import opened, refusal, unknown_version
 
 LOG_MEMBER = "log.jsonl"
 NOTE_MEMBER = "backup.note"
+TEXTS_MEMBER = "texts.jsonl"
 LARGEST_SETTINGS_BYTES = 2**20
 BACKUP_VERSION = 1
 
@@ -33,6 +34,8 @@ class Backup(NamedTuple):
     export: Export
     settings: bytes | None = None
     note: str | None = None
+    # The lines of the texts beside the log. A backup of format 1 has none.
+    texts: Iterable[bytes] | None = None
 
     def is_vouched_for(self, key: VerifierKey) -> bool:
         """Whether `key` signed the settings, which decide payouts and are not in the checkpoint."""
@@ -41,11 +44,18 @@ class Backup(NamedTuple):
 
 
 def write_archive(
-    file: BinaryIO, checkpoint: Checkpoint, lines: Iterable[bytes], settings: bytes, key: NoteSigner
+    file: BinaryIO,
+    checkpoint: Checkpoint,
+    lines: Iterable[bytes],
+    settings: bytes,
+    key: NoteSigner,
+    texts: Iterable[bytes] = (),
 ) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL) as archive:
         archive.writestr(NOTE_MEMBER, key.sign(_note_text(checkpoint, settings)))
         archive.writestr(SETTINGS_FILE, settings)
+        with archive.open(TEXTS_MEMBER, "w", force_zip64=True) as member:
+            member.writelines(texts)
         with archive.open(LOG_MEMBER, "w", force_zip64=True) as log:
             log.writelines(lines)
 
@@ -70,13 +80,17 @@ def open_backup(path: Path) -> Iterator[Backup]:
             log = io.BufferedReader(
                 _ForwardOnlyReader(held.enter_context(archive.open(LOG_MEMBER))), 2**16
             )
+            texts = None
+            if TEXTS_MEMBER in archive.namelist():
+                member = held.enter_context(archive.open(TEXTS_MEMBER))
+                texts = iter(lambda: member.readline(LONGEST_LINE_BYTES), b"")
         except KeyError:
             raise refusal(path, "is a zip file, but no backup", _GIVE_A_BACKUP) from None
         except (*_DAMAGE, OSError, ValueError, RuntimeError) as error:
             raise _damaged(path, error) from None
         try:
             export = Export(path, log, log.readline(LONGEST_LINE_BYTES))
-            yield Backup(export, settings, note.decode(errors="replace"))
+            yield Backup(export, settings, note.decode(errors="replace"), texts)
         except _DAMAGE as error:
             raise _damaged(path, error) from None
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from sqlalchemy import func, select
 
 from domain.proof.leaves import leaf_of
 from projections.backups.staging import Staged, stage
+from projections.crosscheck import MOST_FAILURES
+from projections.crosscheck.texts import wrong_texts
 from projections.models.from_scratch import project_from_scratch
 from projections.models.open_tables import table_in
 from projections.models.projector import Projector
@@ -43,7 +46,11 @@ def rehearse(path: Path, terms: VerifyOptions, bar: Callable[[str], Progress]) -
             if found.failure_count
             else _reconcile_and_count(staged, at_ms, bar("Projecting events"))
         )
-    failures, count = found.failures + unbalanced, found.failure_count + len(unbalanced)
+        more = [
+            *unbalanced,
+            *islice(wrong_texts(staged.casino) if staged.has_texts else (), MOST_FAILURES),
+        ]
+    failures, count = found.failures + more, found.failure_count + len(more)
     verdict = Verdict("export", check.checkpoint, check.trust, failures, count, found)
     return Rehearsal(verdict, at_ms, pending, time.monotonic() - began)
 

@@ -11,12 +11,13 @@ from typing import Literal, NamedTuple
 
 from domain.house.custody import LogRestored, master_key_of
 from domain.text import Grounds
+from infra.commands.erasure import record_lost_texts
 from infra.commands.opening import USED_MARK
 from infra.config.settings import SETTINGS_FILE, Config
 from infra.keys.key_files import write_durably
 from infra.keys.master_keys import MASTER_KEY_FILE, MasterKeys
 from infra.keys.signing_keys import SIGNING_KEY_FILE, SigningKeys
-from infra.runner.callers import Call
+from infra.runner.callers import THE_CONSOLE, Call
 from infra.runner.pit import Pit
 from infra.stores.casino import Casino
 from infra.stores.filling import fill, require_no_log
@@ -25,6 +26,8 @@ from infra.stores.store import StoredRow
 from infra.system.errors import SetupError
 from infra.system.ids import Clock
 from projections.backups.staging import Staged, stage
+from projections.backups.texts import count_by_stream
+from projections.crosscheck.texts import wrong_texts
 from projections.models.projector import Projector
 from projections.processes.restoring import declare
 from projections.storage.database import Database
@@ -42,6 +45,10 @@ WhoseSettings = Literal["backup", "own", "default"]
 class RestoredBackup(NamedTuple):
     declared: LogRestored
     settings: WhoseSettings
+    # Texts that the file could not hold, which now count as erased.
+    lost_texts: int = 0
+    # Texts that it should have held, or should not have.
+    wrong_texts: int = 0
 
 
 async def restore_backup(
@@ -62,15 +69,18 @@ async def restore_backup(
         _require_own_backup(staged, config.data, master_keys)
         if (settings := _whose_settings(staged, config.data)) == "backup":
             staged.check_settings()
+        lost = {} if staged.has_texts else count_by_stream(staged.casino)
         pit = Pit(staged.casino, master_keys, config.settings, clock)
         with closing(Database(staged.config, "tree")) as database:
             signer = Signer(Tree(staged.casino, database), config.data)
             try:
                 declared = await declare(pit, call, signer, grounds, last_checkpoint)
+                await record_lost_texts(pit, Call(THE_CONSOLE), lost)
             finally:
                 await pit.close()
+        wrong = sum(1 for _ in wrong_texts(staged.casino))
         _copy_into_store(staged, config, bar("Writing the log"))
-    return RestoredBackup(declared, settings)
+    return RestoredBackup(declared, settings, sum(lost.values()), wrong)
 
 
 def _keys_in(data: Path) -> MasterKeys:
@@ -125,4 +135,5 @@ def _copy_into_store(staged: Staged, config: Config, progress: Progress) -> None
         write_durably(config.data / USED_MARK, f"{staged.house.log_id}\n".encode())
         if staged.settings and not (config.data / SETTINGS_FILE).exists():
             write_durably(config.data / SETTINGS_FILE, staged.settings)
-        fill(config, rows())
+        with staged.casino.texts_snapshot() as snapshot:
+            fill(config, rows(), snapshot.texts)

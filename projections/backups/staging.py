@@ -10,9 +10,11 @@ from infra.commands.settings_check import policy_and_rules
 from infra.config.settings import SETTINGS_FILE, Config, read_settings, scratch_config
 from infra.keys.signed_notes import VerifierKey
 from infra.stores.casino import Casino
+from infra.stores.sqlite import fill_scratch_texts
 from infra.stores.store import StoredRow
 from infra.system.errors import SetupError
 from projections.backups.archive import NOTE_MEMBER, open_backup
+from projections.backups.texts import texts_in
 from projections.reports.exported import NotAsSigned, load_export
 from projections.verifier.sections import Progress
 from projections.verifier.signed_tree import SignedTreeCheck
@@ -26,6 +28,8 @@ class Staged(NamedTuple):
     house: House
     seal: SignedTreeCheck
     settings: bytes | None
+    # False for an export, and for a backup of format 1.
+    has_texts: bool = False
 
     def pages(self) -> Iterator[Sequence[StoredRow]]:
         return self.casino.pages(0, self.casino.head())
@@ -50,8 +54,9 @@ def stage(path: Path, trusted: Sequence[VerifierKey], progress: Progress) -> Ite
     with scratch_config() as config, closing(Casino.open(config, create=True)) as casino:
         with open_backup(path) as backup:
             check, house = load_export(backup.export, trusted, config.data, casino, progress)
+            fill_scratch_texts(config.data, texts_in(backup.texts or ()))
         if not backup.is_vouched_for(check.trust.keys[-1]):
             raise NotAsSigned(
                 f"its {SETTINGS_FILE} or {NOTE_MEMBER} is not the one that was signed"
             )
-        yield Staged(config, casino, house, check, backup.settings)
+        yield Staged(config, casino, house, check, backup.settings, backup.texts is not None)

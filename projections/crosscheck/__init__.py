@@ -1,4 +1,4 @@
-"""Checks a live store's projected rows and snapshots by deriving them from the log again."""
+"""Checks a live store's projected rows, snapshots and kept texts against the log."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -7,6 +7,7 @@ from domain.events import BrokenStream, LaterFormat
 from infra.stores.casino import Casino
 from projections.crosscheck.snapshots import wrong_snapshots
 from projections.crosscheck.tables import wrong_rows
+from projections.crosscheck.texts import wrong_texts
 from projections.storage.database import Database
 from projections.verifier.findings import Failure
 
@@ -18,10 +19,11 @@ def check_derived(
     database: Database,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Failure]:
-    """Returns the wrong rows and snapshots. It only reads, so play may go on meanwhile."""
+    """Returns the wrong rows, snapshots and texts. It only reads, so play may go on."""
     try:
         rows = _first(wrong_rows(casino, database, on_progress))
-        return rows + _first(failure for _, failure in wrong_snapshots(casino))
+        snapshots = _first(failure for _, failure in wrong_snapshots(casino))
+        return rows + snapshots + _first(wrong_texts(casino))
     except LaterFormat:
         raise
     except BrokenStream as error:

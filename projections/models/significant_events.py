@@ -1,6 +1,7 @@
 """The events that a regulator wants listed, each with who, why, before and after."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +19,7 @@ from domain.accounts.account import (
 )
 from domain.accounts.payment import PaymentPartlyReversed, PaymentReinstated, PaymentReversed
 from domain.accounts.standing import PersonNamed, StatusChanged
+from domain.accounts.texts import AccountTextsErased
 from domain.accounts.transfers import TransferReleased, TransferSettled
 from domain.house.clock import ClockAccepted, ClockReturned, ClockStepped, EraMoved, in_words
 from domain.house.custody import LogRestored, MasterKeyReplaced, SigningKeyReplaced
@@ -41,6 +43,7 @@ from domain.protection.events import (
     ExclusionWithdrawn,
     LimitSet,
 )
+from domain.protection.kept_texts import TextKept
 from domain.rounds.round import VoidExplained
 from domain.text import Grounds
 from domain.times import rfc3339
@@ -50,7 +53,9 @@ from projections.models.standing_words import describe_standing
 from projections.storage.rows import Row
 from projections.storage.transactions import Transaction
 
-_BLANK = dict.fromkeys(("player", "subject", "currency", "amount", "reason", "before", "after"))
+_BLANK = dict.fromkeys(
+    ("player", "subject", "currency", "amount", "reason", "before", "after", "text")
+)
 
 
 def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]:
@@ -78,6 +83,7 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
             facts = {"kind": "large-opening-balance", "amount": event.amount - event.debt}
         case ExclusionAdded() | ExclusionWithdrawn() | StatusChanged() | PersonNamed():
             described = describe_standing(event, player, transaction.at_ms)
+            described["text"] = _text_for(transaction, entry)
             return [_row(transaction, entry, player=player["id"], **described)]
         case Adjusted():
             facts = {"kind": "adjustment", "subject": event.corrects}
@@ -89,7 +95,12 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
             return [_row(transaction, entry, **_transfer(event, player))]
         case LimitSet() | ExclusionBegun() | ExclusionEnded():
             currency = Currency(player["currency"], player["exponent"])
-            return [_row(transaction, entry, player=player["id"], **_restraint(event, currency))]
+            described = _restraint(event, currency) | {"text": _text_for(transaction, entry)}
+            return [_row(transaction, entry, player=player["id"], **described)]
+        case AccountTextsErased(count, reason):
+            facts = {"kind": "erasure", "subject": "reasons and addresses", "reason": reason}
+            facts |= {"before": f"{count} kept", "after": "none kept"}
+            return [_row(transaction, entry, player=player["id"], **facts)]
         case _:
             return []
     if not is_real(player):
@@ -231,6 +242,7 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case SignedIn():
             facts = {"kind": "sign-in", "subject": entry.recorded.stream}
             facts["after"] = f"signed in until {rfc3339(event.expires_at_ms)}"
+            facts["text"] = _text_for(transaction, entry)
         case SignedOut():
             facts = {"kind": "sign-out", "subject": entry.recorded.stream, "after": "signed out"}
         case SignInsFailed():
@@ -254,6 +266,15 @@ def _row(transaction: Transaction, entry: Entry, **facts: Any) -> Row:
     when = {"position": entry.position, "day": transaction.day, "at_ms": transaction.at_ms}
     by = {"who": who, "command_position": transaction.position}
     return when | by | {"kind": ""} | _BLANK | facts
+
+
+def _text_for(transaction: Transaction, entry: Entry) -> str | None:
+    """The digest of the text that was kept directly after the event, if one was."""
+    at = bisect_right(transaction.entries, entry.position, key=lambda each: each.position)
+    for _, following in transaction.entries[at : at + 1]:
+        if following.stream == entry.recorded.stream and isinstance(following.event, TextKept):
+            return following.event.digest
+    return None
 
 
 def _loss_in_words(entries: int) -> str:

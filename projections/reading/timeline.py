@@ -8,6 +8,7 @@ from sqlalchemy import Table, func, or_, select
 
 from domain.tables.table import TableOpened
 from infra.stores.casino import Casino
+from projections.reading.kept_texts import add_reasons, session_addresses
 from projections.reading.moves import Move, moves_in
 from projections.reading.queries import Condition, Queries
 from projections.storage.rows import Row
@@ -35,9 +36,11 @@ _COMMANDS: dict[Topic, tuple[str, ...]] = {
         "switch.",
         "player.set_status",
         "player.link",
+        "player.erase",
     ),
     "sessions": ("session.", "player.", "guest."),
 }
+_OPENING_A_SESSION = ("session.open", "guest.admit")
 _WALLET_ROUTINE = ("wallet.intend", "wallet.deliver")
 
 
@@ -48,6 +51,7 @@ class TimelineEntry(NamedTuple):
     significant: Row | None
     game: str | None = None
     moves: Sequence[Move] = ()
+    address: str | None = None
 
 
 def conditions(player: str, topic: Topic | None) -> list[Condition]:
@@ -75,6 +79,9 @@ async def timeline_entries(
 
     played, paid = await by_id(rounds), await by_id(payments)
     noted = await _significant(queries, player, commands)
+    await add_reasons(queries, list(noted.values()))
+    openings = [each["position"] for each in commands if each["command"] in _OPENING_A_SESSION]
+    addresses = await session_addresses(queries, openings)
 
     def entry(command: Row) -> TimelineEntry:
         subject, play = command["subject"], plays.get(command["position"])
@@ -83,8 +90,8 @@ async def timeline_entries(
         moves = (
             moves_in(play.transaction, player, round_["seat"] if round_ else None) if play else []
         )
-        significant = noted.get(command["position"])
-        return TimelineEntry(command, round_, paid.get(subject), significant, game, moves)
+        significant, address = noted.get(command["position"]), addresses.get(command["position"])
+        return TimelineEntry(command, round_, paid.get(subject), significant, game, moves, address)
 
     return [entry(command) for command in commands]
 

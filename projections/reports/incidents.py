@@ -1,10 +1,12 @@
 """What was out of the ordinary: significant events, and rounds that did not run their course."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from sqlalchemy import and_, or_, select
 
 from domain.accounts.account import Paid, Staked
+from projections.reading.kept_texts import fill_in_reasons, last_erasures
 from projections.reports.books import (
     CURRENCY,
     DAY,
@@ -21,6 +23,8 @@ from projections.reports.report import Column
 from projections.storage.rows import Row
 from projections.storage.schema import player_days, players, rounds, significant_events
 
+_ROWS_AT_A_TIME = 1000
+
 
 def _significant(books: Books) -> Iterator[Row]:
     c = significant_events.c
@@ -29,7 +33,11 @@ def _significant(books: Books) -> Iterator[Row]:
     query = query.where(books.of_wallet(players))
     if books.player:
         query = query.where(c.player == books.player["id"])
-    return books.rows(query.order_by(c.position))
+    rows = books.rows(query.order_by(c.position))
+    while page := list(islice(rows, _ROWS_AT_A_TIME)):
+        if any(row["text"] for row in page):
+            fill_in_reasons(books.casino, page, books.rows(last_erasures(page)))
+        yield from page
 
 
 SIGNIFICANT_EVENTS = ReportDefinition(

@@ -36,6 +36,7 @@ from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
 from projections.verifier.sign_ins import SignIns
 from projections.verifier.standing import Standings
+from projections.verifier.texts import Texts
 from projections.verifier.transfers import Transfers
 from projections.verifier.voids import VoidedRound
 
@@ -95,6 +96,7 @@ class _Examiner:
         self._house_is_whole = True
         self._commands = Commands(context)
         self._sign_ins = SignIns(context)
+        self._texts = Texts(context)
         self._rules = HouseRules(context)
         self._books = DayBooks(context)
         self._counterparts = counterparts = Counterparts(context)
@@ -115,7 +117,7 @@ class _Examiner:
             "payment": payments.follow,
             "person": self._standings.follow,
             "session": self._commands.follow_session,
-            "sign_in": self._sign_ins.follow,
+            "sign_in": self._follow_sign_in,
             "table": tables.follow,
         }
 
@@ -234,6 +236,11 @@ class _Examiner:
         self._transfers.follow(entry)
         self._standings.follow(entry)
         self._indexes.follow(entry)
+        self._texts.follow(entry)
+
+    def _follow_sign_in(self, entry: Entry) -> None:
+        self._sign_ins.follow(entry)
+        self._texts.follow(entry)
 
     def _follow_house(self, entry: Entry) -> None:
         self._rules.follow(entry, self._books.last_cut)

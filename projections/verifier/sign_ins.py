@@ -14,7 +14,11 @@ class SignIns:
 
     def check_caller(self, entry: Entry, command: CommandRecorded) -> None:
         """Checks the sign-in behind a command, which lists its stream if a cookie was used."""
-        if command.role == "player":
+        # A restore lists the sign-ins whose addresses it could not bring back.
+        if command.role == "player" or (command.role, command.name) == (
+            "console",
+            "log.lose_texts",
+        ):
             return
         for touched in command.streams:
             used = self._known.get(touched.stream)

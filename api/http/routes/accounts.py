@@ -8,12 +8,21 @@ from api.http.ask import Ask, answer
 from api.http.inputs import Body, Paging, Reason, Reference
 from api.http.routing import MANAGERS, STAFF, Routes
 from api.views.common import Listing
-from api.views.players import LiveSession, PlayerView, SessionsEnded, live_session, player_view
+from api.views.players import (
+    ErasureView,
+    LiveSession,
+    PlayerView,
+    SessionsEnded,
+    erasure_view,
+    live_session,
+    player_view,
+)
 from domain.accounts.account import Account
 from domain.accounts.standing import Status
-from infra.commands import people, status
+from infra.commands import erasure, people, status
 from infra.runner.work import Work
 from infra.system.errors import Unavailable
+from projections.reading.kept_texts import session_addresses
 from projections.reading.queries import Condition, equal
 from projections.storage.schema import open_sessions
 
@@ -25,6 +34,10 @@ MOST_SESSIONS_ENDED_AT_ONCE = 1000
 class StatusBody(Body):
     status: Status
     reason: Reason
+
+
+class ErasureBody(Body):
+    reason: Reason = Field(description="It stays in the log for good, so name no one.")
 
 
 class PersonBody(Body):
@@ -61,6 +74,23 @@ async def set_person(ask: Ask, player_id: str, body: PersonBody) -> Response:
     return answer(player_view(outcome.state_of(Account, player_id)))
 
 
+@route(
+    "POST",
+    "/v1/players/{player_id}/erase",
+    who=MANAGERS,
+    returns=ErasureView,
+    idempotency_key="optional",
+)
+async def erase_player(ask: Ask, player_id: str, body: ErasureBody) -> Response:
+    """Erases the account's reasons and network addresses for good. It is harmless to repeat.
+
+    Money, limits, exclusions and proofs stay as they are, and so do the person's other accounts.
+    """
+    return answer(
+        erasure_view(await erasure.erase_player(ask.pit, ask.call, player_id, body.reason))
+    )
+
+
 @route("GET", "/v1/players/{player_id}/linked", who=STAFF, returns=Listing[PlayerView])
 async def list_linked(ask: Ask, player_id: str, query: Annotated[Paging, Query()]) -> Response:
     """The person's other accounts: by `person`, or as one wallet's customer in other currencies."""
@@ -74,7 +104,11 @@ async def list_linked(ask: Ask, player_id: str, query: Annotated[Paging, Query()
 @route("GET", "/v1/players/{player_id}/sessions", who=STAFF, returns=Listing[LiveSession])
 async def list_sessions(ask: Ask, player_id: str, query: Annotated[Paging, Query()]) -> Response:
     """The player's sessions that have not ended, newest first."""
-    return answer(await query.search(ask, open_sessions, await _live(ask, player_id), live_session))
+    page = await query.search(ask, open_sessions, await _live(ask, player_id), lambda row: row)
+    rows = page["items"]
+    addresses = await session_addresses(ask.services.queries, [row["position"] for row in rows])
+    items = [live_session(row, addresses.get(row["position"])) for row in rows]
+    return answer({"items": items, "next": page["next"]})
 
 
 @route("DELETE", "/v1/players/{player_id}/sessions", who=MANAGERS, returns=SessionsEnded)

@@ -31,6 +31,7 @@ from domain.refusals import BadInput, NotFound
 from domain.text import quoted
 from infra.commands import house
 from infra.runner.work import Work
+from projections.reading.kept_texts import add_reasons
 from projections.reading.queries import equal
 from projections.reading.search_values import AUDITED_COMMANDS, SIGNIFICANT_KINDS
 from projections.storage import schema
@@ -114,8 +115,9 @@ async def _add_changes(ask: Ask, entries: list[AuditView]) -> None:
     """A command has an entry for each player, which gets their events and the house's."""
     table, commands = schema.significant_events, {each["command_position"] for each in entries}
     query = select(table).where(table.c.command_position.in_(commands)).order_by(table.c.position)
-    made = defaultdict(list)
-    for row in await ask.services.queries.fetch(query):
+    made, rows = defaultdict(list), await ask.services.queries.fetch(query)
+    await add_reasons(ask.services.queries, rows)
+    for row in rows:
         made[row["command_position"]].append(row)
     for entry in entries:
         entry["changes"] = [
@@ -134,12 +136,14 @@ async def search_significant_events(
     conditions = equal(table, player=query.player) + await query.in_period(ask, table, "at_ms")
     if kind := (query.kind or "").lower():
         conditions.append(table.c.kind.startswith(kind, autoescape=True))
-    found = await query.search(ask, table, conditions, significant_view)
+    found = await query.search(ask, table, conditions, lambda row: row)
     if not (found["items"] or any(known.startswith(kind) for known in SIGNIFICANT_KINDS)):
         kinds = ", ".join(sorted(known for known in SIGNIFICANT_KINDS if " " not in known))
         raise BadInput("kind", f"no kind begins with {quoted(kind)}: choose from {kinds}")
-    await add_external_ids(ask, found["items"])
-    return answer(found)
+    await add_reasons(ask.services.queries, found["items"])
+    items = [significant_view(row) for row in found["items"]]
+    await add_external_ids(ask, items)
+    return answer({"items": items, "next": found["next"]})
 
 
 @route("POST", "/v1/keys", who=ADMIN, returns=NewKey, status=201)

@@ -26,9 +26,10 @@ from api.views.timeline import MomentView, moment_view
 from domain.accounts.account import Account, Mode
 from domain.accounts.session import Session
 from domain.accounts.standing import Status
-from domain.refusals import Unauthenticated
+from domain.refusals import BadInput, Unauthenticated
 from infra.commands import players
 from infra.commands.wallet_balance import with_present_balance
+from infra.config.proxies import read_address
 from infra.runner.work import Work
 from infra.system.ids import is_id
 from projections.reading import timeline
@@ -60,6 +61,11 @@ class NewPlayerBody(Body):
 
 class NewSessionBody(Body):
     channel: Label | None = Field(None, examples=["mobile"])
+    address: Label | None = Field(
+        None,
+        description="The player's IP address; else the caller's is kept. It can be erased.",
+        examples=["192.0.2.7"],
+    )
 
 
 class PlayerSearch(Paging):
@@ -167,8 +173,14 @@ async def get_timeline(
 )
 async def open_session(ask: Ask, player_id: str, body: NewSessionBody | None = None) -> Response:
     """Issues the token with which a player plays."""
-    channel = body.channel if body else None
-    session, token = await players.open_session(ask.pit, ask.call, player_id, channel)
+    channel, address = body.channel if body else None, ask.address
+    if body and body.address is not None:
+        if (given := read_address(body.address)) is None:
+            raise BadInput("address", "must be an IPv4 or IPv6 address")
+        address = str(given)
+    session, token = await players.open_session(
+        ask.pit, ask.call, player_id, channel, address=address
+    )
     return answer({**session_view(session), "token": token}, 201)
 
 
@@ -190,7 +202,7 @@ async def admit_guest(ask: Ask) -> Response:
         if not ask.pit.settings.guests:
             raise Unauthenticated("unauthenticated", "guests are admitted only with a staff key")
         ask.app.state.guest_limit.admit_one(ask.pit.clock())
-    outcome, token = await players.admit_guest(ask.pit, ask.call)
+    outcome, token = await players.admit_guest(ask.pit, ask.call, address=ask.address)
     account = outcome.state_of(Account)
     ask.note(player_id=account.id)
     guest = {

@@ -114,7 +114,9 @@ async def sign_in(ask: Ask, body: SignInBody) -> Response:
     ask.note(role=caller.role, key_id=caller.id)
     response = answer({"signed_in": True})
     sign_in_id = cookies.sign_in(ask.pit, ask, response, body.key, house.key_id)
-    await open_sign_in(ask.pit, Call(caller, ask.call.request_id), sign_in_id, house.key_id)
+    await open_sign_in(
+        ask.pit, Call(caller, ask.call.request_id), sign_in_id, house.key_id, ask.address
+    )
     return response
 
 

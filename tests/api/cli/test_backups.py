@@ -14,6 +14,7 @@ import pytest
 
 from infra.config.settings import Config, Settings
 from infra.keys.checkpoints import Checkpoint
+from infra.stores.codec import SNAPSHOT_LAYOUT
 from infra.stores.filling import fill, require_no_log
 from infra.system.errors import SetupError
 from tests.support.client import ok, refused
@@ -104,7 +105,8 @@ def test_a_seed_revealed_after_the_backup_is_never_bet_on_after_the_restore(
     assert declared["entries_lost"] == Checkpoint.read(lost.last).size - lost.entries > 0
     assert (config.data / "pitledger.toml").read_text() == SETTINGS
     with Site(config, lost.site.clock) as site:
-        assert lost.idle.id in {each.stream for each in site.pit.casino.read_snapshots()}
+        snapshots = site.pit.casino.read_snapshots()
+        assert lost.idle.id in {SNAPSHOT_LAYOUT.key(each.stream, each.topic) for each in snapshots}
         check_that_no_revealed_seed_is_played(site, lost)
         assert Checkpoint.read(note_of(site)).origin == declared["origin"]
     assert reasons(config, trusted=[lost.key]) == []
@@ -125,7 +127,7 @@ def dying_at_the_end(rows):
 
 if sys.argv.pop(1) == "writing":
     fill = putting_back.fill
-    putting_back.fill = lambda config, rows: fill(config, dying_at_the_end(rows))
+    putting_back.fill = lambda config, rows, texts: fill(config, dying_at_the_end(rows), texts)
 else:
     restoring.renew_snapshots = die
 main()

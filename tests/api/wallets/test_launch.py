@@ -100,3 +100,10 @@ def test_the_catalogue_lists_the_games_that_are_dealt(site):
     with pytest.raises(beexar.ApiError) as refusal:
         client(site).list_games("nobody")
     assert refusal.value.http_status == 404
+
+
+def test_a_launch_keeps_the_players_address_or_else_the_callers(site):
+    for ip in ("192.0.2.7", "unknown", 7, None):
+        player, _ = follow(site, client(site).launch_real(LAUNCH | {"ip": ip}))
+    sessions = site.admin.items(f"/v1/players/{player.id}/sessions")
+    assert [each["address"] for each in sessions] == ["127.0.0.1"] * 3 + ["192.0.2.7"]

@@ -82,6 +82,8 @@ def test_a_cache_that_is_ahead_of_a_restored_store_gives_way(tmp_path):
 
 def test_an_old_account_is_loaded_from_a_snapshot(site, monkeypatch):
     player = site.admin.new_player()
+    # Each session adds one event, its address, and each deposit adds two.
+    site.admin.sign_in(player.id)
     for _ in range(SNAPSHOT_INTERVAL // 2 + 5):
         ok(site.admin.pay(player.id, "deposits", 1))
     history = [recorded for recorded in site.log() if recorded.stream == player.id]

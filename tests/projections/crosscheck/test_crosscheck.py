@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from infra.runner import pit
 from infra.stores.casino import Stream
+from infra.stores.codec import SNAPSHOT_LAYOUT
 from projections.crosscheck import MOST_FAILURES, check_derived
 from projections.models import projector
 from projections.storage import schema
@@ -144,7 +145,8 @@ def test_wrong_snapshots_are_named_and_rebuild_discards_only_those(still):
             Stream("f" * 32, 1, account.state),
         ]
     )
-    first = f"originator_id = '{player.id}' AND originator_version = 1"
+    key = SNAPSHOT_LAYOUT.key(player.id, SNAPSHOT_LAYOUT.topics["snapshot.account"])
+    first = f"originator_id = '{key}' AND originator_version = 1"
     sql(still.config, f"UPDATE snapshots_1 SET state = NULL WHERE {first}")
 
     found = {(each.stream, each.version): each.reason for each in check(still)}

@@ -66,6 +66,10 @@ def test_every_paper_of_a_busy_casino_is_made_again_from_its_export(config, tmp_
         latest = live()
     log = export(config, tmp_path / "log")
     assert filed["liability"]["provisional"] and filed["liability"] != latest["liability"]
+    for made in (filed, latest):
+        # This reason lies beside the log, so no export holds it.
+        (row,) = (r for r in made["significant-events"]["rows"] if r["reason"] == "asked by phone")
+        row["reason"] = "(not available)"
     assert exported(position) == filed
     assert exported(None) == latest
 

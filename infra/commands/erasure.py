@@ -1,0 +1,63 @@
+"""Erasing the text that lies beside the log."""
+
+import asyncio
+from collections.abc import Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from domain.accounts import texts
+from domain.accounts.account import Account
+from domain.accounts.texts import AccountTextsErased
+from domain.house.sign_in import SignInTextsErased
+from domain.text import check_reason
+from infra.commands.people import tied_accounts
+from infra.runner.callers import Call
+from infra.runner.pit import Command, Pit
+from infra.runner.work import Work
+
+_MOST_STREAMS_AT_ONCE = 200
+_NOT_RESTORED = "the log was restored from a file that holds no text"
+
+
+class Erasure(NamedTuple):
+    """`others` are the person's other accounts. `overwritten` is about the database's files."""
+
+    account: Account
+    erased: int
+    others: list[Account]
+    overwritten: bool
+
+
+async def erase_player(pit: Pit, call: Call, player: str, reason: str) -> Erasure:
+    """Leaves the person's other accounts alone: a link can be a mistake, and this is for good."""
+    check_reason(reason)
+
+    async def decide(work: Work) -> None:
+        account, *_ = await tied_accounts(work, player)
+        if erased := texts.erase(account.texts, reason):
+            work.erase_texts(player, erased)
+
+    outcome = await pit.execute(call, Command("player.erase", player, player, player), decide)
+    # A repeat does this too, since the first request may have ended before it.
+    overwritten = await asyncio.to_thread(pit.casino.overwrite_erased_texts)
+    account = outcome.state_of(Account, player)
+    states = [stream.state for stream in outcome.streams() if stream.id != player]
+    others = [state for state in states if isinstance(state, Account)]
+    count = (account.texts.last_erased or 0) if outcome.changed(player) else 0
+    return Erasure(account, count, others, overwritten)
+
+
+async def record_lost_texts(pit: Pit, call: Call, counts: Mapping[str, int]) -> None:
+    """Records as erased the texts, counted by stream, that a restore could not bring back."""
+    streams = iter(counts)
+    while some := list(islice(streams, _MOST_STREAMS_AT_ONCE)):
+        await _record_lost(pit, call, {stream: counts[stream] for stream in some})
+
+
+async def _record_lost(pit: Pit, call: Call, counts: Mapping[str, int]) -> None:
+    async def decide(work: Work) -> None:
+        for stream, count in counts.items():
+            kind = AccountTextsErased if await work.find(Account, stream) else SignInTextsErased
+            work.erase_texts(stream, [kind(count, _NOT_RESTORED)])
+
+    await pit.execute(call, Command("log.lose_texts", ""), decide)

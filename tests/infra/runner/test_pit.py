@@ -14,6 +14,7 @@ from infra.stores.casino import Stream, fold
 from infra.system.errors import Unavailable
 from tests.support.client import GAME, Player, Staff, ok, refused
 from tests.support.site import Site, sql
+from tests.support.texts import limit
 
 
 @pytest.fixture
@@ -82,8 +83,8 @@ def test_a_cache_that_is_ahead_of_a_restored_store_gives_way(tmp_path):
 
 def test_an_old_account_is_loaded_from_a_snapshot(site, monkeypatch):
     player = site.admin.new_player()
-    # Each session adds one event, its address, and each deposit adds two.
-    site.admin.sign_in(player.id)
+    # Each deposit adds two events, so this one event makes a deposit straddle the interval.
+    ok(limit(player, None, amount=10**6))
     for _ in range(SNAPSHOT_INTERVAL // 2 + 5):
         ok(site.admin.pay(player.id, "deposits", 1))
     history = [recorded for recorded in site.log() if recorded.stream == player.id]

@@ -14,6 +14,7 @@ from infra.runner.pit import Pit
 from infra.runner.work import Work
 from infra.system.ids import Clock, system_clock
 from projections.models.projector import Projector
+from projections.notices.webhooks import Webhooks
 from projections.processes.background import Background
 from projections.processes.starting import finish_restore, prepare_tables
 from projections.reading.queries import Queries
@@ -29,9 +30,10 @@ class Services:
     signer: Signer
     # Worker processes open the store with this. If it is None, reports run in this process.
     config: Config | None = None
+    webhooks: Webhooks | None = None
 
     def background(self) -> Background:
-        return Background(self.pit, self.projector, self.signer)
+        return Background(self.pit, self.projector, self.signer, self.webhooks)
 
 
 @asynccontextmanager
@@ -39,10 +41,15 @@ async def open_services(
     config: Config, clock: Clock = system_clock, *, create: bool = True
 ) -> AsyncIterator[Services]:
     async with open_pit(config, clock, create=create) as pit:
-        with closing(Database(config)) as database, open_signer(config, pit.casino) as signer:
+        with (
+            closing(Database(config)) as database,
+            closing(Database(config, "webhooks")) as deliveries,
+            open_signer(config, pit.casino) as signer,
+        ):
             projector = Projector(pit.casino, database)
             anywhere = replace(config, data=config.data.absolute())
-            yield Services(pit, projector, Queries(projector), signer, anywhere)
+            webhooks = Webhooks(pit, deliveries)
+            yield Services(pit, projector, Queries(projector), signer, anywhere, webhooks)
 
 
 async def prepare(services: Services) -> None:
@@ -52,11 +59,15 @@ async def prepare(services: Services) -> None:
     signer.keys.in_use(await pit.read_unconfirmed(Work.house))
     signer.state_file.read()
     pit.wallets.check_secrets()
+    if services.webhooks:
+        services.webhooks.check_secrets()
     policy, rule_sets = await asyncio.to_thread(
         policy_and_rules, pit.settings, pit.casino, signer.state_file.data
     )
     await publish_policy(pit, policy)
     await publish_rules(pit, rule_sets)
     await index_earlier_names(pit)
+    if services.webhooks:
+        await services.webhooks.add_new_ones()
     await prepare_tables(services.projector, signer)
     await finish_restore(pit, services.projector)

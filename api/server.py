@@ -24,6 +24,7 @@ from fastapi import FastAPI
 
 from api.bootstrap import Services, open_services, prepare
 from api.http.app import create_app
+from api.http.figures_reader import FiguresReader
 from api.http.protocol import Protocol
 from api.http.request_metrics import ALONE, WorkerSlot
 from domain.house.server_run import ServerStarted, ServerStopped
@@ -36,7 +37,8 @@ from infra.system.ids import Clock, new_id
 from infra.system.logs import configure_logging
 from infra.system.threads import BoundedThreads
 from infra.system.version import SOFTWARE_VERSION
-from projections.processes.background import repeat
+from projections.figures.alert_watch import LOOK_SECONDS, AlertWatch
+from projections.processes.background import cut_short, repeat
 from projections.processes.daily_check import verify_if_due
 
 DRAIN_SECONDS = 15
@@ -135,16 +137,28 @@ def _run_child_process(
         sys.exit(1)
 
 
+def alert_watch_for(services: Services) -> AlertWatch:
+    read_books = FiguresReader(services).read
+    return AlertWatch(services.pit, services.projector.database, services.webhooks, read_books)
+
+
 async def _run_background(services: Services, config: Config, stop: asyncio.Event) -> None:
-    background = services.background()
+    background, alert_watch = services.background(), alert_watch_for(services)
 
     async def verify_daily() -> bool:
         if background.has_lease:
             await verify_if_due(services.pit, config, stop)
         return False
 
+    async def watch_alerts() -> None:
+        if background.has_lease:
+            await alert_watch.look()
+        else:
+            alert_watch.forget()
+
     await asyncio.gather(
         background.run(stop),
+        cut_short(repeat(watch_alerts, LOOK_SECONDS, stop), stop, LOOK_SECONDS),
         repeat(verify_daily, DUE_SECONDS, stop, VERIFY_AGAIN_SECONDS),
         repeat(ClockWatch(services.pit).look, WATCH_SECONDS, stop),
     )

@@ -6,12 +6,13 @@ from typing import Any
 from domain import command
 from domain.accounts import account, name_claims, payment, person, session
 from domain.events import Event, Recorded
-from domain.house import currencies, days, house, logbook, server_run, sign_in
+from domain.house import alert_board, currencies, days, house, logbook, server_run, sign_in, webhook
 from domain.rounds import round
 from domain.tables import table
 
 State = (
     account.Account
+    | alert_board.AlertBoard
     | command.CommandRecorded
     | currencies.Currencies
     | days.Days
@@ -26,11 +27,13 @@ State = (
     | sign_in.SignIn
     | sign_in.SignInsFailed
     | table.Table
+    | webhook.WebhookMark
 )
 
 # A topic begins with the kind of stream that it belongs to.
 _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "account": account.evolve,
+    "alert": alert_board.evolve,
     "command": command.evolve,
     "currency": currencies.evolve,
     "day": days.evolve,
@@ -44,6 +47,7 @@ _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "session": session.evolve,
     "sign_in": sign_in.evolve,
     "table": table.evolve,
+    "webhook": webhook.evolve,
 }
 
 

@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("tests.support")
 from infra.config.settings import Config, Settings  # noqa: E402
 from tests.support.nginx import NO_NGINX, find_nginx  # noqa: E402
 from tests.support.postgres import Postgres, find_binaries  # noqa: E402
+from tests.support.promtool import NO_PROMTOOL, find_promtool  # noqa: E402
 from tests.support.site import Site  # noqa: E402
 
 settings.register_profile(
@@ -43,6 +44,8 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.write_sep("!", f"SKIPPED: {NO_POSTGRES}", yellow=True)
     if find_nginx() is None:
         terminalreporter.write_sep("!", f"SKIPPED: {NO_NGINX}", yellow=True)
+    if find_promtool() is None:
+        terminalreporter.write_sep("!", f"SKIPPED: {NO_PROMTOOL}", yellow=True)
 
 
 @pytest.fixture(scope="session")

@@ -37,6 +37,7 @@ from api.http.routes import (
     health,
     house,
     log,
+    notices,
     payments,
     players,
     protection,
@@ -57,7 +58,7 @@ _ROUTES = [
     module.route
     for module in (
         *(rounds, tables, players, payments, protection, corrections, books, figures),
-        *(alerts, feed, house, log, search, sign_in, clock, wallets, accounts, health),
+        *(alerts, feed, house, log, search, sign_in, clock, wallets, accounts, notices, health),
     )
 ]
 

@@ -2,18 +2,24 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import product
+from typing import get_args
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from api.bootstrap import Services
 from domain.events import BrokenStream
+from domain.house.alert_board import ALERT_BOARD, AlertBoard
 from domain.house.house import HOUSE, House
 from domain.house.logbook import LOGBOOK, Logbook
 from infra.stores.casino import Stream
 from infra.system.errors import SetupError, Unavailable
+from projections.figures.alerts import Kind, Severity
+from projections.notices.webhooks import Status
 from projections.reading.transfers import Backlog, backlogs
 
 FRESH_SECONDS = 1.0
@@ -37,6 +43,11 @@ _WALLET_MEANINGS = {
     "wallet_transfers_pending": "Transfers that it has not answered yet.",
     "wallet_transfers_stuck": "Transfers that wait for an admin: refused, or held since a restore.",
 }
+_WEBHOOK_MEANINGS = {
+    "webhook_up": "0 if the last try to deliver to the webhook failed.",
+    "webhook_disabled": "1 if it answered 410, and waits for an admin.",
+    "webhook_lag_seconds": "The age of its oldest undelivered notice.",
+}
 
 
 class HealthMetrics:
@@ -47,8 +58,12 @@ class HealthMetrics:
         self._reading: asyncio.Future[dict[str, float]] | None = None
         self._read_at = 0.0
         self._streams: dict[str, Stream] = {}
+        self._epoch = 0
         self._values: dict[str, float] = {}
         self._backlogs: dict[str, Backlog] | None = None
+        self._deliveries: list[Status] = []
+        # Kept while the store is down, so that no alert seems to have been cleared.
+        self._board: AlertBoard | None = None
 
     async def refresh(self) -> None:
         try:
@@ -71,14 +86,27 @@ class HealthMetrics:
         """Yields the gauges, leaving out any whose value could not be read."""
         for name, value in self._values.items():
             yield GaugeMetricFamily(f"pitledger_{name}", _MEANINGS[name], value)
-        families = {
-            name: GaugeMetricFamily(f"pitledger_{name}", meaning, labels=["wallet"])
-            for name, meaning in _WALLET_MEANINGS.items()
+        wallets = {name: self._gauges_of(name) for name in self._services.pit.wallets.settings}
+        yield from _labelled("wallet", _WALLET_MEANINGS, wallets)
+        webhooks = {each.name: self._gauges_of_webhook(each) for each in self._deliveries}
+        yield from _labelled("webhook", _WEBHOOK_MEANINGS, webhooks)
+        yield self._alerts()
+
+    def _alerts(self) -> Metric:
+        meaning = "Alerts that were raised and are not cleared."
+        family = GaugeMetricFamily("pitledger_alerts", meaning, labels=["kind", "severity"])
+        if board := self._board:
+            counts = Counter((a.facts.kind, a.facts.severity) for a in board.standing.values())
+            for labels in product(get_args(Kind), get_args(Severity)):
+                family.add_metric(labels, counts[labels])
+        return family
+
+    def _gauges_of_webhook(self, status: Status) -> dict[str, float]:
+        return {
+            "webhook_up": status.progress.failing_since_ms is None,
+            "webhook_disabled": status.is_gone,
+            "webhook_lag_seconds": status.lag_ms(self._services.pit.clock()) / 1000,
         }
-        for wallet in self._services.pit.wallets.settings:
-            for name, value in self._gauges_of(wallet).items():
-                families[name].add_metric([wallet], value)
-        yield from families.values()
 
     def _gauges_of(self, wallet: str) -> dict[str, float]:
         pit = self._services.pit
@@ -100,11 +128,18 @@ class HealthMetrics:
             found["store_up"] = 1
             found |= self._lag("signer", signed_to, head)
             found |= self._alarms()
+            board = self._latest(ALERT_BOARD).state
+            self._board = board if isinstance(board, AlertBoard) else AlertBoard()
             found |= self._lag("projector", self._services.projector.progress().position, head)
             if self._services.pit.wallets.settings:
                 with self._services.projector.database.reading() as connection:
                     waiting = backlogs(connection, int(found["restores"]))
         self._backlogs = waiting
+        webhooks, deliveries = self._services.webhooks, []
+        with suppress(Unavailable, BrokenStream):
+            if webhooks and found:
+                deliveries = webhooks.statuses()
+        self._deliveries = deliveries
         return found
 
     def _lag(self, follower: str, position: int, head: int) -> dict[str, float]:
@@ -126,7 +161,11 @@ class HealthMetrics:
         }
 
     def _latest(self, stream_id: str) -> Stream:
-        casino, known = self._services.pit.casino, self._streams.get(stream_id)
+        casino = self._services.pit.casino
+        if self._epoch != casino.store.epoch:
+            # A new connection may lead to an older copy of the log.
+            self._epoch, self._streams = casino.store.epoch, {}
+        known = self._streams.pop(stream_id, None)
         self._streams[stream_id] = casino.catch_up(known) if known else casino.load(stream_id)
         return self._streams[stream_id]
 
@@ -136,3 +175,14 @@ class HealthMetrics:
 
     def _age(self, at_ms: int) -> float:
         return max(0, self._services.pit.clock() - at_ms) / 1000
+
+
+def _labelled(
+    label: str, meanings: dict[str, str], by_label: dict[str, dict[str, float]]
+) -> Iterator[Metric]:
+    for name, meaning in meanings.items():
+        family = GaugeMetricFamily(f"pitledger_{name}", meaning, labels=[label])
+        for whose, gauges in by_label.items():
+            if name in gauges:
+                family.add_metric([whose], gauges[name])
+        yield family

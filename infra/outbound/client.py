@@ -1,7 +1,11 @@
 """The HTTP client for every call to the outside. A call has a deadline and a bounded answer."""
 
 import asyncio
+import re
+import time
 from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from typing import TYPE_CHECKING, NamedTuple
 
 from infra.system.version import SOFTWARE_VERSION
@@ -14,6 +18,8 @@ MOST_CALLS = 1024
 LARGEST_ANSWER_BYTES = 64 * 1024
 # Shorter than most servers keep an idle connection, so that we never write to one as it closes.
 IDLE_SECONDS = 1.5
+# A body that nobody needs is read only to keep the connection, which is not worth a longer wait.
+UNNEEDED_BODY_SECONDS = 0.1
 
 
 class NoAnswer(Exception):
@@ -23,6 +29,7 @@ class NoAnswer(Exception):
 class Response(NamedTuple):
     status: int
     body: bytes
+    retry_after_seconds: float = 0
 
 
 class HttpClient:
@@ -37,8 +44,15 @@ class HttpClient:
         self._calls = 0
 
     async def send(
-        self, method: str, url: str, body: bytes, headers: Mapping[str, str]
+        self,
+        method: str,
+        url: str,
+        body: bytes,
+        headers: Mapping[str, str],
+        *,
+        needs_body: bool = True,
     ) -> Response:
+        """Unless it `needs_body`, the status counts even if the body is too long or never ends."""
         # Imported here because it is slow to load, and most commands call nobody.
         import aiohttp
 
@@ -63,7 +77,10 @@ class HttpClient:
                     method, url, data=body, headers=headers, allow_redirects=False
                 ) as found,
             ):
-                return Response(found.status, await _bounded(found.content))
+                content = (
+                    await _bounded(found.content) if needs_body else await _skip(found.content)
+                )
+                return Response(found.status, content, _seconds(found.headers.get("Retry-After")))
         except TimeoutError:
             raise NoAnswer(f"it did not answer within {self._timeout_seconds:g} s") from None
         except aiohttp.ClientConnectorCertificateError:
@@ -86,3 +103,26 @@ async def _bounded(content: "aiohttp.StreamReader") -> bytes:
         if len(body := body + chunk) > LARGEST_ANSWER_BYTES:
             raise NoAnswer(f"its answer is longer than {LARGEST_ANSWER_BYTES} bytes")
     return body
+
+
+async def _skip(content: "aiohttp.StreamReader") -> bytes:
+    import aiohttp
+
+    if not content.is_eof():
+        with suppress(NoAnswer, aiohttp.ClientError, OSError):
+            async with asyncio.timeout(UNNEEDED_BODY_SECONDS):
+                await _bounded(content)
+    return b""
+
+
+def _seconds(retry_after: str | None) -> float:
+    """Reads a `Retry-After` header, which holds seconds or a date. Anything else counts as none."""
+    if not retry_after:
+        return 0
+    if re.fullmatch("[0-9]{1,20}", retry_after):
+        return int(retry_after)
+    try:
+        moment = parsedate_tz(retry_after)
+        return max(0, mktime_tz(moment) - time.time()) if moment else 0
+    except (ValueError, OverflowError):
+        return 0

@@ -1,4 +1,4 @@
-"""Alerts that need a person's attention. None is stored: each lasts as long as its cause does."""
+"""Alerts that need a person's attention. Each lasts as long as its cause does."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -20,6 +20,8 @@ Kind = Literal[
     "return-out-of-band",
     "log-restored",
     "play-stopped",
+    "webhook-disabled",
+    "webhook-lag",
     "round-overdue",
     "debt",
     "payment-stale",
@@ -42,6 +44,8 @@ class Alert:
     payment: str | None = None
     currency: str | None = None
     amount: int | None = None
+    # The wallet, webhook or server that it is about, or the time of a restore.
+    subject: str | None = None
 
 
 def alerts_of_the_log(house: House, logbook: Logbook, signer_alarm: str | None) -> list[Alert]:

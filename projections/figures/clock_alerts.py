@@ -15,6 +15,7 @@ def clock_steps(clocks: ServerClocks) -> list[Alert]:
             f"The clock of server {server[:8]} is {in_words(step)}. Play goes on. Mend the clock"
             " or, if it is right, run `pitledger clock accept`.",
             step.kept_ms,
+            subject=server,
         )
         for server, step in clocks.steps.items()
     ]

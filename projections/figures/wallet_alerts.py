@@ -14,11 +14,13 @@ def wallet_alerts(books: Books, now_ms: int, configured: Collection[str]) -> Ite
         if backlog.lag_ms(now_ms) >= LATE_AFTER_MS:
             fault = "is not taking transfers" if name in configured else "is not in the settings"
             detail = f"The wallet {name} {fault}: {counts['pending']:,} pending{owed}"
-            yield Alert("wallet-unavailable", "critical", detail, backlog.pending_since_ms)
+            yield Alert(
+                "wallet-unavailable", "critical", detail, backlog.pending_since_ms, subject=name
+            )
         stuck = {"refused by it": counts["refused"], "held since a restore": counts["held"]}
         if parts := [f"{count:,} {what}" for what, count in stuck.items() if count]:
             detail = f"Transfers to the wallet {name} wait for an admin: {' and '.join(parts)}"
-            yield Alert("wallet-transfers-stuck", "critical", detail + owed)
+            yield Alert("wallet-transfers-stuck", "critical", detail + owed, subject=name)
 
 
 def _owed_in_words(backlog: Backlog, books: Books) -> str:

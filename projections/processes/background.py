@@ -1,8 +1,9 @@
 """A server's background loops. All sign, but only the lease holder projects and runs timers."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
+from functools import partial
 
 import structlog
 
@@ -10,6 +11,7 @@ from domain.events import BrokenStream
 from infra.runner.pit import Pit
 from infra.system.errors import Unavailable, first_line
 from projections.models.projector import Projector
+from projections.notices.webhooks import Webhooks
 from projections.processes.day_closing import close_days_that_are_over
 from projections.processes.fallback_clocks import FallbackClocks
 from projections.processes.rebuilding import Rebuilding
@@ -17,6 +19,7 @@ from projections.processes.retirement import retire_commitments
 from projections.processes.signing import Signing
 from projections.processes.timeouts import time_out
 from projections.processes.wallet_delivery import WalletDelivery
+from projections.processes.webhook_delivery import WebhookDelivery
 from projections.reading.queries import Queries
 from projections.tree.signer import Signer
 
@@ -27,12 +30,18 @@ RETRY_SECONDS = 1.0
 REBUILD_SECONDS = 1.0
 REBUILD_RETRY_SECONDS = 5.0
 REPAIR_SECONDS = 3.0
+WEBHOOK_SECONDS = 0.2
+WEBHOOK_THREADS = 2
+# How long a stopping server waits for a receiver's answer, which saves sending the notice again.
+LAST_ANSWER_SECONDS = 1.0
 
 log = structlog.get_logger()
 
 
 class Background:
-    def __init__(self, pit: Pit, projector: Projector, signer: Signer) -> None:
+    def __init__(
+        self, pit: Pit, projector: Projector, signer: Signer, webhooks: Webhooks | None = None
+    ) -> None:
         self._signing = Signing(pit, signer)
         self._pit = pit
         self._projector = projector
@@ -40,6 +49,7 @@ class Background:
         self._rebuilding = Rebuilding(projector)
         self._fallback_clocks = FallbackClocks(pit)
         self._wallet_delivery = WalletDelivery(pit, self._queries)
+        self._webhooks = webhooks
         self._tree = signer.tree
         self.has_lease = False
         self._projected: int | None = None
@@ -56,6 +66,7 @@ class Background:
             repeat(self._project, POLL_SECONDS, stop),
             repeat(self._rebuild, REBUILD_SECONDS, stop, REBUILD_RETRY_SECONDS),
             repeat(self._signing.keep_up, SIGNING_SECONDS, stop),
+            self._deliver_to_webhooks(stop),
         )
         # Retiring may have minutes of work left. The next lease holder resumes it.
         retiring.cancel()
@@ -79,6 +90,20 @@ class Background:
     async def _deliver_to_wallets(self) -> None:
         if self.has_lease:
             await self._wallet_delivery.start_what_is_due()
+
+    async def _deliver_to_webhooks(self, stop: asyncio.Event) -> None:
+        """Each webhook has a loop of its own, so that none waits for another."""
+        if (webhooks := self._webhooks) is None:
+            return
+        threads = asyncio.Semaphore(WEBHOOK_THREADS)
+
+        async def deliver(name: str) -> None:
+            delivery = WebhookDelivery(name, webhooks, self._pit, self._projector, threads)
+            turn = partial(delivery.take_turn, lambda: self.has_lease and not stop.is_set())
+            await cut_short(repeat(turn, WEBHOOK_SECONDS, stop), stop, LAST_ANSWER_SECONDS)
+            await delivery.close()
+
+        await asyncio.gather(*map(deliver, webhooks.settings))
 
     async def _repair_projections(self) -> None:
         """Recreates tables that are missing or damaged, or could not be created at startup."""
@@ -106,6 +131,17 @@ class Background:
                 return True
         self._fallback_clocks.note_projected()
         return False
+
+
+async def cut_short(
+    loop: Coroutine[None, None, None], stop: asyncio.Event, grace_seconds: float = 0
+) -> None:
+    """Runs a loop that may be in a long wait when `stop` is set, and cancels it if it is."""
+    running = asyncio.create_task(loop)
+    await stop.wait()
+    await asyncio.wait([running], timeout=grace_seconds)
+    running.cancel()
+    await asyncio.wait([running])
 
 
 async def repeat(

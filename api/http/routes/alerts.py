@@ -13,14 +13,14 @@ from api.views.alerts import AlertsView, BalancingView, balancing_view, gravest_
 from infra.commands.alarms import house_and_logbook
 from infra.runner.work import Work
 from infra.system.errors import Unavailable
-from projections.figures.alerts import Alert, alerts_of_the_log, projector_lag, rebuild_blocked
-from projections.figures.book_alerts import alerts_of_the_books
-from projections.figures.clock_alerts import clock_steps, log_ahead_of_clock
+from projections.figures.alert_checks import alerts_of_the_tables, quick_alerts
+from projections.figures.alerts import Alert, alerts_of_the_log, projector_lag
+from projections.figures.book_alerts import alerts_of_sums
+from projections.figures.clock_alerts import clock_steps
 from projections.figures.quick_reconciliation import reconcile_quickly
 from projections.figures.signers import stopped_signers
-from projections.figures.wallet_alerts import wallet_alerts
+from projections.figures.webhook_alerts import webhook_alerts
 from projections.reports.books import Books
-from projections.storage.swapping import blocking_views
 
 route = Routes("Dashboards")
 
@@ -30,17 +30,7 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """What needs a person now, the gravest first."""
 
     def of_the_books(books: Books) -> list[Alert]:
-        now_ms, timeout_ms = ask.pit.clock(), ask.pit.settings.round_timeout_seconds * 1000
-        return [
-            *log_ahead_of_clock(books, now_ms),
-            *alerts_of_the_books(books, now_ms, timeout_ms),
-            *wallet_alerts(books, now_ms, ask.pit.wallets.settings),
-        ]
-
-    def of_the_tables() -> list[Alert]:
-        with ask.services.projector.database.reading() as connection:
-            cause = blocking_views(connection)
-        return [rebuild_blocked(cause)] if cause else []
+        return [*alerts_of_sums(books), *quick_alerts(books, ask.pit)]
 
     house, logbook = await ask.pit.read(ask.call, house_and_logbook)
     # Check the clock now, so that a step which has only just happened is listed.
@@ -56,7 +46,10 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     except Unavailable as error:
         alerts.append(projector_lag(error.detail))
     with suppress(Unavailable):
-        alerts += await asyncio.to_thread(of_the_tables)
+        alerts += await asyncio.to_thread(alerts_of_the_tables, ask.services.projector.database)
+    with suppress(Unavailable):
+        if webhooks := ask.services.webhooks:
+            alerts += await asyncio.to_thread(list, webhook_alerts(webhooks, ask.pit.clock()))
     listed, more = gravest_first(alerts)
     # List the other alerts even if the projections are down.
     with suppress(Unavailable):

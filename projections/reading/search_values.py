@@ -21,6 +21,7 @@ SIGNIFICANT_KINDS = (
 
 _VERBS = {
     "account": ("adjust", "settle_debt"),
+    "alert": ("record",),
     "clock": ("accept", "correct", "redate", "watch"),
     "commitment": ("retire",),
     "commitments": ("retired",),
@@ -47,6 +48,7 @@ _VERBS = {
     "switch": ("set",),
     "table": ("bet", "clear", "deal", "join", "leave", "open", "time_out"),
     "wallet": ("deliver", "intend", "refuse", "retry", "roll_back", "settle"),
+    "webhook": ("add", "advance", "restart"),
 }
 
 AUDITED_COMMANDS = tuple(f"{noun}.{verb}" for noun, verbs in _VERBS.items() for verb in verbs)

@@ -17,15 +17,13 @@ from api.cli.wallet_name import WalletName, wallet_named
 from api.cli.wallet_text import print_lines
 from domain.refusals import BadInput
 from infra.config.settings import Config
-from infra.spreadsheets.amounts import DecimalMark
+from infra.spreadsheets.amounts import DECIMAL_MARKS, DecimalMark
 from infra.spreadsheets.cells import Limits, SheetError
 from infra.system.pipes import open_file_or_pipe
 
 if TYPE_CHECKING:
     from projections.wallet_lists.listing import Listing
     from projections.wallet_lists.reconciling import Comparison, Days
-
-_MARKS: dict[str | None, DecimalMark] = {"point": ".", "comma": ","}
 
 
 def reconcile(
@@ -60,7 +58,7 @@ def reconcile(
     wallet_named(name, data)
     config, has_days = config_for(data), (since, until) != (None, None)
     try:
-        listing, list_hash = _read(file, _MARKS.get(decimal_mark))
+        listing, list_hash = _read(file, DECIMAL_MARKS.get(decimal_mark))
         if not (listing.entries or has_days):
             raise SheetError("lists no transaction: give --from and --to for the days it covers")
         comparison = _compare(config, name, listing, days if has_days else None)

@@ -87,14 +87,14 @@ class Period(Paging):
     until: Label | None = Field(None, alias="to", description="A time, or a UTC day; included.")
 
     def during(self, table: Table, column: str) -> list[Condition]:
-        since = None if self.since is None else _moment_ms("from", self.since, time.min)
-        until = None if self.until is None else _moment_ms("to", self.until, time.max)
+        since = None if self.since is None else read_moment_ms("from", self.since, time.min)
+        until = None if self.until is None else read_moment_ms("to", self.until, time.max)
         if since is not None and until is not None and since > until:
             raise BadInput("from", "must not be later than `to`")
         return within(table.c[column], since, until)
 
 
-def _moment_ms(field: str, text: str, time_of_day: time) -> int:
+def read_moment_ms(field: str, text: str, time_of_day: time) -> int:
     try:
         if len(text) <= len("2026-01-31"):
             moment = datetime.combine(date.fromisoformat(text), time_of_day, UTC)

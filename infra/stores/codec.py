@@ -10,6 +10,7 @@ from domain.accounts.account import Account
 from domain.accounts.session import Session
 from domain.aggregates import State
 from domain.events import BrokenStream, Event, LaterFormat, Recorded
+from domain.house.alert_board import AlertBoard
 from domain.house.days import Days
 from domain.house.house import House
 from domain.tables.table import Table
@@ -25,6 +26,7 @@ class Snapshot(Event, frozen=True):
 # The streams that grow without end.
 _LONG_LIVED: dict[str, type[State]] = {
     "snapshot.account": Account,
+    "snapshot.alerts": AlertBoard,
     "snapshot.days": Days,
     "snapshot.house": House,
     "snapshot.session": Session,

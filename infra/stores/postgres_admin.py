@@ -23,9 +23,10 @@ _GRANTS = f"""
     GRANT SELECT, INSERT ON {EVENTS_TABLE} TO pitledger_server;
     GRANT USAGE, UPDATE ON SEQUENCE {EVENTS_TABLE}_notification_id_seq TO pitledger_server;
     GRANT SELECT, INSERT, DELETE ON {SNAPSHOTS_TABLE} TO pitledger_server;
-    GRANT SELECT, INSERT, DELETE ON {TEXTS_TABLE} TO pitledger_server;
-    REVOKE ALL ON {TEXTS_TABLE} FROM PUBLIC, pitledger_auditor;
     GRANT SELECT ON {EVENTS_TABLE}, {SNAPSHOTS_TABLE} TO pitledger_auditor"""
+_TEXT_GRANTS = f"""
+    GRANT SELECT, INSERT, DELETE ON {TEXTS_TABLE} TO pitledger_server;
+    REVOKE ALL ON {TEXTS_TABLE} FROM PUBLIC, pitledger_auditor"""
 
 
 @contextmanager
@@ -55,4 +56,7 @@ def make_tables(url: str) -> str:
         structlog.get_logger().warning(warning)
     with closing(PostgresStore(url)) as store, session(url) as connection:
         connection.execute(_GRANTS)
+        # It is withheld from the owner if the server made it, under format 1's roles.
+        if not store.texts.is_withheld:
+            connection.execute(_TEXT_GRANTS)
         return store.description

@@ -7,6 +7,7 @@ from typing import Any
 import psycopg
 
 from infra.stores.postgres_connection import PatientConnection
+from infra.stores.postgres_schemas import LOG_SCHEMA, PROJECTIONS_SCHEMA
 from infra.stores.store import EVENTS_TABLE
 from infra.stores.texts import TEXTS_TABLE, KeptText, TextChanges, TextsAt, TextTable
 from infra.system.errors import SetupError, Unavailable
@@ -23,11 +24,23 @@ _SCHEMA = f"""
         text text NOT NULL);
     CREATE INDEX {TEXTS_TABLE}_by_stream ON {TEXTS_TABLE} (stream);
     ALTER TABLE {TEXTS_TABLE} ALTER salt SET STATISTICS 0, ALTER text SET STATISTICS 0"""
-# Only the log's owner makes the table. One of the server's would be open to the auditor's role.
-_OWNER_IF_DUE = f"""
-    SELECT relowner::regrole::text FROM pg_catalog.pg_class
-    WHERE oid = '{EVENTS_TABLE}'::regclass::oid AND pg_catalog.pg_has_role(relowner, 'USAGE'::text)
-        AND pg_catalog.to_regclass('{TEXTS_TABLE}') IS NULL"""
+# A table that the server made stays with the projections when the schemas are separated.
+_EXISTS = f"""
+    SELECT FROM pg_catalog.pg_class log, pg_catalog.pg_class texts
+    WHERE log.oid = '{EVENTS_TABLE}'::regclass::oid AND texts.relname = '{TEXTS_TABLE}'::name
+        AND (texts.relnamespace = log.relnamespace
+            OR log.relnamespace = pg_catalog.to_regnamespace('{LOG_SCHEMA}')::oid
+            AND texts.relnamespace = pg_catalog.to_regnamespace('{PROJECTIONS_SCHEMA}')::oid)"""
+# The log's owner owns the table if it can. Under format 1's roles the server may make it instead.
+_OWNER = f"""
+    SELECT CASE WHEN pg_catalog.pg_has_role(relowner, 'USAGE'::text)
+        THEN relowner::regrole::text ELSE 'CURRENT_USER' END
+    FROM pg_catalog.pg_class WHERE oid = '{EVENTS_TABLE}'::regclass::oid
+        AND pg_catalog.has_schema_privilege(relnamespace, 'CREATE'::text)"""
+_GRANTEES = f"""
+    SELECT DISTINCT CASE grantee WHEN 0::oid THEN 'PUBLIC' ELSE grantee::regrole::text END
+    FROM pg_catalog.pg_class, pg_catalog.aclexplode(relacl)
+    WHERE oid = '{TEXTS_TABLE}'::regclass::oid AND grantee != relowner"""
 _RIGHTS = "SELECT " + ", ".join(
     f"pg_catalog.has_table_privilege(pg_catalog.to_regclass('{TEXTS_TABLE}')::oid, '{right}'::text)"
     for right in ("SELECT", "INSERT", "DELETE")
@@ -54,6 +67,18 @@ def insert(connection: psycopg.Connection[Any], texts: Iterable[KeptText]) -> No
             copy.write_row(each)
 
 
+def _create(connection: psycopg.Connection[Any]) -> bool:
+    """Makes the table, if this role may."""
+    if (owner := connection.execute(_OWNER).fetchone()) is None:
+        return False
+    connection.execute(f"{_SCHEMA}; ALTER TABLE {TEXTS_TABLE} OWNER TO {owner[0]}")
+    if owner[0] == "CURRENT_USER":
+        # The auditor's role is given every table that the server makes.
+        for (role,) in connection.execute(_GRANTEES).fetchall():
+            connection.execute(f"REVOKE ALL ON {TEXTS_TABLE} FROM {role}")
+    return True
+
+
 class PostgresTexts(TextTable):
     def __init__(
         self,
@@ -63,11 +88,10 @@ class PostgresTexts(TextTable):
     ) -> None:
         """Makes the table if it is missing and the role may. `connection` holds the set-up lock."""
         self._options, self._select = options, select
-        for (owner,) in connection.execute(_OWNER_IF_DUE).fetchall():
-            connection.execute(f"{_SCHEMA}; ALTER TABLE {TEXTS_TABLE} OWNER TO {owner}")
-        # Each is null if there is no table.
+        exists = bool(connection.execute(_EXISTS).fetchall()) or _create(connection)
+        # Each is null if this role cannot see the table.
         rights = connection.execute(_RIGHTS).fetchall()[0]
-        self._is_readable, self.is_withheld = bool(rights[0]), rights[0] is False
+        self._is_readable, self.is_withheld = bool(rights[0]), exists and not rights[0]
         if not all(rights):
             self.fault = f"the table {TEXTS_TABLE} is missing, or closed to this role: {_REMEDY}"
 

@@ -35,6 +35,7 @@ from domain.house.house import (
 from domain.house.logbook import AlarmCleared, AlarmRaised, LogVerified
 from domain.house.server_run import ServerStarted, ServerStopped
 from domain.house.sign_in import SignedIn, SignedOut, SignInsFailed
+from domain.house.webhook import WebhookRestarted
 from domain.money import Currency
 from domain.protection.events import (
     ExclusionAdded,
@@ -249,6 +250,9 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
             attempts = "1 attempt" if event.attempts == 1 else f"{event.attempts} attempts"
             facts = {"kind": "sign-in-failed", "subject": attempts}
             facts["reason"] = f"wrong or revoked keys, since {rfc3339(event.since_ms)}"
+        case WebhookRestarted():
+            facts = {"kind": "webhook-restarted", "subject": event.name}
+            facts |= {"reason": event.grounds.in_words(), "after": f"from cursor {event.cursor}"}
         case ServerStarted():
             facts = {"kind": "start", "subject": entry.recorded.stream}
             facts["after"] = f"Pitledger {event.software_version}"

@@ -16,7 +16,7 @@ SIGNIFICANT_KINDS = (
     *("restore", "signer-stopped", "verification", "verification-failed"),
     *("clock-accepted", "clock-corrected", "clock-returned", "clock-step"),
     *("alarm-dismissed", "signer-resumed"),
-    *("start", "stop"),
+    *("start", "stop", "webhook-restarted"),
 )
 
 _VERBS = {

@@ -10,6 +10,7 @@ from domain.accounts.session import SessionEnded, SessionOpened
 from domain.aggregates import EVENTS
 from domain.command import CommandRecorded
 from domain.events import BrokenStream, LaterFormat
+from domain.house.alert_board import ALERT_BOARD
 from domain.house.days import DAYS
 from domain.house.house import HOUSE, RulesPublished
 from domain.house.logbook import LOGBOOK
@@ -23,7 +24,7 @@ from projections.verifier.findings import Failure
 _LATEST_MS = 10**14
 _MOST_VERSIONS = 2**53
 _STREAM_ID = re.compile("[0-9a-f]{32}")
-_ONLY_STREAM = {"house": HOUSE, "day": DAYS, "log": LOGBOOK}
+_ONLY_STREAM = {"house": HOUSE, "day": DAYS, "log": LOGBOOK, "alert": ALERT_BOARD}
 _KINDS = {topic: topic.partition(".")[0] for topic in EVENTS}
 _KEYLESS_ROLES = ("house", "console", "visitor")
 

@@ -29,6 +29,7 @@ from projections.verifier.entries import Entry, Failures
 from projections.verifier.findings import Failure
 from projections.verifier.house_rules import HouseRules
 from projections.verifier.indexes import Indexes
+from projections.verifier.notifying import Notifying
 from projections.verifier.payments import Payments
 from projections.verifier.redeal_pool import RedealPool
 from projections.verifier.rounds import Rounds
@@ -107,8 +108,10 @@ class _Examiner:
         self._rounds = Rounds(context, self._rules, accounts, tables, counterparts, redeal_pool)
         payments = Payments(context, accounts, counterparts)
         self._indexes = Indexes(context, accounts, payments)
+        notifying = Notifying(context)
         self._followers: dict[str, Callable[[Entry], None]] = {
             "account": self._follow_account,
+            "alert": notifying.follow_alert,
             "currency": self._indexes.follow,
             "day": self._books.follow,
             "house": self._follow_house,
@@ -119,6 +122,7 @@ class _Examiner:
             "session": self._commands.follow_session,
             "sign_in": self._follow_sign_in,
             "table": tables.follow,
+            "webhook": notifying.follow_webhook,
         }
 
     def read(self, leaves: Iterable[bytes]) -> Examination:

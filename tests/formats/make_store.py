@@ -4,6 +4,7 @@ Make one for each new format version or kind of event, and never replace one tha
 Its keys are made for it, and guard nothing.
 """
 
+import io
 import json
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from msgspec.structs import replace
 from domain.aggregates import EVENTS
 from domain.events import Change
 from domain.house import clock
+from domain.house.alert_board import AlertFacts
 from domain.house.clock import Reading
 from domain.house.house import HOUSE
 from domain.house.logbook import AlarmRaised, LogVerified
@@ -24,8 +26,13 @@ from domain.house.sign_in import SignInsFailed
 from domain.protection.restraints import ExclusionRequest
 from domain.protection.safeguards import Limit, Safeguards
 from domain.text import Grounds
-from infra.commands import alarms, custody, house, protection, sign_ins
+from infra.commands import alarms, custody, erasure, house, protection, sign_ins, webhooks
+from infra.commands.alert_board import record_alerts
+from infra.commands.importing.checking import check_list
+from infra.commands.importing.writing import write_customers
 from infra.config.settings import Config, read_settings
+from infra.customer_lists.listing import Spelling, read_list
+from infra.customer_lists.spool import open_spool
 from infra.runner.callers import THE_CONSOLE, THE_HOUSE, Call
 from infra.runner.pit import Command
 from infra.runner.work import Work
@@ -33,6 +40,7 @@ from projections.processes.restoring import restore
 from projections.reports.catalogue import REPORTS
 from tests.support.busy_day import Floor, busy_day
 from tests.support.client import fresh, ok
+from tests.support.notices import end_of
 from tests.support.processes import pitledger
 from tests.support.proof import key_of, note_of, play, verdict_on
 from tests.support.site import Site
@@ -99,6 +107,44 @@ def play_on_a_wallet(site, wallet):
         ok(site.admin.post(f"/v1/wallet-transfers/{stuck['id']}/{step}", why))
 
 
+def run_an_accounts_life(site):
+    admin, why = site.admin, {"reason": "a drill"}
+    listing = b"external_id,currency,balance,excluded_until\nmoved,EUR,12.50,indefinite\n"
+    policy = site.run(site.pit.read_unconfirmed(Work.house)).policy
+    with (
+        read_list(io.BytesIO(listing), Spelling(None, None, ()), ignore) as rows,
+        open_spool() as due,
+    ):
+        site.run(check_list(site.pit, policy, rows, due, ignore))
+        for batch in due.batches():
+            site.run(write_customers(site.pit, batch))
+    player = admin.new_player(balance=0)
+    own = f"/v1/players/{player.id}"
+    deposit = f"/v1/payments/{ok(admin.pay(player.id, 'deposits', 1000))['id']}"
+    for step in ("reverse", "reinstate"):
+        ok(admin.post(f"{deposit}/{step}", {"amount": 400, "reference": "cb-1"}))
+    for person in ("p-2", None):
+        ok(admin.send("PUT", f"{own}/person", json={"person": person}))
+    ok(admin.post(f"{own}/exclusions", why | {"days": 7}))
+    ok(admin.post(f"{own}/exclusions/withdraw", why))
+    ok(admin.send("PUT", f"{own}/status", json=why | {"status": "closed"}))
+    ok(admin.post(f"{own}/erase", why))
+
+
+def give_notice(site):
+    pit, facts = site.pit, AlertFacts("play-stopped", "critical", *[None] * 8)
+    site.run(record_alerts(pit, [facts], []))
+    site.run(record_alerts(pit, [], [facts.key]))
+    site.run(webhooks.add_webhook(pit, "warehouse", "0"))
+    run = pit.casino.load(webhooks.webhook_stream("warehouse")).state.run
+    site.run(webhooks.advance_webhook(pit, "warehouse", run, end_of(site.admin)))
+    site.run(webhooks.restart_webhook(pit, Call(THE_CONSOLE), "warehouse", "0", Grounds("x"), None))
+
+
+def ignore(*_):
+    pass
+
+
 def live(site, folder, wallet):
     """Gives what the casino's users would have kept."""
     pit, services, call = site.pit, site.services, Call(THE_CONSOLE)
@@ -109,9 +155,13 @@ def live(site, folder, wallet):
 
     protect(site)
     play_on_a_wallet(site, wallet)
+    run_an_accounts_life(site)
+    give_notice(site)
     keep_time_badly(site)
     ok(site.admin.http.post("/v1/sign-in", json={"key": site.admin.secret}))
     ok(site.admin.http.delete("/v1/sign-in"))
+    [signed_in] = [each.stream for each in site.log() if each.event.topic == "sign_in.text_kept"]
+    site.run(erasure.record_lost_texts(pit, call, {signed_in: 1}))
     site.run(sign_ins.record_failures(pit, fresh(), SignInsFailed(3, site.clock())))
     site.run(custody.enter_in_logbook(pit, AlarmRaised("a drill")))
     site.run(alarms.raise_alarm(pit, signer := fresh(), "a drill"))

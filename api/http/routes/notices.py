@@ -8,7 +8,7 @@ from pydantic import Field
 
 from api.http.ask import Ask, answer
 from api.http.fair_queue import FairQueue
-from api.http.inputs import Label, Paging, StrictQuery, _moment_ms
+from api.http.inputs import Label, Paging, StrictQuery, read_moment_ms
 from api.http.routes.corrections import GroundsBody
 from api.http.routing import ADMIN, OVERSEERS, Routes
 from api.views.common import Listing
@@ -79,7 +79,7 @@ async def resend_to_webhook(ask: Ask, name: str, body: ResendBody) -> Response:
     """
     casino = ask.pit.casino
     if body.since is not None and body.cursor is None:
-        since_ms = _moment_ms("since", body.since, time.min)
+        since_ms = read_moment_ms("since", body.since, time.min)
         cursor = await asyncio.to_thread(cursor_at_time, casino, since_ms)
     elif body.cursor is not None and body.since is None:
         cursor = body.cursor

@@ -3,8 +3,10 @@
 import json
 
 from projections.reports.catalogue import REPORTS
+from projections.storage.schema import wallet_transfers
 from tests.support.client import ok, refused
 from tests.support.processes import pitledger
+from tests.support.proof import reasons
 from tests.support.wallet import LOSS, WIN, settled
 
 
@@ -58,3 +60,12 @@ def test_each_wallet_has_its_own_rounds_reports_and_figures(
     pitledger("export", "--out", export := tmp_path / "log.jsonl", config=site.config, check=True)
     asked = ("wallet-transfers", "--wallet", "site", "--json", "--export", export, *days)
     assert json.loads(pitledger("report", *asked).stdout)["rows"] == rows
+
+
+def test_verify_finds_a_transfer_that_was_edited_in_the_projections(site, wallet):
+    settled(site, wallet.new_player(site.admin), WIN)
+    site.services.projector.catch_up()
+    with site.services.projector.database.writing() as connection:
+        connection.execute(wallet_transfers.update().values(game="another"))
+    assert {reason.partition(":")[0] for reason in reasons(site.config)} == {wallet_transfers.name}
+    site.services.projector.rebuild()

@@ -52,7 +52,9 @@ def test_an_honest_store_passes_unchanged_until_a_row_is_taken_from_each_table(s
     assert check(still) == []
     assert (contents(still), list(still.pit.casino.read_snapshots())) == before and all(before)
 
-    filled = [table for table in schema.metadata.sorted_tables if table is not schema.progress]
+    # This casino has no wallet.
+    skipped = (schema.progress, schema.wallet_transfers)
+    filled = [table for table in schema.metadata.sorted_tables if table not in skipped]
     for table in filled:
         (key,) = table.primary_key
         edit(still, table.delete().where(key == select(key).limit(1).scalar_subquery()))
@@ -97,7 +99,8 @@ def test_tables_that_are_behind_older_or_not_made_yet_are_no_failure(still):
     # Or marking the tables as old would hide an edit for as long as the server ran.
     follower.step()
     assert len(contents(still)[schema.players.name]) == 1
-    edit(still, *(f"DROP TABLE {name}" for name in schema.metadata.tables))
+    with_views = " CASCADE" if still.config.database_url else ""
+    edit(still, *(f"DROP TABLE {name}{with_views}" for name in schema.metadata.tables))
     assert check(still) == []
 
 

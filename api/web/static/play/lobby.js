@@ -4,7 +4,7 @@ import { Badge, Card, Empty, Field, Loaded, Notice } from "../lib/ui.js";
 import { html, useEffect, useRef, useState } from "../lib/view.js";
 import { limitsInWords } from "./bets.js";
 import { Fan } from "./door.js";
-import { Excluded } from "./obstacles.js";
+import { Barred } from "./obstacles.js";
 import { SHARED_TABLE, go } from "./places.js";
 import { inWords } from "./refusals.js";
 import { summaryOf } from "./rule_words.js";
@@ -35,7 +35,7 @@ export function Lobby() {
   }, [refusal]);
   return html`
     <h1>Choose a game</h1>
-    <${Excluded} />
+    <${Barred} />
     ${stopped && html`<${Notice} tone="warn">${STOPS[stopped]}<//>`}
     ${
       round?.status === "open" &&

@@ -16,6 +16,7 @@ const limitInWords = ({ kind, amount, period }) =>
 /** Why an action costs too much, from a round's `allowance`. It can follow a colon. */
 export function boundInWords({ amount, set_by: setBy, limit }) {
   if (setBy === "exclusion") return "you are excluded from play, and can only finish this round.";
+  if (setBy === "status") return "your account is frozen, so you can only finish this round.";
   return `your ${limit ? limitInWords(limit) : "balance"} leaves ${cash(amount)}.`;
 }
 
@@ -31,7 +32,8 @@ async function exclusion() {
   const [found] = (await api.get(own("/exclusions"))).items;
   if (!found) return null;
   const span = found.indefinite ? "with no end date" : `until ${zonedTime(found.until)}`;
-  const money = state.account.wallet ? "Your balance stays with your casino." : "You can still withdraw your balance.";
+  const { wallet, status } = state.account;
+  const money = wallet || status === "frozen" ? "Your balance stays with your casino." : "You can still withdraw your balance.";
   return `You are excluded from play ${span}. ${money}`;
 }
 
@@ -51,8 +53,10 @@ export function RefusalWords({ code }) {
   return inWords(data ?? { code });
 }
 
-/** Tells an excluded player before they try to bet. It draws nothing for anyone else. */
-export function Excluded() {
+/** Tells an excluded or frozen player before they try to bet. It draws nothing for anyone else. */
+export function Barred() {
   const { data } = useLoad(exclusion, []);
-  return data && state.refusal?.code !== "excluded" && html`<${Notice} tone="warn">${data}<//>`;
+  const frozen = state.account.status === "frozen" && inWords({ code: "account-frozen" });
+  const unlessTold = (code, text) => text && state.refusal?.code !== code && html`<${Notice} tone="warn">${text}<//>`;
+  return html`${unlessTold("excluded", data)}${unlessTold("account-frozen", frozen)}`;
 }

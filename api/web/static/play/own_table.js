@@ -8,7 +8,7 @@ import { DEALING } from "./dealing.js";
 import { GameFelt, GameHeading, outcomeOf } from "./game_parts.js";
 import { memory } from "./memory.js";
 import { Notices } from "./notices.js";
-import { Excluded } from "./obstacles.js";
+import { Barred } from "./obstacles.js";
 import { SHARED_TABLE, placeOfPlay } from "./places.js";
 import { deal } from "./rounds.js";
 import { perform, refuse } from "./session.js";
@@ -63,7 +63,7 @@ export function OwnTable({ game }) {
     />
     <${Controls} prompt=${prompt()}>
       <${Notices} />
-      ${!isOpen && html`<${Excluded} />`}
+      ${!isOpen && html`<${Barred} />`}
       ${
         elsewhere &&
         html`<${Notice}>

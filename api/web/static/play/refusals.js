@@ -10,6 +10,8 @@ const WORDS = {
     "Your casino’s wallet is not answering, so that stake was not placed. " +
     "Any money taken for it comes back. Please try again in a moment.",
   excluded: "You are excluded from play.",
+  "account-frozen": "Your account is frozen, so you cannot bet. Your casino’s support can tell you more.",
+  "account-closed": "Your account is closed. Ask your casino’s support about any money that is left in it.",
   "reality-check-due": "It is time to look at how long you have played.",
   "too-soon": "There is a short pause between rounds. Try again in a moment.",
   "round-open": "A round is under way, and must end first.",
@@ -18,6 +20,7 @@ const WORDS = {
   "stale-commitment": "The shoe changed before your bet was taken. Please bet again.",
   "rules-changed": "The rules changed before the deal. Please read them and bet again.",
   "bet-expired": "The table was out of service, so your bet was not taken. Please bet again.",
+  "bet-abandoned": "It waited too long for a deal, so it was taken back. Please bet again.",
   "game-disabled": "This game is closed for now.",
   "seated-elsewhere": "You have a seat at another table. Leave that one first.",
   "table-full": "Every seat at that table is taken.",
@@ -28,7 +31,7 @@ const WORDS = {
   "no-answer": "The casino cannot be reached. Check your connection and try again.",
   "timed-out": "The casino did not answer in time. Please try again.",
   "session-ended":
-    "Your session has ended. To carry on, open the games again from your casino’s site. " +
+    "Your session has ended. If your account is still open, your casino’s site can start a new one. " +
     "Your balance is kept, and the house finishes a round that you do not come back to.",
   "signed-out": "You have signed out, and your balance is kept.",
   "guest-left":

@@ -44,7 +44,9 @@ const otherTabs = new BroadcastChannel("pitledger-play");
 otherTabs.onmessage = ({ data }) => data.session === memory.session?.id && showDoor(data.code);
 
 /** Returns this tab to the door, and every other that plays in the same session. */
-export function endSession({ code }) {
+export function endSession({ code: given, detail }) {
+  // A closed account's session is refused under the usual code, and only the detail may tell.
+  const code = detail?.includes("account is closed") ? "account-closed" : given;
   if (memory.session) otherTabs.postMessage({ session: memory.session.id, code });
   showDoor(code);
 }

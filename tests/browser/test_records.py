@@ -12,7 +12,8 @@ from tests.support.processes import pitledger
 MARKUP = "<img/src=x/onerror=alert(1)><b>{}</b>"
 CHANGES = re.compile(
     "^(Deposit|Withdraw|Adjust|Settle debt|Confirm|Cancel|Reverse|Set a limit|Exclude|Lengthen"
-    "|End the exclusion|Stop play|Resume play|Create a key|Revoke)$"
+    "|End the exclusion|Stop play|Resume play|Create a key|Revoke"
+    "|Freeze|Close|Link|End|End all|Erase)$"
 )
 
 
@@ -186,6 +187,7 @@ def test_support_and_auditors_are_offered_no_change(site, visit):
     admin, player = site.admin, site.admin.new_player()
     ok(admin.pay(player.id, "withdrawals", 100, pending=True))
     tabs = {"Payments": "Withdrawal", "Limits": "No limits", "Statement": "Closing balance"}
+    tabs["Account"] = "127.0.0.1"
     for role in ("operator", "support", "auditor"):
         page, offered = visit(f"/players/{player.id}", key=admin.with_role(role).secret), set()
         for tab, sign in tabs.items():
@@ -193,7 +195,8 @@ def test_support_and_auditors_are_offered_no_change(site, visit):
             expect(page.locator("main .card").get_by_text(sign).first).to_be_visible()
             offered |= set(page.get_by_role("button", name=CHANGES).all_inner_texts())
         payments = {"Deposit", "Withdraw", "Confirm", "Cancel", "Reverse"}
-        assert offered == (payments | {"Set a limit", "Exclude"} if role == "operator" else set())
+        others = {"Set a limit", "Exclude", "Freeze", "Close", "Link", "End", "End all", "Erase"}
+        assert offered == (payments | others if role == "operator" else set())
     page.goto("/audit/keys")
     shows(page, "In force")
     assert page.get_by_role("button", name=CHANGES).count() == 0

@@ -1,5 +1,7 @@
 """The dashboard, for accounts whose money an operator's own wallet keeps."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -76,6 +78,10 @@ def test_an_admin_retries_or_settles_the_wins_that_a_wallet_refused(site, visit,
     expect(page.locator("tbody tr")).to_contain_text([players[1].external_id])
     page.goto("/audit/events?kind=transfer")
     shows(page, "Transfer settled by hand")
+    page.get_by_role("row", name="settled by hand").locator("a[href*='transfers?id=']").click()
+    expect(page.get_by_label("Transfer", exact=True)).to_have_value(re.compile("[0-9a-f]{32}"))
+    expect(page.locator("tbody tr")).to_have_count(1)
+    expect(page.locator("tbody tr")).to_contain_text(["Settled by hand"])
 
 
 def test_lists_figures_and_reports_are_narrowed_to_one_wallet(site, visit, wallets):

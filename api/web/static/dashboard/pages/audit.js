@@ -4,6 +4,7 @@ import { Page, Tabs } from "../parts.js";
 import { may } from "../session.js";
 import { Checkpoints } from "./audit/checkpoints.js";
 import { Keys } from "./audit/keys.js";
+import { Notices } from "./audit/notices.js";
 import { SignificantEvents } from "./audit/significant.js";
 import { Trail } from "./audit/trail.js";
 
@@ -12,6 +13,7 @@ const TABS = [
   ["Trail", "/audit", Trail, "search_audit_trail"],
   ["Significant events", "/audit/events", SignificantEvents, "search_significant_events"],
   ["Checkpoints", "/audit/checkpoints", Checkpoints, "get_log"],
+  ["Notices", "/audit/notices", Notices, "list_notices"],
   ["Keys", "/audit/keys", Keys, "list_keys"],
 ];
 

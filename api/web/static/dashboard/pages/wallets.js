@@ -52,11 +52,12 @@ function Health({ wallets }) {
 const ANY = ["", "Any"];
 
 function Search({ wallets, query }) {
-  const filters = only(query, "wallet", "player", "round", "kind", "state");
+  const filters = only(query, "id", "wallet", "player", "round", "kind", "state");
   const found = usePages(byPlayerName, "/v1/wallet-transfers", filters);
   const empty = html`<${Empty} title=${Object.keys(filters).length ? "No transfer matches" : "No transfers yet"} />`;
   return html`
     <${Filters} query=${filters} submit="Search">
+      <${Input} label="Transfer" name="id" pattern="[0-9a-f]{32}" placeholder="Its whole id" title="The transfer’s whole id, of 32 characters" />
       <${Select} label="Wallet" name="wallet" options=${[ANY, ...wallets.map(({ name }) => [name, name])]} />
       <${Input} label="Player" name="player" maxlength="128" placeholder="Reference or id" />
       <${Input} label="Round" name="round" pattern="[0-9a-f]{32}" placeholder="Its whole id" title="The round’s whole id, of 32 characters" />

@@ -12,6 +12,7 @@ const GAP_MS = 5000;
 const TONES = { critical: "bad", warning: "warn", notice: "info" };
 const CHECKPOINTS = ["Checkpoints", "/audit/checkpoints"];
 const WALLETS = ["Wallets", "/wallets"];
+const WEBHOOKS = ["Webhooks", "/audit/notices"];
 // Where to look next, for the kinds that name no game, round or player.
 const PLACES = {
   "signer-stopped": CHECKPOINTS,
@@ -21,6 +22,8 @@ const PLACES = {
   "play-stopped": ["Games", "/games"],
   "wallet-unavailable": WALLETS,
   "wallet-transfers-stuck": WALLETS,
+  "webhook-disabled": WEBHOOKS,
+  "webhook-lag": WEBHOOKS,
 };
 const AMOUNTS = {
   "books-differ": "Out by",

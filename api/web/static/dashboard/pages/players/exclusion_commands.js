@@ -3,21 +3,25 @@ import { zonedTime } from "../../../lib/time.js";
 import { html, useState } from "../../../lib/view.js";
 import { api, loadCaller } from "../../session.js";
 import { filled, Grounds, Input, Reason, Select } from "../records/forms.js";
-import { readExclusion } from "./account.js";
+import { exclusionOrigin, exclusionTerm, otherAccounts, readExclusion, readLinked } from "./account.js";
 import { AskedBy } from "./limit_command.js";
 import { refusal } from "./money_commands.js";
 
 const DAY_MS = 86_400_000;
 const MOST_DAYS = 36_500;
 
-export const exclusionTerm = ({ until }) =>
-  until ? `until ${zonedTime(until)}` : "indefinitely";
-
 /** Terms count from the server's time, and this browser's clock may differ. */
 const reader = (id) => async (signal) => {
-  const [exclusion, me] = await Promise.all([readExclusion(id, signal), loadCaller(signal)]);
-  return { exclusion, now: Date.parse(me.now) };
+  const [exclusion, others, me] = await Promise.all([readExclusion(id, signal), readLinked(id, signal), loadCaller(signal)]);
+  return { exclusion, others, now: Date.parse(me.now) };
 };
+
+const Shared = ({ others }) =>
+  others.length > 0 && html`<p>This acts on the person’s ${otherAccounts(others)} too.</p>`;
+
+const BENEATH = "The player’s own wish is kept beneath the operator’s exclusion, and holds if that is withdrawn.";
+
+const goesBeneath = (exclusion, party) => exclusion?.withdrawable && party === "player";
 
 const TERMS = [
   ["days", "Fixed"],
@@ -41,8 +45,9 @@ function gainInWords(ms) {
   return ms < DAY_MS ? "less than a day" : days === 1 ? "1 day" : `${days} days`;
 }
 
-function exclusionEffect({ exclusion, now }, { term, days: typed }) {
+function exclusionEffect({ exclusion, now }, { term, days: typed, requested_by: party }) {
   if (exclusion?.indefinite) {
+    if (goesBeneath(exclusion, party)) return BENEATH;
     return { nothing: "The player is already excluded indefinitely, so nothing changes." };
   }
   if (term === "indefinite") {
@@ -57,6 +62,7 @@ function exclusionEffect({ exclusion, now }, { term, days: typed }) {
   if (until - end >= DAY_MS) {
     return `That adds ${gainInWords(until - end)}: it will last until ${zonedTime(until)}.`;
   }
+  if (until < end && goesBeneath(exclusion, party)) return `That adds no time. ${BENEATH}`;
   const enough = Math.ceil((end - now) / DAY_MS) + days;
   const advice = `Days count from now: to add ${gainInWords(days * DAY_MS)}, enter ${enough}`;
   return until < end
@@ -64,11 +70,14 @@ function exclusionEffect({ exclusion, now }, { term, days: typed }) {
     : { warning: `That adds less than a day. ${advice}.` };
 }
 
-export function Exclude({ player: { id }, lengthens }) {
+export function Exclude({ player: { id }, exclusion: running }) {
+  const label = running?.indefinite ? "Add the player’s own" : running ? "Lengthen" : "Exclude";
   async function submit({ term, days, ...text }, key, { exclusion: before }) {
     const length = term === "days" ? { days: Number(days) } : { indefinite: true };
     const after = await api.post(`/v1/players/${id}/exclusions`, { ...filled(text), ...length }, key);
     const state = `The player is excluded ${exclusionTerm(after)}.`;
+    const isSameTerm = before?.until === after.until;
+    if (isSameTerm && goesBeneath(before, text.requested_by)) return `${state} ${BENEATH}`;
     if (!before?.until || !after.until) return state;
     const gain = Date.parse(after.until) - Date.parse(before.until);
     if (!gain) return { nothing: `That added no time. ${state}` };
@@ -76,16 +85,17 @@ export function Exclude({ player: { id }, lengthens }) {
     return gain < DAY_MS ? { warning: told } : told;
   }
   return html`
-    <${Command} label=${lengthens ? "Lengthen" : "Exclude"} title="Exclude the player" class="danger" danger
+    <${Command} label=${label} title="Exclude the player" class="danger" danger
       read=${reader(id)} effect=${exclusionEffect} submit=${submit}>
-      ${({ exclusion }) => html`
+      ${({ exclusion, others }) => html`
         <p>
           ${exclusion ? `The player is excluded ${exclusionTerm(exclusion)}.` : "It stops deposits and new rounds at once."}
-          ${" "}<strong>No one can shorten it afterwards.</strong>
+          ${" "}<strong>No one can shorten it afterwards.</strong> An admin can withdraw it only if the operator asked for it.
         </p>
+        <${Shared} others=${others} />
         <${Term} />
         <${AskedBy} />
-        <${Reason} required=${false} />
+        <${Reason} required=${false} erasable />
       `}
     <//>
   `;
@@ -106,7 +116,37 @@ export function EndExclusion({ player: { id } }) {
   }
   return html`
     <${Command} label="End the exclusion" read=${reader(id)} effect=${endingEffect} submit=${submit}>
-      <${Grounds} />
+      ${({ others }) => html`<${Shared} others=${others} /><${Grounds} />`}
+    <//>
+  `;
+}
+
+function withdrawalEffect({ exclusion }) {
+  if (!exclusion) return { nothing: "The player is no longer excluded, so nothing changes." };
+  if (!exclusion.withdrawable) return { nothing: `${exclusionOrigin(exclusion)}, so it can never be withdrawn.` };
+  return {
+    warning: `The exclusion that holds ${exclusionTerm(exclusion)} goes at once. Any other beneath it holds again; if there is none, the player is no longer excluded.`,
+  };
+}
+
+export function WithdrawExclusion({ player: { id } }) {
+  async function submit(fields, key) {
+    await api.post(`/v1/players/${id}/exclusions/withdraw`, filled(fields), key);
+    const done = "The exclusion is withdrawn.";
+    const tell = (left) =>
+      left
+        ? { warning: `${done} The player is still excluded ${exclusionTerm(left)}, by another. ${exclusionOrigin(left)}.` }
+        : `${done} The player is no longer excluded.`;
+    // It has been withdrawn, so a failure to read must not look like its own.
+    return readExclusion(id).then(tell, () => ({ warning: `${done} Whether another holds could not be read.` }));
+  }
+  return html`
+    <${Command} label="Withdraw the exclusion" danger read=${reader(id)} effect=${withdrawalEffect} submit=${submit}>
+      ${({ others }) => html`
+        <p>This is only for an exclusion that staff put on the wrong customer. It is recorded as a significant event.</p>
+        <${Shared} others=${others} />
+        <${Grounds} />
+      `}
     <//>
   `;
 }

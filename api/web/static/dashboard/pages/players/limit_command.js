@@ -89,7 +89,7 @@ export function SetLimit({ player: { id, currency } }) {
       </div>
       <${Amount} currency=${currency} required=${false} placeholder="No limit" hint="Leave it empty to remove the limit." />
       <${AskedBy} />
-      <${Reason} required=${false} />
+      <${Reason} required=${false} erasable />
     <//>
   `;
 }

@@ -5,10 +5,12 @@ import { html } from "../../../lib/view.js";
 import { Page, PlayerLink } from "../../parts.js";
 import { api, session } from "../../session.js";
 import { WalletFilter } from "../../wallet_filter.js";
-import { Filters, Input, only, Select } from "../records/forms.js";
-import { balanceOf } from "./account.js";
+import { Filters, Input, only, Select, Typed } from "../records/forms.js";
+import { balanceOf, isFrozen } from "./account.js";
 
 export const Marks = ({ player }) => html`
+  ${player.closed && html`<${Badge} tone="bad">Closed<//>`}
+  ${isFrozen(player) && html`<${Badge} tone="bad">Frozen<//>`}
   ${player.stopped && html`<${Badge} tone="bad">Stopped<//>`}
   ${player.excluded && html`<${Badge} tone="bad">Excluded<//>`}
   ${player.mode === "fun" && html`<${Badge}>Guest<//>`}
@@ -24,7 +26,7 @@ const amountOf = (name) => (player) =>
   html`<${Money} amount=${player[name]} currency=${player.currency} />`;
 
 /** A list asks no wallet, so it has only what each last stated. */
-const Balance = ({ player }) => html`
+export const Balance = ({ player }) => html`
   <span class="money">${balanceOf(player)}</span>
   ${!player.balance_is_current && html`<small class="beneath">${player.balance ? "last known" : "in the wallet"}</small>`}
 `;
@@ -33,6 +35,7 @@ const COLUMNS = [
   {
     title: "Player",
     cell: (player) => html`<${PlayerLink} id=${player.id} name=${player.external_id} />
+        ${player.person && html`<small class="beneath">Person <${Typed} text=${player.person} /></small>`}
         <div class="row on-phone"><${Marks} player=${player} /></div>`,
   },
   {
@@ -56,6 +59,13 @@ const MODES = [
   ["fun", "Guests"],
 ];
 
+const STATUSES = [
+  ["", "All"],
+  ["active", "Active"],
+  ["frozen", "Frozen"],
+  ["closed", "Closed"],
+];
+
 /** The exact match goes first, or `shop-1` would lie under every `shop-1…` that came later. */
 function useMatches(asked) {
   const filters = { ...asked, restraints: true };
@@ -72,7 +82,7 @@ function useMatches(asked) {
 }
 
 export function PlayerList({ query }) {
-  const filters = only(query, "search", "mode", "currency", "wallet");
+  const filters = only(query, "search", "person", "status", "mode", "currency", "wallet");
   const currencies = [["", "All"], ...session.currencies.map((code) => [code, code])];
   const empty = Object.keys(filters).length
     ? html`<${Empty} title="No player matches">Try a part of your own reference, or the whole of Pitledger's id.<//>`
@@ -81,6 +91,8 @@ export function PlayerList({ query }) {
     <${Page} title="Players">
       <${Filters} query=${filters} submit="Search">
         <${Input} label="Reference or id" name="search" maxlength="128" placeholder="Any part of your reference" />
+        <${Input} label="Person" name="person" maxlength="128" placeholder="Their whole id" />
+        <${Select} label="Status" name="status" options=${STATUSES} />
         <${Select} label="Kind" name="mode" options=${MODES} />
         <${Select} label="Currency" name="currency" options=${currencies} />
         <${WalletFilter} chosen=${filters.wallet} />

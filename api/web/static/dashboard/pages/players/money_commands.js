@@ -13,7 +13,7 @@ import {
   Select,
   Typed,
 } from "../records/forms.js";
-import { available, readExclusion, readLimits, readPlayer } from "./account.js";
+import { available, isFrozen, readExclusion, readLimits, readPlayer } from "./account.js";
 
 export const MoneyCommands = ({ player }) => {
   const isForMoney = player.mode === "money" && !player.wallet;
@@ -44,6 +44,13 @@ const onceTyped = (effect) => (player, fields) => {
 
 export const refusal = (why) => ({ warning: `This will be refused: ${why}.` });
 
+/** The refusal, if the account's status or exclusion bars such a payment. */
+export function barred(player, direction) {
+  if (direction === "deposit" && player.closed) return refusal("the account is closed");
+  if (isFrozen(player)) return refusal("the account is frozen");
+  return direction === "deposit" && player.exclusion && refusal("the player is excluded");
+}
+
 export const balanceAfter = ({ balance, currency }, change) =>
   `The balance goes from ${money(balance, currency)} to ${money(balance + change, currency)}.`;
 
@@ -58,7 +65,6 @@ const TIMINGS = [
 const PAYMENT_EFFECTS = {
   deposit(player, { amount, timing }) {
     const limit = player.limits.find((each) => each.kind === "deposit" && amount > each.remaining);
-    if (player.exclusion) return refusal("the player is excluded");
     if (limit) {
       const left = money(limit.remaining, player.currency);
       return refusal(`the deposit limit for a ${limit.period} leaves ${left}`);
@@ -89,6 +95,7 @@ function Pay({ label, direction, player: { id } }) {
     );
     return { ...player, exclusion, limits };
   }
+  const effect = (player, fields) => barred(player, direction) || onceTyped(PAYMENT_EFFECTS[direction])(player, fields);
   async function submit({ amount, timing, ...text }, key, player) {
     const pending = timing === "pending";
     const body = { ...filled(text), amount: readAmount(amount, player.currency), pending };
@@ -99,7 +106,7 @@ function Pay({ label, direction, player: { id } }) {
       : { nothing: `That reference was used before, so no money moved. Its ${state}` };
   }
   return html`
-    <${Command} label=${label} read=${read} effect=${onceTyped(PAYMENT_EFFECTS[direction])} submit=${submit}>
+    <${Command} label=${label} read=${read} effect=${effect} submit=${submit}>
       ${(player) => html`
         <${Holdings} player=${player} />
         <${Amount} currency=${player.currency} />

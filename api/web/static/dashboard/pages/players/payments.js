@@ -1,4 +1,4 @@
-import { words } from "../../../lib/format.js";
+import { money, words } from "../../../lib/format.js";
 import { usePages } from "../../../lib/loading.js";
 import { gamingDay, zonedTime } from "../../../lib/time.js";
 import { Badge, Card, Choice, Copy, Empty, Money, PagedTable, Time } from "../../../lib/ui.js";
@@ -8,6 +8,7 @@ import { api } from "../../session.js";
 import { Typed } from "../records/forms.js";
 import { KEPT_FRESH } from "./account.js";
 import { PaymentCommands } from "./payment_commands.js";
+import { ReversalCommands } from "./reversal_commands.js";
 
 const TONES = { pending: "warn", confirmed: "good", cancelled: undefined, reversed: "bad" };
 const STATUSES = [["", "All"], ...Object.keys(TONES).map((each) => [each, words(each)])];
@@ -17,6 +18,8 @@ function Requested({ at }) {
   const isNight = !zonedTime(at).startsWith(gamingDay(at));
   return html`<${Time} at=${at} />${isNight && html`<small class="beneath">Gaming day ${gamingDay(at)}</small>`}`;
 }
+
+const isPartlyReversed = ({ status, reversed }) => status === "confirmed" && reversed > 0;
 
 const COLUMNS = [
   {
@@ -41,14 +44,17 @@ const COLUMNS = [
   {
     title: "Amount",
     number: true,
-    cell: (p) => html`<${Money} amount=${p.amount} currency=${p.currency} />`,
+    cell: (p) => html`
+      <${Money} amount=${p.amount} currency=${p.currency} />
+      ${isPartlyReversed(p) && html`<small class="beneath loss">${money(p.reversed, p.currency)} reversed</small>`}
+    `,
   },
   {
     title: "Status",
     cell: (p) => html`
       <div class="row spread">
         <${Badge} tone=${TONES[p.status]}>${words(p.status)}<//>
-        <div class="row"><${PaymentCommands} payment=${p} /></div>
+        <div class="row"><${PaymentCommands} payment=${p} /><${ReversalCommands} payment=${p} /></div>
       </div>
     `,
   },

@@ -7,8 +7,8 @@ import { Page, RoundLink, roundColumns, Tabs } from "../../parts.js";
 import { api } from "../../session.js";
 import { StopNotices, useStops } from "../games/switches.js";
 import { ReportViewer } from "../reports/viewer.js";
-import { balanceOf, KEPT_FRESH, readExclusion, readPlayer } from "./account.js";
-import { exclusionTerm } from "./exclusion_commands.js";
+import { balanceOf, exclusionOrigin, exclusionTerm, isFrozen, KEPT_FRESH, otherAccounts, readWithTies } from "./account.js";
+import { Administration, PersonLink } from "./administration.js";
 import { Marks } from "./list.js";
 import { MoneyCommands } from "./money_commands.js";
 import { Payments } from "./payments.js";
@@ -34,18 +34,14 @@ const TABS = {
   payments: ["Payments", Payments],
   statement: ["Statement", Statement],
   protection: ["Limits", Protection],
+  account: ["Account", Administration],
 };
 
-async function loadAccount(id, signal) {
-  const player = await readPlayer(id, signal);
-  return { player, exclusion: await readExclusion(id, signal) };
-}
-
 export function Player({ id, tab = "", query }) {
-  const account = useLoad((signal) => loadAccount(id, signal), [id], KEPT_FRESH);
-  const stops = useStops(account.data?.player.id);
+  const account = useLoad((signal) => readWithTies(id, signal), [id], KEPT_FRESH);
+  const stops = useStops(account.data?.id);
   const [, Tab] = Object.hasOwn(TABS, tab) ? TABS[tab] : TABS[""];
-  const wallet = account.data?.player.wallet;
+  const wallet = account.data?.wallet;
   const tabs = Object.entries(TABS).map(([name, [label]]) =>
     wallet && name === "payments"
       ? ["Transfers", `/wallets/transfers?player=${id}`]
@@ -53,25 +49,36 @@ export function Player({ id, tab = "", query }) {
   );
   return html`
     <${Loaded} from=${account} lines=${8}>
-      ${({ player, exclusion }) => html`
+      ${({ exclusion, others, ...player }) => html`
         <${Page} title=${player.external_id ?? "Guest"} parent=${["Players", "/players"]}
-          badges=${html`<${Marks} player=${player} />`} about=${html`<${Identity} player=${player} />`}
+          badges=${html`<${Marks} player=${player} />`} about=${html`<${Identity} player=${player} others=${others} />`}
           actions=${html`<${MoneyCommands} player=${player} />`}>
-          ${exclusion && html`<${Notice} tone="warn" title="Excluded ${exclusionTerm(exclusion)}">${wallet ? "New rounds" : "Deposits and new rounds"} are refused.<//>`}
+          <${StatusNotice} player=${player} />
+          ${exclusion && html`<${Notice} tone="warn" title="Excluded ${exclusionTerm(exclusion)}">${exclusionOrigin(exclusion)}. ${wallet ? "New rounds" : "Deposits and new rounds"} are refused.<//>`}
           <${StopNotices} stops=${stops} player=${player} />
           <${Standing} player=${player} />
           <${Tabs} label="This player" tabs=${tabs} />
-          <${Tab} player=${player} query=${query} exclusion=${exclusion} stops=${stops} />
+          <${Tab} player=${player} query=${query} exclusion=${exclusion} others=${others} stops=${stops} />
         <//>
       `}
     <//>
   `;
 }
 
-const Identity = ({ player }) => html`
+function StatusNotice({ player, player: { closed, wallet } }) {
+  if (closed) {
+    const paying = isFrozen(player) ? "Nothing can be paid out until the freeze is lifted." : !wallet && "The balance can still be withdrawn.";
+    return html`<${Notice} tone="warn" title=${isFrozen(player) ? "Closed and frozen" : "Closed"}>The player cannot sign in${wallet ? " or play" : ", play or deposit"}. ${paying}<//>`;
+  }
+  return isFrozen(player) && html`<${Notice} tone="warn" title="Frozen">${wallet ? "New rounds" : "New rounds, deposits and withdrawals"} are refused.<//>`;
+}
+
+const Identity = ({ player, others }) => html`
   <div class="row">
     <span><code>${player.id}</code><${Copy} text=${player.id} label="Copy the id" /></span>
     <span>${player.currency} · opened ${zonedTime(player.opened_at)}</span>
+    ${player.person && html`<span>· person <${PersonLink} person=${player.person} /></span>`}
+    ${others.length > 0 && html`<span>· <a href="/players/${player.id}/account">${others.length === 1 && "1 "}${otherAccounts(others)}</a></span>`}
   </div>
 `;
 
@@ -99,7 +106,7 @@ function Standing({ player }) {
             <${Stat} label="Pending withdrawals" value=${shown("pending_withdrawals")}>Already out of it<//>
           `
       }
-      ${player.debt > 0 && html`<${Stat} label="Debt" value=${html`<span class="loss">${shown("debt")}</span>`}>Left by a reversal or a void<//>`}
+      ${player.debt > 0 && html`<${Stat} label="Debt" value=${html`<span class="loss">${shown("debt")}</span>`}>Left by a reversal or a void, or imported<//>`}
     </div>
   `;
 }

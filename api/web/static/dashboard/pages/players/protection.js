@@ -6,14 +6,15 @@ import { classes, html } from "../../../lib/view.js";
 import { may } from "../../session.js";
 import { Switch } from "../games/switches.js";
 import { KEPT_FRESH, readLimits } from "./account.js";
-import { EndExclusion, Exclude } from "./exclusion_commands.js";
+import { EndExclusion, Exclude, WithdrawExclusion } from "./exclusion_commands.js";
 import { SetLimit, SETTERS } from "./limit_command.js";
 
 export function Protection({ player, exclusion, stops }) {
   const limits = useLoad((signal) => readLimits(player.id, signal), [player.id], KEPT_FRESH);
   const exclusionCommands = html`
-    ${may("exclude_player") && !exclusion?.indefinite && html`<${Exclude} lengthens=${Boolean(exclusion)} player=${player} />`}
+    ${may("exclude_player") && (!exclusion?.indefinite || exclusion.withdrawable) && html`<${Exclude} exclusion=${exclusion} player=${player} />`}
     ${may("end_exclusion") && exclusion?.indefinite && html`<${EndExclusion} player=${player} />`}
+    ${may("withdraw_exclusion") && exclusion?.withdrawable && html`<${WithdrawExclusion} player=${player} />`}
   `;
   return html`
     <div class="columns ragged">
@@ -64,12 +65,13 @@ function Limit({ limit }) {
   `;
 }
 
-function Exclusion({ exclusion: { requested_by, since, until, may_end_at } }) {
+function Exclusion({ exclusion: { requested_by, since, until, may_end_at, imported, withdrawable } }) {
   const facts = [
-    ["Asked for by", `The ${requested_by}`],
-    ["Since", zonedTime(since)],
+    imported ? ["Came from", "An earlier system"] : ["Asked for by", `The ${requested_by}`],
+    [imported ? "In force here since" : "Since", zonedTime(since)],
     until && ["Until", zonedTime(until)],
     may_end_at && ["May be ended from", zonedTime(may_end_at)],
+    ["Can be withdrawn", withdrawable ? "By an admin, if it was a mistake" : "Never"],
   ];
   return html`<${Facts} facts=${facts} />`;
 }

@@ -1,14 +1,16 @@
 import { money, sentence, words } from "../../../lib/format.js";
 import { usePages } from "../../../lib/loading.js";
-import { calendar, clockTime, gamingDay, withReadableTimes, zonedTime } from "../../../lib/time.js";
+import { calendar, clockTime, gamingDay, zonedTime } from "../../../lib/time.js";
 import { ActionButton, Card, Choice, Empty, Loaded, Money } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";
 import { RoundLink } from "../../parts.js";
 import { go } from "../../router.js";
 import { api, gameTitle } from "../../session.js";
+import { BeforeAndAfter, kindName, Why } from "../audit/change.js";
 import { commandName } from "../records/commands.js";
 import { Typed } from "../records/forms.js";
 import { KEPT_FRESH } from "./account.js";
+import { stateOf } from "./reversal_commands.js";
 
 const TOPICS = ["rounds", "payments", "adjustments", "protection", "sessions"];
 
@@ -50,7 +52,7 @@ const MOVES = {
   ended: () => "the round ended",
 };
 
-function titleOf({ command, moves, significant }, currency) {
+function titleOf({ command, role, moves, significant }, currency) {
   // Beside any other move, the result beneath is enough to show that the round ended.
   const isImplied = (kind) =>
     kind === "ended" ? moves.length > 1 : kind === "left" && moves.some((move) => move.kind === "absent");
@@ -61,15 +63,21 @@ function titleOf({ command, moves, significant }, currency) {
   if (command === "switch.set" && significant) {
     return significant.after === "off" ? "Play stopped" : "Play resumed";
   }
-  if (significant?.before?.startsWith("excluded until")) return "Exclusion lengthened";
+  if (command === "exclusion.begin" && significant?.after.includes("beneath that")) return "Exclusion added beneath";
+  if (command === "exclusion.begin" && significant?.before.startsWith("excluded until")) return "Exclusion lengthened";
+  if (command === "session.end" && role !== "player") return "Signed out by staff or your site";
   return commandName(command);
 }
+
+// One command may make several significant events, and the API gives only the last.
+const ABOUT_AN_IMPORT = "From an earlier system. At most its last change is listed here: see Statement for the money, and Limits for limits and exclusion.";
 
 function Moment({ moment, player: { currency, wallet } }) {
   const { at, command, game, round, payment, significant, balance_before, balance_after } = moment;
   // The log's balance for a wallet's account is only what passes through it.
   const change = wallet || balance_before === null ? 0 : balance_after - balance_before;
   const isEnding = command === "round.void" || moment.moves.some(({ kind }) => kind === "ended");
+  const part = payment && significant?.amount < payment.amount ? `${money(significant.amount, currency)} of ` : "";
   const kind = classes(
     round && "round",
     payment && "payment",
@@ -84,9 +92,11 @@ function Moment({ moment, player: { currency, wallet } }) {
         <strong>${titleOf(moment, currency)}</strong>
         ${game && html` · ${round ? html`<${RoundLink} id=${round.id} player=${round.player}>${gameTitle(game)}<//>` : gameTitle(game)}`}
         ${isEnding && round?.outcome_text && html`<small class="beneath">${round.outcome_text}</small>`}
-        ${payment && html` · ${money(payment.amount, currency)}, reference <${Typed} text=${payment.reference} />`}
-        ${payment && payment.status !== "confirmed" && html`<small class="beneath">It is now ${payment.status}</small>`}
-        ${significant && html`<${Why} event=${significant} />`}
+        ${payment && html` · ${part}${money(payment.amount, currency)}, reference <${Typed} text=${payment.reference} />`}
+        ${payment && stateOf(payment) !== "confirmed" && html`<small class="beneath">It is now ${stateOf(payment)}</small>`}
+        ${moment.address && html` · from <code class="typed">${moment.address}</code>`}
+        ${command === "player.import" && html`<small class="beneath">${ABOUT_AN_IMPORT}</small>`}
+        ${significant && html`<${Particulars} event=${significant} />`}
       </div>
       ${
         change !== 0 &&
@@ -99,12 +109,13 @@ function Moment({ moment, player: { currency, wallet } }) {
   `;
 }
 
-function Why({ event: { kind, subject, before, after, reason, who } }) {
-  if (kind.startsWith("large-")) return html`<small class="beneath">${words(kind)}</small>`;
-  const change = `${kind === "limit" ? `${subject}: ` : ""}${[before, after].filter(Boolean).join(" → ")}`;
+function Particulars({ event, event: { kind, subject, reason, who } }) {
+  if (kind.startsWith("large-")) return html`<small class="beneath">${kindName(event)}</small>`;
+  const about = ["limit", "erasure", "person"].includes(kind) && `${sentence(subject)}: `;
+  const change = about ? event : { ...event, before: event.before && sentence(event.before) };
   return html`
-    ${reason && html`<div><${Typed} text=${reason} /></div>`}
-    ${kind !== "switch" && html`<small class="beneath">${sentence(withReadableTimes(change))}</small>`}
+    ${reason && html`<div><${Why} event=${event} /></div>`}
+    ${kind !== "switch" && html`<small class="beneath">${about}<${BeforeAndAfter} event=${change} /></small>`}
     <small class="beneath" title=${who}>By <${Typed} text=${who.replace(/ \([0-9a-f]{32}\)$/, "")} /></small>
   `;
 }

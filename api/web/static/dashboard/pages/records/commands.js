@@ -4,6 +4,7 @@ import { words } from "../../../lib/format.js";
 export const COMMANDS = {
   "account.adjust": "Balance adjusted",
   "account.settle_debt": "Debt settled",
+  "alert.record": "Alerts raised or cleared",
   "clock.accept": "Clock step accepted",
   "clock.correct": "Clock corrected",
   "clock.redate": "Times put right after a wrong clock",
@@ -24,6 +25,7 @@ export const COMMANDS = {
   "log.alarm": "Signer stopped",
   "log.clear_alarm": "Signer resumed",
   "log.dismiss_alarms": "Signer's alarms dismissed",
+  "log.lose_texts": "Texts lost in a restore",
   "log.restore": "Restored from a backup",
   "log.verify": "Log checked",
   "master_key.replace": "Master key replaced",
@@ -69,6 +71,9 @@ export const COMMANDS = {
   "wallet.retry": "Transfer sent again",
   "wallet.roll_back": "Stake rolled back",
   "wallet.settle": "Transfer settled by hand",
+  "webhook.add": "Webhook added",
+  "webhook.advance": "Webhook’s progress recorded",
+  "webhook.restart": "Webhook resumed or sent notices again",
 };
 
 export const commandName = (command) => COMMANDS[command] ?? words(command);

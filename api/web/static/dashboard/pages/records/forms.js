@@ -40,7 +40,7 @@ export function readAmount(text, currency, least = 1) {
   return amount;
 }
 
-const ABOUT_AMOUNTS = ["insufficient-funds", "limit-exceeded", "no-such-debt"];
+const ABOUT_AMOUNTS = ["amount-too-large", "insufficient-funds", "limit-exceeded", "no-such-debt"];
 const ALREADY_MAJOR = / \([\d,.]+ [A-Z]{3}\)/g;
 const WHOLE_NUMBER = /(?<=^| )\d+(?=$| |[,.](?!\d))/g;
 
@@ -52,8 +52,11 @@ export const inMajorUnits = (currency) => (problem) => {
   throw new Error(inMinorUnits.replace(WHOLE_NUMBER, (minor) => money(Number(minor), currency)));
 };
 
-export const Reason = ({ required = true }) => html`
-  <${Field} label=${required ? "Reason" : "Reason (optional)"} hint="It stays in the log for good, so name no one.">
+const KEPT_FOR_GOOD = "It stays in the log for good, so name no one.";
+const KEPT_BESIDE = "Staff can read it, and the player cannot. It is kept beside the log, and can be erased.";
+
+export const Reason = ({ required = true, erasable }) => html`
+  <${Field} label=${required ? "Reason" : "Reason (optional)"} hint=${erasable ? KEPT_BESIDE : KEPT_FOR_GOOD}>
     <textarea name="reason" rows="2" maxlength="1000" required=${required}></textarea>
   <//>
 `;

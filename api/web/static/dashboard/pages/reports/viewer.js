@@ -33,6 +33,8 @@ const POINT_OF = {
   "trial-balance": "closing",
   reconciliation: "result",
 };
+// The ledger's names for these would mislead: a statement has an opening balance of its own.
+const LINE_KINDS = { "opening-balance": "imported balance", reinstatement: "reversal undone" };
 // A phone has no room for these.
 const DETAILS = ["version", "position", "transfer"];
 const OF_WALLETS = ["wallet", "from_wallet", "to_wallet", "owed"];
@@ -54,6 +56,7 @@ function columnsShown({ name, columns, rows }) {
   // A casino without wallets would only see empty columns.
   const isUnused = (column) => !session.wallets.length && !rows.some((row) => row[column]);
   folded.push(...OF_WALLETS.filter(isUnused));
+  if (!rows.some((row) => row.imported)) folded.push("imported");
   return columns.filter((column) => !folded.includes(column.name));
 }
 
@@ -149,6 +152,7 @@ function cell({ name, kind }, row) {
   if (BAND_ENDS.includes(name) && !hasBand(row)) return bandInWords(row);
   if (kind === "percent") return percent(value, 2, 4);
   if (row.transfer && Object.hasOwn(TRANSFER_CELLS, name)) return TRANSFER_CELLS[name](row);
+  if (name === "kind" && Object.hasOwn(LINE_KINDS, value)) return LINE_KINDS[value];
   if (name === "game") return html`<span title=${value}>${gameTitle(value)}</span>`;
   if (name === "player") return html`<${PlayerLink} id=${value} name=${row.external_id} />`;
   if (name === "round" || (name === "subject" && ABOUT_A_ROUND.test(row.kind))) {

@@ -45,7 +45,7 @@ class ExclusionView(TypedDict):
     until: Annotated[Time | None, Field(description="Null if it is indefinite.")]
     may_end_at: Annotated[Time | None, Field(description="When an admin may end it, if ever.")]
     imported: bool
-    withdrawable: Annotated[bool, Field(description="Staff put it on, so an admin can undo it.")]
+    withdrawable: Annotated[bool, Field(description="Staff added to it; an admin can undo that.")]
 
 
 class StopView(TypedDict):
@@ -105,7 +105,9 @@ def limit_view(
     }
 
 
-def exclusion_view(player: str, exclusion: Exclusion) -> ExclusionView:
+def exclusion_view(
+    player: str, exclusion: Exclusion, *, withdrawable: bool = False
+) -> ExclusionView:
     """Leaves out the reason, which may be a note among staff."""
     terms, until = exclusion.terms, rfc3339(exclusion.terms.until_ms)
     return {
@@ -116,7 +118,7 @@ def exclusion_view(player: str, exclusion: Exclusion) -> ExclusionView:
         "until": None if terms.indefinite else until,
         "may_end_at": until if terms.indefinite else None,
         "imported": exclusion.imported,
-        "withdrawable": exclusion.is_withdrawable,
+        "withdrawable": withdrawable,
     }
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from domain.accounts.chargeback_debts import ChargebackDebts
 from domain.accounts.standing import Standing, StandingEvent
 from domain.accounts.texts import AccountTextKept, AccountTexts, AccountTextsErased
 from domain.accounts.transfers import (
@@ -198,9 +199,7 @@ class Account(Struct, frozen=True):
     standing: Standing = Standing()
     # The balance and the debt that were imported. That happens at most once.
     imported: tuple[int, int] | None = None
-    # By deposit, the debt that its chargebacks left and that has not been won back.
-    chargeback_debts: dict[str, int] = {}
-    written_off: int = 0
+    chargeback_debts: ChargebackDebts = ChargebackDebts()
     texts: AccountTexts = AccountTexts()
 
     @property
@@ -278,17 +277,17 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
                     account, reserved=0, in_play=0, open_round=None, activity=activity
                 )
             elif isinstance(event, PaymentUndone):
-                account = _with_chargeback_debt(account, event.payment, event.debt)
+                left = account.chargeback_debts.after_reversal(event.payment, event.debt)
+                account = replace(account, chargeback_debts=left)
             return replace(account, balance=event.balance, debt=account.debt + event.debt)
         case PaymentRedone():
-            if event.direction == "deposit":
-                account = _with_chargeback_debt(account, event.payment, -event.amount)
-            debt, written_off = account.debt + event.debt, account.written_off - event.recovered
-            return replace(account, balance=event.balance, debt=debt, written_off=written_off)
+            debt, cleared = account.debt + event.debt, max(0, -event.debt)
+            left = account.chargeback_debts.after_winning(event.payment, cleared, event.recovered)
+            return replace(account, balance=event.balance, debt=debt, chargeback_debts=left)
         case DebtSettled():
-            written_off = account.written_off + event.amount * (event.how == "write-off")
             debt = account.debt - event.amount
-            return replace(account, balance=event.balance, debt=debt, written_off=written_off)
+            left = account.chargeback_debts.after_settling(debt, event.how == "write-off")
+            return replace(account, balance=event.balance, debt=debt, chargeback_debts=left)
         case AccountImported():
             return replace(
                 account,
@@ -321,11 +320,6 @@ def evolve(account: Account | None, recorded: Recorded) -> Account:
         case ActivityEvent():
             return replace(account, activity=account.activity.after(event, at_ms))
     raise BrokenStream(f"account {account.id} cannot have {event.topic}")
-
-
-def _with_chargeback_debt(account: Account, payment: str, change: int) -> Account:
-    debts = account.chargeback_debts | {payment: account.chargeback_debts.get(payment, 0) + change}
-    return replace(account, chargeback_debts={key: n for key, n in debts.items() if n > 0})
 
 
 def register(

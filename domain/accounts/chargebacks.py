@@ -54,9 +54,9 @@ def reinstate(
         raise NotNow("payment-not-reversed", "no part of the payment is reversed")
     amount, direction = _within(amount, payment.reversed, "is reversed"), payment.terms.direction
     if direction == "deposit":
-        unpaid = min(amount, account.chargeback_debts.get(payment.id, 0))
-        debt = -min(unpaid, account.debt)
-        recovered = min(unpaid + debt, account.written_off)
+        left = account.chargeback_debts
+        debt = -min(amount, left.owed.get(payment.id, 0))
+        recovered = min(amount + debt, left.written_off.get(payment.id, 0))
         balance = account.balance + amount + debt - recovered
     else:
         (debt, balance), recovered = account.after_moving(-amount, account.available), 0

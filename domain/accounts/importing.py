@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from domain.accounts.account import Account, AccountImported
-from domain.accounts.standing import PersonNamed, Status, StatusChanged
+from domain.accounts.standing import IMPORTED, PersonNamed, Status, StatusChanged
 from domain.events import Event
 from domain.money import LARGEST_BALANCE
 from domain.protection import restraints
@@ -135,12 +135,13 @@ class Additions:
         standing = self._account.standing
         if status == "active" or getattr(standing, status):
             return
-        if any(isinstance(event, StatusChanged) and getattr(event, status) for event in past):
+        earlier = [e for e in past if isinstance(e, StatusChanged) and e.source == IMPORTED]
+        if any(getattr(event, status) for event in earlier):
             self.left.append("status")
         else:
             frozen, closed = status == "frozen", status == "closed"
             self.events.append(
-                StatusChanged(standing.frozen or frozen, standing.closed or closed, None)
+                StatusChanged(standing.frozen or frozen, standing.closed or closed, IMPORTED)
             )
 
     def _add_exclusion(

@@ -13,7 +13,7 @@ from domain.accounts.standing import Status, StatusChanged
 from domain.events import BrokenStream, Change, Event, Recorded
 from domain.protection import restraints
 from domain.protection.events import ExclusionEnded
-from domain.refusals import NotNow
+from domain.refusals import BadInput, NotNow
 from domain.text import Grounds
 
 MOST_ACCOUNTS = 100
@@ -70,12 +70,20 @@ def share_restraints(accounts: Sequence[Account], now_ms: int) -> list[Change]:
     return changes
 
 
-def set_status(accounts: Sequence[Account], status: Status) -> list[Change]:
-    """The first account is the one that was named. Only `active` lifts a freeze that is shared."""
+def set_status(
+    accounts: Sequence[Account], status: Status, frozen: bool | None = None
+) -> list[Change]:
+    """The first account is the one named. `frozen` overrides what `status` does to a freeze.
+
+    Closing keeps a freeze that is a person's and not only the account's.
+    """
     named, *others = accounts
-    is_frozen = {"active": False, "frozen": True, "closed": named.standing.frozen and bool(others)}
+    is_persons = bool(named.standing.person or named.wallet)
+    is_frozen = {"active": False, "frozen": True, "closed": named.standing.frozen and is_persons}
     is_closed = {"active": False, "frozen": named.standing.closed, "closed": True}
-    frozen = is_frozen[status]
+    if status == "frozen" and frozen is False:
+        raise BadInput("frozen", "cannot be false with the status frozen")
+    frozen = is_frozen[status] if frozen is None else frozen
     # It is recorded even if nothing changes, since it may come with a new reason.
     changes = [Change(named.id, [StatusChanged(frozen, is_closed[status], None)])]
     return changes + [

@@ -9,6 +9,7 @@ from domain.events import Event
 from domain.refusals import NotNow
 
 Status = Literal["active", "frozen", "closed"]
+IMPORTED = "import"
 
 
 class StandingEvent(Event, frozen=True):
@@ -18,7 +19,7 @@ class StandingEvent(Event, frozen=True):
 class StatusChanged(StandingEvent, frozen=True):
     """A freeze holds on all of a person's accounts, so a closed account can be frozen too.
 
-    `source` is the account that the change was carried over from, if it was.
+    `source` is the account that the change was carried over from, or `import`, or else None.
     """
 
     topic = "account.status_changed"

@@ -1,6 +1,7 @@
 """The limits and the exclusion on one account, and how they may change."""
 
 from collections.abc import Iterable
+from operator import gt
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -89,6 +90,18 @@ class Restraints(Struct, frozen=True):
 
     def running_exclusions(self, now_ms: int) -> list[Exclusion]:
         return [each for each in self.exclusions if each.runs_at(now_ms)]
+
+    def withdrawable_at(self, now_ms: int) -> Exclusion | None:
+        """The staff's strictest exclusion, unless withdrawing it would change nothing."""
+        running = self.running_exclusions(now_ms)
+        by_staff = [each for each in running if each.is_withdrawable]
+        lasting = _together([each for each in running if not each.is_withdrawable], 0)
+        adding = [
+            each
+            for each in by_staff
+            if lasting is None or any(map(gt, each.length, lasting.length))
+        ]
+        return _strictest(adding) if adding else None
 
     def covers(self, exclusion: Exclusion) -> bool:
         return any(each.covers(exclusion) for each in self.exclusions)
@@ -193,8 +206,12 @@ def exclude(
         is_unprotected = party == "player" and not any(
             each.terms.indefinite or each.length >= (indefinite, until_ms) for each in own
         )
+        if indefinite and is_unprotected:
+            # It has a term of its own, and does not take over one that staff may have mistaken.
+            until_ms = max([until_ms, *(each.terms.until_ms for each in own)])
+            return [ExclusionBegun(party, True, before_until_ms, until_ms, None)]
         if indefinite and running.terms.indefinite:
-            if wish.reason in (None, running.terms.reason) and not is_unprotected:
+            if wish.reason in (None, running.terms.reason):
                 return []
             return [ExclusionBegun(party, True, before_until_ms, before_until_ms, None)]
         if running.terms.indefinite or (not indefinite and until_ms < before_until_ms):
@@ -227,12 +244,12 @@ def carry(restraints: Restraints, exclusion: Exclusion, source: str) -> list[Exc
 
 
 def withdrawable(restraints: Restraints, now_ms: int) -> Exclusion:
-    if not (running := restraints.running_exclusions(now_ms)):
+    if (running := restraints.exclusion_at(now_ms)) is None:
         raise NotNow("not-excluded", "the player is not excluded")
-    if not (top := _strictest(running)).is_withdrawable:
-        how = "was imported" if top.imported else "was asked for by the player"
+    if (mistaken := restraints.withdrawable_at(now_ms)) is None:
+        how = "was imported" if running.imported else "was asked for by the player"
         raise NotNow("excluded", f"this exclusion {how}, and can never be withdrawn")
-    return top
+    return mistaken
 
 
 def withdraw(

@@ -6,7 +6,7 @@ from domain.accounts import person as people
 from domain.accounts import session
 from domain.accounts.account import Account
 from domain.accounts.session import Session
-from domain.accounts.standing import Status
+from domain.accounts.standing import Status, StatusChanged
 from domain.accounts.texts import STATUS, AccountTextKept
 from domain.events import Change
 from domain.tables import seats
@@ -22,20 +22,29 @@ from infra.runner.work import Outcome, Work
 
 
 async def set_status(
-    pit: Pit, call: Call, player: str, status: Status, reason: str, sessions: Sequence[str] = ()
+    pit: Pit,
+    call: Call,
+    player: str,
+    status: Status,
+    reason: str,
+    sessions: Sequence[str] = (),
+    frozen: bool | None = None,
 ) -> Outcome:
     """Closing ends the `sessions`. Any other is refused for as long as the account is closed."""
     check_reason(reason)
 
     async def decide(work: Work) -> None:
         accounts = await tied_accounts(work, player)
-        own, *carried = people.set_status(accounts, status)
-        is_unchanged = accounts[0].standing.status == status and not carried
-        if not (is_unchanged and await is_standing_reason(pit, accounts[0], STATUS, reason)):
+        own, *carried = people.set_status(accounts, status, frozen)
+        before = accounts[0].standing
+        is_unchanged = own.events == [StatusChanged(before.frozen, before.closed, None)]
+        if carried or not (
+            is_unchanged and await is_standing_reason(pit, accounts[0], STATUS, reason)
+        ):
             work.record(own)
             work.keep_text(AccountTextKept, player, STATUS, reason)
             work.record(*carried)
-        if status == "closed" or accounts[0].standing.closed:
+        if status == "closed" or before.closed:
             await _end(work, player, sessions)
         if status == "closed" and (table := accounts[0].table):
             work.record(*seats.give_up(await work.get(Table, table), player, "account-closed"))

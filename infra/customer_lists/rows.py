@@ -33,7 +33,7 @@ _PARTS_AND_WHOLES = [
 ]
 _ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+", re.IGNORECASE)
 # What exports and failed formulas leave. As a person, it would tie strangers together.
-_PLACEHOLDER = re.compile(r"null|none|nan|n/a|-+|\\N|#[A-Z/0]+[!?]|#N/A", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"null|none|unknown|nan|n/a|-+|\\N|#[A-Z/0]+[!?]|#N/A", re.IGNORECASE)
 # Systems write 9999-12-31 for "never ends", and that would overflow in some zones.
 _LAST_DAY = date(2999, 12, 31)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -1,6 +1,6 @@
 """Words for the significant events about an account's status, person and further exclusions."""
 
-from domain.accounts.standing import PersonNamed, StatusChanged
+from domain.accounts.standing import IMPORTED, PersonNamed, StatusChanged
 from domain.protection.events import ExclusionAdded, ExclusionWithdrawn
 from domain.times import rfc3339
 from projections.storage.rows import Row
@@ -18,7 +18,8 @@ def describe_standing(
     if isinstance(event, PersonNamed):
         before, after = (person or "none" for person in (player["person"], event.person))
         return {"kind": "person", "subject": "person", "before": before, "after": after}
-    carried = f", as on account {source}" if (source := getattr(event, "source", None)) else ""
+    source = getattr(event, "source", None)
+    carried = ", imported" if source == IMPORTED else f", as on account {source}" if source else ""
     if isinstance(event, StatusChanged):
         before = _status(player["frozen"], player["closed"])
         after = _status(event.frozen, event.closed) + carried

@@ -34,6 +34,9 @@ MOST_SESSIONS_ENDED_AT_ONCE = 1000
 class StatusBody(Body):
     status: Status
     reason: Reason
+    frozen: bool | None = Field(
+        None, description="With `closed` or `active`: lifts or keeps the person's freeze."
+    )
 
 
 class ErasureBody(Body):
@@ -56,7 +59,7 @@ async def set_status(ask: Ask, player_id: str, body: StatusBody) -> Response:
         with suppress(Unavailable):
             sessions, _ = await _sessions_of(ask, player_id)
     outcome = await status.set_status(
-        ask.pit, ask.call, player_id, body.status, body.reason, sessions
+        ask.pit, ask.call, player_id, body.status, body.reason, sessions, body.frozen
     )
     return answer(player_view(outcome.state_of(Account, player_id)))
 

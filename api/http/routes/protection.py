@@ -96,10 +96,11 @@ async def exclude_player(ask: Ask, player_id: str, body: ExclusionBody) -> Respo
         raise BadInput("days", "give either this or `indefinite: true`")
     request = ExclusionRequest(body.days, body.party(ask.call.caller), body.reason)
     outcome = await protection.exclude(ask.pit, ask.call, player_id, request)
-    exclusion = outcome.state_of(Account, player_id).restraints.exclusion
-    if exclusion is None:
+    restraints = outcome.state_of(Account, player_id).restraints
+    if (exclusion := restraints.exclusion) is None:
         raise BrokenStream(f"account {player_id} did not take its exclusion")
-    return answer(exclusion_view(player_id, exclusion), 201, outcome)
+    withdrawable = bool(restraints.withdrawable_at(ask.pit.clock()))
+    return answer(exclusion_view(player_id, exclusion, withdrawable=withdrawable), 201, outcome)
 
 
 @route(
@@ -109,7 +110,9 @@ async def list_exclusions(ask: Ask, player_id: str, query: Annotated[Paging, Que
     """The exclusion in force, if there is one."""
     account, _, now_ms = await _read(ask, player_id)
     exclusion = account.restraints.exclusion_at(now_ms)
-    return answer(query.slice([exclusion_view(player_id, exclusion)] if exclusion else []))
+    withdrawable = bool(account.restraints.withdrawable_at(now_ms))
+    found = [exclusion_view(player_id, exclusion, withdrawable=withdrawable)] if exclusion else []
+    return answer(query.slice(found))
 
 
 @route(
@@ -131,7 +134,7 @@ async def end_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response
     "/v1/players/{player_id}/exclusions/withdraw",
     who=ADMIN,
     returns=PlayerView,
-    idempotency_key="optional",
+    idempotency_key="required",
     refusals=["excluded", "not-excluded"],
 )
 async def withdraw_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response:

@@ -15,8 +15,9 @@ def the_books_hold(site):
     assert reasons(site.config) == []
 
 
-def set_status(staff, player, status):
-    return ok(staff.send("PUT", f"/v1/players/{player.id}/status", json=WHY | {"status": status}))
+def set_status(staff, player, status, **more):
+    body = WHY | {"status": status} | more
+    return ok(staff.send("PUT", f"/v1/players/{player.id}/status", json=body))
 
 
 def link(site, player, person):
@@ -187,3 +188,45 @@ def test_a_payout_that_went_through_after_all_is_taken_again(site):
     ok(site.admin.pay(player.id, "withdrawals", 600))
     assert ok(site.admin.post(f"{payout}/reinstate"))["balance"] == 0
     assert player.account()["debt"] == 600
+
+
+def test_winning_a_chargeback_back_returns_what_the_player_had_repaid_of_it(site):
+    player = site.admin.new_player(balance=0)
+
+    def charged_back(how):
+        deposit = f"/v1/payments/{ok(site.admin.pay(player.id, 'deposits', 100))['id']}"
+        ok(site.admin.pay(player.id, "withdrawals", 100))
+        ok(site.admin.post(f"{deposit}/reverse"))
+        if how == "collect":
+            ok(site.admin.pay(player.id, "deposits", 100))
+        ok(site.admin.post(f"/v1/players/{player.id}/debt", WHY | {"how": how, "amount": 100}))
+        return deposit
+
+    for deposit in [charged_back("collect"), charged_back("write-off")]:
+        assert ok(site.admin.post(f"{deposit}/reinstate"))["balance"] == 100
+
+
+def test_a_players_indefinite_exclusion_has_its_own_least_term(site):
+    late, mistaken = site.admin.new_player(), site.admin.new_player()
+    ok(exclude(site.admin, mistaken, days=36_500))
+    assert ok(exclude(mistaken, mistaken, indefinite=True))["may_end_at"].startswith("2125")
+    ok(withdraw(site, mistaken))
+    [left] = site.admin.items(f"/v1/players/{mistaken.id}/exclusions")
+    assert (left["may_end_at"][:10], left["withdrawable"]) == ("2026-07-04", False)
+
+    ok(exclude(site.admin, late, indefinite=True))
+    site.clock.advance(hours=24 * 200)
+    ok(exclude(site.admin, late, indefinite=True, requested_by="player"))
+    refused(site.admin.post(f"/v1/players/{late.id}/exclusions/end", WHY), 409, "excluded")
+
+
+def test_a_persons_freeze_outlasts_closing_until_it_is_lifted_by_name(site):
+    [player] = one_person(site, "EUR")
+    set_status(site.admin, player, "frozen")
+    body = {"external_id": fresh(), "currency": "GBP"}
+    body["person"] = set_status(site.admin, player, "closed")["person"]
+    assert ok(site.admin.post("/v1/players", body))["status"] == "frozen"
+    reopened = set_status(site.admin, player, "active", frozen=True)
+    assert (reopened["status"], reopened["closed"]) == ("frozen", False)
+    assert set_status(site.admin, player, "closed", frozen=False)["status"] == "closed"
+    ok(site.admin.pay(player.id, "withdrawals", 100))

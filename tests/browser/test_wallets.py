@@ -12,6 +12,7 @@ from tests.support.site import Site
 from tests.support.wallet import LOSS, WIN, Wallet, answers, settled, transfers
 
 DISABLED = answers(400, b'{"meta": {"api_code": "110"}}')
+TOO_LITTLE = answers(400, b'{"meta": {"api_code": "100"}}')
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +128,7 @@ def test_a_round_shows_its_transfers_and_a_refused_void_is_collected_later(site,
     expect(rows).to_contain_text(["Debit for a stake", "Credit for a win"])
     expect(page.get_by_role("main")).not_to_contain_text("Balance")
 
-    wallet.fail(DISABLED, "bet")
+    wallet.fail(TOO_LITTLE, "bet")
     page.get_by_role("button", name="Void round").click()
     expect(page.get_by_role("dialog")).to_contain_text("north is asked for €10.00, which is a debt")
     page.get_by_role("button", name="Cancel").click()

@@ -37,7 +37,7 @@ def test_a_link_shows_whose_accounts_it_ties_and_a_freeze_acts_on_both(site, vis
     confirm(page)
     reports(page, "The account is frozen")
     begin(page, "Close", reason="asked to")
-    foresees(page, "The freeze stays on all of them")
+    foresees(page, "The freeze stays, so nothing can be paid out")
     confirm(page)
     reports(page, "The account is closed and frozen")
 
@@ -49,22 +49,23 @@ def test_a_link_shows_whose_accounts_it_ties_and_a_freeze_acts_on_both(site, vis
     expect(rows).to_have_count(1)
     page.goto(f"/players/{own.id}/account")
     begin(page, "Reopen", reason="cleared")
-    foresees(page, "stays excluded. Reopening also lifts the freeze, here and on the person’s")
+    foresees(page, "stays excluded. The account stays frozen")
+    confirm(page)
+    reports(page, "The account is frozen")
+    begin(page, "Unfreeze", reason="cleared")
+    foresees(page, "This unfreezes the person’s other account too")
     confirm(page)
     reports(page, "The account is active")
     assert other.account()["status"] == "active"
 
 
-def test_unfreezing_a_closed_account_does_not_reopen_it(site, visit):
+def test_closing_keeps_a_freeze_and_unfreezing_does_not_reopen(site, visit):
     player = site.admin.new_player()
     put(site, player, "status", status="frozen", reason="documents")
     page = visit(f"/players/{player.id}/account", key=site.admin.secret)
     begin(page, "Close", reason="asked to")
-    foresees(page, "Closing also lifts the freeze, so the balance can be withdrawn")
     confirm(page)
-    reports(page, "The account is closed.")
-    begin(page, "Freeze", reason="a second look")
-    confirm(page)
+    reports(page, "The account is closed and frozen.")
     begin(page, "Unfreeze", reason="cleared")
     confirm(page)
     reports(page, "The account is closed.")

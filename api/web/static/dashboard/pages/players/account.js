@@ -34,6 +34,9 @@ export const statusOf = (player) => (player.closed && isFrozen(player) ? "closed
 
 export const exclusionTerm = ({ until }) => (until ? `until ${zonedTime(until)}` : "indefinitely");
 
+/** `withdrawable` is also true where the operator only added time to someone else's exclusion. */
+export const isOperators = ({ requested_by: party }) => party === "operator";
+
 export const exclusionOrigin = ({ imported, requested_by: party }) =>
   imported ? "It was imported from an earlier system" : `The ${party} asked for it`;
 

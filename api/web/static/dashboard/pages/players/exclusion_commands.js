@@ -3,7 +3,7 @@ import { zonedTime } from "../../../lib/time.js";
 import { html, useState } from "../../../lib/view.js";
 import { api, loadCaller } from "../../session.js";
 import { filled, Grounds, Input, Reason, Select } from "../records/forms.js";
-import { exclusionOrigin, exclusionTerm, otherAccounts, readExclusion, readLinked } from "./account.js";
+import { exclusionOrigin, exclusionTerm, isOperators, otherAccounts, readExclusion, readLinked } from "./account.js";
 import { AskedBy } from "./limit_command.js";
 import { refusal } from "./money_commands.js";
 
@@ -21,7 +21,7 @@ const Shared = ({ others }) =>
 
 const BENEATH = "The player’s own wish is kept beneath the operator’s exclusion, and holds if that is withdrawn.";
 
-const goesBeneath = (exclusion, party) => exclusion?.withdrawable && party === "player";
+const goesBeneath = (exclusion, party) => exclusion && isOperators(exclusion) && party === "player";
 
 const TERMS = [
   ["days", "Fixed"],
@@ -124,6 +124,7 @@ export function EndExclusion({ player: { id } }) {
 function withdrawalEffect({ exclusion }) {
   if (!exclusion) return { nothing: "The player is no longer excluded, so nothing changes." };
   if (!exclusion.withdrawable) return { nothing: `${exclusionOrigin(exclusion)}, so it can never be withdrawn.` };
+  if (!isOperators(exclusion)) return `Only the time that the operator added goes. The player stays excluded ${exclusionTerm(exclusion)}.`;
   return {
     warning: `The exclusion that holds ${exclusionTerm(exclusion)} goes at once. Any other beneath it holds again; if there is none, the player is no longer excluded.`,
   };

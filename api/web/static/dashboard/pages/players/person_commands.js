@@ -3,7 +3,7 @@ import { Command } from "../../../lib/dialog.js";
 import { html, useState } from "../../../lib/view.js";
 import { api } from "../../session.js";
 import { Input, Typed } from "../records/forms.js";
-import { isFrozen, otherAccounts, readExclusion, readLinked, readPlayer, readWithTies } from "./account.js";
+import { isFrozen, isOperators, otherAccounts, readExclusion, readLinked, readPlayer, readWithTies } from "./account.js";
 import { Accounts } from "./accounts.js";
 import { refusal } from "./money_commands.js";
 
@@ -25,7 +25,7 @@ async function readBothSides(id, person, signal) {
 /** What one side's restraints would do to the other. `whose` and `whom` name the two. */
 function carried(from, to, whose, whom) {
   const exclusion = from.find((each) => each.exclusion)?.exclusion;
-  const forGood = exclusion && !exclusion.withdrawable ? ", and no one can undo that" : "";
+  const forGood = exclusion && !isOperators(exclusion) ? ", and no one can undo that" : "";
   return [
     exclusion && `${whose} exclusion is carried to ${whom}${forGood}.`,
     from.some(isFrozen) && !to.every(isFrozen) && `${whose} freeze is carried to ${whom}.`,

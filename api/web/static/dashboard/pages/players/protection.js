@@ -5,14 +5,14 @@ import { Card, Empty, Facts, Loaded } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";
 import { may } from "../../session.js";
 import { Switch } from "../games/switches.js";
-import { KEPT_FRESH, readLimits } from "./account.js";
+import { isOperators, KEPT_FRESH, readLimits } from "./account.js";
 import { EndExclusion, Exclude, WithdrawExclusion } from "./exclusion_commands.js";
 import { SetLimit, SETTERS } from "./limit_command.js";
 
 export function Protection({ player, exclusion, stops }) {
   const limits = useLoad((signal) => readLimits(player.id, signal), [player.id], KEPT_FRESH);
   const exclusionCommands = html`
-    ${may("exclude_player") && (!exclusion?.indefinite || exclusion.withdrawable) && html`<${Exclude} exclusion=${exclusion} player=${player} />`}
+    ${may("exclude_player") && (!exclusion?.indefinite || isOperators(exclusion)) && html`<${Exclude} exclusion=${exclusion} player=${player} />`}
     ${may("end_exclusion") && exclusion?.indefinite && html`<${EndExclusion} player=${player} />`}
     ${may("withdraw_exclusion") && exclusion?.withdrawable && html`<${WithdrawExclusion} player=${player} />`}
   `;
@@ -71,7 +71,7 @@ function Exclusion({ exclusion: { requested_by, since, until, may_end_at, import
     [imported ? "In force here since" : "Since", zonedTime(since)],
     until && ["Until", zonedTime(until)],
     may_end_at && ["May be ended from", zonedTime(may_end_at)],
-    ["Can be withdrawn", withdrawable ? "By an admin, if it was a mistake" : "Never"],
+    ["Can be withdrawn", withdrawable ? "The operator’s part, by an admin" : "Never"],
   ];
   return html`<${Facts} facts=${facts} />`;
 }

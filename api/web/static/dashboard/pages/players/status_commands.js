@@ -26,10 +26,8 @@ function freezing(player) {
 
 function unfreezing(player) {
   if (!isFrozen(player)) return already(player);
-  if (!player.closed) return withOthers(`The freeze ends at once.${stillExcluded(player)}`, player, "This unfreezes");
-  return player.others.length
-    ? { nothing: "The freeze is on all of the person’s accounts. Lift it on one that is open, or reopen this one and close it again." }
-    : "The freeze ends, so the account can be paid out. It stays closed.";
+  const after = player.closed ? " The account stays closed, and can be paid out." : stillExcluded(player);
+  return withOthers(`The freeze ends at once.${after}`, player, "This unfreezes");
 }
 
 function closing(player) {
@@ -42,28 +40,24 @@ function closing(player) {
     const left = !wallet && balance ? ` The ${money(balance, currency)} is not paid out by itself: withdraw it.` : "";
     return `${ends}${left}${staying}`;
   }
-  return {
-    warning: others.length
-      ? `${ends}${staying} The freeze stays on all of them, so nothing can be paid out until it is lifted.`
-      : `${ends} Closing also lifts the freeze${wallet ? "" : ", so the balance can be withdrawn"}. To keep it, freeze the account again afterwards.`,
-  };
+  return { warning: `${ends}${staying} The freeze stays, so nothing can be paid out until it is lifted.` };
 }
 
 function reopening(player) {
   if (!player.closed) return already(player);
   const opens = `The player can sign in again, with a new session.${stillExcluded(player)}`;
-  if (!isFrozen(player)) return opens;
-  const others = player.others.length ? `, here and on the person’s ${otherAccounts(player.others)}` : "";
-  return { warning: `${opens} Reopening also lifts the freeze${others}.` };
+  return isFrozen(player) ? { warning: `${opens} The account stays frozen until it is unfrozen.` } : opens;
 }
 
-// When each is offered, and the status that it asks for.
+/** Left to itself, the API may lift a freeze when it closes or reopens an account. */
+const keepingTheFreeze = (status) => (player) => (isFrozen(player) ? { status, frozen: true } : { status });
+
+// When each is offered, and what it asks for.
 const CHANGES = {
-  Freeze: { applies: (player) => !isFrozen(player), effect: freezing, status: () => "frozen", danger: true },
-  // `active` would reopen a closed account as well.
-  Unfreeze: { applies: isFrozen, effect: unfreezing, status: ({ closed }) => (closed ? "closed" : "active") },
-  Close: { applies: ({ closed }) => !closed, effect: closing, status: () => "closed", danger: true },
-  Reopen: { applies: ({ closed }) => closed, effect: reopening, status: () => "active" },
+  Freeze: { applies: (player) => !isFrozen(player), effect: freezing, body: () => ({ status: "frozen" }), danger: true },
+  Unfreeze: { applies: isFrozen, effect: unfreezing, body: ({ closed }) => ({ status: closed ? "closed" : "active", frozen: false }) },
+  Close: { applies: ({ closed }) => !closed, effect: closing, body: keepingTheFreeze("closed"), danger: true },
+  Reopen: { applies: ({ closed }) => closed, effect: reopening, body: keepingTheFreeze("active") },
 };
 
 export const StatusCommands = ({ player }) =>
@@ -72,9 +66,9 @@ export const StatusCommands = ({ player }) =>
     .map((verb) => html`<${ChangeStatus} key=${verb} verb=${verb} id=${player.id} />`);
 
 function ChangeStatus({ verb, id }) {
-  const { effect, status, danger } = CHANGES[verb];
+  const { effect, body, danger } = CHANGES[verb];
   async function submit(fields, _key, before) {
-    const after = await api.put(`/v1/players/${id}/status`, { ...filled(fields), status: status(before) });
+    const after = await api.put(`/v1/players/${id}/status`, { ...filled(fields), ...body(before) });
     const isShared = before.others.length > 0 && isFrozen(before) !== isFrozen(after);
     const shared = ` The freeze is ${isFrozen(after) ? "on" : "lifted from"} the person’s ${otherAccounts(before.others)} too.`;
     return `The account is ${statusOf(after)}.${isShared ? shared : ""}`;

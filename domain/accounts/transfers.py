@@ -19,7 +19,7 @@ OWN_WALLET = "own"
 Kind = Literal["debit", "credit", "rollback", "finish"]
 DebitPurpose = Literal["stake", "raise", "table-bet", "debt"]
 CreditPurpose = Literal["win", "refund"]
-RollbackCause = Literal["no-answer", "deadline", "not-dealt", "not-staked"]
+RollbackCause = Literal["no-answer", "deadline", "refused", "not-dealt", "not-staked"]
 # These debits wait in the account's balance, until they are staked or rolled back.
 SECURED_AHEAD: tuple[DebitPurpose, ...] = ("raise", "table-bet")
 

@@ -108,6 +108,6 @@ def _events_for(account: Account, transfer: Transfer, answer: Refused | int | No
         return deliveries.delivered(account, transfer, answer)
     if transfer.kind == "debit" and answer.code != INSUFFICIENT_FUNDS:
         # An earlier try may have been booked, and the debt must not be collected a second time.
-        return [debits.roll_back(account, transfer, "no-answer")]
+        return [debits.roll_back(account, transfer, "refused")]
     is_news = transfer.state == "pending"
     return [TransferRefused(transfer.id, answer.code, answer.balance)] if is_news else []

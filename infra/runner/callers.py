@@ -6,7 +6,7 @@ from domain.accounts import session
 from domain.accounts.account import Account
 from domain.accounts.session import Session
 from domain.command import Role
-from domain.events import Change
+from domain.events import Change, Event
 from domain.house import sign_in
 from domain.house.house import StaffKey
 from domain.house.sign_in import SignIn
@@ -70,7 +70,7 @@ def session_id_of(token: str) -> str:
 async def identify(work: Work, secret: str) -> Caller:
     if secret.startswith(SESSION_TOKEN_PREFIX):
         if found := await work.find(Session, session_id_of(secret)):
-            session.use(found, work.now_ms)
+            await _use(work, found)
             return Caller("player", found.player, found.id)
     elif secret.startswith(STAFF_KEY_PREFIX):
         house = await work.house()
@@ -85,10 +85,7 @@ async def check_credential(work: Work, caller: Caller) -> None:
         found = await work.find(Session, caller.session)
         if found is None:
             raise _unknown()
-        account = await work.find(Account, found.player)
-        if account and account.standing.closed:
-            raise Unauthenticated("session-ended", "the session has ended: the account is closed")
-        work.record(Change(found.id, session.use(found, work.now_ms)))
+        work.record(Change(found.id, await _use(work, found)))
     elif caller.id:
         key = (await work.house()).keys.get(caller.id)
         if key is None:
@@ -96,6 +93,13 @@ async def check_credential(work: Work, caller: Caller) -> None:
         _unrevoked(key)
         if caller.sign_in:
             await live_sign_in(work, caller.sign_in)
+
+
+async def _use(work: Work, found: Session) -> list[Event]:
+    account = await work.find(Account, found.player)
+    if account and account.standing.closed:
+        raise Unauthenticated("session-ended", "the session has ended: the account is closed")
+    return session.use(found, work.now_ms)
 
 
 async def live_sign_in(work: Work, sign_in_id: str) -> SignIn:

@@ -142,4 +142,4 @@ def test_a_player_is_told_of_a_freeze_and_not_invited_back_to_a_closed_account(s
     shows(at.page, "Your account is frozen, so you cannot bet")
     put(site, at.player, "status", status="closed", reason="asked to")
     at.page.reload()
-    shows(at.page, "Your session has ended. If your account is still open,")
+    shows(at.page, "Your account is closed.")

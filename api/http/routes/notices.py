@@ -29,6 +29,7 @@ Cursor = Annotated[str, Field(pattern=CURSOR_PATTERN)]
 
 class NoticeQuery(StrictQuery):
     cursor: Cursor = Field(BEGINNING, description="A page's `cursor` or `next`; 0 is the start.")
+    since: Label | None = Field(None, description="With no cursor: a time, or a UTC day.")
     types: str | None = Field(
         None, min_length=1, max_length=1000, description="Prefixes, joined by commas: `round.,day.`"
     )
@@ -44,6 +45,7 @@ class ResendBody(GroundsBody):
 async def list_notices(ask: Ask, query: Annotated[NoticeQuery, Query()]) -> Response:
     """What webhooks are sent, oldest first. It has all that was acknowledged before the call."""
     types = types_matching("types", query.types.split(",") if query.types else ())
+    since_ms = None if query.since is None else read_moment_ms("since", query.since, time.min)
     queue: FairQueue = ask.app.state.figures_reader.queue
     services, caller = ask.services, ask.call.caller
 
@@ -51,7 +53,10 @@ async def list_notices(ask: Ask, query: Annotated[NoticeQuery, Query()]) -> Resp
         head = await asyncio.to_thread(ask.pit.casino.head)
         await services.queries.wait_for_head()
         async with queue.slot(caller):
-            terms = (query.cursor, types, query.limit, head)
+            cursor = query.cursor
+            if since_ms is not None and cursor == BEGINNING:
+                cursor = await asyncio.to_thread(cursor_at_time, ask.pit.casino, since_ms)
+            terms = (cursor, types, query.limit, head)
             return await asyncio.to_thread(read_page, services.projector, *terms)
 
     page = await queue.run(caller, ask.receive, read())

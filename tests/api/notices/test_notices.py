@@ -164,3 +164,11 @@ def test_guests_are_marked(tmp_path):
         player.finish(site.deal(player))
         [notice] = notices_of(site.admin)
         assert (notice["data"]["mode"], notice["data"]["external_id"]) == ("fun", None)
+
+
+def test_a_page_can_begin_at_a_time(site):
+    site.admin.new_player(100)
+    site.clock.advance(hours=24)
+    site.admin.new_player(200)
+    found = site.admin.items("/v1/notices", types="payment.confirmed", since="2026-01-02")
+    assert [each["data"]["amount"] for each in found] == [200]

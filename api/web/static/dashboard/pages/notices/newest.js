@@ -10,18 +10,30 @@ import { summaryOf, TYPES } from "./words.js";
 
 const MOST_SHOWN = 50;
 const PAGES_AT_ONCE = 10;
+const MINUTES_BACK = [1, 10, 60, 600, 6000, 60_000, Infinity];
 
-/** The API reads only forwards, so this keeps its place and the last notices that it passed. */
+/** The API reads only forwards, so this starts ever further back until it has enough, and keeps its place. */
 function useNewest(types) {
   const places = useRef({});
-  async function load(signal) {
-    let place = places.current[types] ?? { items: [] };
+  async function readOn(place, signal, since) {
     for (let pages = 0; pages < PAGES_AT_ONCE; pages++) {
-      const { items, cursor, next } = await api.get("/v1/notices", { types, cursor: place.cursor, limit: 1000 }, signal);
-      place = places.current[types] = { items: [...place.items, ...items].slice(-MOST_SHOWN), cursor, isAtEnd: !next };
+      const query = { types, since, cursor: place.cursor, limit: 1000 };
+      const { items, cursor, next } = await api.get("/v1/notices", query, signal);
+      place = { items: [...place.items, ...items].slice(-MOST_SHOWN), cursor, isAtEnd: !next };
       if (place.isAtEnd) break;
     }
     return place;
+  }
+  async function begin(signal) {
+    for (const minutes of MINUTES_BACK) {
+      const since = minutes < Infinity ? new Date(Date.now() - minutes * 60_000).toISOString() : undefined;
+      const place = await readOn({ items: [] }, signal, since);
+      if (place.items.length === MOST_SHOWN || !place.isAtEnd || !since) return place;
+    }
+  }
+  async function load(signal) {
+    const known = places.current[types];
+    return (places.current[types] = await (known ? readOn(known, signal) : begin(signal)));
   }
   return useLoad(load, [types], { everyMs: 10_000 });
 }
@@ -74,7 +86,7 @@ export function NewestNotices({ type = "" }) {
     ${
       !isAtEnd &&
       html`<div class="inset"><${Notice} tone="warn" title="These are not the newest yet">
-        The log is read from its beginning, and there is more to read.${" "}
+        The log is read forwards, and there is more to read.${" "}
         <button class="small" aria-busy=${newest.loading} onClick=${newest.reload}>Read on</button>
       <//></div>`
     }

@@ -41,6 +41,7 @@ const REFUSALS = {
 
 const CAUSES = {
   "no-answer": "The wallet did not answer the debit.",
+  refused: "The wallet refused the debit, but may have booked an earlier try.",
   deadline: "The debit was still open at its deadline.",
   "not-dealt": "The round could no longer be dealt.",
   "not-staked": "The money was not staked after all.",

@@ -1,6 +1,7 @@
 """The `pitledger` command and its server, as real processes."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -35,8 +36,11 @@ def pitledger(*arguments, config=None, **options):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """One below the range of outgoing connections, which could take it before it is used."""
+    while True:
+        port = random.SystemRandom().randrange(11_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def wait_until(condition, seconds=120):

@@ -21,6 +21,8 @@ STEPS = ("bet", "win", "rollback", "finish")
 LATE_SECONDS = WALLET_TIMEOUT_SECONDS + 0.3
 # How soon a bet must be refused, once its server has found the wallet to be down.
 QUICK_SECONDS = 3.0
+LISTING_SECONDS = 20
+MOST_TRIES_TO_REFUSE = 3
 
 
 async def time_out(context: Scene) -> None:
@@ -91,16 +93,26 @@ async def kill_at_a_step(context: Scene) -> None:
 async def refuse_wins(context: Scene) -> None:
     """The wins must stay owed until an admin has them sent again."""
     no, traffic = b'{"meta":{"api_code":"110","api_message":"disabled"}}', context.traffic
-    await _spoil(context, answers(400, no), calls=1, steps=["win"])
-    path, why = "/v1/wallet-transfers?state=refused&kind=credit", {"reason": "a drill"}
-    deadline = time.monotonic() + 60
-    while not (stuck := (await traffic.get(path, traffic.admin_key)).body["items"]):
-        if time.monotonic() > deadline:
-            raise Violation("a refused win is not listed")
-        await asyncio.sleep(0.1)
+    # The refused call may be a repeat of one that was delivered, which leaves nothing to retry.
+    for _ in range(MOST_TRIES_TO_REFUSE):
+        await _spoil(context, answers(400, no), calls=1, steps=["win"])
+        if stuck := await _refused_wins(context):
+            break
+    else:
+        raise Violation("a refused win is not listed")
     for each in stuck:
         retry = f"/v1/wallet-transfers/{each['id']}/retry"
-        await traffic.command(retry, why, traffic.admin_key)
+        await traffic.command(retry, {"reason": "a drill"}, traffic.admin_key)
+
+
+async def _refused_wins(context: Scene) -> list[dict[str, Any]]:
+    traffic, path = context.traffic, "/v1/wallet-transfers?state=refused&kind=credit"
+    deadline = time.monotonic() + LISTING_SECONDS
+    while time.monotonic() < deadline:
+        if stuck := (await traffic.get(path, traffic.admin_key)).body["items"]:
+            return list(stuck)
+        await asyncio.sleep(0.1)
+    return []
 
 
 async def go_down(context: Scene) -> None:

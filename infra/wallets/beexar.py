@@ -147,7 +147,8 @@ class Beexar:
         # Answers are not signed, so a yes counts only if it names what was asked.
         if not {each.id for each in transfers} <= {b.id_provider for b in answer.transactions}:
             raise NoAnswer("its answer does not list every transaction's id_provider")
-        if route == "balance" and answer.balance is None:
+        # An answer to `balance` or `finish` names nothing, so only its balance shows it to be one.
+        if not transfers and answer.balance is None:
             raise NoAnswer("its answer has no balance")
         return minor_units(answer.balance, customer.currency)
 

@@ -88,6 +88,15 @@ def test_a_yes_stands_whatever_its_balance_looks_like(site, wallet, stated, show
     assert wallet.booked(player) == [("bet", 1000)]
 
 
+def test_a_finish_is_sent_again_if_its_answer_is_just_any_json(site, wallet):
+    player = wallet.new_player(site.admin)
+    wallet.fail(answers(200, b'{"transactions":[]}'), "finish")
+    lost = player.finish(site.deal(player, "T T 7 T"))
+    wait_until(lambda: len(wallet.calls("finish")) >= 2)
+    wallet.mend()
+    wait_until(lambda: lost["id"] in wallet.ledger.finished)
+
+
 def test_a_final_no_is_not_rolled_back_and_keeps_the_wallets_words_out_of_the_log(site, wallet):
     player = wallet.new_player(site.admin)
     no = {"meta": {"api_code": "105", "api_message": "Jo Bloggs is over the limit"}}

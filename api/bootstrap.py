@@ -61,10 +61,10 @@ async def prepare(services: Services) -> None:
     pit.wallets.check_secrets()
     if services.webhooks:
         services.webhooks.check_secrets()
-    policy, rule_sets = await asyncio.to_thread(
+    policy, rule_sets, desk_rules = await asyncio.to_thread(
         policy_and_rules, pit.settings, pit.casino, signer.state_file.data
     )
-    await publish_policy(pit, policy)
+    await publish_policy(pit, policy, desk_rules)
     await publish_rules(pit, rule_sets)
     await index_earlier_names(pit)
     if services.webhooks:

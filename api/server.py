@@ -39,6 +39,7 @@ from infra.system.threads import BoundedThreads
 from infra.system.version import SOFTWARE_VERSION
 from projections.figures.alert_watch import LOOK_SECONDS, AlertWatch
 from projections.processes.background import cut_short, repeat
+from projections.processes.case_filing import FILING_SECONDS, file_findings
 from projections.processes.daily_check import verify_if_due
 
 DRAIN_SECONDS = 15
@@ -156,8 +157,12 @@ async def _run_background(services: Services, config: Config, stop: asyncio.Even
         else:
             alert_watch.forget()
 
+    async def open_cases() -> bool:
+        return background.has_lease and await file_findings(services.pit, services.queries)
+
     await asyncio.gather(
         background.run(stop),
+        repeat(open_cases, FILING_SECONDS, stop),
         cut_short(repeat(watch_alerts, LOOK_SECONDS, stop), stop, LOOK_SECONDS),
         repeat(verify_daily, DUE_SECONDS, stop, VERIFY_AGAIN_SECONDS),
         repeat(ClockWatch(services.pit).look, WATCH_SECONDS, stop),
@@ -229,7 +234,7 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
 
     watch_clock = repeat(app.state.clock_watch.look, WATCH_SECONDS, stop)
     await asyncio.gather(server.serve([listener]), stop_when_told(), watch_clock)
-    await app.state.failed_sign_ins.close()
+    await asyncio.gather(app.state.failed_sign_ins.close(), app.state.refusal_counts.close())
 
 
 def _stop_on_signals() -> asyncio.Event:

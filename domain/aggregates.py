@@ -5,6 +5,7 @@ from typing import Any
 
 from domain import command
 from domain.accounts import account, name_claims, payment, person, session
+from domain.desk import approval, case, incident, refusal
 from domain.events import Event, Recorded
 from domain.house import alert_board, currencies, days, house, logbook, server_run, sign_in, webhook
 from domain.rounds import round
@@ -13,14 +14,20 @@ from domain.tables import table
 State = (
     account.Account
     | alert_board.AlertBoard
+    | approval.Allowance
+    | approval.Approval
+    | case.Case
+    | case.Docket
     | command.CommandRecorded
     | currencies.Currencies
     | days.Days
     | house.House
+    | incident.Incident
     | logbook.Logbook
     | name_claims.NameClaimed
     | payment.Payment
     | person.Person
+    | refusal.RefusalsCounted
     | round.Round
     | server_run.ServerRun
     | session.Session
@@ -34,14 +41,20 @@ State = (
 _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "account": account.evolve,
     "alert": alert_board.evolve,
+    "allowance": approval.evolve_allowance,
+    "approval": approval.evolve,
+    "case": case.evolve,
     "command": command.evolve,
     "currency": currencies.evolve,
     "day": days.evolve,
+    "docket": case.evolve_docket,
     "house": house.evolve,
+    "incident": incident.evolve,
     "log": logbook.evolve,
     "name": name_claims.evolve,
     "payment": payment.evolve,
     "person": person.evolve,
+    "refusal": refusal.evolve,
     "round": round.evolve,
     "server": server_run.evolve,
     "session": session.evolve,

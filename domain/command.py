@@ -22,7 +22,7 @@ class Touched(NamedTuple):
     added: int
 
 
-class CommandRecorded(Event, frozen=True):
+class CommandRecorded(Event, frozen=True, tag=2):
     """Records a command. Its events follow this one in the log, with nothing in between.
 
     `actor` is a player's or a staff key's id. `on_behalf_of` is the player whom someone else acted

@@ -8,23 +8,55 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import astuple
 
 from domain.aggregates import EVENTS
+from domain.command import CommandRecorded, Touched
 from domain.events import BrokenStream, Event, LaterFormat
 from domain.games.rule_set import FAMILIES
 from domain.games.shuffle import SHUFFLE_VERSION
-from domain.house.house import FORMAT_VERSION, HouseOpened, RulesPublished
+from domain.house.house import FORMAT_VERSION, HouseOpened, KeyCreated, RulesPublished
 from domain.rounds.round import RoundOpened
 
 Lift = Callable[[Any], Event]
 
+_StaffRole1 = Literal["admin", "operator", "support", "auditor"]
+
+
+class CommandRecorded1(Event, frozen=True, tag=1):
+    """Schema 2 adds only the role `compliance`."""
+
+    topic = CommandRecorded.topic
+    name: str
+    role: _StaffRole1 | Literal["player", "house", "console", "visitor"]
+    actor: str | None
+    on_behalf_of: str | None
+    session: str | None
+    request_id: str
+    fingerprint: str | None
+    streams: tuple[Touched, ...]
+
+
+class KeyCreated1(Event, frozen=True, tag=1):
+    """Schema 2 adds only the role `compliance`."""
+
+    topic = KeyCreated.topic
+    key_id: str
+    key_hash: str
+    role: _StaffRole1
+    name: str
+
+
 # To change a released event, copy its class to this module, and give the class in use the next
 # `tag`. Then enter the copy here, with a function that makes the next schema's event from it.
-LIFTS: dict[type[Event], Lift] = {}
+LIFTS: dict[type[Event], Lift] = {
+    CommandRecorded1: lambda old: CommandRecorded(*astuple(old)),
+    KeyCreated1: lambda old: KeyCreated(*astuple(old)),
+}
 
 UNREADABLE = (TypeError, ValueError, RecursionError, msgspec.DecodeError)
 
@@ -45,6 +77,14 @@ class _AnyRuleSet(Struct):
 
 def schema_of(event: type[Event]) -> int:
     return int(event.__struct_config__.tag or 0)
+
+
+def as_stored(event: Event) -> Event:
+    """Keeps to schema 1 where that can say it all, so that older readers go on working."""
+    if isinstance(event, CommandRecorded | KeyCreated) and event.role != "compliance":
+        older = CommandRecorded1 if isinstance(event, CommandRecorded) else KeyCreated1
+        return older(*astuple(event))
+    return event
 
 
 class EventReader:

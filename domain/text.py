@@ -26,9 +26,9 @@ def check_text(field: str, text: str, longest: int) -> str:
     return text
 
 
-def check_reason(reason: str) -> str:
+def check_reason(reason: str, field: str = "reason") -> str:
     """Checks a reason like other text, but allows tabs and line breaks."""
-    check_text("reason", re.sub("[\t\r\n]", " ", reason), LONGEST_REASON)
+    check_text(field, re.sub("[\t\r\n]", " ", reason), LONGEST_REASON)
     return reason
 
 
@@ -61,6 +61,10 @@ def check_external_id(external_id: str) -> str:
 def moment(at_ms: int) -> str:
     """Formats a time for a message, rounded up to the second so that it is never too early."""
     return f"{datetime.fromtimestamp(-(-at_ms // 1000), UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def quoted(text: str) -> str:

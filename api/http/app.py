@@ -24,18 +24,22 @@ from api.http.odds_queue import OddsQueue
 from api.http.problems import ProblemResponse
 from api.http.proof_queue import ProofQueue
 from api.http.rate_limit import RateLimit
+from api.http.refusal_counts import RefusalCounts
 from api.http.request_log import RequestLog
 from api.http.request_metrics import ALONE, RequestMetrics, WorkerSlot
 from api.http.routes import (
     accounts,
     alerts,
+    approvals,
     books,
+    cases,
     clock,
     corrections,
     feed,
     figures,
     health,
     house,
+    incidents,
     log,
     notices,
     payments,
@@ -59,6 +63,7 @@ _ROUTES = [
     for module in (
         *(rounds, tables, players, payments, protection, corrections, books, figures),
         *(alerts, feed, house, log, search, sign_in, clock, wallets, accounts, notices, health),
+        *(cases, approvals, incidents),
     )
 ]
 
@@ -68,6 +73,7 @@ def create_app(services: Services, share: WorkerSlot = ALONE) -> FastAPI:
     app.state.services = services
     app.state.guest_limit = RateLimit(services.pit.settings.guests_per_minute)
     app.state.failed_sign_ins = FailedSignIns(services.pit)
+    app.state.refusal_counts = RefusalCounts(services.pit)
     app.state.table_watch = TableWatch(services.pit.casino)
     app.state.log_watch = LogWatch(services.pit.casino)
     app.state.odds_queue = odds = OddsQueue(services.config)

@@ -1,7 +1,7 @@
 """The request object that routes receive, and the responses that they return."""
 
 import json
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from typing import Any
 
 import msgspec
@@ -13,8 +13,10 @@ from starlette.types import Receive, Scope, Send
 from api.bootstrap import Services
 from api.http.cookies import signed_in_caller
 from api.http.problems import BadRequest, TooLarge
+from api.http.refusal_counts import RefusalCounts
 from api.http.request_log import LOG_FIELDS
 from domain.command import Role
+from domain.desk.refusal import Attempt
 from domain.refusals import BadInput, Forbidden, Unauthenticated
 from infra.runner.callers import Call, Caller, Confirmation
 from infra.runner.pit import Pit
@@ -55,6 +57,13 @@ class Ask(Request):
         proxies, peer = self.pit.settings.proxies(), self.client
         found = proxies.caller(peer and peer.host, self.headers.getlist(proxies.header))
         return str(found) if found else None
+
+    async def noting_refusal(
+        self, command: Awaitable[Outcome], player: str, attempt: Attempt, amount: int | None = None
+    ) -> Outcome:
+        """Awaits a bet or a deposit, and records it if protection refuses it."""
+        counts: RefusalCounts = self.app.state.refusal_counts
+        return await counts.watching(command, player, attempt, amount)
 
     def note(self, **fields: object) -> None:
         """Adds to this request's log line."""

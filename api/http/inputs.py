@@ -75,10 +75,18 @@ class Paging(StrictQuery):
         return {"items": list(items[start:end]), "next": str(end) if end < len(items) else None}
 
     async def search(
-        self, ask: Ask, table: Table, conditions: Sequence[Condition], view: Callable[[Row], T]
+        self,
+        ask: Ask,
+        table: Table,
+        conditions: Sequence[Condition],
+        view: Callable[[Row], T],
+        *,
+        oldest_first: bool = False,
     ) -> Listing[T]:
         before = None if self.cursor is None else int(self.cursor)
-        rows, more = await ask.services.queries.page(table, conditions, before, self.limit)
+        rows, more = await ask.services.queries.page(
+            table, conditions, before, self.limit, oldest_first=oldest_first
+        )
         return {"items": [view(row) for row in rows], "next": None if more is None else str(more)}
 
 

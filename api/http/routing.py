@@ -6,6 +6,7 @@ is confirmed against the store: by the route's own command or read, or else here
 
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from fastapi import FastAPI, Request, Response
@@ -15,11 +16,13 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 from api.http import openapi
-from api.http.ask import Ask, EventStream, refuse_repeats
+from api.http.ask import Ask, EventStream, answer, refuse_repeats
 from api.http.problems import problem_for, problem_for_invalid
 from api.http.request_log import LOG_FIELDS
+from api.views.approvals import AwaitingView, approval_view
 from domain.command import Role
 from domain.refusals import BadInput, Refusal, Unauthenticated
+from infra.commands.ordering import AwaitingApproval
 from infra.runner.callers import Call, Caller
 from infra.system.errors import Unavailable
 from infra.system.ids import is_id
@@ -28,7 +31,9 @@ Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
 
 ADMIN: tuple[Role, ...] = ("admin",)
 MANAGERS: tuple[Role, ...] = (*ADMIN, "operator")
-OVERSEERS: tuple[Role, ...] = (*MANAGERS, "auditor")
+PROTECTORS: tuple[Role, ...] = (*MANAGERS, "compliance")
+AUDITORS: tuple[Role, ...] = (*ADMIN, "auditor", "compliance")
+OVERSEERS: tuple[Role, ...] = (*MANAGERS, "auditor", "compliance")
 STAFF: tuple[Role, ...] = (*OVERSEERS, "support")
 PLAYER: tuple[Role, ...] = ("player",)
 STAFF_OR_PLAYER = STAFF + PLAYER
@@ -48,6 +53,7 @@ class Declaration:
     repeat: str | None
     streams: bool
     files: Sequence[str]
+    may_wait: bool = False
 
 
 class Routes:
@@ -69,12 +75,14 @@ class Routes:
         repeat: str | None = None,
         streams: bool = False,
         files: Sequence[str] = (),
+        may_wait: bool = False,
     ) -> Callable[[Endpoint], Endpoint]:
         """`refusals` are its 409 codes; `repeat` says when a creation answers 200 instead;
-        `files` are the media types that it can give besides JSON."""
+        `files` are the media types that it can give besides JSON; with `may_wait`, it answers 202
+        when the settings ask for a second person."""
 
         def declare(endpoint: Endpoint) -> Endpoint:
-            terms = (returns, status, idempotency_key, refusals, repeat, streams, files)
+            terms = (returns, status, idempotency_key, refusals, repeat, streams, files, may_wait)
             self._declared.append(Declaration(method, path, endpoint, who, *terms))
             return endpoint
 
@@ -97,6 +105,9 @@ class Routes:
             if route.repeat or route.streams:
                 description = route.repeat or "The data of each event."
                 responses[200] = {"model": route.returns, "description": description}
+            if route.may_wait:
+                description = "Nothing has moved: the command waits for a second person."
+                responses[202] = {"model": AwaitingView, "description": description}
             if route.files:
                 binary = {"schema": {"type": "string", "format": "binary"}}
                 responses[200] = {"content": dict.fromkeys(route.files, binary)}
@@ -133,7 +144,10 @@ def _guarded(route: Declaration, all_parameters: set[str]) -> type[APIRoute]:
                 if route.files:
                     # A file is costly to make, so a revoked key does not get that far.
                     await ask.confirm_caller(as_activity=True)
-                return await handle(ask)
+                try:
+                    return await handle(ask)
+                except AwaitingApproval as waiting:
+                    return await _accepted(ask, waiting)
 
             async def guard(request: Request) -> Response:
                 ask = Ask(request.scope, request.receive)
@@ -149,6 +163,14 @@ def _guarded(route: Declaration, all_parameters: set[str]) -> type[APIRoute]:
             return guard
 
     return GuardedRoute
+
+
+async def _accepted(ask: Ask, waiting: AwaitingApproval) -> Response:
+    look = partial(approval_view, approval=waiting.approval)
+    view = AwaitingView(approval=await ask.pit.read_unconfirmed(look))
+    if waiting.secret:
+        view["key"] = waiting.secret
+    return answer(view, 202, waiting.outcome)
 
 
 async def _once_confirmed(ask: Ask, responding: Awaitable[Response]) -> Response:

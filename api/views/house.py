@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from api.views.common import Money, Time, rfc3339_or_none, view_of
 from domain.command import Role
-from domain.house.house import RulesPublished, StaffKey, StaffRole, SwitchScope, SwitchSet
+from domain.house.house import House, RulesPublished, StaffKey, StaffRole, SwitchScope, SwitchSet
 from domain.times import rfc3339
 from infra.config.currencies import LISTED_EXPONENTS
 
@@ -57,6 +57,12 @@ class KeyView(TypedDict):
     name: str
     created_at: Time
     revoked_at: Time | None
+
+
+class KeyName(TypedDict):
+    id: str
+    role: StaffRole
+    name: str
 
 
 class NewKey(KeyView):
@@ -137,6 +143,11 @@ def game_version(
 def key_view(key: StaffKey) -> KeyView:
     created, revoked = rfc3339(key.created_at_ms), rfc3339_or_none(key.revoked_at_ms)
     return view_of(KeyView, msgspec.structs.asdict(key), created_at=created, revoked_at=revoked)
+
+
+def key_name(house: House, key_id: str | None) -> KeyName | None:
+    key = house.keys.get(key_id or "")
+    return KeyName(id=key.id, role=key.role, name=key.name) if key else None
 
 
 def switch_view(switch: SwitchSet) -> SwitchView:

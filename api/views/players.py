@@ -72,7 +72,7 @@ class AccountWithTexts(TypedDict):
 
 class ErasureView(TypedDict):
     player: str
-    erased: Annotated[int, Field(description="How many reasons and addresses were erased.")]
+    erased: Annotated[int, Field(description="How many reasons, addresses and notes were erased.")]
     left_in_log: Annotated[
         int, Field(description="Reasons that format 1 put into the log, which cannot be erased.")
     ]
@@ -82,6 +82,9 @@ class ErasureView(TypedDict):
     overwritten: Annotated[
         bool,
         Field(description="The database's files hold no trace. On PostgreSQL it is never true."),
+    ]
+    open_cases: Annotated[
+        int, Field(description="Cases that keep their text until they are closed.")
     ]
 
 
@@ -190,6 +193,7 @@ def erasure_view(erasure: Erasure) -> ErasureView:
             {"player": each.id, "texts": each.texts.count} for each in erasure.others
         ],
         "overwritten": erasure.overwritten,
+        "open_cases": erasure.open_cases,
     }
 
 

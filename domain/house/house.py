@@ -20,6 +20,7 @@ from domain.house.custody import (
     SigningKeyReplaced,
     first_origin,
 )
+from domain.house.desk_rules import DeskRules, DeskRulesPublished
 from domain.house.policy import Policy
 from domain.refusals import BadInput, NotFound, NotNow
 from domain.text import LONGEST_LABEL, check_reason, check_text
@@ -27,7 +28,7 @@ from domain.text import LONGEST_LABEL, check_reason, check_text
 HOUSE = "0" * 32
 FORMAT_VERSION = 1
 
-StaffRole = Literal["admin", "operator", "support", "auditor"]
+StaffRole = Literal["admin", "operator", "support", "auditor", "compliance"]
 SwitchScope = Literal["all", "game", "player"]
 
 
@@ -87,7 +88,7 @@ class SwitchSet(Event, frozen=True):
         return f"{self.scope} {self.target}" if self.target else self.scope
 
 
-class KeyCreated(Event, frozen=True):
+class KeyCreated(Event, frozen=True, tag=2):
     topic = "house.key_created"
     key_id: str
     key_hash: str
@@ -127,6 +128,8 @@ class House(Struct, frozen=True):
     # Why commitments under an earlier `key_id` are still to be retired.
     retiring: Literal["rotation", "restore"] | None = None
     clocks: ServerClocks = ServerClocks()
+    # None until a release that has a compliance desk has started on the log.
+    desk_rules: DeskRules | None = None
 
     @property
     def origin(self) -> str:
@@ -187,6 +190,8 @@ def evolve(house: House | None, recorded: Recorded) -> House:
                 earlier = house.calendar if house.policy_version else Calendar(())
                 house = replace(house, calendar=earlier.with_era(era))
             return replace(house, policy=policy, policy_version=house.policy_version + 1)
+        case DeskRulesPublished(rules):
+            return replace(house, desk_rules=rules)
         case SwitchSet():
             stops = {name: stop for name, stop in house.stops.items() if name != event.name}
             return replace(house, stops=stops if event.enabled else stops | {event.name: event})

@@ -8,24 +8,31 @@ from typing import NamedTuple
 from domain.accounts import texts
 from domain.accounts.account import Account
 from domain.accounts.texts import AccountTextsErased
+from domain.desk.case import Case, CaseTextsErased
 from domain.house.sign_in import SignInTextsErased
+from domain.protection.kept_texts import TextsErased
 from domain.text import check_reason
+from infra.commands.cases import docket_of, erase_texts_of
 from infra.commands.people import tied_accounts
 from infra.runner.callers import Call
 from infra.runner.pit import Command, Pit
-from infra.runner.work import Work
+from infra.runner.work import Outcome, Work
 
 _MOST_STREAMS_AT_ONCE = 200
 _NOT_RESTORED = "the log was restored from a file that holds no text"
 
 
 class Erasure(NamedTuple):
-    """`others` are the person's other accounts. `overwritten` is about the database's files."""
+    """`others` are the person's other accounts. `overwritten` is about the database's files.
+
+    `open_cases` counts the cases that keep their text because they are open.
+    """
 
     account: Account
     erased: int
     others: list[Account]
     overwritten: bool
+    open_cases: int
 
 
 async def erase_player(pit: Pit, call: Call, player: str, reason: str) -> Erasure:
@@ -36,6 +43,9 @@ async def erase_player(pit: Pit, call: Call, player: str, reason: str) -> Erasur
         account, *_ = await tied_accounts(work, player)
         if erased := texts.erase(account.texts, reason):
             work.erase_texts(player, erased)
+        for case_id in (await docket_of(work, player)).cases:
+            if (case := await work.get(Case, case_id)).closing:
+                erase_texts_of(work, case, reason)
 
     outcome = await pit.execute(call, Command("player.erase", player, player, player), decide)
     # A repeat does this too, since the first request may have ended before it.
@@ -44,7 +54,21 @@ async def erase_player(pit: Pit, call: Call, player: str, reason: str) -> Erasur
     states = [stream.state for stream in outcome.streams() if stream.id != player]
     others = [state for state in states if isinstance(state, Account)]
     count = (account.texts.last_erased or 0) if outcome.changed(player) else 0
-    return Erasure(account, count, others, overwritten)
+    cases = [state for state in states if isinstance(state, Case)]
+    count += sum(case.last_erased for case in cases if outcome.changed(case.id))
+    open_cases = sum(1 for case in cases if case.texts_kept)
+    return Erasure(account, count, others, overwritten, open_cases)
+
+
+async def erase_case(pit: Pit, call: Call, case_id: str, reason: str) -> Outcome:
+    check_reason(reason)
+
+    async def decide(work: Work) -> None:
+        erase_texts_of(work, await work.get(Case, case_id), reason)
+
+    outcome = await pit.execute(call, Command("case.erase", case_id, case_id), decide)
+    await asyncio.to_thread(pit.casino.overwrite_erased_texts)
+    return outcome
 
 
 async def record_lost_texts(pit: Pit, call: Call, counts: Mapping[str, int]) -> None:
@@ -57,7 +81,11 @@ async def record_lost_texts(pit: Pit, call: Call, counts: Mapping[str, int]) -> 
 async def _record_lost(pit: Pit, call: Call, counts: Mapping[str, int]) -> None:
     async def decide(work: Work) -> None:
         for stream, count in counts.items():
-            kind = AccountTextsErased if await work.find(Account, stream) else SignInTextsErased
+            kind: type[TextsErased] = SignInTextsErased
+            if await work.find(Account, stream):
+                kind = AccountTextsErased
+            elif await work.find(Case, stream):
+                kind = CaseTextsErased
             work.erase_texts(stream, [kind(count, _NOT_RESTORED)])
 
     await pit.execute(call, Command("log.lose_texts", ""), decide)

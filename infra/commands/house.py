@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from domain.accounts.account import Account
+from domain.desk.orders import AdminKey
 from domain.events import Change, Event
 from domain.games.rule_set import RuleSet
 from domain.house import house
 from domain.house.calendar import ONE_DAY
 from domain.house.days import DAYS, Days
+from domain.house.desk_rules import DeskRules, DeskRulesPublished
 from domain.house.house import (
     FORMAT_VERSION,
     HOUSE,
@@ -22,6 +24,7 @@ from domain.house.house import (
 from domain.house.policy import Policy
 from domain.house.server_run import ServerRun, ServerStarted, ServerStopped
 from domain.refusals import BadInput
+from infra.commands.ordering import AwaitingApproval, execute_order
 from infra.keys.signing_keys import SigningKeys
 from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Command, Pit
@@ -58,13 +61,15 @@ async def publish_rules(pit: Pit, rule_sets: Mapping[str, RuleSet]) -> None:
     await change_house(pit, Call(THE_HOUSE), "rules.publish", publish)
 
 
-async def publish_policy(pit: Pit, policy: Policy) -> None:
+async def publish_policy(pit: Pit, policy: Policy, desk_rules: DeskRules | None = None) -> None:
     async def decide(work: Work) -> None:
         current, days = await work.house(), await work.find(Days, DAYS)
         today = current.calendar.day_of(work.now_ms)
         if days and days.last_cut:
             today = max(today, days.last_cut + ONE_DAY)
         work.record(Change(HOUSE, house.publish_policy(current, policy, today, work.now_ms)))
+        if desk_rules and desk_rules != current.desk_rules:
+            work.record(Change(HOUSE, [DeskRulesPublished(desk_rules)]))
 
     await pit.execute(Call(THE_HOUSE), Command("policy.publish", HOUSE), decide)
 
@@ -97,9 +102,23 @@ async def record_run(pit: Pit, run_id: str, event: ServerStarted | ServerStopped
 async def create_key(pit: Pit, call: Call, role: StaffRole, name: str) -> tuple[StaffKey, str]:
     """Creates a staff key. Its secret is returned only here; the log keeps a hash."""
     key_id, secret = new_id(pit.clock()), new_secret(STAFF_KEY_PREFIX)
-    create = partial(house.create_key, key_id, hash_of(secret), role, name)
-    outcome = await change_house(pit, call, "key.create", lambda _: create())
+    if role == "admin":
+        order, command = AdminKey(key_id, hash_of(secret), name), Command("key.create", HOUSE)
+        try:
+            decide = partial(decide_admin_key, order)
+            outcome = await execute_order(pit, call, command, order, decide)
+        except AwaitingApproval as waiting:
+            waiting.secret = secret
+            raise
+    else:
+        create = partial(house.create_key, key_id, hash_of(secret), role, name)
+        outcome = await change_house(pit, call, "key.create", lambda _: create())
     return outcome.state_of(House).keys[key_id], secret
+
+
+async def decide_admin_key(order: AdminKey, work: Work) -> None:
+    await work.house()
+    work.record(Change(HOUSE, house.create_key(order.key_id, order.key_hash, "admin", order.name)))
 
 
 async def revoke_key(pit: Pit, call: Call, key_id: str) -> StaffKey:

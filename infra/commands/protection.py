@@ -1,6 +1,7 @@
 """Limits, exclusions and reality checks."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -8,11 +9,13 @@ from msgspec.structs import replace
 from domain.accounts import person
 from domain.accounts.account import Account
 from domain.accounts.texts import EXCLUSION, AccountTextKept, purpose_of_limit
+from domain.desk.orders import ExclusionEnding, ExclusionWithdrawal
 from domain.events import Change, Event
 from domain.protection import pace, restraints
 from domain.protection.restraints import ExclusionRequest, LimitRequest
 from domain.protection.safeguards import Safeguards
 from domain.text import Grounds, check_reason
+from infra.commands.ordering import execute_order
 from infra.commands.people import share_restraints, tied_accounts
 from infra.commands.players import visible_account
 from infra.commands.reasons import is_standing_reason
@@ -22,7 +25,7 @@ from infra.runner.pit import Command, Pit
 from infra.runner.work import Outcome, Work
 
 _Wish = TypeVar("_Wish", LimitRequest, ExclusionRequest)
-_Lifting = Callable[[list[Account], Grounds, int], list[Change]]
+_Lifting = ExclusionEnding | ExclusionWithdrawal
 
 
 async def set_limit(pit: Pit, call: Call, player: str, wish: LimitRequest) -> Outcome:
@@ -43,22 +46,22 @@ async def exclude(pit: Pit, call: Call, player: str, wish: ExclusionRequest) -> 
 
 
 async def end_exclusion(pit: Pit, call: Call, player: str, grounds: Grounds) -> Outcome:
-    return await _lift(pit, call, player, "exclusion.end", grounds, person.end_exclusion)
+    return await _lift(pit, call, ExclusionEnding(player, grounds))
 
 
 async def withdraw_exclusion(pit: Pit, call: Call, player: str, grounds: Grounds) -> Outcome:
-    return await _lift(pit, call, player, "exclusion.withdraw", grounds, person.withdraw_exclusion)
+    return await _lift(pit, call, ExclusionWithdrawal(player, grounds))
 
 
-async def _lift(
-    pit: Pit, call: Call, player: str, name: str, grounds: Grounds, lift: _Lifting
-) -> Outcome:
-    grounds.check()
+async def _lift(pit: Pit, call: Call, order: _Lifting) -> Outcome:
+    order.grounds.check()
+    command = Command(order.command, order.player, (order.player, order.grounds), order.player)
+    return await execute_order(pit, call, command, order, partial(decide_lifting, order))
 
-    async def decide(work: Work) -> None:
-        work.record(*lift(await tied_accounts(work, player), grounds, work.now_ms))
 
-    return await pit.execute(call, Command(name, player, (player, grounds), player), decide)
+async def decide_lifting(order: _Lifting, work: Work) -> None:
+    lift = person.end_exclusion if isinstance(order, ExclusionEnding) else person.withdraw_exclusion
+    work.record(*lift(await tied_accounts(work, order.player), order.grounds, work.now_ms))
 
 
 async def acknowledge_reality_check(pit: Pit, call: Call, player: str) -> Outcome:

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from domain.games.rule_set import RuleSet
 from domain.house.currencies import CURRENCIES, Currencies
+from domain.house.desk_rules import DeskRules, DeskRulesPublished
 from domain.house.house import HOUSE, PolicyPublished, RulesPublished
 from domain.house.policy import Policy
+from infra.config.desk_rules import amounts_by_currency
 from infra.config.known_to_log import EMPTY_LOG, KnownToLog, Unlisted
 from infra.config.settings import SETTINGS_FILE, Settings
 from infra.stores.casino import Casino
@@ -15,14 +17,18 @@ from infra.system.errors import SetupError
 
 def policy_and_rules(
     settings: Settings, casino: Casino, data: Path
-) -> tuple[Policy, dict[str, RuleSet]]:
-    """Builds both. Raises SetupError for a currency or zone in neither the lists nor the log."""
+) -> tuple[Policy, dict[str, RuleSet], DeskRules]:
+    """Raises SetupError for a currency or zone that is in neither the lists nor the log."""
+
+    def build(known: KnownToLog) -> tuple[Policy, dict[str, RuleSet], DeskRules]:
+        return settings.policy(known), settings.rule_sets(known), settings.desk_rules(known)
+
     try:
-        return settings.policy(EMPTY_LOG), settings.rule_sets(EMPTY_LOG)
+        return build(EMPTY_LOG)
     except Unlisted:
         known_to_log = _names_known_to(casino)
     try:
-        return settings.policy(known_to_log), settings.rule_sets(known_to_log)
+        return build(known_to_log)
     except Unlisted as mistake:
         raise SetupError(f"{data / SETTINGS_FILE}: {mistake.detail}") from None
 
@@ -37,6 +43,8 @@ def _names_known_to(casino: Casino) -> KnownToLog:
         match recorded.event:
             case RulesPublished() as published:
                 codes.update(published.rule_set.currency_limits)
+            case DeskRulesPublished(rules):
+                codes.update(*amounts_by_currency(rules).values())
             case PolicyPublished(policy):
                 zones.add(policy.time_zone)
                 codes.update(policy.currency_thresholds, policy.protection.limits)

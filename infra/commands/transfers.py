@@ -1,10 +1,14 @@
 """What an admin can do about a transfer that is stuck: send it again, or settle it by hand."""
 
+from functools import partial
+
 from domain.accounts import debits, deliveries
 from domain.accounts.account import Account
+from domain.desk.orders import TransferSettlement
 from domain.events import Change
 from domain.text import Grounds
 from infra.commands.deliveries import deliver
+from infra.commands.ordering import execute_order
 from infra.runner.callers import Call
 from infra.runner.pit import Command, Pit
 from infra.runner.work import Outcome, Work
@@ -40,10 +44,13 @@ async def settle_transfer(
     pit: Pit, call: Call, player: str, transfer_id: str, grounds: Grounds
 ) -> Outcome:
     grounds.check()
+    order = TransferSettlement(player, transfer_id, grounds)
+    command = Command(order.command, player, (transfer_id, grounds), player)
+    return await execute_order(pit, call, command, order, partial(decide_settlement, order))
 
-    async def decide(work: Work) -> None:
-        account = await work.get(Account, player)
-        work.record(Change(player, deliveries.settle_by_hand(account, transfer_id, grounds)))
 
-    command = Command("wallet.settle", player, (transfer_id, grounds), player)
-    return await pit.execute(call, command, decide)
+async def decide_settlement(order: TransferSettlement, work: Work) -> None:
+    account = await work.get(Account, order.player)
+    work.record(
+        Change(account.id, deliveries.settle_by_hand(account, order.transfer, order.grounds))
+    )

@@ -15,10 +15,12 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from domain.games.rule_set import RuleSet
+from domain.house.desk_rules import DeskRules
 from domain.house.policy import Policy
 from domain.money import LARGEST_AMOUNT
 from domain.refusals import BadInput
 from domain.tables.table import Clocks
+from infra.config.desk_rules import read_desk_rules
 from infra.config.known_to_log import EMPTY_LOG, UNREAD_LOG, KnownToLog, Unlisted
 from infra.config.policy import read_policy
 from infra.config.proxies import Proxies, read_proxies
@@ -67,6 +69,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     webhooks: Annotated[dict[str, Any], Meta(max_length=50)] = {}
     address_header: Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]{0,64}\Z")] = ""
     trusted_proxies: Annotated[tuple[str, ...], Meta(max_length=200)] = ()
+    cases: dict[str, Any] = {}
+    approvals: dict[str, Any] | None = None
 
     default_known_to_log: ClassVar[KnownToLog] = EMPTY_LOG
 
@@ -76,6 +80,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def rule_sets(self, known_to_log: KnownToLog | None = None) -> dict[str, RuleSet]:
         known = known_to_log or self.default_known_to_log
         return rule_sets(self.games, self.limits, self.currency_limits, known)
+
+    def desk_rules(self, known_to_log: KnownToLog | None = None) -> DeskRules:
+        known = known_to_log or self.default_known_to_log
+        return read_desk_rules(self.jurisdiction, self.cases, self.approvals, known)
 
     def wallet_settings(self) -> dict[str, WalletSettings]:
         return read_wallets(self.wallets)
@@ -144,6 +152,7 @@ def read_settings(data: Path) -> Settings:
 def _checked(settings: Settings) -> Settings:
     settings.rule_sets()
     settings.policy()
+    settings.desk_rules()
     settings.wallet_settings()
     settings.webhook_settings()
     settings.proxies()

@@ -38,6 +38,12 @@ class Caller(Struct, frozen=True):
             raise Forbidden("only a player may play")
         return self.player
 
+    def as_staff(self) -> str:
+        """The id of the caller's staff key."""
+        if self.id is None or self.player:
+            raise Forbidden("this takes a staff key")
+        return self.id
+
     def may_see(self, player: str) -> bool:
         return self.role != "player" or self.id == player
 

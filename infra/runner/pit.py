@@ -257,7 +257,7 @@ class Pit:
     async def _commit(self, work: Work, call: Call, command: Command, record_id: str) -> None:
         caller, touched = call.caller, _touched(work, call.caller)
         record = CommandRecorded(
-            command.name,
+            work.recorded_as or command.name,
             caller.role,
             caller.id,
             None if caller.player else command.player,

@@ -1,6 +1,6 @@
 """One attempt at a command: the streams it has seen, and the events it would add."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
 from domain.accounts.account import Account
@@ -36,6 +36,8 @@ class Work:
         # Set if the events only prepare the command. They are recorded under this name, and leave
         # its idempotency key unused.
         self.first_step: str | None = None
+        # Set if the command is recorded under another name than it was asked under.
+        self.recorded_as: str | None = None
         self.texts: TextChanges | None = None
         self._cache = cache
 
@@ -75,7 +77,17 @@ class Work:
                 self.events.append(recorded)
             self.streams[stream_id] = Stream(stream_id, version, state)
 
-    def keep_text(self, event: type[TextKept], stream_id: str, purpose: str, text: str) -> None:
+    async def rehearse(self, decide: Callable[["Work"], Awaitable[None]]) -> None:
+        """Runs a decision only for its refusals. The commit still checks what it read."""
+        trial = Work(self._cache, self.now_ms)
+        try:
+            await decide(trial)
+        finally:
+            self.seen.update(trial.seen | self.seen)
+
+    def keep_text(
+        self, event: Callable[[str, str], TextKept], stream_id: str, purpose: str, text: str
+    ) -> None:
         """Keeps a text beside the log, in the command's transaction, and records its digest."""
         new, (erased, kept) = KeptText.salted(stream_id, text), self.texts or TextChanges()
         self.record(Change(stream_id, [event(purpose, new.digest)]))

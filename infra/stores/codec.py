@@ -65,7 +65,7 @@ class EventMapper(Mapper[str]):
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         recorded: Recorded = domain_event
-        state = self.transcoder.encode((recorded.at_ms, recorded.event))
+        state = self.transcoder.encode((recorded.at_ms, schemas.as_stored(recorded.event)))
         return StoredEvent(recorded.stream, recorded.version, recorded.event.topic, state)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Any:

@@ -12,7 +12,7 @@ from projections.storage import schema
 from projections.storage.rows import Row, load
 from projections.storage.transactions import Transaction
 
-_SUBJECTS = ("round", "payment", "session", "sign_in", "table")
+_SUBJECTS = ("round", "payment", "session", "sign_in", "table", "case", "approval", "incident")
 
 
 def players_of(transaction: Transaction) -> list[str]:
@@ -84,7 +84,7 @@ def audit_rows(
 
 
 def _subject(transaction: Transaction) -> str | None:
-    """The id of the round, payment, session or key that the command was about."""
+    """The id of the round, payment, session, case or other thing that the command was about."""
     about = transaction.command.name.partition(".")[0]
     if about in _SUBJECTS and about in transaction.by_kind:
         return transaction.by_kind[about][0].recorded.stream

@@ -50,6 +50,7 @@ from projections.models.audit import absent_players, audit_rows, players_of
 from projections.models.currencies import note_currencies
 from projections.models.ledger import Ledger
 from projections.models.standing_words import INDEFINITELY
+from projections.models.watch import Watch, players_with_closed_cases
 from projections.storage import schema
 from projections.storage.case_folding import case_folded
 from projections.storage.rows import Row, Rows, insert
@@ -76,6 +77,7 @@ _STATE = (
     "table",
     "version",
     "last_played",
+    "habits",
     "excluded_until_ms",
 )
 
@@ -83,7 +85,9 @@ _STATE = (
 def project(connection: Connection, transactions: Sequence[Transaction]) -> None:
     concerned = [players_of(transaction) for transaction in transactions]
     absent = absent_players(connection, transactions)
-    players = Rows(connection, schema.players, chain(*concerned, *absent.values()))
+    needed = chain(*concerned, *absent.values(), players_with_closed_cases(transactions))
+    players = Rows(connection, schema.players, needed)
+    watch = Watch(connection, transactions, players)
     ledger = Ledger(connection, transactions, concerned)
     trail: list[Row] = []
     notable: list[Row] = []
@@ -105,8 +109,10 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
         for kind, entries in transaction.by_kind.items():
             for entry in entries if kind not in ("account", "round") else ():
                 notable += significant_events.of_house(transaction, entry)
+        watch.follow(transaction)
         after = [players[player]["balance"] for player in some]
         trail += audit_rows(transaction, list(zip(some, before, after, strict=True)))
+    watch.save()
     players.save(*_AMOUNTS, *_STATE)
     note_currencies(connection, opened)
     ledger.save()
@@ -130,6 +136,7 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
         table=None,
         excluded_until_ms=None,
         last_played="{}",
+        habits="",
         wallet="",
         frozen=False,
         closed=False,

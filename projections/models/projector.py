@@ -16,7 +16,16 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from domain.events import BrokenStream
 from infra.stores.casino import Casino, Entry
-from projections.models import balances, booking, open_tables, payments, rounds, sessions, transfers
+from projections.models import (
+    balances,
+    booking,
+    desk,
+    open_tables,
+    payments,
+    rounds,
+    sessions,
+    transfers,
+)
 from projections.models.look_ahead import LookAhead
 from projections.models.outcomes import add_outcomes
 from projections.storage import staging
@@ -42,6 +51,7 @@ _PROJECTIONS = (
     sessions.project,
     open_tables.project,
     transfers.project,
+    desk.project,
 )
 
 _INCOMPATIBLE_ROW_ERRORS = (BrokenStream, IntegrityError, LookupError, TypeError, ValueError)

@@ -24,6 +24,7 @@ from domain.accounts.transfers import TransferReleased, TransferSettled
 from domain.house.clock import ClockAccepted, ClockReturned, ClockStepped, EraMoved, in_words
 from domain.house.custody import LogRestored, MasterKeyReplaced, SigningKeyReplaced
 from domain.house.days import ClockCorrected
+from domain.house.desk_rules import DeskRulesPublished
 from domain.house.house import (
     GameWithdrawn,
     KeyCreated,
@@ -49,6 +50,7 @@ from domain.rounds.round import VoidExplained
 from domain.text import Grounds
 from domain.times import rfc3339
 from infra.stores.casino import Entry
+from projections.models.desk_events import describe_desk_event
 from projections.models.ledger import is_real
 from projections.models.standing_words import describe_standing
 from projections.storage.rows import Row
@@ -191,6 +193,9 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
             earlier_policy = msgspec.to_builtins(house.policy) if house.policy_version else {}
             facts = _differences(earlier_policy, msgspec.to_builtins(event.policy))
             facts["kind"] = "policy"
+        case DeskRulesPublished(rules):
+            earlier_rules = msgspec.to_builtins(house.desk_rules) or {}
+            facts = _differences(earlier_rules, msgspec.to_builtins(rules)) | {"kind": "desk-rules"}
         case SwitchSet():
             before = "off" if event.name in house.stops else "on"
             after = "on" if event.enabled else "off"
@@ -259,7 +264,8 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case ServerStopped():
             facts = {"kind": "stop", "subject": entry.recorded.stream}
         case _:
-            return []
+            if not (facts := describe_desk_event(entry.recorded) or {}):
+                return []
     return [_row(transaction, entry, **facts)]
 
 

@@ -14,6 +14,7 @@ from projections.models.projector import Projector
 from projections.notices.webhooks import Webhooks
 from projections.processes.day_closing import close_days_that_are_over
 from projections.processes.fallback_clocks import FallbackClocks
+from projections.processes.incidents import carry_out_incidents
 from projections.processes.rebuilding import Rebuilding
 from projections.processes.retirement import retire_commitments
 from projections.processes.signing import Signing
@@ -30,6 +31,7 @@ RETRY_SECONDS = 1.0
 REBUILD_SECONDS = 1.0
 REBUILD_RETRY_SECONDS = 5.0
 REPAIR_SECONDS = 3.0
+INCIDENT_SECONDS = 1.0
 WEBHOOK_SECONDS = 0.2
 WEBHOOK_THREADS = 2
 # How long a stopping server waits for a receiver's answer, which saves sending the notice again.
@@ -66,6 +68,7 @@ class Background:
             repeat(self._project, POLL_SECONDS, stop),
             repeat(self._rebuild, REBUILD_SECONDS, stop, REBUILD_RETRY_SECONDS),
             repeat(self._signing.keep_up, SIGNING_SECONDS, stop),
+            repeat(partial(self._carry_out_incidents, stop), INCIDENT_SECONDS, stop),
             self._deliver_to_webhooks(stop),
         )
         # Retiring may have minutes of work left. The next lease holder resumes it.
@@ -90,6 +93,13 @@ class Background:
     async def _deliver_to_wallets(self) -> None:
         if self.has_lease:
             await self._wallet_delivery.start_what_is_due()
+
+    async def _carry_out_incidents(self, stop: asyncio.Event) -> None:
+        def may_go_on() -> bool:
+            return self.has_lease and not stop.is_set()
+
+        if may_go_on():
+            await carry_out_incidents(self._pit, self._queries, may_go_on)
 
     async def _deliver_to_webhooks(self, stop: asyncio.Event) -> None:
         """Each webhook has a loop of its own, so that none waits for another."""

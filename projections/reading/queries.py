@@ -32,12 +32,20 @@ class Queries:
         self._local_step: asyncio.Task[None] | None = None
 
     async def page(
-        self, table: Table, conditions: Sequence[Condition], before: int | None, limit: int
+        self,
+        table: Table,
+        conditions: Sequence[Condition],
+        before: int | None,
+        limit: int,
+        *,
+        oldest_first: bool = False,
     ) -> Page:
         """Returns one page. It reflects every command acknowledged before the call."""
-        query = select(table).where(*conditions).order_by(table.c.position.desc()).limit(limit + 1)
+        at = table.c.position
+        query = select(table).where(*conditions).limit(limit + 1)
+        query = query.order_by(at if oldest_first else at.desc())
         if before is not None:
-            query = query.where(table.c.position < before)
+            query = query.where(at > before if oldest_first else at < before)
         # If the tables were replaced during the query they may have been empty, so retry once.
         for _ in range(2):
             build = await self.wait_for_head()

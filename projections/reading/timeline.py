@@ -23,6 +23,7 @@ _COMMANDS: dict[Topic, tuple[str, ...]] = {
     "payments": ("payment.",),
     "adjustments": (
         "account.",
+        "approval.",
         "round.void",
         "payment.reverse",
         "payment.reinstate",
@@ -33,6 +34,7 @@ _COMMANDS: dict[Topic, tuple[str, ...]] = {
         "limit.",
         "exclusion.",
         "reality_check.",
+        "refusal.",
         "switch.",
         "player.set_status",
         "player.link",

@@ -1,9 +1,10 @@
 """Changing a batch's rows in memory, then writing each of them once."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -39,6 +40,9 @@ class Rows:
 
     def __contains__(self, row_id: str) -> bool:
         return row_id in self._by_id
+
+    def __iter__(self) -> Iterator[Row]:
+        return chain.from_iterable(self._by_id.values())
 
     def all(self, row_id: str) -> list[Row]:
         return self._by_id.get(row_id, [])

@@ -25,7 +25,7 @@ from sqlalchemy import (
 from projections.storage.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 13
+VERSION = 14
 
 # A key in the `info` of an index that SQLite does without.
 POSTGRES_ONLY = "postgres_only"
@@ -90,6 +90,8 @@ players = Table(
     *_required(BigInteger, "wallet_balance", "owed"),
     *_required(Boolean, "frozen", "closed"),
     Column("person", Text),
+    # As JSON, what the case rules remember. It is empty until they have seen something.
+    *_required(Text, "habits"),
     Index("projected_players_by_wallet", "wallet", "position"),
 )
 _is_linked = players.c.person.is_not(None)
@@ -339,6 +341,37 @@ play_hours = _daily(
     *_required(Integer, "hour"),
     *_required(Text, "game", "arrivals"),
     *_required(BigInteger, *HOUR_FLOWS),
+)
+
+# `sort` is case, approval or incident. An incident's `kind` is its game.
+desk_items = Table(
+    "projected_desk_items",
+    metadata,
+    _position(),
+    Column("id", Id, nullable=False, unique=True),
+    *_required(Text, "sort", "kind", "status"),
+    Column("player", Id),
+    Column("assignee", Id),
+    Index("projected_desk_items_by_status", "sort", "status", "position"),
+    Index("projected_desk_items_by_player", "player", "position"),
+)
+
+# What the rules have found and no case holds yet. `last_position` ends the command that showed it.
+findings = Table(
+    "projected_findings",
+    metadata,
+    Column("id", Id, primary_key=True),
+    *_required(Id, "player"),
+    *_required(BigInteger, "at_ms", "last_position"),
+    *_required(Text, "kind", "finding"),
+)
+
+# By person, as JSON: the recent stakes that another of their accounts may yet offset.
+unmatched_stakes = Table(
+    "projected_unmatched_stakes",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *_required(Text, "stakes"),
 )
 
 significant_events = Table(

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from domain.command import CommandRecorded
+from domain.command import CommandRecorded, Role
 from domain.games.shuffle import SealedSeed
 from domain.house.house import House
 from projections.verifier.entries import Entry, Failures, safe_to_print
@@ -10,6 +10,7 @@ from projections.verifier.scratch import Scratch
 
 _UNOPENED = House("", "")
 _MOST_NOTES = 20
+_MANAGERS: tuple[Role, ...] = ("admin", "operator", "console", "house")
 
 
 class CheckContext:
@@ -59,11 +60,17 @@ class CheckContext:
         return self.command is None or self.command.role == "house"
 
     def require_staff(self, entry: Entry) -> None:
-        if self.command and self.command.role in ("player", "visitor", "auditor", "support"):
-            self.fail(entry, f"this is not for the role {self.command.role} to do")
+        self.require_role(entry, *_MANAGERS)
+
+    def require_protector(self, entry: Entry) -> None:
+        """For what compliance may do too, which moves no money."""
+        self.require_role(entry, *_MANAGERS, "compliance")
 
     def require_admin(self, entry: Entry) -> None:
-        if self.command and self.command.role not in ("admin", "console"):
+        self.require_role(entry, "admin", "console")
+
+    def require_role(self, entry: Entry, *roles: Role) -> None:
+        if self.command and self.command.role not in roles:
             self.fail(entry, f"this is not for the role {self.command.role} to do")
 
     def check_commitment(self, entry: Entry, seed: SealedSeed, unused: SealedSeed | None) -> None:

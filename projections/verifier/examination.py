@@ -25,6 +25,7 @@ from projections.verifier.commands import Commands, LaterEntry, read_entry, spli
 from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.day_totals import DayBooks, ListedCorrection
+from projections.verifier.desk import Desk
 from projections.verifier.entries import Entry, Failures
 from projections.verifier.findings import Failure
 from projections.verifier.house_rules import HouseRules
@@ -109,16 +110,21 @@ class _Examiner:
         payments = Payments(context, accounts, counterparts)
         self._indexes = Indexes(context, accounts, payments)
         notifying = Notifying(context)
+        self._desk = desk = Desk(context)
         self._followers: dict[str, Callable[[Entry], None]] = {
             "account": self._follow_account,
             "alert": notifying.follow_alert,
+            "approval": desk.follow_approval,
+            "case": self._follow_case,
             "currency": self._indexes.follow,
             "day": self._books.follow,
             "house": self._follow_house,
+            "incident": desk.follow_incident,
             "log": Alarms(context).follow,
             "name": self._indexes.follow,
             "payment": payments.follow,
             "person": self._standings.follow,
+            "refusal": desk.follow_refusal,
             "session": self._commands.follow_session,
             "sign_in": self._follow_sign_in,
             "table": tables.follow,
@@ -242,11 +248,16 @@ class _Examiner:
         self._indexes.follow(entry)
         self._texts.follow(entry)
 
+    def _follow_case(self, entry: Entry) -> None:
+        self._desk.follow_case(entry)
+        self._texts.follow(entry)
+
     def _follow_sign_in(self, entry: Entry) -> None:
         self._sign_ins.follow(entry)
         self._texts.follow(entry)
 
     def _follow_house(self, entry: Entry) -> None:
         self._rules.follow(entry, self._books.last_cut)
+        self._desk.follow_house(entry)
         if isinstance(entry.event, PolicyPublished):
             self._books.note_policy()

@@ -18,7 +18,7 @@ class Standings:
     def follow(self, entry: Entry) -> None:
         context, event = self._context, entry.event
         if isinstance(event, StandingEvent | AccountTied | AccountUntied):
-            context.require_staff(entry)
+            context.require_protector(entry)
             if not self._states.get(getattr(event, "account", entry.stream)):
                 context.fail(entry, "there is no such account")
         elif isinstance(event, ExclusionBegun | ExclusionAdded):

@@ -14,7 +14,7 @@ class Texts:
         if isinstance(event := entry.event, TextKept):
             self._counts.put(entry.stream, (self._counts.get(entry.stream) or 0) + 1)
         elif isinstance(event, TextsErased):
-            self._context.require_staff(entry)
+            self._context.require_protector(entry)
             if event.count != (kept := self._counts.get(entry.stream) or 0):
                 self._context.fail(entry, f"{event.count} texts are erased, but {kept} were kept")
             self._counts.put(entry.stream, 0)

@@ -12,6 +12,7 @@ from api.cli.common import DEFAULT_DATA
 from api.cli.main import app_for
 from domain.games.catalogue import CATALOGUE
 from domain.games.rule_set import FAMILIES, RuleSet
+from domain.house.desk_rules import ApprovalRules, DeskRules
 from domain.house.policy import DutyRate
 from infra.config.settings import Settings
 from infra.config.wallets import WalletSettings
@@ -46,6 +47,8 @@ def defaults():
     settings = Settings()
     tables = msgspec.json.decode(msgspec.json.encode(settings))
     tables |= msgspec.json.decode(msgspec.json.encode(settings.policy()))
+    rules = DeskRules(approvals=ApprovalRules())
+    tables |= msgspec.json.decode(msgspec.json.encode(rules))
     tables["limits"] = msgspec.to_builtins(settings.rule_sets()["baccarat"].limits)
     tables["duty"] = dict.fromkeys(DutyRate.__struct_encode_fields__)
     game = dict.fromkeys({*RuleSet.__struct_fields__, "based_on"} - {"game"})

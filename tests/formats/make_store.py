@@ -20,12 +20,14 @@ from domain.events import Change
 from domain.house import clock
 from domain.house.alert_board import AlertFacts
 from domain.house.clock import Reading
+from domain.house.desk_rules import ApprovalRules, DeskRules
 from domain.house.house import HOUSE
 from domain.house.logbook import AlarmRaised, LogVerified
 from domain.house.sign_in import SignInsFailed
 from domain.protection.restraints import ExclusionRequest
 from domain.protection.safeguards import Limit, Safeguards
 from domain.text import Grounds
+from domain.times import rfc3339
 from infra.commands import alarms, custody, erasure, house, protection, sign_ins, webhooks
 from infra.commands.alert_board import record_alerts
 from infra.commands.importing.checking import check_list
@@ -40,6 +42,7 @@ from projections.processes.restoring import restore
 from projections.reports.catalogue import REPORTS
 from tests.support.busy_day import Floor, busy_day
 from tests.support.client import fresh, ok
+from tests.support.desk import WHY, baccarat, cases_of, second_admin
 from tests.support.notices import end_of
 from tests.support.processes import pitledger
 from tests.support.proof import key_of, note_of, play, verdict_on
@@ -141,6 +144,31 @@ def give_notice(site):
     site.run(webhooks.restart_webhook(pit, Call(THE_CONSOLE), "warehouse", "0", Grounds("x"), None))
 
 
+def work_the_desk(site):
+    admin, other, policy = (
+        site.admin,
+        second_admin(site),
+        site.run(site.pit.read_unconfirmed(Work.house)).policy,
+    )
+    officer, player = admin.with_role("compliance"), admin.new_player()
+    own = f"/v1/players/{player.id}"
+    site.run(house.publish_policy(site.pit, policy, DeskRules(approvals=ApprovalRules(100))))
+    site.clock.advance(seconds=1)
+    baccarat(player, banker=30_000, player=30_000)
+    path = f"/v1/cases/{cases_of(site, player)[0]['id']}"
+    ok(officer.post(f"{path}/assign", {"assignee": ok(officer.get("/v1/me"))["id"]}))
+    ok(officer.post(f"{path}/close", {"outcome": "no-action", "text": "a drill"}))
+    ok(officer.post(f"{path}/erase", WHY))
+    ok(admin.post(f"{own}/adjustments", WHY | {"amount": 100}))
+    period = dict.fromkeys(("from", "to"), rfc3339(site.clock()))
+    for verb in ("reject", "approve"):
+        asked = ok(admin.post("/v1/incidents", WHY | period | {"game": "baccarat"}), 202)
+        ok(other.post(f"/v1/approvals/{asked['approval']['id']}/{verb}"))
+    ok(officer.send("PUT", f"{own}/status", json=WHY | {"status": "frozen"}))
+    assert player.bet().status_code == 409
+    site.run(house.publish_policy(site.pit, policy, DeskRules()))
+
+
 def ignore(*_):
     pass
 
@@ -157,6 +185,7 @@ def live(site, folder, wallet):
     play_on_a_wallet(site, wallet)
     run_an_accounts_life(site)
     give_notice(site)
+    work_the_desk(site)
     keep_time_badly(site)
     ok(site.admin.http.post("/v1/sign-in", json={"key": site.admin.secret}))
     ok(site.admin.http.delete("/v1/sign-in"))

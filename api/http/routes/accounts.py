@@ -6,7 +6,7 @@ from pydantic import Field
 
 from api.http.ask import Ask, answer
 from api.http.inputs import Body, Paging, Reason, Reference
-from api.http.routing import MANAGERS, STAFF, Routes
+from api.http.routing import MANAGERS, PROTECTORS, STAFF, Routes
 from api.views.common import Listing
 from api.views.players import (
     ErasureView,
@@ -47,7 +47,7 @@ class PersonBody(Body):
     person: Reference | None = Field(description="Your own opaque id. Null unlinks the account.")
 
 
-@route("PUT", "/v1/players/{player_id}/status", who=MANAGERS, returns=PlayerView)
+@route("PUT", "/v1/players/{player_id}/status", who=PROTECTORS, returns=PlayerView)
 async def set_status(ask: Ask, player_id: str, body: StatusBody) -> Response:
     """`frozen` stops play, deposits and withdrawals on all of the person's accounts.
 
@@ -85,9 +85,10 @@ async def set_person(ask: Ask, player_id: str, body: PersonBody) -> Response:
     idempotency_key="optional",
 )
 async def erase_player(ask: Ask, player_id: str, body: ErasureBody) -> Response:
-    """Erases the account's reasons and network addresses for good. It is harmless to repeat.
+    """Erases the account's reasons, its addresses and its closed cases' text for good.
 
-    Money, limits, exclusions and proofs stay as they are, and so do the person's other accounts.
+    It is harmless to repeat. Money, limits, exclusions and proofs stay as they are, and so do the
+    person's other accounts.
     """
     return answer(
         erasure_view(await erasure.erase_player(ask.pit, ask.call, player_id, body.reason))

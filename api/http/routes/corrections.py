@@ -29,7 +29,7 @@ from infra.runner.work import Work
 from infra.system.ids import is_id
 
 route = Routes("Corrections and switches")
-correction = partial(route, "POST", who=ADMIN, idempotency_key="required")
+correction = partial(route, "POST", who=ADMIN, idempotency_key="required", may_wait=True)
 
 
 class GroundsBody(Body):
@@ -102,7 +102,7 @@ async def adjust_balance(ask: Ask, player_id: str, body: AdjustmentBody) -> Resp
     outcome = await corrections.adjust(
         ask.pit, ask.call, player_id, body.amount, body.grounds(), body.corrects
     )
-    account = outcome.state_of(Account)
+    account = outcome.state_of(Account, player_id)
     made = {"player": player_id, "currency": account.currency.code, "balance": account.balance}
     return answer(made | body.model_dump(), 201, outcome)
 

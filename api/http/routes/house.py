@@ -10,7 +10,7 @@ from api.http.ask import Ask, answer
 from api.http.external_ids import add_external_ids
 from api.http.gaming_period import GamingPeriod
 from api.http.inputs import Body, Id, Label, Paging
-from api.http.routing import ADMIN, OVERSEERS, PUBLIC, STAFF, Routes
+from api.http.routing import ADMIN, AUDITORS, OVERSEERS, PUBLIC, STAFF, Routes
 from api.views.common import Listing, view_of
 from api.views.house import (
     AuditView,
@@ -146,14 +146,14 @@ async def search_significant_events(
     return answer({"items": items, "next": found["next"]})
 
 
-@route("POST", "/v1/keys", who=ADMIN, returns=NewKey, status=201)
+@route("POST", "/v1/keys", who=ADMIN, returns=NewKey, status=201, may_wait=True)
 async def create_key(ask: Ask, body: NewKeyBody) -> Response:
     """Issues a staff key."""
     key, secret = await house.create_key(ask.pit, ask.call, body.role, body.name)
     return answer({**key_view(key), "key": secret}, 201)
 
 
-@route("GET", "/v1/keys", who=(*ADMIN, "auditor"), returns=Listing[KeyView])
+@route("GET", "/v1/keys", who=AUDITORS, returns=Listing[KeyView])
 async def list_keys(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     """Every staff key there has been, without its secret."""
     keys = (await ask.pit.read(ask.call, Work.house)).keys

@@ -11,7 +11,7 @@ from api.http.ask import Ask, answer
 from api.http.inputs import Id, Paging, StrictQuery
 from api.http.proof_queue import ProofQueue
 from api.http.routes.corrections import GroundsBody
-from api.http.routing import ADMIN, PUBLIC, STAFF, STAFF_OR_PLAYER, Routes
+from api.http.routing import ADMIN, AUDITORS, PUBLIC, STAFF, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.log import (
     ConsistencyView,
@@ -21,7 +21,6 @@ from api.views.log import (
     ReceiptView,
     log_view,
 )
-from domain.command import Role
 from domain.house.house import House
 from domain.refusals import BadInput, NotFound, NotNow
 from domain.rounds.round import Round
@@ -34,8 +33,6 @@ from projections.tree.receipts import make_receipt
 from projections.tree.view import TreeView
 
 route = Routes("Proof")
-
-AUDITORS: tuple[Role, ...] = (*ADMIN, "auditor")
 
 
 class _Sized(StrictQuery):

@@ -1,3 +1,4 @@
+from collections.abc import Awaitable
 from functools import partial
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from api.http.routing import MANAGERS, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import PaymentSummary, PaymentView, payment_summary, payment_view
 from domain.accounts.account import Account, Direction
-from domain.accounts.payment import Payment, PaymentOrder, PaymentStatus
+from domain.accounts.payment import Payment, PaymentOrder, PaymentRequested, PaymentStatus
 from domain.refusals import NotFound
 from infra.commands import payments
 from infra.runner.work import Outcome, Work
@@ -89,7 +90,8 @@ async def withdraw(ask: Ask, player_id: str, body: PaymentBody) -> Response:
 )
 async def confirm_payment(ask: Ask, payment_id: str) -> Response:
     """Completes a pending payment."""
-    return _answer(ask, await payments.confirm_payment(ask.pit, ask.call, payment_id))
+    terms = (await ask.pit.read_unconfirmed(lambda work: work.get(Payment, payment_id))).terms
+    return await _pay(ask, terms, payments.confirm_payment(ask.pit, ask.call, payment_id))
 
 
 @payment_command("/v1/payments/{payment_id}/cancel", refusals=["payment-ended"])
@@ -146,7 +148,15 @@ async def get_payment(ask: Ask, payment_id: str) -> Response:
 
 async def _request(ask: Ask, player: str, direction: Direction, body: PaymentBody) -> Response:
     order = PaymentOrder(player, direction, body.amount, body.reference, body.method, body.pending)
-    return _answer(ask, await payments.request_payment(ask.pit, ask.call, order))
+    return await _pay(ask, order, payments.request_payment(ask.pit, ask.call, order))
+
+
+async def _pay(
+    ask: Ask, terms: PaymentOrder | PaymentRequested, paying: Awaitable[Outcome]
+) -> Response:
+    if terms.direction == "deposit":
+        paying = ask.noting_refusal(paying, terms.player, "deposit", terms.amount)
+    return _answer(ask, await paying)
 
 
 def _answer(ask: Ask, outcome: Outcome) -> Response:

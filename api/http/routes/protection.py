@@ -6,7 +6,7 @@ from pydantic import Field
 from api.http.ask import Ask, answer
 from api.http.inputs import Body, Id, Paging, Reason
 from api.http.routes.corrections import GroundsBody
-from api.http.routing import ADMIN, MANAGERS, PLAYER, STAFF_OR_PLAYER, Routes
+from api.http.routing import ADMIN, PLAYER, PROTECTORS, STAFF_OR_PLAYER, Routes
 from api.views.common import Listing
 from api.views.players import PlayerView, player_view
 from api.views.protection import (
@@ -64,7 +64,7 @@ class StopSearch(Paging):
     player: Id | None = Field(None, description="Adds this player's own stop, if there is one.")
 
 
-@route("PUT", "/v1/players/{player_id}/limits", who=MANAGERS + PLAYER, returns=LimitView)
+@route("PUT", "/v1/players/{player_id}/limits", who=PROTECTORS + PLAYER, returns=LimitView)
 async def set_limit(ask: Ask, player_id: str, body: LimitBody) -> Response:
     """Sets the player's limit, or the operator's for them. A looser one waits 24 hours."""
     request = LimitRequest(
@@ -84,7 +84,7 @@ async def list_limits(ask: Ask, player_id: str, query: Annotated[Paging, Query()
 @route(
     "POST",
     "/v1/players/{player_id}/exclusions",
-    who=MANAGERS + PLAYER,
+    who=PROTECTORS + PLAYER,
     returns=ExclusionView,
     status=201,
     idempotency_key="optional",
@@ -122,6 +122,7 @@ async def list_exclusions(ask: Ask, player_id: str, query: Annotated[Paging, Que
     returns=PlayerView,
     idempotency_key="optional",
     refusals=["excluded", "not-excluded"],
+    may_wait=True,
 )
 async def end_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response:
     """Ends an indefinite exclusion that has run its minimum term."""
@@ -136,6 +137,7 @@ async def end_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response
     returns=PlayerView,
     idempotency_key="required",
     refusals=["excluded", "not-excluded"],
+    may_wait=True,
 )
 async def withdraw_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response:
     """Takes back an exclusion that staff put on the wrong customer. Any beneath it holds again.

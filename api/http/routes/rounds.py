@@ -114,7 +114,8 @@ async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
     """Takes the bets and deals. The round may be over at once."""
     bets = tuple(Bet(bet.spot, bet.amount) for bet in body.bets)
     slip = BetSlip(body.game, bets, body.client_seed, body.commitment)
-    outcome = await rounds.place_bet(ask.pit, ask.call, slip)
+    betting, staked = rounds.place_bet(ask.pit, ask.call, slip), sum(bet.amount for bet in bets)
+    outcome = await ask.noting_refusal(betting, ask.call.caller.as_player(), "bet", staked)
     round_ = outcome.state_of(Round)
     ask.note(round_id=round_.id)
     return answer(round_view(round_, outcome.state_of(Account)), 201, outcome)
@@ -140,7 +141,8 @@ async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
     """Makes one of the round's `actions`."""
     cards = tuple(read_cards(" ".join(body.cards))) if body.cards else ()
     choice = Choice(body.action, cards, body.amount)
-    outcome = await rounds.act(ask.pit, ask.call, round_id, choice, body.step)
+    acting = rounds.act(ask.pit, ask.call, round_id, choice, body.step)
+    outcome = await ask.noting_refusal(acting, ask.call.caller.as_player(), "bet", body.amount)
     account = outcome.state_of(Account, ask.call.caller.player)
     round_ = outcome.state_of(Round, round_id)
     circumstances = await circumstances_of(ask, round_)

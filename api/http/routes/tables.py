@@ -139,15 +139,13 @@ async def bet_at_table(ask: Ask, table_id: str, body: TableBetBody) -> Response:
 
     An operator's wallet is debited now, and gets the money back if the bet is not dealt.
     """
-    terms = (body.amount, body.client_seed, body.commitment)
-    return _answer(ask, await tables.offer_bet(ask.pit, ask.call, table_id, *terms))
+    return await _offer(ask, table_id, body.amount, body.client_seed, body.commitment)
 
 
 @seat_command("/v1/tables/{table_id}/repeat", refusals=[*_BETTING, "no-bet"])
 async def repeat_last_bet(ask: Ask, table_id: str, body: RepeatBody) -> Response:
     """Bets what the seat bet in the last round that it was dealt, under a new client seed."""
-    terms = (None, body.client_seed, body.commitment)
-    return _answer(ask, await tables.offer_bet(ask.pit, ask.call, table_id, *terms))
+    return await _offer(ask, table_id, None, body.client_seed, body.commitment)
 
 
 @seat_command("/v1/tables/{table_id}/clear", refusals=["not-seated", "round-open"])
@@ -213,6 +211,15 @@ def _view(ask: Ask, outcome: Outcome) -> TableView:
     ask.note(table_id=table.id, round_id=table.round)
     round_ = outcome.state_of(Round, table.round) if table.round else None
     return table_view(table, player, round_, outcome.state_of(Account, player))
+
+
+async def _offer(
+    ask: Ask, table_id: str, amount: int | None, client_seed: str, commitment: str | None
+) -> Response:
+    offering = tables.offer_bet(ask.pit, ask.call, table_id, amount, client_seed, commitment)
+    return _answer(
+        ask, await ask.noting_refusal(offering, ask.call.caller.as_player(), "bet", amount)
+    )
 
 
 def _answer(ask: Ask, outcome: Outcome) -> Response:

@@ -124,6 +124,7 @@ async def retry_transfer(ask: Ask, transfer_id: str, body: GroundsBody) -> Respo
     returns=TransferView,
     idempotency_key="required",
     refusals=_ENDED,
+    may_wait=True,
 )
 async def settle_transfer(ask: Ask, transfer_id: str, body: GroundsBody) -> Response:
     """Records that the transfer was dealt with by other means. It is never sent again."""

@@ -5,7 +5,9 @@ import pytest
 from tests.support.client import Client, fresh, ok, refused
 
 MANAGERS = {"admin", "operator"}
-OVERSEERS = MANAGERS | {"auditor"}
+PROTECTORS = MANAGERS | {"compliance"}
+AUDITORS = {"admin", "auditor", "compliance"}
+OVERSEERS = PROTECTORS | {"auditor"}
 STAFF = OVERSEERS | {"support"}
 EVERYONE = STAFF | {"player", "nobody"}
 
@@ -24,8 +26,8 @@ WHO_MAY = {
     "POST /v1/log/alarms/dismiss": {"admin"},
     "GET /v1/log/key": EVERYONE,
     "GET /v1/log/checkpoint": EVERYONE,
-    "GET /v1/log/entries": {"admin", "auditor"},
-    "GET /v1/log/proofs/inclusion": {"admin", "auditor"},
+    "GET /v1/log/entries": AUDITORS,
+    "GET /v1/log/proofs/inclusion": AUDITORS,
     "GET /v1/log/proofs/consistency": EVERYONE,
     "POST /v1/players": MANAGERS,
     "GET /v1/players": STAFF,
@@ -55,9 +57,9 @@ WHO_MAY = {
     "POST /v1/players/{}/adjustments": {"admin"},
     "POST /v1/players/{}/debt": {"admin"},
     "POST /v1/payments/{}/reverse": MANAGERS,
-    "PUT /v1/players/{}/limits": MANAGERS | {"player"},
+    "PUT /v1/players/{}/limits": PROTECTORS | {"player"},
     "GET /v1/players/{}/limits": STAFF | {"player"},
-    "POST /v1/players/{}/exclusions": MANAGERS | {"player"},
+    "POST /v1/players/{}/exclusions": PROTECTORS | {"player"},
     "GET /v1/players/{}/exclusions": STAFF | {"player"},
     "POST /v1/players/{}/exclusions/end": {"admin"},
     "GET /v1/players/{}/visit": STAFF | {"player"},
@@ -82,16 +84,16 @@ WHO_MAY = {
     "GET /v1/days/{}": OVERSEERS,
     "GET /v1/games": EVERYONE,
     "GET /v1/games/{}": EVERYONE,
-    "GET /v1/audit": MANAGERS | {"auditor"},
+    "GET /v1/audit": OVERSEERS,
     "GET /v1/significant-events": OVERSEERS,
     "POST /v1/keys": {"admin"},
-    "GET /v1/keys": {"admin", "auditor"},
+    "GET /v1/keys": AUDITORS,
     "DELETE /v1/keys/{}": {"admin"},
     "GET /v1/me": STAFF | {"player"},
     "GET /v1/sign-in": EVERYONE,
     "POST /v1/sign-in": EVERYONE,
     "DELETE /v1/sign-in": EVERYONE,
-    "PUT /v1/players/{}/status": MANAGERS,
+    "PUT /v1/players/{}/status": PROTECTORS,
     "PUT /v1/players/{}/person": MANAGERS,
     "GET /v1/players/{}/linked": STAFF,
     "GET /v1/players/{}/sessions": STAFF,
@@ -111,6 +113,21 @@ WHO_MAY = {
     "GET /v1/clock": OVERSEERS,
     "POST /v1/clock/accept": {"admin"},
     "POST /v1/clock/correct": {"admin"},
+    "GET /v1/cases": STAFF,
+    "GET /v1/cases/{}": STAFF,
+    "POST /v1/cases": STAFF - {"auditor"},
+    "POST /v1/cases/{}/notes": STAFF - {"auditor"},
+    **{
+        f"POST /v1/cases/{{}}/{verb}": {"admin", "compliance"}
+        for verb in ("assign", "close", "erase")
+    },
+    "GET /v1/approvals": OVERSEERS,
+    "GET /v1/approvals/{}": OVERSEERS,
+    "POST /v1/approvals/{}/approve": {"admin"},
+    "POST /v1/approvals/{}/reject": {"admin"},
+    "POST /v1/incidents": {"admin"},
+    "GET /v1/incidents": OVERSEERS,
+    "GET /v1/incidents/{}": OVERSEERS,
     "GET /healthz": EVERYONE,
     "GET /readyz": EVERYONE,
     "GET /metrics": EVERYONE,

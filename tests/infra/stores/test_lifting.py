@@ -1,4 +1,4 @@
-"""No released event has a second schema yet, so here `round.card_drawn` is given an earlier one."""
+"""No event of a round has a second schema yet, so `round.card_drawn` is given an earlier one."""
 
 import pytest
 from msgspec import Struct

@@ -1,0 +1,176 @@
+"""Runs the case rules over a batch, and keeps what they find until a case has it.
+
+A player's habits lie in their own row, which the batch loads and saves anyway.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+from sqlalchemy import Connection
+
+from domain.accounts.account import AccountOpened
+from domain.accounts.standing import PersonNamed
+from domain.accounts.transfers import WalletLinked
+from domain.desk import laundering
+from domain.desk.case import CaseClosed, FindingAdded
+from domain.desk.habits import Finding, Habits, Moment
+from domain.desk.laundering import OPPOSITE_SPOTS, Unmatched
+from domain.desk.watching import WATCHED, observe, worth_telling
+from domain.events import Recorded
+from domain.games.events import BetPlaced
+from domain.house.desk_rules import RULE_KINDS, CaseRules
+from domain.money import Currency
+from domain.rounds.round import RoundOpened, SeatTaken
+from infra.stores.casino import Entry
+from infra.system.ids import derived_id
+from projections.models.ledger import is_real
+from projections.storage import schema
+from projections.storage.rows import Row, Rows, insert
+from projections.storage.transactions import Transaction, entries_of
+
+_HABITS = msgspec.json.Decoder(Habits)
+_UNMATCHED = msgspec.json.Decoder(list[Unmatched])
+_STARTING_RULES = CaseRules()
+
+
+def players_with_closed_cases(transactions: Sequence[Transaction]) -> list[str]:
+    """Their rows are needed too, though a case's command names no player."""
+    events = (recorded.event for _, recorded in entries_of(transactions, "case"))
+    return [event.player for event in events if isinstance(event, CaseClosed)]
+
+
+class Watch:
+    def __init__(
+        self, connection: Connection, transactions: Sequence[Transaction], players: Rows
+    ) -> None:
+        self._connection = connection
+        self._players = players
+        self._habits: dict[str, Habits] = {}
+        self._found: list[Row] = []
+        self._filed: list[str] = []
+        people = filter(None, _people_in(transactions, players))
+        self._unmatched = Rows(connection, schema.unmatched_stakes, people)
+
+    def follow(self, transaction: Transaction) -> None:
+        """Call it once the players' rows include the transaction."""
+        published = transaction.house.desk_rules
+        rules = published.cases if published else _STARTING_RULES
+        for _, recorded in transaction.by_kind.get("case", ()):
+            if isinstance(recorded.event, FindingAdded):
+                self._filed.append(recorded.event.finding)
+        if len(set(rules.off)) == len(RULE_KINDS):
+            return
+        moments: dict[str, Moment | None] = {}
+        for entry in transaction.entries:
+            if type(event := entry.recorded.event) in WATCHED:
+                player = getattr(event, "player", entry.recorded.stream)
+                if player not in moments:
+                    moments[player] = _moment(transaction, self._players[player], rules)
+                if now := moments[player]:
+                    habits = self._habits_of(player)
+                    if found := list(observe(habits, now, entry.recorded)):
+                        self._tell(transaction, now, entry.recorded, found)
+        for player, seated, sides in _sides_in(transaction.by_kind.get("round", ())):
+            if now := moments.get(player):
+                self._note_sides(transaction, now, seated, sides)
+
+    def save(self) -> None:
+        """Call it before the players' rows are saved."""
+        for player, habits in self._habits.items():
+            self._players[player]["habits"] = _text(habits)
+        self._unmatched.save("stakes")
+        insert(self._connection, schema.findings, self._found)
+        if self._filed:
+            filed = schema.findings.c.id.in_(self._filed)
+            self._connection.execute(schema.findings.delete().where(filed))
+
+    def _habits_of(self, player: str) -> Habits:
+        if player not in self._habits:
+            self._habits[player] = _HABITS.decode(self._players[player]["habits"] or "{}")
+        return self._habits[player]
+
+    def _note_sides(
+        self, transaction: Transaction, now: Moment, seated: Recorded, sides: dict[str, int]
+    ) -> None:
+        person = _person_of(self._players[now.player])
+        if person is None and len(sides) < 2:
+            return
+        row = self._unmatched.tally(person, stakes="[]") if person else None
+        recent = _UNMATCHED.decode(row["stakes"]) if row else None
+        habits = self._habits_of(now.player)
+        found = list(laundering.note_sides(habits, now, seated.stream, sides, recent))
+        if row:
+            row["stakes"] = _text(recent)
+        self._tell(transaction, now, seated, found)
+
+    def _tell(
+        self, transaction: Transaction, now: Moment, cause: Recorded, found: list[Finding]
+    ) -> None:
+        """Before the log has desk rules, habits are learnt but nothing is told."""
+        if transaction.house.desk_rules is None:
+            return
+        self._found += [
+            {
+                "id": derived_id(finding.kind, cause.stream, str(cause.version)),
+                "player": now.player,
+                "kind": finding.kind,
+                "at_ms": now.at_ms,
+                "last_position": transaction.entries[-1].position,
+                "finding": _text(finding),
+            }
+            for finding in worth_telling(self._habits_of(now.player), now, found)
+        ]
+
+
+def _moment(transaction: Transaction, player: Row, rules: CaseRules) -> Moment | None:
+    if not is_real(player):
+        return None
+    policy, day, code = transaction.house.policy, transaction.day.toordinal(), player["currency"]
+    hour = day * 24 + policy.cutoff_hour + transaction.hour
+    currency, thresholds = Currency(code, player["exponent"]), policy.thresholds_in(code)
+    return Moment(transaction.at_ms, day, hour, player["id"], currency, rules, thresholds)
+
+
+def _sides_in(entries: Sequence[Entry]) -> Iterable[tuple[str, Recorded, dict[str, int]]]:
+    """For a round that opens here: each player, their seat's event, and their one-sided stakes."""
+    if not (entries and type(entries[0].recorded.event) is RoundOpened):
+        return ()
+    seated, sides = {}, defaultdict[int, dict[str, int]](dict)
+    for _, recorded in entries:
+        if type(event := recorded.event) is SeatTaken:
+            seated[event.seat] = (event.player, recorded)
+        elif type(event) is BetPlaced and event.wager in OPPOSITE_SPOTS:
+            sides[event.seat][event.wager] = event.amount
+    return [(*seated[seat], stakes) for seat, stakes in sides.items()]
+
+
+def _people_in(transactions: Sequence[Transaction], players: Rows) -> Iterator[str | None]:
+    """Every key that `_person_of` can give during the batch."""
+    for row in players:
+        yield from (_person(row["person"]), _customer(row["wallet"], row["external_id"]))
+    external_id = None
+    for _, recorded in entries_of(transactions, "account"):
+        if type(event := recorded.event) is AccountOpened:
+            external_id = event.external_id
+        elif type(event) is WalletLinked:
+            yield _customer(event.wallet, external_id)
+        elif type(event) is PersonNamed:
+            yield _person(event.person)
+
+
+def _person_of(player: Row) -> str | None:
+    """A wallet's customer is one person in every currency, even if no `person` is named."""
+    return _person(player["person"]) or _customer(player["wallet"], player["external_id"])
+
+
+def _person(person: str | None) -> str | None:
+    return person and f"person {person}"
+
+
+def _customer(wallet: str, external_id: str | None) -> str | None:
+    return f"wallet {wallet} {external_id}" if wallet else None
+
+
+def _text(value: object) -> str:
+    return msgspec.json.encode(value).decode()

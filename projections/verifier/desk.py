@@ -1,0 +1,72 @@
+"""Checks cases, approvals and incidents: their order, who acted, and that approvers differ."""
+
+from domain.desk import approval, case, incident, refusal
+from domain.desk.approval import Approval, ApprovalGranted, ApprovalRequested, person_behind
+from domain.desk.case import Case, CaseAssigned, CaseClosed, CaseTextsErased, FindingAdded
+from domain.desk.incident import Incident, IncidentDeclared
+from domain.house.house import KeyCreated
+from projections.verifier.context import CheckContext
+from projections.verifier.entries import Entry
+
+
+class Desk:
+    def __init__(self, context: CheckContext) -> None:
+        self._context = context
+        self._cases = context.scratch.table(Case)
+        self._approvals = context.scratch.table(Approval)
+        self._incidents = context.scratch.table(Incident)
+        self._makers: dict[str, str | None] = {}
+        # The command that granted the last approval, and who had asked for it.
+        self._granted: tuple[int, str] = (-1, "")
+
+    def follow_case(self, entry: Entry) -> None:
+        context, event, before = self._context, entry.event, self._cases.get(entry.stream)
+        self._check_author(entry)
+        if isinstance(event, FindingAdded) and not context.is_by_house():
+            context.fail(entry, "only a server adds a rule's finding")
+        elif isinstance(event, CaseAssigned | CaseClosed):
+            context.require_role(entry, "admin", "compliance", "console")
+        elif isinstance(event, CaseTextsErased) and before and not before.closing:
+            # A restore records the texts that it could not bring back, whatever their case.
+            context.require_role(entry, "console")
+        self._cases.put(entry.stream, case.evolve(before, entry.recorded()))
+
+    def follow_approval(self, entry: Entry) -> None:
+        context, event = self._context, entry.event
+        context.require_admin(entry)
+        self._check_author(entry)
+        state = approval.evolve(self._approvals.get(entry.stream), entry.recorded())
+        self._approvals.put(entry.stream, state)
+        if isinstance(event, ApprovalRequested):
+            if context.command and context.command.event_count != 1:
+                context.fail(entry, "a request for approval must do nothing else")
+        elif isinstance(event, ApprovalGranted):
+            requester = state.request.by
+            self._granted = (context.command_index, requester)
+            if person_behind(event.by, self._makers) == person_behind(requester, self._makers):
+                context.fail(entry, "the request was approved by the person who made it")
+
+    def follow_incident(self, entry: Entry) -> None:
+        if isinstance(entry.event, IncidentDeclared):
+            self._context.require_admin(entry)
+        elif not self._context.is_by_house():
+            self._context.fail(entry, "only a server carries out an incident")
+        state = incident.evolve(self._incidents.get(entry.stream), entry.recorded())
+        self._incidents.put(entry.stream, state)
+
+    def follow_refusal(self, entry: Entry) -> None:
+        counted = refusal.evolve(None, entry.recorded())
+        is_protective = counted.code in refusal.PROTECTIVE_REFUSALS
+        if not (self._context.is_by_house() and is_protective and counted.count > 0):
+            self._context.fail(entry, "this is no count of refusals that a server made")
+
+    def follow_house(self, entry: Entry) -> None:
+        if isinstance(entry.event, KeyCreated) and (command := self._context.command):
+            index, requester = self._granted
+            was_approved = index == self._context.command_index
+            self._makers[entry.event.key_id] = requester if was_approved else command.actor
+
+    def _check_author(self, entry: Entry) -> None:
+        command = self._context.command
+        if command and getattr(entry.event, "by", command.actor) != command.actor:
+            self._context.fail(entry, "the event names another key than its command's")

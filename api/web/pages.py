@@ -14,7 +14,17 @@ from starlette.types import Scope
 STATIC = Path(__file__).with_name("static")
 
 # The dashboard is a single page that routes itself, so all of these paths serve it.
-_DASHBOARD = ("rounds", "players", "games", "wallets", "reports", "audit")
+_DASHBOARD = (
+    "rounds",
+    "players",
+    "games",
+    "wallets",
+    "cases",
+    "approvals",
+    "incidents",
+    "reports",
+    "audit",
+)
 _IMPORT_MAP = re.compile(r'<script type="importmap">(.*?)</script>', re.DOTALL)
 
 

@@ -3,7 +3,7 @@ import { withQuery } from "../lib/api.js";
 import { refreshAll } from "../lib/loading.js";
 import { useEffect, useState } from "../lib/view.js";
 
-const OWN_PATHS = /^\/($|(rounds|players|games|wallets|reports|audit)(\/|$))/;
+const OWN_PATHS = /^\/($|(rounds|players|games|wallets|cases|approvals|incidents|reports|audit)(\/|$))/;
 
 const SCROLL_PATIENCE_MS = 3000;
 

@@ -18,6 +18,9 @@ const SECTIONS = {
   players: "search_rounds",
   games: "list_games",
   wallets: "list_wallets",
+  cases: "search_cases",
+  approvals: "search_approvals",
+  incidents: "list_incidents",
   reports: "list_reports",
   audit: "search_audit_trail",
 };

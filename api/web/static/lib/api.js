@@ -1,6 +1,6 @@
 // The one way in which every page asks the server: with a deadline, and a retry where that is safe.
 import { learnCurrenciesIn } from "./format.js";
-import { Problem } from "./problems.js";
+import { AwaitsApproval, Problem } from "./problems.js";
 
 const MOST_TRIES = 4;
 const PASSING_STATUSES = [0, 429, 502, 503, 504];
@@ -35,6 +35,7 @@ export function createApi({ headers = () => ({}), credentials = "omit", onProble
     try {
       const stop = AbortSignal.any([deadline.signal, signal].filter(Boolean));
       const response = await fetch(path, { ...request, signal: stop });
+      if (response.status === 202) throw new AwaitsApproval(await response.json());
       if (response.ok) return await read(response);
       const problem = await response.json().catch(() => ({}));
       throw new Problem({ ...problem, status: response.status });

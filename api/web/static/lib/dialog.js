@@ -55,6 +55,10 @@ export function Command({ label, class: kind, ...props }) {
       attempt.current.hasWorked = true;
       return attempt.current.isInDoubt ? saidToBeDoneOnce(answer) : answer;
     } catch (problem) {
+      if (problem.code === "awaits-approval") {
+        attempt.current.hasWorked = true;
+        return { ...problem.answer, warning: `${sentence(problem.message)}.` };
+      }
       if (problem.code === "idempotency-key-reused") {
         attempt.current.hasWorked = true;
         throw new Error(

@@ -11,6 +11,7 @@ const BY_CODE = {
   "projections-behind": "the records are still being brought up to date. Please try again in a moment",
   "signer-stopped":
     "the casino’s signer has stopped, so no receipt can be made until its operator has put that right",
+  "awaits-approval": "nothing has been done yet: this waits on the Approvals page for a second admin",
   contended: "someone else was changing the same account. Please try again",
 };
 
@@ -37,6 +38,14 @@ export class Problem extends Error {
   /** A sure refusal, though its status is 503: nothing was dealt, and any debit is rolled back. */
   get isWalletDown() {
     return this.code === "wallet-unavailable";
+  }
+}
+
+/** Thrown for a 202, so that no caller can take it for the command's own answer. */
+export class AwaitsApproval extends Problem {
+  constructor(answer) {
+    super({ status: 202, code: "awaits-approval" });
+    this.answer = answer;
   }
 }
 

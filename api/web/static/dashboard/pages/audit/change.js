@@ -13,6 +13,8 @@ const NOUNS = [
   [/deposit|withdrawal/, "Payment"],
   [/^sign-(in|out)/, "Sign-in"],
   [/^adjustment/, "Corrects"],
+  [/^approval/, "Request"],
+  [/^incident/, "Incident"],
 ];
 // Their reason is the server's own sentence. Any other was typed, and is shown as it is.
 const WORDED_BY_THE_SERVER = ["signer-stopped", "verification-failed", "sign-in-failed"];

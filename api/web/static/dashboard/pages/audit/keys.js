@@ -10,6 +10,7 @@ import { allKeys } from "../records/lookups.js";
 const ROLES = [
   ["support", "Support: reads players and rounds"],
   ["auditor", "Auditor: reads everything"],
+  ["compliance", "Compliance: also cases, limits, exclusions and status"],
   ["operator", "Operator: manages players and payments"],
   ["admin", "Admin: also keys, games and corrections"],
 ];
@@ -25,6 +26,7 @@ const Secret = ({ made, onClose }) => html`
   <${Dialog} title="The new key" onClose=${onClose}>
     <div class="stack">
       <${Notice} tone="warn">Copy it now. Only its hash is kept, so it cannot be shown again.<//>
+      ${made.approval && html`<p>It does not work until a second admin approves it, on the Approvals page.</p>`}
       <pre>${made.key}</pre>
       <div class="row end"><${Copy} text=${made.key} label="Copy the key" /><button onClick=${onClose}>Done</button></div>
     </div>

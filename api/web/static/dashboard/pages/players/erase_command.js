@@ -15,7 +15,7 @@ function erasing({ closed, others }) {
   return { warning: told.filter(Boolean).join(" ") };
 }
 
-function afterErasing({ erased, left_in_log: inLog, other_accounts: others, overwritten }) {
+function afterErasing({ erased, left_in_log: inLog, other_accounts: others, overwritten, open_cases: open }) {
   const done = erased
     ? `Erased: ${count(erased)} ${erased === 1 ? "reason or address" : "reasons and addresses"}.`
     : "There was nothing to erase.";
@@ -23,6 +23,7 @@ function afterErasing({ erased, left_in_log: inLog, other_accounts: others, over
   const left = [
     inLog > 0 && `Reasons that an earlier release put into the log cannot be erased: ${count(inLog)}.`,
     withTexts.length > 0 && `There is still text on the person’s ${otherAccounts(withTexts)}.`,
+    open > 0 && `Open cases keep their text until they are closed: ${count(open)}.`,
     !overwritten && "The database’s files may still hold traces, so tell whoever runs it.",
   ].filter(Boolean);
   return left.length ? { warning: [done, ...left].join(" ") } : done;
@@ -36,7 +37,7 @@ export function Erase({ player: { id } }) {
       ${(player) => html`
         <p>
           <strong>What goes:</strong> the reasons given for the limits, exclusions and statuses
-          of <strong><${Typed} text=${player.external_id ?? "this guest"} /></strong>, and the network addresses of their sessions.
+          of <strong><${Typed} text=${player.external_id ?? "this guest"} /></strong>, the network addresses of their sessions, and the notes of their closed cases.
         </p>
         <p>
           <strong>What stays:</strong> every bet, payment, limit, exclusion and status; your own references; and staff’s

@@ -5,6 +5,7 @@ import { Card, Copy, Empty, Loaded, Notice, PagedTable, Stat } from "../../../li
 import { html } from "../../../lib/view.js";
 import { Page, RoundLink, roundColumns, Tabs } from "../../parts.js";
 import { api } from "../../session.js";
+import { PlayersCases } from "../cases/list.js";
 import { StopNotices, useStops } from "../games/switches.js";
 import { ReportViewer } from "../reports/viewer.js";
 import { balanceOf, exclusionOrigin, exclusionTerm, isFrozen, KEPT_FRESH, otherAccounts, readWithTies } from "./account.js";
@@ -34,6 +35,7 @@ const TABS = {
   payments: ["Payments", Payments],
   statement: ["Statement", Statement],
   protection: ["Limits", Protection],
+  cases: ["Cases", PlayersCases],
   account: ["Account", Administration],
 };
 

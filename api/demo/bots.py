@@ -1,6 +1,6 @@
 """A bot signs in, deposits when it is short, plays a few rounds, and sometimes cashes out."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
 from random import Random
@@ -28,6 +28,7 @@ from infra.runner.work import Work
 # The bots that play on while the demo serves. They bet small, so as not to dwarf the month.
 NIGHT_OWLS = (1, 2, 3, 41)
 TESTER = 40
+EXCLUDED = 18
 _ON_THE_WALLET = (41, 42, 43, 44, 45)
 
 Pause = Callable[[], Awaitable[None]]
@@ -77,7 +78,7 @@ class Bot:
             if account.open_round is None:
                 await think()
                 await self.top_up()
-                account = await self._bet(rule_set, account)
+                account = await self._bet(rule_set)
             while round_id := account.open_round:
                 if self._chance.random() < _WALKS_AWAY:
                     self.abandoned_round = round_id
@@ -114,12 +115,12 @@ class Bot:
         """Bets until a round waits for a choice, and gives that round's id."""
         while (account := await self.account()).open_round is None:
             await self.top_up()
-            await self._bet(rule_set, account)
+            await self._bet(rule_set)
         return account.open_round
 
     async def play_a_round(self, rule_set: RuleSet) -> None:
         if (account := await self.account()).open_round is None:
-            account = await self._bet(rule_set, account)
+            account = await self._bet(rule_set)
         if account.open_round:
             await self.finish(account.open_round)
 
@@ -168,13 +169,17 @@ class Bot:
         most_insurance = turn.most_insurance and min(turn.most_insurance, available // 100 * 100)
         return _good_play(rules)(replace(turn, offers=offers, most_insurance=most_insurance), hands)
 
-    async def _bet(self, rule_set: RuleSet, account: Account) -> Account:
+    async def _bet(self, rule_set: RuleSet) -> Account:
         spots = rule_set.rules.spots()
         how_many = min(self._chance.choice((1, 1, 1, 1, 1, 2, 3)), len(spots))
         # Most people keep to the first two spots, which in baccarat are the good ones.
         favoured = spots[:2] if how_many == 1 else spots
         bets = tuple(Bet(spot, self._stake()) for spot in self._chance.sample(favoured, how_many))
-        slip = BetSlip(rule_set.game, bets, self._client_seed(), account.seed.commitment)
+        return await self.place(rule_set.game, bets)
+
+    async def place(self, game: str, bets: Sequence[Bet]) -> Account:
+        commitment = (await self.account()).seed.commitment
+        slip = BetSlip(game, tuple(bets), self._client_seed(), commitment)
         return (await rounds.place_bet(self._pit, self._call(self._me), slip)).state_of(Account)
 
     async def top_up(self) -> None:

@@ -24,6 +24,9 @@ guests = true
 operator = "Demo casino"
 licence = "DEMO"
 website = "casino.example"
+
+[approvals]
+adjustment_over = 100_000
 """
 
 ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
@@ -40,7 +43,7 @@ async def prepare_demo(data: Path, progress_bar: ProgressBar) -> tuple[Config, s
             await prepare(services)
             if is_new:
                 with progress_bar("Bots are playing, day") as report:
-                    await play_month(services.pit, clock, report, wallet)
+                    await play_month(services.pit, clock, report, wallet, services)
                 (data / PLAYED_FILE).touch()
             with progress_bar("Projecting events") as report:
                 await asyncio.to_thread(services.projector.catch_up, report)

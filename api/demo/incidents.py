@@ -5,7 +5,8 @@ from contextlib import redirect_stderr
 from functools import partial
 from io import StringIO
 
-from api.demo.bots import TESTER, Bot
+from api.demo.bots import EXCLUDED, TESTER, Bot
+from api.demo.staff import approved
 from domain.accounts.debits import link_of
 from domain.games.catalogue import CATALOGUE
 from domain.house.house import SwitchSet
@@ -18,7 +19,7 @@ from infra.runner.pit import Pit
 _BLACKJACK = CATALOGUE["blackjack-six-deck"]
 _STOPPED_GAME = "blackjack-one-deck"
 # The numbers of the bots to which these incidents happen.
-_VOIDED, _CHARGED_BACK, _LIMITED, _EXCLUDED, _HIGH_ROLLER, _ABSENT = 7, 12, 15, 18, 21, 23
+_VOIDED, _CHARGED_BACK, _LIMITED, _HIGH_ROLLER, _ABSENT = 7, 12, 15, 21, 23
 _FROZEN = 42
 
 
@@ -68,7 +69,7 @@ class Incidents:
 
     async def _exclude(self) -> None:
         bot, request = (
-            await self._bot(_EXCLUDED),
+            await self._bot(EXCLUDED),
             ExclusionRequest(30, "player", "Asked for a break"),
         )
         await protection.exclude(self._pit, Call(self._site), bot.id, request)
@@ -78,7 +79,9 @@ class Incidents:
         async with bot.signed_in():
             round_id = await bot.start_a_round(_BLACKJACK)
         grounds = Grounds("The client froze before it showed the cards", "ticket-1041")
-        await corrections.void_round(self._pit, Call(self._desk), round_id, grounds)
+        await approved(
+            self._pit, corrections.void_round(self._pit, Call(self._desk), round_id, grounds)
+        )
 
     async def _void_a_settled_round(self) -> None:
         bot = await self._bot(_VOIDED)
@@ -86,7 +89,9 @@ class Incidents:
             round_id = await bot.start_a_round(_BLACKJACK)
             await bot.finish(round_id)
         grounds = Grounds("The client showed another stake than it sent", "ticket-1187")
-        await corrections.void_round(self._pit, Call(self._desk), round_id, grounds)
+        await approved(
+            self._pit, corrections.void_round(self._pit, Call(self._desk), round_id, grounds)
+        )
         goodwill = Grounds("Goodwill after a voided round", "ticket-1187")
         await corrections.adjust(self._pit, Call(self._desk), bot.id, 2_000, goodwill, round_id)
 

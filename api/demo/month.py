@@ -6,7 +6,9 @@ from contextlib import AsyncExitStack
 from itertools import cycle
 from random import Random
 
+from api.bootstrap import Services
 from api.demo.bots import Bot
+from api.demo.desk import Desk
 from api.demo.incidents import Incidents
 from api.demo.staff import SITE_KEY, staff_member
 from api.demo.wallet import DemoWallet
@@ -42,12 +44,19 @@ class DemoClock:
 
 
 async def play_month(
-    pit: Pit, clock: DemoClock, report: Callable[[int, int], None], wallet: DemoWallet | None = None
+    pit: Pit,
+    clock: DemoClock,
+    report: Callable[[int, int], None],
+    wallet: DemoWallet | None = None,
+    services: Services | None = None,
 ) -> None:
+    """The compliance desk works only if it is given `services`, since it needs the projections."""
     chance, games = Random(), list(CATALOGUE.values())
     site = await staff_member(pit, "operator", SITE_KEY)
     bots = [Bot(pit, site, number, wallet) for number in range(1, BOTS + 1)]
-    incidents = Incidents(pit, site, await staff_member(pit, "admin", "demo pit desk"), bots)
+    admin = await staff_member(pit, "admin", "demo pit desk")
+    incidents, desk = Incidents(pit, site, admin, bots), services and Desk(services, admin, bots)
+    staged = incidents.by_time | (desk.by_time if desk else {})
     for day in range(DAYS + 1):
         growth = 0.1 + 0.9 * (day / DAYS) ** 5
         for hour, at_full_size in enumerate(_VISITORS):
@@ -57,13 +66,15 @@ async def play_month(
             clock.move_to(begins_ms + chance.randrange(min(HOUR_MS, clock.end_ms - begins_ms)))
             visitors = chance.sample(bots, int(at_full_size * growth + chance.random()))
             await asyncio.gather(*(bot.visit(chance.choice(games)) for bot in visitors))
-            if incident := incidents.by_time.get((DAYS - day, hour)):
+            if incident := staged.get((DAYS - day, hour)):
                 await incident()
         await asyncio.gather(*(bot.finish_abandoned_round() for bot in bots))
         if day % 7 == 1:
             free = [b for b in bots if b.currency == "EUR" and not b.abandoned_round]
             seated = chance.sample([b for b in free if b in incidents.bystanders], 2)
             await _share_a_table(pit, seated + [b for b in free if b.wallet][-1:])
+        if desk:
+            await desk.end_the_day()
         report(min(day + 1, DAYS), DAYS)
     await incidents.leave_loose_ends()
 

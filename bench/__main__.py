@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
+from bench.case_rules import case_rule_lines
 from bench.importing import import_lines
 from bench.lines import HEADING, Lines
 from bench.live_page import live_page_lines
@@ -19,7 +20,7 @@ from infra.config.settings import Config, Settings
 from tests.support.chromium import find_chromium
 from tests.support.postgres import Postgres, find_binaries
 
-PARTS = ("SQLite", "PostgreSQL", "wallets", "simulate", "scale", "aged", "live", "import")
+PARTS = ("SQLite", "PostgreSQL", "wallets", "cases", "simulate", "scale", "aged", "live", "import")
 
 
 def main() -> None:
@@ -69,6 +70,10 @@ def _lines(part: str, options: argparse.Namespace, stack: ExitStack) -> Lines:
         case "wallets":
             return chain.from_iterable(
                 wallet_lines(store, casinos(store), options.seconds) for store in stores
+            )
+        case "cases":
+            return chain.from_iterable(
+                case_rule_lines(store, casinos(store), options.seconds) for store in stores
             )
         case "import":
             makers = {store: casinos(store) for store in stores}

@@ -24,14 +24,14 @@ def wallet_lines(store: str, new_casino: Callable[[], Config], seconds: float) -
         slow.append(_on_a_wallet(new_casino(), SLOW_SECONDS, PLAYERS, seconds / TURNS))
     yield Line(
         f"{store}: baccarat on a wallet that answers at once",
-        _rate(prompt),
-        _rate(own, "our own"),
+        rate_of(prompt),
+        rate_of(own, "our own"),
         least=0.4,
     )
     yield Line(
         f"{store}: on one that takes {SLOW_SECONDS * 1000:g} ms, with {PLAYERS} players at once",
-        _rate(slow),
-        _rate(prompt, "at once"),
+        rate_of(slow),
+        rate_of(prompt, "at once"),
         least=0.8,
     )
     size = sum(each.stored_bytes for each in prompt) / sum(each.rounds for each in prompt)
@@ -49,5 +49,5 @@ def _on_a_wallet(config: Config, delay: float, connections: int, seconds: float)
         return measure_pitledger(config, "baccarat", connections, seconds, wallet="site")
 
 
-def _rate(turns: list[Tally], of: str = "") -> Figure:
+def rate_of(turns: list[Tally], of: str = "") -> Figure:
     return Figure(sum(t.rounds for t in turns) / sum(t.seconds for t in turns), "rounds/s", of)

@@ -57,7 +57,7 @@ def test_the_store_the_verifier_and_receipts_lift_alike_and_hash_the_stored_byte
     site, tmp_path, monkeypatch
 ):
     lifts = {CardDrawn0: lambda old: CardDrawn(old.place_from_one - 1, old.hand, old.card)}
-    monkeypatch.setattr(schemas, "READER", EventReader(EVENTS.values(), lifts))
+    monkeypatch.setattr(schemas, "READER", EventReader(EVENTS.values(), schemas.LIFTS | lifts))
     encode = EventMapper().transcoder.encode
 
     def as_an_old_release(stored):

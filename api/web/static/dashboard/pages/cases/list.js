@@ -18,13 +18,13 @@ export function CaseList({ filters, withPlayer = true, empty, ...card }) {
   const found = usePages(byPlayerName, "/v1/cases", filters, { everyMs: 10_000 });
   const columns = [
     { title: "Case", cell: (each) => html`<${What} found=${each} />` },
-    withPlayer && { title: "Player", cell: ({ player, external_id: name }) => html`<${PlayerLink} id=${player} name=${name} />` },
+    withPlayer && { title: "Player", cell: ({ player, external_id: name }) => html`<div class="roomy"><${PlayerLink} id=${player} name=${name} /></div>` },
     { title: "Opened", time: true, optional: true, cell: ({ opened_at: at }) => html`<${Time} at=${at} />` },
     { title: "Waited", cell: ({ waited_seconds: seconds }) => html`<span class="unbroken">${duration(seconds)}</span>` },
     {
       title: filters.status === "open" ? "Who has it" : "State",
       optional: true,
-      cell: ({ outcome, assignee }) => (outcome ? `Closed: ${OUTCOMES[outcome].toLowerCase()}` : html`<${Typed} text=${assignee?.name ?? "Nobody yet"} />`),
+      cell: ({ outcome, assignee }) => (outcome ? `Closed: ${OUTCOMES[outcome].toLowerCase()}` : html`<div class="roomy"><${Typed} text=${assignee?.name ?? "Nobody yet"} /></div>`),
     },
   ];
   return html`

@@ -17,12 +17,14 @@ from domain.text import Grounds
 
 def to_send(account: Account, restores: int) -> dict[str, list[Transfer]]:
     """The transfers that may be sent now, by subject and in order."""
-    due, undelivered = defaultdict(list), set()
+    due, undelivered, is_money_on_its_way = defaultdict(list), set(), False
     for each in link_of(account).transfers.values():
-        # A void takes back only a win that the wallet has been given.
-        must_wait = each.kind == "debit" and each.subject in undelivered
+        # A void takes back only a win that the wallet has been given. It also lets earlier
+        # refunds arrive, or the wallet might refuse it and leave a needless debt.
+        must_wait = each.kind == "debit" and (each.subject in undelivered or is_money_on_its_way)
         if each.is_queued and each.state == "pending" and not (each.is_held(restores) or must_wait):
             due[each.subject].append(each)
+            is_money_on_its_way |= each.kind in ("credit", "rollback")
         if each.kind == "credit":
             undelivered.add(each.subject)
     return due

@@ -1,5 +1,7 @@
 """Voids, debts and restores."""
 
+from decimal import Decimal
+
 from domain.text import Grounds
 from infra.commands.deliveries import deliver_all
 from infra.runner.callers import THE_CONSOLE, Call
@@ -110,3 +112,28 @@ def test_a_debit_that_waits_behind_a_refused_win_is_no_outage_and_is_settled_fir
     for each in (debit, win):
         ok(site.admin.post(each, WHY))
     assert (wallet.booked(player), player.account()["debt"]) == ([("bet", 1000)], 1000)
+
+
+def test_a_voids_debit_waits_for_an_earlier_refund_of_another_round(site, wallet):
+    player = wallet.new_player(site.admin)
+    lost, won = settled(site, player, LOSS), settled(site, player, WIN)
+    wallet.ledger.balances[player.external_id] = Decimal("0.00")
+    wallet.fail(answers(500), "win")
+    void(site, lost)
+    void(site, won)
+    site.run(deliver_all(site.pit, player.id))
+    wallet.mend()
+    site.run(deliver_all(site.pit, player.id))
+    wait_until(lambda: player.account()["debt"] == 0)
+    assert wallet.booked(player)[-2:] == [("win", 1000), ("bet", 1000)]
+
+
+def test_a_refund_that_the_wallet_refused_holds_up_no_other_rounds_debit(site, wallet):
+    player = wallet.new_player(site.admin)
+    lost, won = settled(site, player, LOSS), settled(site, player, WIN)
+    wallet.ledger.blocked.add(player.external_id)
+    void(site, lost)
+    wallet.ledger.blocked.clear()
+    void(site, won)
+    assert transfers(site, player, state="refused") == [("credit", "refused", 1000)]
+    assert (wallet.cents(player), player.account()["debt"]) == (99_000, 0)

@@ -45,10 +45,12 @@ class IncidentView(TermsView):
 
     id: str | None
     status: Literal["preview", "running", "completed"]
-    reason: str
+    reason: Annotated[str | None, Field(description="A preview needs none.")]
     reference: Annotated[str | None, Field(description="Each void's `approval_reference`.")]
     rounds: Annotated[int, Field(description="How many are voided so far, or would be.")]
-    standing: Annotated[int | None, Field(description="Rounds that winners keep, once known.")]
+    standing: Annotated[
+        int | None, Field(description="Won rounds that stay, because the winner is on a wallet.")
+    ]
     by_hand: Annotated[list[str], Field(description="Rounds that an admin must put right.")]
     totals: list[IncidentMoney]
     players: Annotated[list[IncidentPlayer], Field(description="The largest debts first.")]
@@ -95,7 +97,7 @@ def incident_preview(terms: IncidentTerms, covered: list[Covered]) -> IncidentVi
         **terms_view(terms),
         "id": None,
         "status": "preview",
-        "reason": terms.grounds.reason,
+        "reason": terms.grounds.reason or None,
         "reference": terms.grounds.approval_reference,
         "rounds": voided.total(),
         "standing": sum(each.treatment == "stands" for each in covered),

@@ -15,8 +15,8 @@ from domain.text import Grounds
 
 MOST_ROUNDS = 100_000
 
-# A round `stands` if nobody lost in it and winners keep their winnings. It is left `by-hand` if
-# somebody lost, and a winner is on a wallet, whose balance Pitledger cannot adjust.
+# Pitledger cannot give winnings again to a player on a wallet. If such a winner is to keep them,
+# the round `stands`, or is left `by-hand` if somebody else lost in it.
 Treatment = Literal["void", "stands", "by-hand"]
 
 
@@ -65,7 +65,7 @@ class IncidentRoundVoided(Event, frozen=True):
 
 
 class IncidentCompleted(Event, frozen=True):
-    """`standing` counts the rounds that winners kept. `by_hand` are left for an admin."""
+    """`standing` counts the rounds that wallets' winners kept. `by_hand` are left for an admin."""
 
     topic = "incident.completed"
     standing: int
@@ -127,12 +127,10 @@ def _after_a_void(incident: Incident, voided: IncidentRoundVoided) -> Incident:
 
 
 def treatment_of(seats: Sequence[Seat], *, is_open: bool, keep_winnings: bool) -> Treatment:
-    winners = [seat for seat in seats if seat.net > 0]
-    if is_open or not (keep_winnings and winners):
+    has_wallet_winner = any(seat.net > 0 and seat.is_on_a_wallet for seat in seats)
+    if is_open or not (keep_winnings and has_wallet_winner):
         return "void"
-    if all(seat.net >= 0 for seat in seats):
-        return "stands"
-    return "by-hand" if any(seat.is_on_a_wallet for seat in winners) else "void"
+    return "stands" if all(seat.net >= 0 for seat in seats) else "by-hand"
 
 
 def winnings_kept(seat: Seat, keep_winnings: bool) -> int:

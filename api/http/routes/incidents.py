@@ -9,13 +9,13 @@ from pydantic import Field
 
 from api.http.ask import Ask, answer
 from api.http.filters import check_game
-from api.http.inputs import Label, Paging, read_moment_ms
-from api.http.routes.corrections import GroundsBody
+from api.http.inputs import Body, Label, Paging, Reason, Reference, read_moment_ms
 from api.http.routing import ADMIN, OVERSEERS, Routes
 from api.views.common import Listing
 from api.views.incidents import IncidentView, incident_preview, incident_view
 from domain.desk.incident import Incident, IncidentTerms
 from domain.refusals import BadInput, NotFound
+from domain.text import Grounds
 from infra.commands.incidents import declare_incident
 from infra.system.errors import Unavailable
 from infra.system.ids import is_id
@@ -30,10 +30,12 @@ route = Routes("Corrections and switches")
 WORKING_SECONDS = 2.5
 
 
-class IncidentBody(GroundsBody):
+class IncidentBody(Body):
     game: Label
     since: Label = Field(alias="from", description="A time, or a UTC day; included.")
     until: Label = Field(alias="to", description="A time, or a UTC day; included.")
+    reason: Reason | None = Field(None, description="Only a preview may leave it out.")
+    approval_reference: Reference | None = Field(None, description="Your ticket or sign-off.")
     keep_winnings: bool = Field(False, description="No player is left worse off by a round.")
     preview: bool = Field(False, description="Says what would happen, and moves nothing.")
 
@@ -42,7 +44,10 @@ class IncidentBody(GroundsBody):
         to_ms = read_moment_ms("to", self.until, time.max)
         if not 0 <= from_ms <= min(to_ms, now_ms):
             raise BadInput("from", "must be from 1970 on, and not later than `to` or than now")
-        return IncidentTerms(self.game, from_ms, to_ms, self.keep_winnings, self.grounds())
+        if self.reason is None and not self.preview:
+            raise BadInput("reason", "is required, except in a preview")
+        grounds = Grounds(self.reason or "", self.approval_reference)
+        return IncidentTerms(self.game, from_ms, to_ms, self.keep_winnings, grounds)
 
 
 @route(

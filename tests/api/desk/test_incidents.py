@@ -55,11 +55,20 @@ def test_refunds_come_first_so_no_debt_is_made(site, player):
 def test_players_may_keep_their_winnings(site, player):
     absent = site.admin.new_player(500)
     site.deal(absent, OPEN, 500)
-    ok(site.admin.post("/v1/incidents", TERMS | {"keep_winnings": True}))
+    terms = TERMS | {"keep_winnings": True}
+    preview = ok(site.admin.post("/v1/incidents", terms | {"preview": True}))
+    ok(site.admin.post("/v1/incidents", terms))
     wait_until(lambda: site.admin.items("/v1/incidents")[0]["status"] == "completed")
     [done] = site.admin.items("/v1/incidents")
-    assert (money(done), done["standing"]) == ([2, 2500, 0, 0, 0], 1)
+    assert money(preview) == money(done) == [3, 3500, 2000, 1000, 0]
+    assert preview["standing"] == done["standing"] == 0 and reasons(site.config) == []
     assert (player.account()["balance"], absent.account()["balance"]) == (2000, 500)
+
+
+def test_only_a_preview_needs_no_reason(shared_site):
+    terms = {"game": GAME, "from": "2026-01-01", "to": "2026-01-02"}
+    assert ok(shared_site.admin.post("/v1/incidents", terms | {"preview": True}))["reason"] is None
+    refused(shared_site.admin.post("/v1/incidents", terms), 422)
 
 
 def test_the_preview_shows_a_debt_that_cannot_be_avoided(shared_site):
@@ -127,6 +136,7 @@ def test_a_winner_on_a_wallet_beside_a_loser_is_left_to_an_admin():
     seats = [Seat("a", 100, 200, True), Seat("b", 100, 0, False)]
     assert treatment_of(seats, is_open=False, keep_winnings=True) == "by-hand"
     assert treatment_of(seats, is_open=False, keep_winnings=False) == "void"
+    assert treatment_of(seats[:1], is_open=False, keep_winnings=True) == "stands"
     rounds = {"won": seats[:1], "mixed": seats, "lost": seats[1:], "open": seats[1:]}
     assert refunds_first(rounds, ["open"]) == ["open", "lost", "mixed", "won"]
 

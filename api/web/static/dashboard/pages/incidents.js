@@ -16,7 +16,7 @@ const WINNINGS = [
   ["", "Taken back"],
   ["kept", "Kept by the players"],
 ];
-const TREATMENTS = { void: "Voided", stands: "Left standing", "by-hand": "To put right by hand" };
+const TREATMENTS = { void: "Voided", stands: "Left standing: won on a wallet", "by-hand": "To put right by hand" };
 const MOST_ROWS = 100;
 
 const COLUMNS = [
@@ -84,7 +84,7 @@ const ROUND_COLUMNS = [
 ];
 
 function Preview({ terms }) {
-  const read = () => previewOf({ ...terms, reason: "A preview" });
+  const read = () => previewOf(terms);
   const part = (title, columns, rows) => html`
     <${Card} flush title=${rows.length > MOST_ROWS ? `${title}: the first ${MOST_ROWS}` : title}>
       <${Table} label=${title} columns=${columns} rows=${rows.slice(0, MOST_ROWS)} empty=${html`<${Empty} title="There are none" />`} />

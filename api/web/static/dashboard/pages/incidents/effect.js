@@ -23,7 +23,7 @@ export const IncidentEffect = ({ incident: { status, rounds, totals, standing, b
   <div>
     <strong>${counted(rounds, "round")} ${{ preview: "to void", running: "voided so far", completed: "voided" }[status]}</strong>
     ${totals.map((total) => html`<div>${inWords(total)}</div>`)}
-    ${standing > 0 && html`<div>${counted(standing, "won round")} left standing.</div>`}
+    ${standing > 0 && html`<div>${counted(standing, "won round")} left standing, because a winner on a wallet cannot be given the winnings again.</div>`}
     ${byHand.length > 0 && html`<div>To put right by hand: ${byHand.map((id) => html`<a href="/rounds/${id}"><code>${id}</code></a> `)}</div>`}
   </div>
 `;

@@ -19,7 +19,7 @@ async def approved(pit: Pit, command: Awaitable[Outcome]) -> None:
         await command
     except AwaitingApproval as waiting:
         manager = await staff_member(pit, "admin", "demo floor manager")
-        await approve(pit, Call(manager), waiting.approval.id)
+        await approve(pit, Call(manager), waiting.approval.id, None)
 
 
 async def staff_member(pit: Pit, role: StaffRole, name: str) -> Caller:

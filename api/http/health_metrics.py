@@ -20,6 +20,7 @@ from infra.stores.casino import Stream
 from infra.system.errors import SetupError, Unavailable
 from projections.figures.alerts import Kind, Severity
 from projections.notices.webhooks import Status
+from projections.reading.desk_backlog import desk_backlog
 from projections.reading.transfers import Backlog, backlogs
 
 FRESH_SECONDS = 1.0
@@ -36,6 +37,10 @@ _MEANINGS = {
     "verification_age_seconds": "Since the last daily verification, or else since the log began.",
     "restores": "How many the log declares.",
     "clock_steps": "Servers whose clock has stepped, and has neither returned nor been accepted.",
+    "cases_open": "Compliance cases that are open.",
+    "cases_lag_seconds": "The age of the oldest of them.",
+    "approvals_pending": "Requests that wait for a second person.",
+    "approvals_lag_seconds": "The age of the oldest of them.",
 }
 _WALLET_MEANINGS = {
     "wallet_up": "0 while this process's calls to the wallet go unanswered.",
@@ -134,6 +139,7 @@ class HealthMetrics:
             if self._services.pit.wallets.settings:
                 with self._services.projector.database.reading() as connection:
                     waiting = backlogs(connection, int(found["restores"]))
+            found |= self._waiting("case", "open") | self._waiting("approval", "pending")
         self._backlogs = waiting
         webhooks, deliveries = self._services.webhooks, []
         with suppress(Unavailable, BrokenStream):
@@ -147,6 +153,13 @@ class HealthMetrics:
             f"{follower}_lag_events": max(0, head - position),
             f"{follower}_lag_seconds": self._age_after(position) if position < head else 0,
         }
+
+    def _waiting(self, sort: str, status: str) -> dict[str, float]:
+        """Never by kind: `/metrics` is public, and a laundering case is confidential."""
+        with self._services.projector.database.reading() as connection:
+            count, oldest = desk_backlog(connection, sort, status)
+        age = 0 if oldest is None else self._age_after(oldest - 1)
+        return {f"{sort}s_{status}": count, f"{sort}s_lag_seconds": age}
 
     def _alarms(self) -> dict[str, float]:
         house, logbook = self._latest(HOUSE).state, self._latest(LOGBOOK).state

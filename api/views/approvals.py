@@ -45,6 +45,7 @@ class ApprovalView(TypedDict):
     requested_by: KeyName | None
     decided_at: Time | None
     decided_by: KeyName | None
+    approval_reason: str | None
     rejection_reason: str | None
 
 
@@ -79,5 +80,6 @@ def _view(approval: Approval, account: Account | None, house: House) -> Approval
         "requested_by": key_name(house, approval.request.by),
         "decided_at": rfc3339_or_none(approval.decided_at_ms),
         "decided_by": key_name(house, approval.decided_by),
+        "approval_reason": approval.approval_reason,
         "rejection_reason": approval.rejection_reason,
     }

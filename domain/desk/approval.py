@@ -30,6 +30,7 @@ class ApprovalGranted(Event, frozen=True):
 
     topic = "approval.granted"
     by: str
+    reason: str | None
 
 
 class ApprovalRejected(Event, frozen=True):
@@ -45,6 +46,7 @@ class Approval(Struct, frozen=True):
     status: ApprovalStatus = "pending"
     decided_by: str | None = None
     decided_at_ms: int | None = None
+    approval_reason: str | None = None
     rejection_reason: str | None = None
 
     def check_pending(self) -> None:
@@ -78,8 +80,9 @@ def evolve(approval: Approval | None, recorded: Recorded) -> Approval:
     match approval, recorded.event:
         case None, ApprovalRequested() as request:
             return Approval(recorded.stream, request, recorded.at_ms)
-        case Approval(status="pending") as pending, ApprovalGranted(by):
-            return replace(pending, status="approved", decided_by=by, decided_at_ms=recorded.at_ms)
+        case Approval(status="pending") as pending, ApprovalGranted(by, reason):
+            approved = replace(pending, status="approved", approval_reason=reason)
+            return replace(approved, decided_by=by, decided_at_ms=recorded.at_ms)
         case Approval(status="pending") as pending, ApprovalRejected(by, reason):
             rejected = replace(pending, status="rejected", rejection_reason=reason)
             return replace(rejected, decided_by=by, decided_at_ms=recorded.at_ms)
@@ -114,11 +117,13 @@ def person_behind(key_id: str, makers: Makers) -> str:
     return key_id
 
 
-def grant(approval: Approval, approver: str, house: House, makers: Makers) -> list[Event]:
+def grant(
+    approval: Approval, approver: str, reason: str | None, house: House, makers: Makers
+) -> list[Event]:
     approval.check_pending()
     requester = approval.request.by
     if person_behind(approver, makers) == person_behind(requester, makers):
         raise OwnRequest
     if house.keys[requester].revoked_at_ms is not None:
         raise NotNow("key-revoked", "the key that asked for this has been revoked: reject it")
-    return [ApprovalGranted(approver)]
+    return [ApprovalGranted(approver, reason)]

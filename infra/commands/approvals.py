@@ -15,18 +15,21 @@ from infra.runner.work import Outcome, Work
 from infra.stores.key_makers import key_makers
 
 
-async def approve(pit: Pit, call: Call, approval_id: str) -> Outcome:
+async def approve(pit: Pit, call: Call, approval_id: str, reason: str | None) -> Outcome:
     """Decides the order afresh, and commits it with the approval. A refusal leaves it pending."""
     order, approver = await _order_of(pit, approval_id), call.caller.as_staff()
+    reason = reason and check_reason(reason)
     makers = await asyncio.to_thread(key_makers, pit.casino)
 
     async def decide(work: Work) -> None:
         pending, known = await work.get(Approval, approval_id), await work.house()
-        work.record(Change(approval_id, approval.grant(pending, approver, known, makers)))
-        work.recorded_as = order.command
+        work.record(Change(approval_id, approval.grant(pending, approver, reason, known, makers)))
         await _carry_out(pit, work, order)
 
-    command = Command("approval.approve", approval_id, approval_id, player_of(order))
+    # It has the order's name, so that a search of the audit trail for that name finds it.
+    command = Command(
+        order.command, approval_id, ("approve", approval_id, reason), player_of(order)
+    )
     return await execute_and_settle(pit, call, command, decide)
 
 

@@ -17,8 +17,9 @@ def describe_desk_event(recorded: Recorded) -> Row | None:
             grounds = grounds_of(order)
             asked = {"after": f"{order.kind} pending", "reason": grounds and grounds.in_words()}
             return about | {"kind": "approval-requested"} | asked
-        case ApprovalGranted():
-            return about | {"kind": "approval-granted", "before": "pending", "after": "approved"}
+        case ApprovalGranted(_, reason):
+            change = {"before": "pending", "after": "approved", "reason": reason}
+            return about | {"kind": "approval-granted"} | change
         case ApprovalRejected(_, reason):
             change = {"before": "pending", "after": "rejected", "reason": reason}
             return about | {"kind": "approval-rejected"} | change

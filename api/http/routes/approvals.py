@@ -25,7 +25,7 @@ class ApprovalSearch(Paging):
     player: Id | None = None
 
 
-class RejectionBody(Body):
+class DecisionBody(Body):
     reason: Reason | None = None
 
 
@@ -52,19 +52,19 @@ async def get_approval(ask: Ask, approval_id: str) -> Response:
 
 
 @decision("/v1/approvals/{approval_id}/approve", refusals=["approval-ended", "key-revoked"])
-async def approve_request(ask: Ask, approval_id: str) -> Response:
+async def approve_request(ask: Ask, approval_id: str, body: DecisionBody | None = None) -> Response:
     """Checks the command again and carries it out. If it is refused now, it stays pending.
 
     The person who asked for it gets 403 `own-request`, under any of their keys.
     """
-    outcome = await approvals.approve(ask.pit, ask.call, approval_id)
+    outcome = await approvals.approve(ask.pit, ask.call, approval_id, body.reason if body else None)
     if isinstance(order := outcome.state_of(Approval).request.order, IncidentDeclaration):
         await carry_out_for_a_while(ask, order.incident)
     return await _answer(ask, outcome)
 
 
 @decision("/v1/approvals/{approval_id}/reject", refusals=["approval-ended"])
-async def reject_request(ask: Ask, approval_id: str, body: RejectionBody | None = None) -> Response:
+async def reject_request(ask: Ask, approval_id: str, body: DecisionBody | None = None) -> Response:
     """Drops the command for good. Whoever asked for it may do this too."""
     reason = body.reason if body else None
     return await _answer(ask, await approvals.reject(ask.pit, ask.call, approval_id, reason))

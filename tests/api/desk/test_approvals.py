@@ -7,6 +7,7 @@ from domain.desk import approval
 from infra.config.settings import Config, Settings
 from tests.support.client import Staff, ok, refused
 from tests.support.desk import LOSS, WHY, WIN, played, second_admin
+from tests.support.metrics import scrape
 from tests.support.proof import reasons
 from tests.support.site import Site
 from tests.support.wallet import Wallet
@@ -134,6 +135,26 @@ def test_voids_write_offs_exclusions_and_transfers_wait_too(tmp_path):
 
 def test_the_verifier_finds_a_request_that_its_own_maker_approved(site, monkeypatch):
     path = asked(adjust(site.admin, site.admin.new_player(), 200_000))
-    monkeypatch.setattr(approval, "grant", lambda _, by, *__: [approval.ApprovalGranted(by)])
+    monkeypatch.setattr(approval, "grant", lambda _, by, *__: [approval.ApprovalGranted(by, None)])
     ok(site.admin.post(f"{path}/approve"))
     assert reasons(site.config) == ["the request was approved by the person who made it"]
+
+
+def test_an_approvers_reason_is_recorded(site):
+    path = asked(adjust(site.admin, site.admin.new_player(), 200_000))
+    done = ok(second_admin(site).post(f"{path}/approve", {"reason": "Seen the ticket"}))
+    [told] = site.admin.items("/v1/significant-events", kind="approval-granted")
+    assert done["approval_reason"] == told["reason"] == "Seen the ticket"
+
+
+def test_the_metrics_say_what_waits_and_for_how_long(site):
+    player = site.admin.new_player()
+    ended, _ = (asked(adjust(site.admin, player, 200_000)) for _ in range(2))
+    ok(site.admin.post(f"{ended}/reject"))
+    for kind in ("note", "aml.suspicion"):
+        site.clock.advance(minutes=1)
+        ok(site.admin.post("/v1/cases", {"player": player.id, "kind": kind}), 201)
+    site.services.projector.catch_up()
+    found = scrape(site.admin.http)
+    names = ("approvals_pending", "approvals_lag_seconds", "cases_open", "cases_lag_seconds")
+    assert [found[name,] for name in names] == [1, 120, 2, 60]

@@ -36,10 +36,10 @@ const Request = ({ request, request: { reason, approval_reference: reference } }
   </div>
 `;
 
-function Decide({ request, request: { id, incident, currency, reason, requested_by: asker } }) {
+function Decide({ request, request: { id, incident, currency, requested_by: asker } }) {
   const send = (verb, said) => (fields, key) =>
     api.post(`/v1/approvals/${id}/${verb}`, filled(fields), key).catch(inMajorUnits(currency)).then(() => said);
-  const read = incident ? (signal) => previewOf({ ...incident, reason }, signal) : undefined;
+  const read = incident ? (signal) => previewOf(incident, signal) : undefined;
   const done = incident ? "It is approved. The Incidents page shows how far it has come." : "It is approved and done.";
   const isMine = asker.id === session.me.id;
   return html`
@@ -51,6 +51,7 @@ function Decide({ request, request: { id, incident, currency, reason, requested_
             <${Request} request=${request} />
             ${preview && html`<${IncidentEffect} incident=${preview} />`}
             <p>It was asked for by <strong><${Typed} text=${asker.name} /></strong>. It is checked again and done at once, and cannot be undone.</p>
+            <${Reason} required=${false} />
           `}
         <//>`
       }
@@ -63,7 +64,8 @@ function Decide({ request, request: { id, incident, currency, reason, requested_
   `;
 }
 
-function Decision({ request, request: { status, decided_by: by, decided_at: at, rejection_reason: why } }) {
+function Decision({ request, request: { status, decided_by: by, decided_at: at } }) {
+  const why = request.approval_reason ?? request.rejection_reason;
   if (status === "pending" && may("approve_request")) return html`<${Decide} request=${request} />`;
   return html`
     <${Badge} tone=${TONES[status]}>${words(status)}<//>

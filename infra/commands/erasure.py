@@ -8,7 +8,7 @@ from typing import NamedTuple
 from domain.accounts import texts
 from domain.accounts.account import Account
 from domain.accounts.texts import AccountTextsErased
-from domain.desk.case import Case, CaseTextsErased
+from domain.desk.case import Case, CaseTextsErased, is_confidential
 from domain.house.sign_in import SignInTextsErased
 from domain.protection.kept_texts import TextsErased
 from domain.text import check_reason
@@ -39,12 +39,16 @@ async def erase_player(pit: Pit, call: Call, player: str, reason: str) -> Erasur
     """Leaves the person's other accounts alone: a link can be a mistake, and this is for good."""
     check_reason(reason)
 
+    def is_concerned(case: Case) -> bool:
+        # A site's key acts for the customer, who may neither wipe nor learn of a laundering case.
+        return call.caller.role == "admin" or not is_confidential(case.opening.kind)
+
     async def decide(work: Work) -> None:
         account, *_ = await tied_accounts(work, player)
         if erased := texts.erase(account.texts, reason):
             work.erase_texts(player, erased)
         for case_id in (await docket_of(work, player)).cases:
-            if (case := await work.get(Case, case_id)).closing:
+            if (case := await work.get(Case, case_id)).closing and is_concerned(case):
                 erase_texts_of(work, case, reason)
 
     outcome = await pit.execute(call, Command("player.erase", player, player, player), decide)
@@ -54,7 +58,7 @@ async def erase_player(pit: Pit, call: Call, player: str, reason: str) -> Erasur
     states = [stream.state for stream in outcome.streams() if stream.id != player]
     others = [state for state in states if isinstance(state, Account)]
     count = (account.texts.last_erased or 0) if outcome.changed(player) else 0
-    cases = [state for state in states if isinstance(state, Case)]
+    cases = [state for state in states if isinstance(state, Case) and is_concerned(state)]
     count += sum(case.last_erased for case in cases if outcome.changed(case.id))
     open_cases = sum(1 for case in cases if case.texts_kept)
     return Erasure(account, count, others, overwritten, open_cases)

@@ -88,7 +88,7 @@ async def erase_player(ask: Ask, player_id: str, body: ErasureBody) -> Response:
     """Erases the account's reasons, its addresses and its closed cases' text for good.
 
     It is harmless to repeat. Money, limits, exclusions and proofs stay as they are, and so do the
-    person's other accounts.
+    person's other accounts. Only an admin's request erases or counts `aml.` cases.
     """
     return answer(
         erasure_view(await erasure.erase_player(ask.pit, ask.call, player_id, body.reason))

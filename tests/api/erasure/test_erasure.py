@@ -57,6 +57,7 @@ def test_staff_read_the_reasons_until_they_are_erased(site, tmp_path):
         "left_in_log": 0,
         "other_accounts": [],
         "overwritten": not site.config.database_url,
+        "open_cases": 0,
     }
     assert everywhere() == [["(erased)"] * len(said) + ["request 7"]] * 4
     assert restraints() == before and told(site, other) == ["another's words"]

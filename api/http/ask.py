@@ -63,7 +63,7 @@ class Ask(Request):
     ) -> Outcome:
         """Awaits a bet or a deposit, and records it if protection refuses it."""
         counts: RefusalCounts = self.app.state.refusal_counts
-        return await counts.watching(command, player, attempt, amount)
+        return await counts.watching(command, player, attempt, amount, self.call.idempotency_key)
 
     def note(self, **fields: object) -> None:
         """Adds to this request's log line."""

@@ -1,6 +1,8 @@
 """What rounds and tables both need in order to deal."""
 
 from domain.accounts.account import Account
+from domain.desk.refusal import refused_at_the_deal
+from domain.events import Change
 from domain.games.rule_set import RuleSet
 from domain.games.shuffle import SealedSeed
 from domain.rounds.play import DealingKit
@@ -55,4 +57,6 @@ async def run_table(pit: Pit, work: Work, table_id: str) -> None:
         if not move:
             return
         work.record(*move)
+        for refused in refused_at_the_deal(table, move, work.now_ms):
+            work.record(Change(new_id(work.now_ms), [refused]))
     raise RuntimeError(f"table {table_id} does not come to rest")

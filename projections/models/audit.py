@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from domain.desk.refusal import RefusalsCounted
 from domain.games.events import ChoiceMade
 from domain.house.house import KeyCreated, KeyRevoked
 from domain.rounds.round import SeatTaken
@@ -16,13 +17,19 @@ _SUBJECTS = ("round", "payment", "session", "sign_in", "table", "case", "approva
 
 
 def players_of(transaction: Transaction) -> list[str]:
-    """The player who asked or was acted for, then any others whose accounts changed."""
+    """The player who asked or was acted for, then any others whose accounts changed.
+
+    They include one whose bet was refused at the deal, which another player may have asked for.
+    """
     command = transaction.command
     first = command.actor if command.role == "player" else command.on_behalf_of
     players = [first] if first else []
     for _, recorded in transaction.by_kind.get("account", ()):
         if recorded.stream not in players:
             players.append(recorded.stream)
+    for _, recorded in transaction.by_kind.get("refusal", ()):
+        if isinstance(event := recorded.event, RefusalsCounted) and event.player not in players:
+            players.append(event.player)
     return players
 
 

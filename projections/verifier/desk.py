@@ -7,11 +7,13 @@ from domain.desk.incident import Incident, IncidentDeclared
 from domain.house.house import KeyCreated
 from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry
+from projections.verifier.shared_tables import SharedTables
 
 
 class Desk:
-    def __init__(self, context: CheckContext) -> None:
+    def __init__(self, context: CheckContext, tables: SharedTables) -> None:
         self._context = context
+        self._tables = tables
         self._cases = context.scratch.table(Case)
         self._approvals = context.scratch.table(Approval)
         self._incidents = context.scratch.table(Incident)
@@ -57,7 +59,9 @@ class Desk:
     def follow_refusal(self, entry: Entry) -> None:
         counted = refusal.evolve(None, entry.recorded())
         is_protective = counted.code in refusal.PROTECTIVE_REFUSALS
-        if not (self._context.is_by_house() and is_protective and counted.count > 0):
+        is_at_a_deal = counted.count == 1 and (counted.player, counted.code) in self._tables.cleared
+        is_by_a_server = is_at_a_deal or self._context.is_by_house()
+        if not (is_by_a_server and is_protective and counted.count > 0):
             self._context.fail(entry, "this is no count of refusals that a server made")
 
     def follow_house(self, entry: Entry) -> None:

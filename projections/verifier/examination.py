@@ -110,7 +110,7 @@ class _Examiner:
         payments = Payments(context, accounts, counterparts)
         self._indexes = Indexes(context, accounts, payments)
         notifying = Notifying(context)
-        self._desk = desk = Desk(context)
+        self._desk = desk = Desk(context, tables)
         self._followers: dict[str, Callable[[Entry], None]] = {
             "account": self._follow_account,
             "alert": notifying.follow_alert,

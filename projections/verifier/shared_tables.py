@@ -39,6 +39,8 @@ class SharedTables:
         self._counterparts = counterparts
         self._tables = self._context.scratch.table(_TableState)
         self._dealt: dict[str, Entry] = {}
+        # The player and the reason of each bet that this command has cleared.
+        self.cleared: set[tuple[str, str]] = set()
 
     def follow(self, entry: Entry) -> None:
         state = self._tables.get(entry.stream)
@@ -102,6 +104,7 @@ class SharedTables:
             state.round_is_open = False
 
     def end_command(self) -> None:
+        self.cleared.clear()
         unopened, self._dealt = self._dealt, {}
         for entry in unopened.values():
             self._context.fail(entry, "the table deals a round that this command does not open")
@@ -113,6 +116,8 @@ class SharedTables:
         )
         if not by_the_house and not context.is_by_player(player):
             context.fail(entry, "this did not come in a command of the seat's player")
+        if isinstance(event, BetCleared):
+            self.cleared.add((player, event.reason))
         if isinstance(event, SeatLeft):
             self._counterparts.expect(entry, player, Unseated(entry.stream))
             if by_the_house and state.table.seats[event.seat].bet:

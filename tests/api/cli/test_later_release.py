@@ -64,7 +64,7 @@ NEW_SCHEMA = ("round.card_drawn", 5, b",[1,", b",[2,true,")
     [
         NEW_TOPIC,
         NEW_SCHEMA,
-        ("command.recorded", 5, b",[1,", b",[2,"),
+        ("command.recorded", 5, b",[1,", b",[3,"),
         ("round.opened", 1, b",[1,", b",[2,"),
         ("round.opened", 1, b'",1,"0.', b'",2,"0.'),
         ("round.ended", -1, b",[1,", b",[7,"),

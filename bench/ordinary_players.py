@@ -23,7 +23,7 @@ from domain.accounts.account import (
     Staked,
 )
 from domain.accounts.payment import PaymentRequested
-from domain.desk import laundering
+from domain.desk import offsetting
 from domain.desk.habits import Finding, Habits, Moment
 from domain.desk.refusal import RefusalsCounted
 from domain.desk.watching import observe, worth_telling
@@ -41,6 +41,7 @@ RULES = CaseRules(
 )
 _START_MS = (date(2026, 1, 1) - date(1970, 1, 1)).days * DAY_MS
 _VISITS_BY_HOUR = (3, 2, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 4, 4, 5, 6, 7, 9, 10, 10, 8, 5)
+_BY_DOUBLING, _BY_DEPOSITS = "chasing, by doubled stakes", "chasing, by deposits"
 _EURO, _THRESHOLDS = Currency("EUR", 2), Thresholds()
 
 
@@ -91,8 +92,8 @@ class Player:
         self.balance += paid - stake
         self._show(Staked(round_id, stake, 0, 0), Paid(round_id, stake, paid, totals, 0))
         if self.chance.random() < 0.002:
-            sides = dict.fromkeys(laundering.OPPOSITE_SPOTS, stake)
-            self._tell(laundering.note_sides(self.habits, self._now(), round_id, sides, None))
+            sides = dict.fromkeys(offsetting.OPPOSITE_SPOTS, stake)
+            self._tell(offsetting.note_sides(self.habits, self._now(), round_id, sides, None))
 
     def _deposit(self) -> None:
         amount = self.stake * self.chance.choice((20, 25, 30, 50))
@@ -120,7 +121,10 @@ class Player:
             self._tell(observe(self.habits, self._now(), Recorded("payment", 1, self.at_ms, event)))
 
     def _tell(self, found: Iterator[Finding]) -> None:
-        self.flags |= {each.kind for each in worth_telling(self.habits, self._now(), list(found))}
+        for _, finding in worth_telling(self.habits, self._now(), list(found)):
+            self.flags.add(finding.kind)
+            if finding.kind == "harm.chasing-losses":
+                self.flags.add(_BY_DOUBLING if finding.named else _BY_DEPOSITS)
 
     def _now(self) -> Moment:
         hour = date(1970, 1, 1).toordinal() * 24 + self.at_ms // HOUR_MS
@@ -139,7 +143,7 @@ def main() -> None:
         player = Player(Random(f"{options.seed} {number}"))
         player.live()
         flagged.update([*player.flags, *["any rule"] * bool(player.flags)])
-    for kind in (*RULE_KINDS, "any rule"):
+    for kind in (*RULE_KINDS, "any rule", _BY_DOUBLING, _BY_DEPOSITS):
         print(f"| {kind} | {flagged[kind] / options.players:.1%} |")
 
 

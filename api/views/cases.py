@@ -80,7 +80,7 @@ def case_view(
         "external_id": account.external_id,
         "kind": case.opening.kind,
         "status": case.status,
-        "summary": findings[0]["summary"] if findings else typed,
+        "summary": typed or (findings[0]["summary"] if findings else None),
         "evidence": [_evidence_view(each) for each in case.evidence],
         "opened_at": rfc3339(case.opened_at_ms),
         "opened_by": key_name(house, case.opening.by),

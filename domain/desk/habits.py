@@ -1,6 +1,7 @@
 """What the rules remember of one player. It is small, and bounded however much they play."""
 
 from calendar import monthrange
+from collections import Counter
 from datetime import date
 from typing import NamedTuple
 
@@ -15,7 +16,11 @@ from domain.protection.safeguards import DAY_MS
 
 WEEK = 7
 MOST_EVIDENCE = 10
+_MOST_EVIDENCE_OF_A_PERSON = 5 * MOST_EVIDENCE
 _LEAST_DAYS_KEPT = MOST_LOSS_WEEKS * WEEK
+
+# By rule, the time until which it is quiet, and whether closing its case ends that.
+Quiet = dict[str, tuple[int, bool]]
 
 
 class Moment(NamedTuple):
@@ -58,15 +63,41 @@ class Finding(NamedTuple):
     named: tuple[Evidence, ...] = ()
     # For how many days the rule must then keep quiet, because the same sums would raise it again.
     lasts_days: int = 0
+    # Whose rounds and payments are shown, if it may be more than the player's.
+    accounts: tuple[str, ...] = ()
 
 
 class Day(Struct, array_like=True, omit_defaults=True, gc=False):
     lost: int = 0
     deposits: int = 0
     withdrawals: int = 0
-    largest_deposit: int = 0
-    largest_withdrawal: int = 0
-    opposite_stakes: int = 0
+    # The parts of those two that came in payments under `aml_amount`.
+    small_deposits: int = 0
+    small_withdrawals: int = 0
+    # What a wallet paid in, less what went back to it.
+    from_wallet: int = 0
+
+
+class Offsets(Struct, frozen=True, array_like=True):
+    """Stakes that cancelled out. Each sum is a day, its currency's `aml_amount` and an amount."""
+
+    sums: list[tuple[int, int, int]] = []
+    rounds: list[Evidence] = []
+
+    def after(self, day: int) -> "Offsets":
+        recent = [each for each in self.sums if each[0] > day]
+        return Offsets(recent, self.rounds if recent else [])
+
+    def plus(self, other: "Offsets") -> "Offsets":
+        sums, shown, rounds = Counter[tuple[int, int]](), Counter[str](), []
+        for day, aml_amount, amount in (*self.sums, *other.sums):
+            sums[day, aml_amount] += amount
+        # Each account keeps its latest rounds, so that a busy one cannot push another out.
+        for each in reversed(dict.fromkeys([*self.rounds, *other.rounds])):
+            shown[each.player] += 1
+            rounds += [each] if shown[each.player] <= MOST_EVIDENCE else []
+        latest = rounds[:_MOST_EVIDENCE_OF_A_PERSON]
+        return Offsets([(*key, amount) for key, amount in sums.items()], latest[::-1])
 
 
 class Visit(Struct, array_like=True, gc=False):
@@ -81,18 +112,23 @@ class Visit(Struct, array_like=True, gc=False):
     # The latest opening stake, and whether its round was lost.
     stake: int = 0
     was_lost: bool = False
-    has_lost: bool = False
     doubled: list[str] = []
     found: list[str] = []
 
 
 class Unplayed(Struct, array_like=True, gc=False):
-    """Deposits that have not had their share of play. `required` is the stakes due, times 100."""
+    """Deposits that await their share of play. `required` is the stakes due, times 100."""
 
     since_ms: int
     deposits: int = 0
     staked: int = 0
     required: int = 0
+    # The part of `staked` that other stakes cancelled out.
+    offset: int = 0
+
+    @property
+    def played(self) -> int:
+        return max(0, self.staked - self.offset)
 
 
 class Habits(Struct, omit_defaults=True):
@@ -104,12 +140,13 @@ class Habits(Struct, omit_defaults=True):
     unplayed: Unplayed | None = None
     deposit_methods: list[str] = []
     pending_methods: dict[str, str] = {}
-    offset_by: list[Evidence] = []
+    offsets: Offsets | None = None
     cancellations: list[tuple[int, str]] = []
     # Each is a time and a count.
     refusals: list[tuple[int, int]] = []
-    # By rule, the time until which it is quiet, and whether closing its case ends that.
-    quiet: dict[str, tuple[int, bool]] = {}
+    quiet: Quiet = {}
+    # The key of the person who has a copy of these sums.
+    person: str | None = None
 
     def today(self, now: Moment) -> Day:
         if now.day not in self.days:

@@ -74,7 +74,6 @@ def note_result(habits: Habits, now: Moment, totals: RoundTotals) -> Iterator[Fi
     if visit := habits.visit:
         visit.lost += lost
         visit.was_lost = lost > 0
-        visit.has_lost |= lost > 0
     if lost > 0 and (least := now.rules.weekly_loss.get(now.currency.code)) is not None:
         yield from _net_losses(habits, now, least)
 
@@ -100,7 +99,7 @@ def note_deposit(habits: Habits, now: Moment, amount: int) -> Iterator[Finding]:
     visit.last_at_ms = now.at_ms
     visit.deposits += 1
     visit.deposited += amount
-    if visit.deposits >= now.rules.chasing_deposits and visit.has_lost and not _has_chased(visit):
+    if visit.deposits >= now.rules.chasing_deposits and not _has_chased(visit):
         summary = (
             f"There were {counted(visit.deposits, 'deposit')} in one visit, of"
             f" {now.money(visit.deposited)} in all. {_result_of(visit, now)}"
@@ -118,11 +117,12 @@ def _rising_deposits(habits: Habits, now: Moment) -> Iterator[Finding]:
         for week in range(1 + _EARLIER_WEEKS)
     )
     active = [total for total in earlier if total]
-    if len(active) >= 2 and this_week * len(active) >= now.rules.rising_times * sum(active):
+    if active and this_week * len(active) >= now.rules.rising_times * sum(active):
         summary = (
             f"Deposits came to {now.money(this_week)} in 7 days, at least {now.rules.rising_times}"
             f" times the player's usual {now.money(sum(active) // len(active))}. That is the"
-            f" average of the {len(active)} weeks with deposits among the {_EARLIER_WEEKS} before."
+            f" average of {counted(len(active), 'week')} with deposits among the"
+            f" {_EARLIER_WEEKS} before."
         )
         since_ms = now.days_ago_ms(WEEK)
         yield Finding("harm.rising-deposits", summary, since_ms, ("payment",), (), WEEK)

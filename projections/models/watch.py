@@ -9,14 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 from sqlalchemy import Connection
 
-from domain.accounts.account import AccountOpened
+from domain.accounts.account import AccountOpened, Paid, RoundUndone, Staked
 from domain.accounts.standing import PersonNamed
 from domain.accounts.transfers import WalletLinked
-from domain.desk import laundering
+from domain.desk import offsetting
 from domain.desk.case import CaseClosed, FindingAdded
 from domain.desk.habits import Finding, Habits, Moment
-from domain.desk.laundering import OPPOSITE_SPOTS, Unmatched
-from domain.desk.watching import WATCHED, observe, worth_telling
+from domain.desk.offsetting import OPPOSITE_SPOTS
+from domain.desk.person_habits import PersonHabits
+from domain.desk.watching import WATCHED, observe, observe_wallet, worth_telling
 from domain.events import Recorded
 from domain.games.events import BetPlaced
 from domain.house.desk_rules import RULE_KINDS, CaseRules
@@ -30,7 +31,8 @@ from projections.storage.rows import Row, Rows, insert
 from projections.storage.transactions import Transaction, entries_of
 
 _HABITS = msgspec.json.Decoder(Habits)
-_UNMATCHED = msgspec.json.Decoder(list[Unmatched])
+_PERSON_HABITS = msgspec.json.Decoder(PersonHabits)
+_PLAY = frozenset({Staked, Paid, RoundUndone})
 _STARTING_RULES = CaseRules()
 
 
@@ -50,7 +52,8 @@ class Watch:
         self._found: list[Row] = []
         self._filed: list[str] = []
         people = filter(None, _people_in(transactions, players))
-        self._unmatched = Rows(connection, schema.unmatched_stakes, people)
+        self._people = Rows(connection, schema.person_habits, people)
+        self._person_habits: dict[str, PersonHabits] = {}
 
     def follow(self, transaction: Transaction) -> None:
         """Call it once the players' rows include the transaction."""
@@ -68,9 +71,7 @@ class Watch:
                 if player not in moments:
                     moments[player] = _moment(transaction, self._players[player], rules)
                 if now := moments[player]:
-                    habits = self._habits_of(player)
-                    if found := list(observe(habits, now, entry.recorded)):
-                        self._tell(transaction, now, entry.recorded, found)
+                    self._observe(transaction, now, entry.recorded)
         for player, seated, sides in _sides_in(transaction.by_kind.get("round", ())):
             if now := moments.get(player):
                 self._note_sides(transaction, now, seated, sides)
@@ -79,7 +80,9 @@ class Watch:
         """Call it before the players' rows are saved."""
         for player, habits in self._habits.items():
             self._players[player]["habits"] = _text(habits)
-        self._unmatched.save("stakes")
+        for key, person in self._person_habits.items():
+            self._people.tally(key)["habits"] = _text(person)
+        self._people.save("habits")
         insert(self._connection, schema.findings, self._found)
         if self._filed:
             filed = schema.findings.c.id.in_(self._filed)
@@ -90,22 +93,54 @@ class Watch:
             self._habits[player] = _HABITS.decode(self._players[player]["habits"] or "{}")
         return self._habits[player]
 
+    def _person_habits_of(self, key: str) -> PersonHabits:
+        if key not in self._person_habits:
+            text = self._people[key]["habits"] if key in self._people else "{}"
+            self._person_habits[key] = _PERSON_HABITS.decode(text)
+        return self._person_habits[key]
+
+    def _observe(self, transaction: Transaction, now: Moment, recorded: Recorded) -> None:
+        row, habits, kind = (
+            self._players[now.player],
+            self._habits_of(now.player),
+            type(recorded.event),
+        )
+        if kind not in _PLAY:
+            key = _person_of(row)
+        else:
+            # Play adds only to a wallet account's sums, and a customer has one in each currency.
+            key = _person(row["person"]) if row["wallet"] else None
+        if kind is PersonNamed:
+            self._leave(habits.person, key, now.player)
+            habits.person = key
+        person = self._person_habits_of(key) if key else None
+        found = list(observe(habits, now, recorded, person))
+        if row["wallet"]:
+            found += observe_wallet(habits, now, recorded, person)
+        if found:
+            self._tell(transaction, now, recorded, found, person)
+
+    def _leave(self, former: str | None, key: str | None, player: str) -> None:
+        if former and former != key and (former in self._people or former in self._person_habits):
+            self._person_habits_of(former).forget(player)
+
     def _note_sides(
         self, transaction: Transaction, now: Moment, seated: Recorded, sides: dict[str, int]
     ) -> None:
-        person = _person_of(self._players[now.player])
-        if person is None and len(sides) < 2:
+        key = _person_of(self._players[now.player])
+        if key is None and len(sides) < 2:
             return
-        row = self._unmatched.tally(person, stakes="[]") if person else None
-        recent = _UNMATCHED.decode(row["stakes"]) if row else None
-        habits = self._habits_of(now.player)
-        found = list(laundering.note_sides(habits, now, seated.stream, sides, recent))
-        if row:
-            row["stakes"] = _text(recent)
-        self._tell(transaction, now, seated, found)
+        habits, person = self._habits_of(now.player), self._person_habits_of(key) if key else None
+        found = list(offsetting.note_sides(habits, now, seated.stream, sides, person))
+        self._tell(transaction, now, seated, found, person)
 
     def _tell(
-        self, transaction: Transaction, now: Moment, cause: Recorded, found: list[Finding]
+        self,
+        transaction: Transaction,
+        now: Moment,
+        cause: Recorded,
+        found: list[Finding],
+        person: PersonHabits | None,
     ) -> None:
         """Before the log has desk rules, habits are learnt but nothing is told."""
         if transaction.house.desk_rules is None:
@@ -113,13 +148,13 @@ class Watch:
         self._found += [
             {
                 "id": derived_id(finding.kind, cause.stream, str(cause.version)),
-                "player": now.player,
+                "player": player,
                 "kind": finding.kind,
                 "at_ms": now.at_ms,
                 "last_position": transaction.entries[-1].position,
                 "finding": _text(finding),
             }
-            for finding in worth_telling(self._habits_of(now.player), now, found)
+            for player, finding in worth_telling(self._habits_of(now.player), now, found, person)
         ]
 
 

@@ -1,5 +1,7 @@
 """Turns what the rules have found into cases, with the rounds and payments that show it."""
 
+from itertools import product
+
 import msgspec
 from sqlalchemy import select
 
@@ -31,8 +33,8 @@ async def file_findings(pit: Pit, queries: Queries) -> bool:
 
 
 async def _latest_shown(queries: Queries, row: Row, finding: Finding) -> tuple[Evidence, ...]:
-    evidence, player = [], row["player"]
-    for kind in finding.shown:
+    evidence = []
+    for player, kind in product(finding.accounts or [row["player"]], finding.shown):
         c = (rounds if kind == "round" else payments).c
         # A payment may have been asked for long before it was confirmed.
         at_ms = c.opened_at_ms if kind == "round" else c.ended_at_ms

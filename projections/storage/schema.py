@@ -366,12 +366,21 @@ findings = Table(
     *_required(Text, "kind", "finding"),
 )
 
-# By person, as JSON: the recent stakes that another of their accounts may yet offset.
-unmatched_stakes = Table(
-    "projected_unmatched_stakes",
+# The accounts in a case's evidence, other than its own player's. `id` is the case's.
+case_accounts = Table(
+    "projected_case_accounts",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("player", Id, primary_key=True),
+    Index("projected_case_accounts_by_player", "player"),
+)
+
+# By person, as JSON: what the laundering rules remember across their accounts.
+person_habits = Table(
+    "projected_person_habits",
     metadata,
     Column("id", Text, primary_key=True),
-    *_required(Text, "stakes"),
+    *_required(Text, "habits"),
 )
 
 significant_events = Table(

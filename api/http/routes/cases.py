@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Response
 from pydantic import Field
+from sqlalchemy import select, union
 
 from api.http.ask import Ask, answer
 from api.http.inputs import Body, Id, Label, Paging, Reason
@@ -15,12 +16,13 @@ from api.views.common import Listing
 from domain.accounts.account import Account
 from domain.command import Role
 from domain.desk.case import CASE_KINDS, Case, CaseOutcome, CaseStatus, OwnKind
+from domain.house.desk_rules import RuleKind
 from domain.refusals import BadInput
 from domain.text import quoted
 from infra.commands import cases, erasure
 from infra.runner.work import Outcome, Work
 from projections.reading.queries import equal
-from projections.storage.schema import desk_items
+from projections.storage.schema import case_accounts, desk_items
 
 route = Routes("Cases")
 
@@ -34,7 +36,7 @@ _Text = Annotated[Reason, Field(description="It lies beside the log, and can be 
 
 class NewCaseBody(Body):
     player: Id
-    kind: OwnKind
+    kind: Literal[OwnKind, RuleKind]
     text: _Text | None = None
     evidence: list[Id] = Field(
         [], max_length=MOST_EVIDENCE_NAMED, description="The player's rounds and payments."
@@ -55,7 +57,7 @@ class ClosingBody(Body):
 
 
 class CaseSearch(Paging):
-    player: Id | None = None
+    player: Id | None = Field(None, description="Its own player, or an account in its evidence.")
     kind: Label | None = Field(None, description="A kind, or how it begins: `aml.`, `harm.`.")
     status: CaseStatus | None = None
     assignee: Id | None = None
@@ -70,8 +72,12 @@ async def search_cases(ask: Ask, query: Annotated[CaseSearch, Query()]) -> Respo
         raise BadInput(
             "kind", f"no kind begins with {quoted(prefix)}: choose from {', '.join(CASE_KINDS)}"
         )
-    wanted = equal(desk_items, sort="case", player=query.player, status=query.status)
-    wanted += equal(desk_items, assignee=query.assignee)
+    wanted = equal(desk_items, sort="case", status=query.status, assignee=query.assignee)
+    if query.player:
+        ids = (
+            select(t.c.id).where(t.c.player == query.player) for t in (desk_items, case_accounts)
+        )
+        wanted.append(desk_items.c.id.in_(union(*(each.correlate(None) for each in ids))))
     wanted.append(
         desk_items.c.kind.in_([each for each in kinds if cases.may_know_of(caller, each)])
     )

@@ -113,7 +113,7 @@ def test_bets_offset_each_other_across_a_persons_accounts(shared_site):
     [case] = cases_of(shared_site, second)
     assert "across this person's accounts" in case["summary"]
     assert [each["id"] for each in case["evidence"]] == [rounds[0], rounds[2]]
-    assert cases_of(shared_site, first) == cases_of(shared_site, stranger) == []
+    assert (cases_of(shared_site, first), cases_of(shared_site, stranger)) == ([case], [])
 
 
 def test_payments_and_chasing_are_shown_with_their_evidence(shared_site):
@@ -198,3 +198,61 @@ def test_a_mistake_in_the_settings_is_named(tmp_path, text, key):
     (tmp_path / "pitledger.toml").write_text(text)
     with pytest.raises(SetupError, match=key):
         read_settings(tmp_path)
+
+
+def test_a_rule_adds_to_a_case_of_its_kind_that_a_person_opened(site):
+    player = site.admin.new_player()
+    body = {"player": player.id, "kind": "aml.little-play", "text": "A tip from the bank"}
+    ok(site.admin.post("/v1/cases", body), 201)
+    refused(site.admin.with_role("support").post("/v1/cases", body), 403)
+    ok(site.admin.pay(player.id, "withdrawals", 100))
+    [case] = cases_of(site, player)
+    assert (case["summary"], case["finding_count"]) == (body["text"], 1)
+    assert reasons(site.config) == []
+
+
+def test_only_an_admins_erasure_touches_or_counts_laundering_cases(shared_site):
+    admin, player = shared_site.admin, shared_site.admin.new_player()
+    ok(admin.post(f"/v1/players/{player.id}/erase", WHY))
+    for kind in ("aml.suspicion", "note"):
+        body = {"player": player.id, "kind": kind, "text": "words"}
+        closed, _ = (ok(admin.post("/v1/cases", body), 201) for _ in range(2))
+        ok(admin.post(f"/v1/cases/{closed['id']}/close", {"outcome": "resolved"}))
+    for staff, open_cases, kept in ((admin.with_role("operator"), 1, "words"), (admin, 2, None)):
+        done = ok(staff.post(f"/v1/players/{player.id}/erase", WHY))
+        assert (done["erased"], done["open_cases"]) == (1, open_cases)
+        [case] = admin.items("/v1/cases", player=player.id, kind="aml.", status="closed")
+        assert case["summary"] == kept
+
+
+def test_a_refused_request_counts_once_however_often_it_is_sent(config):
+    with Site(config) as site:
+        player = site.admin.new_player()
+        ok(player.post(f"/v1/players/{player.id}/exclusions", {"days": 1}))
+    # The second start stands for another worker, which has not seen the key.
+    for _ in range(2):
+        with Site(config) as site:
+            for _ in range(3):
+                refused(site.admin.pay(player.id, "deposits", 500, "again"), 409, "excluded")
+    with Site(config) as site:
+        [told] = site.admin.items("/v1/significant-events", kind="refusal")
+        assert told["after"] == "1 deposit refused by an exclusion"
+
+
+def test_a_table_bet_that_is_refused_at_the_deal_is_a_refusal(config):
+    with Site(replace(config, settings=Settings(cases={"refusals": 1}))) as site:
+        limited, other = players = [site.admin.new_player() for _ in range(2)]
+        table = ok(limited.post("/v1/tables", {"game": "blackjack-four-deck", "kind": "public"}))
+        path = f"/v1/tables/{table['id']}"
+        ok(other.post(f"{path}/join"))
+        for each in players:
+            ok(each.post(f"{path}/bet", {"amount": 1000, "client_seed": "s"}))
+        limit = {"kind": "loss", "period": "day", "amount": 1}
+        ok(limited.send("PUT", f"/v1/players/{limited.id}/limits", json=limit))
+        ok(other.post(f"{path}/deal"))
+        [case] = cases_of(site, limited)
+        assert "a bet of 10.00 EUR, refused by a limit" in case["summary"]
+        told = "1 bet refused by a limit"
+        timelines = (site.admin.items(f"/v1/players/{each.id}/timeline") for each in players)
+        assert [told in str(each) for each in timelines] == [True, False]
+        assert cases_of(site, other) == [] and reasons(site.config) == []

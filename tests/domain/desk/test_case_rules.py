@@ -37,7 +37,7 @@ class Player:
         )
         for event in events:
             seen = list(observe(self.habits, now, Recorded("p", 1, now.at_ms, event)))
-            self.found += [each.kind for each in worth_telling(self.habits, now, seen)]
+            self.found += [each.kind for _, each in worth_telling(self.habits, now, seen)]
 
     def plays(self, stake=100, paid=0):
         round_id = next(self._ids)
@@ -73,7 +73,9 @@ def test_little_play(staked, found):
     [
         ((100_000, 99_999), 0, []),
         ((100_000, 100_000, 100_000), 0, ["aml.split-sums"]),
-        ((100_000, 100_000), 6, ["aml.cumulative-sums"]),
+        ((100_000, 100_000), 6, ["aml.split-sums"]),
+        ((199_999, 200_000), 6, ["aml.cumulative-sums"]),
+        ((200_000, 100_000, 100_000), 1, ["aml.cumulative-sums", "aml.split-sums"]),
         ((100_000, 100_000), 7, []),
     ],
 )
@@ -81,8 +83,15 @@ def test_sums(amounts, days_apart, found):
     player = Player()
     for amount in amounts:
         player.pays("deposit", amount)
-        player.minute += days_apart * DAY
+        player.minute += days_apart * DAY + 30
     assert player.found == found
+
+
+def test_split_sums_are_still_cumulative_when_their_own_rule_is_off():
+    player = Player(off=("aml.split-sums",))
+    player.pays("deposit", 100_000)
+    player.pays("deposit", 100_000)
+    assert player.found == ["aml.cumulative-sums"]
 
 
 @pytest.mark.parametrize(
@@ -102,17 +111,24 @@ def test_deposits_in_one_visit(deposits, found):
     player = Player()
     for _ in range(deposits):
         player.pays("deposit", 100)
-        player.plays()
     assert player.found == ["harm.chasing-losses"] * found
 
 
 @pytest.mark.parametrize(("last", "found"), [(5999, 0), (6000, 1)])
 def test_rising_deposits(last, found):
     player = Player()
-    for amount, weeks in ((1000, 2), (3000, 1), (last, 0)):
+    for amount, weeks in ((3000, 2), (1000, 1), (last, 0)):
         player.pays("deposit", amount)
         player.minute += weeks * 7 * DAY
     assert player.found == ["harm.rising-deposits"] * found
+
+
+def test_one_earlier_week_is_enough_to_rise_from():
+    player = Player()
+    player.pays("deposit", 1000)
+    player.minute += 7 * DAY
+    player.pays("deposit", 3000)
+    assert player.found == ["harm.rising-deposits"]
 
 
 @pytest.mark.parametrize(

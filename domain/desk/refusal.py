@@ -1,10 +1,8 @@
 """Bets and deposits that protection refused. Each record is a stream of one event."""
 
-from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from domain.events import BrokenStream, Change, Event, Recorded
-from domain.tables.table import BetCleared, Table
+from domain.events import BrokenStream, Event, Recorded
 
 Attempt = Literal["bet", "deposit"]
 
@@ -33,14 +31,3 @@ def evolve(earlier: RefusalsCounted | None, recorded: Recorded) -> RefusalsCount
     if earlier is not None or not isinstance(recorded.event, RefusalsCounted):
         raise BrokenStream(f"refusal {recorded.stream} has more than its count")
     return recorded.event
-
-
-def refused_at_the_deal(
-    table: Table, move: Sequence[Change], now_ms: int
-) -> Iterator[RefusalsCounted]:
-    """The bets that protection turns away in the house's next move. No request fails for them."""
-    for event in (event for _, events in move for event in events):
-        if isinstance(event, BetCleared) and event.reason in PROTECTIVE_REFUSALS:
-            seat = table.seats[event.seat]
-            amount = seat.bet.amount if seat.bet else None
-            yield RefusalsCounted(seat.player, "bet", event.reason, 1, amount, now_ms)

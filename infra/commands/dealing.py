@@ -1,14 +1,16 @@
 """What rounds and tables both need in order to deal."""
 
+from collections.abc import Iterator, Sequence
+
 from domain.accounts.account import Account
-from domain.desk.refusal import refused_at_the_deal
+from domain.desk.refusal import PROTECTIVE_REFUSALS, RefusalsCounted
 from domain.events import Change
 from domain.games.rule_set import RuleSet
 from domain.games.shuffle import SealedSeed
 from domain.rounds.play import DealingKit
 from domain.rounds.round import Round
 from domain.tables.dealing import TableContext, next_move
-from domain.tables.table import Table
+from domain.tables.table import BetCleared, Table
 from infra.runner.pit import Pit
 from infra.runner.work import Work
 from infra.system.ids import new_id
@@ -57,6 +59,17 @@ async def run_table(pit: Pit, work: Work, table_id: str) -> None:
         if not move:
             return
         work.record(*move)
-        for refused in refused_at_the_deal(table, move, work.now_ms):
+        for refused in _refused_at_the_deal(table, move, work.now_ms):
             work.record(Change(new_id(work.now_ms), [refused]))
     raise RuntimeError(f"table {table_id} does not come to rest")
+
+
+def _refused_at_the_deal(
+    table: Table, move: Sequence[Change], now_ms: int
+) -> Iterator[RefusalsCounted]:
+    """The bets that protection turns away in the house's next move. No request fails for them."""
+    for event in (event for _, events in move for event in events):
+        if isinstance(event, BetCleared) and event.reason in PROTECTIVE_REFUSALS:
+            seat = table.seats[event.seat]
+            amount = seat.bet.amount if seat.bet else None
+            yield RefusalsCounted(seat.player, "bet", event.reason, 1, amount, now_ms)

@@ -9,6 +9,7 @@ from domain.desk.case import CaseAssigned, CaseClosed, CaseOpened, FindingAdded
 from domain.desk.incident import IncidentCompleted, IncidentDeclared
 from domain.desk.orders import player_of
 from domain.events import Event
+from infra.system.ids import derived_id
 from projections.storage.rows import Row, Rows
 from projections.storage.schema import case_accounts, desk_items
 from projections.storage.transactions import Transaction, entries_of
@@ -25,25 +26,31 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
     for sort in ("case", "approval", "incident"):
         entries = entries_of(transactions, sort)
         items = Rows(connection, desk_items, (recorded.stream for _, recorded in entries))
-        with_findings = (each.stream for _, each in entries if type(each.event) is FindingAdded)
-        accounts = Rows(connection, case_accounts, with_findings)
         for position, recorded in entries:
             if new := _new(event := recorded.event):
                 items.add(position=position, id=recorded.stream, sort=sort, assignee=None, **new)
             elif isinstance(event, CaseAssigned):
                 items[recorded.stream]["assignee"] = event.assignee
-            elif isinstance(event, FindingAdded):
-                _list_accounts(accounts, items[recorded.stream], event)
             elif status := _STATUS_AFTER.get(type(event)):
                 items[recorded.stream]["status"] = status
         items.save("status", "assignee")
-        accounts.save()
+    _list_accounts(connection, transactions)
 
 
-def _list_accounts(accounts: Rows, case: Row, finding: FindingAdded) -> None:
-    listed = {case["player"], *(row["player"] for row in accounts.all(case["id"]))}
-    for player in sorted({each.player for each in finding.evidence} - listed):
-        accounts.add(id=case["id"], player=player)
+def _list_accounts(connection: Connection, transactions: Sequence[Transaction]) -> None:
+    named = {
+        derived_id(recorded.stream, each.player): {
+            "case_id": recorded.stream,
+            "player": each.player,
+        }
+        for _, recorded in entries_of(transactions, "case")
+        if isinstance(recorded.event, FindingAdded)
+        for each in recorded.event.evidence
+    }
+    accounts = Rows(connection, case_accounts, named)
+    for row_id, row in named.items():
+        accounts.tally(row_id, **row)
+    accounts.save()
 
 
 def _new(event: Event) -> Row | None:

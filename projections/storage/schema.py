@@ -366,12 +366,12 @@ findings = Table(
     *_required(Text, "kind", "finding"),
 )
 
-# The accounts in a case's evidence, other than its own player's. `id` is the case's.
+# The accounts in the evidence of a case's findings. `id` is derived from the other two.
 case_accounts = Table(
     "projected_case_accounts",
     metadata,
     Column("id", Id, primary_key=True),
-    Column("player", Id, primary_key=True),
+    *_required(Id, "case_id", "player"),
     Index("projected_case_accounts_by_player", "player"),
 )
 

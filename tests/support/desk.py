@@ -28,3 +28,13 @@ def baccarat(player, /, **stakes):
 
 def played(site, player, ranks, amount=1000):
     return player.finish(site.deal(player, ranks, amount))
+
+
+def fill_the_desk(site):
+    """Leaves a case about two accounts of one person, and a finding that is not filed yet."""
+    players = [site.admin.new_player() for _ in range(2)]
+    for each, spot in zip(players, ("banker", "player"), strict=True):
+        ok(site.admin.send("PUT", f"/v1/players/{each.id}/person", json={"person": "one"}))
+        baccarat(each, **{spot: 30_000})
+    cases_of(site, players[0])
+    ok(site.admin.pay(players[0].id, "withdrawals", 100))

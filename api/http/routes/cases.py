@@ -74,10 +74,9 @@ async def search_cases(ask: Ask, query: Annotated[CaseSearch, Query()]) -> Respo
         )
     wanted = equal(desk_items, sort="case", status=query.status, assignee=query.assignee)
     if query.player:
-        ids = (
-            select(t.c.id).where(t.c.player == query.player) for t in (desk_items, case_accounts)
-        )
-        wanted.append(desk_items.c.id.in_(union(*(each.correlate(None) for each in ids))))
+        own = select(desk_items.c.id).where(desk_items.c.player == query.player).correlate(None)
+        named = select(case_accounts.c.case_id).where(case_accounts.c.player == query.player)
+        wanted.append(desk_items.c.id.in_(union(own, named)))
     wanted.append(
         desk_items.c.kind.in_([each for each in kinds if cases.may_know_of(caller, each)])
     )

@@ -15,6 +15,7 @@ from projections.storage import schema
 from projections.storage.database import Database
 from tests.projections.models.test_projections import contents, play_a_little
 from tests.support.client import ok
+from tests.support.desk import fill_the_desk
 from tests.support.processes import pitledger
 from tests.support.site import Site, forge, sql
 
@@ -48,6 +49,8 @@ def edit(site, *statements):
 
 def test_an_honest_store_passes_unchanged_until_a_row_is_taken_from_each_table(still):
     play_a_little(still)
+    fill_the_desk(still)
+    still.services.projector.catch_up()
     before = contents(still), list(still.pit.casino.read_snapshots())
     assert check(still) == []
     assert (contents(still), list(still.pit.casino.read_snapshots())) == before and all(before)

@@ -8,6 +8,7 @@ from projections.models import projector
 from projections.reading import queries
 from projections.storage import schema
 from tests.support.client import ok, refused
+from tests.support.desk import fill_the_desk
 from tests.support.processes import pitledger
 from tests.support.site import Site, forge
 
@@ -107,6 +108,7 @@ def test_the_audit_trail_says_who_did_what_when_with_the_balance_before_and_afte
 
 def test_rebuild_gives_the_same_rows_while_the_server_runs(site):
     play_a_little(site)
+    fill_the_desk(site)
     site.run_timers()
     site.admin.items("/v1/rounds")
     before = contents(site)
@@ -122,7 +124,9 @@ def test_rebuild_gives_the_same_rows_while_the_server_runs(site):
 def test_batch_size_and_crashes_make_no_difference(config, monkeypatch):
     with Site(config, background=False) as site:
         play_a_little(site)
+        fill_the_desk(site)
         follower = site.services.projector
+        follower.clear()
         follower.catch_up()
         in_one_batch = contents(site)
 

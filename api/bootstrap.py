@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, replace
 
+from domain.refusals import BadInput
 from infra.commands.house import publish_policy, publish_rules
 from infra.commands.names import index_earlier_names
 from infra.commands.opening import open_pit
-from infra.commands.settings_check import policy_and_rules
+from infra.commands.settings_check import mistake_in_settings, settings_to_publish
+from infra.commands.tax import publish_tax
 from infra.config.settings import Config
 from infra.runner.pit import Pit
 from infra.runner.work import Work
@@ -61,11 +63,14 @@ async def prepare(services: Services) -> None:
     pit.wallets.check_secrets()
     if services.webhooks:
         services.webhooks.check_secrets()
-    policy, rule_sets, desk_rules = await asyncio.to_thread(
-        policy_and_rules, pit.settings, pit.casino, signer.state_file.data
-    )
-    await publish_policy(pit, policy, desk_rules)
-    await publish_rules(pit, rule_sets)
+    data = signer.state_file.data
+    wanted = await asyncio.to_thread(settings_to_publish, pit.settings, pit.casino, data)
+    await publish_policy(pit, wanted.policy, wanted.desk_rules)
+    await publish_rules(pit, wanted.rule_sets)
+    try:
+        await publish_tax(pit, wanted.tax)
+    except BadInput as mistake:
+        raise mistake_in_settings(data, mistake) from None
     await index_earlier_names(pit)
     if services.webhooks:
         await services.webhooks.add_new_ones()

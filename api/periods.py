@@ -7,11 +7,13 @@ from typing import cast
 
 from dateutil.parser import parse, parserinfo
 
+from domain.house.calendar import last_of_month
 from domain.refusals import BadInput
 
 LONGEST_TEXT = 40
 FIRST_YEAR, LAST_YEAR = 1970, 9998
 
+_TO_DATE = ("mtd", "ytd", "ltd", "month-to-date", "year-to-date", "life-to-date")
 _ENGLISH = parserinfo()
 _PART = r"([0-9]{1,4}|[a-z]+)"
 _THREE_PARTS = re.compile(r"[-/., ]+".join([_PART] * 3))
@@ -30,6 +32,13 @@ def read_period(
         return day, day
     if since is not None and period is not None:
         raise BadInput("period", "sets the first day, so it cannot go with `from`")
+    if period is not None and period.strip().lower() not in _TO_DATE:
+        month = read_month(
+            "period", period, today, "mtd, ytd or ltd (month-, year- or life-to-date), "
+        )
+        if until is not None:
+            raise BadInput("period", "is a whole month, so it cannot go with `to`")
+        return month
     last = today if until is None else read_day("to", until, today)
     if since is None:
         return _start_of(period or "", last, first_day), last
@@ -37,6 +46,20 @@ def read_period(
     if first > last:
         raise BadInput("from", f"{first} is after the period's last day, {last}")
     return first, last
+
+
+def read_month(field: str, text: str, today: date, or_else: str = "") -> tuple[date, date]:
+    """A month's first and last day. `or_else` lists what else the field takes, for a refusal."""
+    typed = _BETWEEN_DIGIT_AND_LETTER.sub(" ", text[: LONGEST_TEXT + 1].lower())
+    first = None
+    match re.split(r"[-/.,_\s]+", typed.strip()):
+        case ["last" | "previous", "month"]:
+            first = (today.replace(day=1) - timedelta(days=1)).replace(day=1)
+        case [one, other] if typed.isascii():
+            first = _day(one, other, "1") or _day(other, one, "1")
+    if first is None or len(text) > LONGEST_TEXT or not FIRST_YEAR <= first.year <= LAST_YEAR:
+        raise BadInput(field, f"must be {or_else}last-month or a month such as {today:%Y-%m}")
+    return first, last_of_month(first)
 
 
 def read_day(field: str, text: str, today: date) -> date:
@@ -64,9 +87,7 @@ def _start_of(period: str, last: date, first_day: date) -> date:
             return last.replace(day=1)
         case "ytd" | "year-to-date":
             return last.replace(month=1, day=1)
-        case "ltd" | "life-to-date":
-            return min(first_day, last)
-    raise BadInput("period", "must be mtd, ytd or ltd (month-, year- or life-to-date)")
+    return min(first_day, last)
 
 
 def _readings(a: str, b: str, c: str) -> list[date]:

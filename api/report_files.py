@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from api.formats import FOR_PROGRAMS, FORMATS
 from api.formats.local_times import with_local_times
-from api.periods import read_day, read_period
-from domain.refusals import NotFound
+from api.periods import read_day, read_month, read_period
+from domain.refusals import BadInput, NotFound
 from domain.text import quoted
 from infra.config.settings import Config
 from infra.stores.casino import Casino
@@ -19,7 +19,8 @@ from infra.system.errors import SetupError, Unavailable
 from projections.filings import FILINGS
 from projections.filings.day import filing_day
 from projections.models.projector import Projector
-from projections.reports.catalogue import open_books, open_report
+from projections.reports.catalogue import REPORTS, open_books, open_report
+from projections.reports.options import NO_OPTIONS, ReportOptions
 from projections.reports.report import Report
 from projections.storage.database import Database
 
@@ -52,13 +53,16 @@ class ReportWriter:
         player: str | None,
         wallet: str | None = None,
         configured: Collection[str] = (),
+        options: ReportOptions = NO_OPTIONS,
     ) -> ReportFile:
         def days(today: date, began: date) -> tuple[date, date]:
             return read_period(since, until, period, today, began)
 
         chosen = FORMATS[form]
+        if options.totals is None and _has_totals_unasked(name, form, options):
+            options = options._replace(totals=True)
         with open_report(
-            self.projector, name, days, player, self.now_ms, self.head, wallet, configured
+            self.projector, name, days, player, self.now_ms, self.head, wallet, configured, options
         ) as report:
             shown = _beginning(report, most_rows) if most_rows else report
             chosen.write(shown if form in FOR_PROGRAMS else with_local_times(shown), file)
@@ -67,22 +71,39 @@ class ReportWriter:
         return ReportFile(file_name, chosen.media_type, report.failed)
 
     def write_filing(
-        self, file: BinaryIO, country: str, day: str, *, first: bool = False
+        self,
+        file: BinaryIO,
+        country: str,
+        day: str | None,
+        *,
+        first: bool = False,
+        month: str | None = None,
     ) -> ReportFile:
         """`first` says that the day has not been delivered before, so that nothing is replaced."""
         if country not in FILINGS:
             raise NotFound(f"filing as {quoted(country)}: choose from {', '.join(FILINGS)}")
 
-        def days(today: date, began: date) -> tuple[date, date]:
-            return (read_day("day", day, today),) * 2
+        if day is not None and month is not None:
+            raise BadInput("month", "cannot go with `day`")
 
-        with open_books(self.projector, days, self.now_ms, self.head) as (books, filed, _, _):
-            records = FILINGS[country](replace(filing_day(books, filed), is_first=first))
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-                for name, content in records:
+        def days(today: date, began: date) -> tuple[date, date]:
+            if month is None:
+                return (read_day("day", "yesterday" if day is None else day, today),) * 2
+            since, until = read_month("month", month, today)
+            return min(max(since, began), until), until
+
+        with (
+            open_books(self.projector, days, self.now_ms, self.head) as (books, since, until, _),
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive,
+        ):
+            dates = map(date.fromordinal, range(since.toordinal(), until.toordinal() + 1))
+            # Every day is checked before any is written, so that a refusal comes quickly.
+            for filed in [filing_day(books, each) for each in dates]:
+                for name, content in FILINGS[country](replace(filed, is_first=first)):
                     with archive.open(name, "w") as member:
                         member.writelines(content)
-        return ReportFile(f"{country}_{filed}.zip", "application/zip")
+        stem = until if month is None else f"{until:%Y-%m}"
+        return ReportFile(f"{country}_{stem}.zip", "application/zip")
 
 
 def write_from_store(
@@ -99,6 +120,12 @@ def write_from_store(
         raise Unavailable("store-unavailable", "the database failed to answer") from error
     with closing(casino), closing(Database(config)) as database:
         return write(ReportWriter(Projector(casino, database), now_ms, head), file)
+
+
+def _has_totals_unasked(name: str, form: str, options: ReportOptions) -> bool:
+    """A request that format 1 allowed gets none. Nor does CSV, whose rows get summed."""
+    is_new = bool(options.asked()) or name in ("tax-return", "balances", "test-accounts")
+    return is_new and form != "csv" and name in REPORTS and "totals" in REPORTS[name].takes
 
 
 def _beginning(report: Report, most_rows: int) -> Report:

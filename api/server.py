@@ -28,7 +28,10 @@ from api.http.figures_reader import FiguresReader
 from api.http.protocol import Protocol
 from api.http.request_metrics import ALONE, WorkerSlot
 from domain.house.server_run import ServerStarted, ServerStopped
+from infra.commands import program_check
 from infra.commands.house import record_run
+from infra.commands.outages import BEAT_SECONDS, OutageWatch
+from infra.commands.program_check import ProgramCheck
 from infra.config.settings import Config
 from infra.runner.clock_watch import WATCH_SECONDS, ClockWatch
 from infra.runner.pit import Pit
@@ -85,6 +88,10 @@ async def _run_main_process(
         await prepare(services)
         run_id = new_id(services.pit.clock())
         await record_run(services.pit, run_id, ServerStarted(SOFTWARE_VERSION))
+        outages = OutageWatch(services.pit, config.data, run_id)
+        await outages.record_earlier_runs()
+        program = ProgramCheck(services.pit, getattr(services.pit.clock, "server", run_id))
+        await program.run_if_due()
         app = create_app(services, WorkerSlot(rows=workers))
         _collect_garbage_less_often()
         http_done = asyncio.Event()
@@ -95,6 +102,11 @@ async def _run_main_process(
             for share in map(app.state.meters.share_for, range(1, workers))
         ]
         beside = [asyncio.create_task(companion(services.pit, stop)) for companion in companions]
+        watching = (
+            repeat(outages.beat, BEAT_SECONDS, stop),
+            repeat(program.run_if_due, program_check.DUE_SECONDS, stop),
+        )
+        beside += [asyncio.create_task(cut_short(loop, stop)) for loop in watching]
         store = services.pit.casino.store.description
         for risk in services.pit.casino.store.risks():
             log.warning(risk)
@@ -107,6 +119,7 @@ async def _run_main_process(
             # The projector goes last, since the last searches may be waiting for it.
             http_done.set()
             await background
+            outages.close()
         with suppress(Unavailable):
             await record_run(services.pit, run_id, ServerStopped())
             await asyncio.to_thread(services.signer.sign)

@@ -7,7 +7,17 @@ from domain import command
 from domain.accounts import account, name_claims, payment, person, session
 from domain.desk import approval, case, incident, refusal
 from domain.events import Event, Recorded
-from domain.house import alert_board, currencies, days, house, logbook, server_run, sign_in, webhook
+from domain.house import (
+    alert_board,
+    currencies,
+    days,
+    house,
+    logbook,
+    server_run,
+    sign_in,
+    tax,
+    webhook,
+)
 from domain.rounds import round
 from domain.tables import table
 
@@ -34,6 +44,7 @@ State = (
     | sign_in.SignIn
     | sign_in.SignInsFailed
     | table.Table
+    | tax.Tax
     | webhook.WebhookMark
 )
 
@@ -60,6 +71,7 @@ _EVOLVE_BY_KIND: dict[str, Callable[[Any, Recorded], State]] = {
     "session": session.evolve,
     "sign_in": sign_in.evolve,
     "table": table.evolve,
+    "tax": tax.evolve,
     "webhook": webhook.evolve,
 }
 

@@ -16,6 +16,7 @@ from api.cli.verify import Keys
 from domain.refusals import BadInput
 from domain.text import LONGEST_REFERENCE, check_text
 from infra.config.settings import read_settings
+from projections.reports.options import MOST_IDLE_DAYS, By, ReportOptions, Standing, listed_ids
 
 if TYPE_CHECKING:
     from api.report_files import ReportFile, ReportWriter
@@ -33,14 +34,16 @@ def report(
             metavar="NAME",
             help="revenue, game-performance, liability, player-summary, statement,"
             " significant-events, interrupted-rounds, trial-balance, journal, aml,"
-            " reconciliation, wallet-transfers",
+            " reconciliation, wallet-transfers, tax-return, balances, test-accounts, player-file",
         ),
     ],
     since: Annotated[
         str | None, typer.Option("--from", metavar="DAY", help="The first day.")
     ] = None,
     until: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The last day.")] = None,
-    period: Annotated[str | None, typer.Option(help="mtd, ytd or ltd, in place of --from.")] = None,
+    period: Annotated[
+        str | None, typer.Option(help="mtd, ytd, ltd, last-month or a month such as 2026-12.")
+    ] = None,
     player: Annotated[str | None, typer.Option(help="Pitledger's id, or the external id.")] = None,
     form: Annotated[
         Form | None, typer.Option("--format", help="Else by the suffix of --out, or a table.")
@@ -55,6 +58,22 @@ def report(
         str | None,
         typer.Option(help="Only this wallet's accounts; `own` is those that Pitledger holds."),
     ] = None,
+    by: Annotated[
+        By | None, typer.Option(case_sensitive=False, help="month adds the days up.")
+    ] = None,
+    currency: Annotated[str | None, typer.Option(metavar="CODE", help="Only its rows.")] = None,
+    convert: Annotated[
+        bool | None, typer.Option("--convert", help="Amounts in the reporting currency.")
+    ] = None,
+    totals: Annotated[bool | None, typer.Option(help="Add a section of totals.")] = None,
+    status: Annotated[Standing | None, typer.Option(help="Only such accounts' balances.")] = None,
+    idle_days: Annotated[
+        int | None, typer.Option(min=0, max=MOST_IDLE_DAYS, help="Only balances idle so long.")
+    ] = None,
+    rounds: Annotated[
+        list[str] | None,
+        typer.Option("--rounds", "--round", metavar="IDS", help="A player-file's rounds."),
+    ] = None,
 ) -> None:
     """Make a report for some gaming days: by default, yesterday. A variance exits 1."""
     if as_json and form not in (None, "json"):
@@ -67,6 +86,9 @@ def report(
     if wallet is not None:
         check_text("--wallet", wallet, LONGEST_REFERENCE)
     configured = tuple(read_settings(data).wallets) if wallet and not export else ()
+    options = ReportOptions(
+        by, currency, convert, totals, status, idle_days, listed_ids(rounds or [])
+    )
     _deliver(
         Source(data, export, keys or [], at, as_json=chosen == "json"),
         out,
@@ -80,6 +102,7 @@ def report(
             player=player,
             wallet=wallet,
             configured=configured,
+            options=options,
         ),
         binary=chosen in ("xlsx", "pdf"),
     )
@@ -87,7 +110,9 @@ def report(
 
 def filing(
     country: Annotated[str, typer.Argument(metavar="COUNTRY", help="dk")],
-    day: Annotated[str, typer.Option(metavar="DAY", help="A closed gaming day.")] = "yesterday",
+    day: Annotated[
+        str | None, typer.Option(metavar="DAY", help="A closed day; else yesterday.")
+    ] = None,
     out: Out = None,
     export: ExportFile = None,
     keys: Keys = None,
@@ -96,13 +121,16 @@ def filing(
     first: Annotated[
         bool, typer.Option("--first", help="No earlier filing of the day was delivered.")
     ] = False,
+    month: Annotated[
+        str | None, typer.Option(help="Every day of a month such as 2026-12, or of last-month.")
+    ] = None,
 ) -> None:
-    """Write a closed day in a regulator's own format, as a zip."""
+    """Write a closed day or month in a regulator's own format, as a zip."""
     source = Source(data, export, keys or [], at)
     _deliver(
         source,
         out,
-        lambda writer, file: writer.write_filing(file, country, day, first=first),
+        lambda writer, file: writer.write_filing(file, country, day, first=first, month=month),
         binary=True,
     )
 

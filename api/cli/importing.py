@@ -24,7 +24,7 @@ from infra.commands.importing.summary import Summary
 from infra.commands.importing.writing import Result, write_customers
 from infra.commands.names import index_earlier_names
 from infra.commands.opening import USED_MARK, open_pit
-from infra.commands.settings_check import policy_and_rules
+from infra.commands.settings_check import settings_to_publish
 from infra.config.settings import Config
 from infra.customer_lists.listing import CustomerList, Spelling, read_list
 from infra.customer_lists.spool import BATCH_ROWS, Spool, open_spool
@@ -134,7 +134,7 @@ async def _throwaway_casino(config: Config) -> AsyncIterator[Pit]:
 
 
 def _policy_in_settings(pit: Pit, config: Config) -> Policy:
-    return policy_and_rules(pit.settings, pit.casino, config.data)[0]
+    return settings_to_publish(pit.settings, pit.casino, config.data).policy
 
 
 async def _write(config: Config, to_write: Spool[Customer], report: Report) -> Counter[Result]:

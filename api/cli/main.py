@@ -36,6 +36,7 @@ _COMMANDS = {
     "init-database": "database",
     "keys": "keys",
     "clock": "clock",
+    "program": "program",
     "rng": "rng",
     "wallet": "wallet",
 }

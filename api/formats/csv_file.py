@@ -14,19 +14,22 @@ _FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")
 
 def write(report: Report, file: BinaryIO) -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(file))
-    names = [column.name for column in report.columns]
+    parts = list(report.parts())
+    names = list(dict.fromkeys(column.name for part in parts for column in part.columns))
     facts = heading_facts(report)
-    writer.writerow([*names, *(f"report_{name}" for name in (*facts, "notes", "message"))])
+    last = ["notes", "message", *["section"] * bool(report.sections)]
+    writer.writerow([*names, *(f"report_{name}" for name in (*facts, *last))])
     heading = [_safe_field(fact) for fact in facts.values()]
-    notes = _safe_field(" ".join(report.notes))
-    is_empty = True
-    for row in report.rows:
-        # Notes can be longer than the row, so only the first has them.
-        fields = (_safe_field(row.get(name)) for name in names)
-        writer.writerow([*fields, *heading, notes if is_empty else "", ""])
-        is_empty = False
-    if is_empty:
-        writer.writerow([*[""] * len(names), *heading, notes, NO_ACTIVITY])
+    for part in parts:
+        notes, is_empty = _safe_field(" ".join(part.notes)), True
+        section = ["" if part is report else part.name] * bool(report.sections)
+        for row in part.rows:
+            # Notes can be longer than the row, so only the first has them.
+            fields = (_safe_field(row.get(name)) for name in names)
+            writer.writerow([*fields, *heading, notes if is_empty else "", "", *section])
+            is_empty = False
+        if is_empty:
+            writer.writerow([*[""] * len(names), *heading, notes, NO_ACTIVITY, *section])
 
 
 def _safe_field(value: Value) -> Value:

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from projections.reports.report import Column, Report, Value
+from projections.reports.report import Column, Report, Section, Value
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 # The columns that hold sentences. A reference may look like a time too, and must stay as it is.
@@ -38,13 +39,16 @@ def with_local_times(report: Report) -> Report:
             return _TIME.sub(in_time, value)
         return value
 
-    columns = report.columns
-    return replace(
-        report,
-        made_at=wall_clock(report.made_at, zoned=True),
-        notes=[_TIME.sub(in_time, note) for note in report.notes],
-        columns=[
-            c._replace(title=f"{c.title} ({zone})") if c.kind == "time" else c for c in columns
-        ],
-        rows=({c.name: cell(c, row.get(c.name)) for c in columns} for row in report.rows),
-    )
+    def table(part: Report | Section) -> dict[str, Any]:
+        columns = part.columns
+        return {
+            "notes": [_TIME.sub(in_time, note) for note in part.notes],
+            "columns": [
+                c._replace(title=f"{c.title} ({zone})") if c.kind == "time" else c for c in columns
+            ],
+            "rows": ({c.name: cell(c, row.get(c.name)) for c in columns} for row in part.rows),
+        }
+
+    sections = [each._replace(**table(each)) for each in report.sections]
+    made_at = wall_clock(report.made_at, zoned=True)
+    return replace(report, made_at=made_at, sections=sections, **table(report))

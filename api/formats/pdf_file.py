@@ -6,17 +6,18 @@ from typing import BinaryIO
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate, Spacer
+from reportlab.platypus import BaseDocTemplate, CondPageBreak, Flowable, Frame, PageTemplate, Spacer
 
 from api.formats.cells import all_cells
 from api.formats.heading import PROVISIONAL, heading_lines
-from api.formats.pdf_table import BODY, column_widths, paged_table
+from api.formats.pdf_table import BODY, PADDING, column_widths, paged_table
 from api.formats.pdf_text import BOLD, REGULAR, paragraph, printable, text_style, wrap_text
-from projections.reports.report import NO_ACTIVITY, Report
+from projections.reports.report import NO_ACTIVITY, Column, Report
 
 _PAPER_HEIGHT, _PAPER_WIDTH = A4
 _MARGIN, _BOTTOM_MARGIN, _GAP = 28.0, 40.0, 7.0
 _SMALLEST_PRINT = 5.5
+_ROWS_KEPT_TOGETHER = 18
 _TITLE, _MESSAGE = text_style(15, BOLD), text_style(11, BOLD)
 _WARNING, _NOTE = text_style(8, BOLD, "#A01818"), text_style(8, colour="#444444")
 # reportlab embeds a font by seeking in one reader, which all threads share.
@@ -24,8 +25,7 @@ _EMBEDDING_FONTS = Lock()
 
 
 def write(report: Report, file: BinaryIO) -> None:
-    rows = [[printable(text) for text in row] for row in all_cells(report, "PDF")]
-    columns = [column._replace(title=printable(column.title)) for column in report.columns]
+    columns, rows = _printable_table(report)
     widths = column_widths(columns, rows, _PAPER_WIDTH - 2 * _MARGIN)
 
     # A wide table is laid out on a larger page and shrunk to A4, but never past legibility.
@@ -42,9 +42,19 @@ def write(report: Report, file: BinaryIO) -> None:
     heading = [text(report.title, _TITLE), *(text(line, BODY) for line in heading_lines(report))]
     heading += [text(PROVISIONAL, _WARNING)] * report.provisional
     top = height - _MARGIN - sum(each.wrap(width, height)[1] for each in heading) - _GAP
-    body = [text(note, _NOTE) for note in report.notes] + [Spacer(0, _GAP)] * bool(report.notes)
-    room = top - _BOTTOM_MARGIN
-    body.append(paged_table(columns, rows, widths, room) if rows else text(NO_ACTIVITY, _MESSAGE))
+    room, body = top - _BOTTOM_MARGIN, []
+    for part in report.parts():
+        own_widths = widths
+        if part is not report:
+            columns, rows = _printable_table(part)
+            own_widths = column_widths(columns, rows, sum(widths), fill=False)
+            # A short section stays whole, and a long one keeps its first rows with its title.
+            lines = min(len(rows), _ROWS_KEPT_TOGETHER) + len(part.notes) + 5
+            body += [CondPageBreak(lines * (BODY.leading + PADDING)), Spacer(0, 2 * _GAP)]
+            body += [text(part.title, _MESSAGE), Spacer(0, PADDING)]
+        body += [text(note, _NOTE) for note in part.notes] + [Spacer(0, _GAP)] * bool(part.notes)
+        empty = text(NO_ACTIVITY, _MESSAGE if part is report else BODY)
+        body.append(paged_table(columns, rows, own_widths, room) if rows else empty)
 
     def begin_page(canvas: Canvas, _: BaseDocTemplate) -> None:
         canvas.doForm(f"footer{canvas.getPageNumber()}")
@@ -60,6 +70,11 @@ def write(report: Report, file: BinaryIO) -> None:
         author=report.operator,
         creator=f"Pitledger {report.software_version}",
     ).build(body, canvasmaker=_NumberedCanvas)
+
+
+def _printable_table(report: Report) -> tuple[list[Column], list[list[str]]]:
+    rows = [[printable(text) for text in row] for row in all_cells(report, "PDF")]
+    return [column._replace(title=printable(column.title)) for column in report.columns], rows
 
 
 class _NumberedCanvas(Canvas):  # type: ignore[misc]

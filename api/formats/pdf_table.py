@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, Table
@@ -14,6 +15,7 @@ from projections.reports.report import Column
 BODY, HEADER = text_style(8), text_style(7.5, BOLD)
 PADDING = 3.0
 _NARROWEST_TEXT, _WIDEST_TEXT = text_width("0" * 16, BODY), 400.0
+_AIR = 14.0
 _SLACK = 2 * PADDING + 0.1
 _ALL, _FIRST_ROW = ((0, 0), (-1, -1)), ((0, 0), (-1, 0))
 _STYLE = [
@@ -56,10 +58,12 @@ def paged_table(
     most_lines = int((page_height - _height(header, HEADER) - _SLACK) / BODY.leading)
     parts = deque(part for row in rows for part in _cut(wrapped(row, BODY), most_lines))
     figures = [("ALIGN", (i, 0), (i, -1), "RIGHT") for i, c in enumerate(columns) if is_number(c)]
-    return PagedTable(header, parts, colWidths=widths, style=_STYLE + figures)
+    return PagedTable(header, parts, colWidths=widths, hAlign="LEFT", style=_STYLE + figures)
 
 
-def column_widths(columns: Sequence[Column], rows: list[list[str]], room: float) -> list[float]:
+def column_widths(
+    columns: Sequence[Column], rows: list[list[str]], room: float, *, fill: bool = True
+) -> list[float]:
     """Only text wraps, so these add up to more than `room` if the figures need it."""
     least, wanted = [], []
     for index, column in enumerate(columns):
@@ -80,7 +84,7 @@ def column_widths(columns: Sequence[Column], rows: list[list[str]], room: float)
         extra = lack if lack <= min(1.5 * share, spare) else share
         widths[index] += extra
         spare -= extra
-    return [width + spare / len(widths) for width in widths]
+    return [width + min(spare / len(widths), inf if fill else _AIR) for width in widths]
 
 
 def _cut(row: list[str], most_lines: int) -> Iterator[list[str]]:

@@ -14,12 +14,14 @@ _WIDEST_COLUMN = 48
 
 
 def write(report: Report, file: BinaryIO) -> None:
-    rows = all_cells(report, "a table")
     heading = [report.title, *heading_lines(report), *[PROVISIONAL] * report.provisional]
-    lines = [*map(visible, heading), ""]
-    lines += _aligned(report.columns, rows) if rows else [NO_ACTIVITY]
-    if report.notes:
-        lines += ["", *map(visible, report.notes)]
+    lines = list(map(visible, heading))
+    for part in report.parts():
+        rows = all_cells(part, "a table")
+        lines += [""] if part is report else ["", visible(part.title), ""]
+        lines += _aligned(part.columns, rows) if rows else [NO_ACTIVITY]
+        if part.notes:
+            lines += ["", *map(visible, part.notes)]
     file.writelines(f"{line.rstrip()}\n".encode() for line in lines)
 
 

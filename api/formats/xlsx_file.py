@@ -21,14 +21,15 @@ def write(report: Report, file: BinaryIO) -> None:
     with TemporaryDirectory(prefix="pitledger-") as folder:
         book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         book.set_properties({"title": report.title, "author": report.operator})
-        sheet = _Sheet(book, report)
-        for row in report.rows:
-            if sheet.next_row == ROWS_IN_A_SHEET:
-                sheet.finish()
-                sheet = _Sheet(book, report)
-            sheet.add(row)
-        sheet.finish()
-        if report.notes:
+        for part in report.parts():
+            sheet = _Sheet(book, part)
+            for row in part.rows:
+                if sheet.next_row == ROWS_IN_A_SHEET:
+                    sheet.finish()
+                    sheet = _Sheet(book, part)
+                sheet.add(row)
+            sheet.finish()
+        if any(part.notes for part in report.parts()):
             _add_notes(book, report)
         book.close()
 
@@ -37,8 +38,10 @@ class _Sheet:
     """Every sheet has the whole heading, and so has every printed page."""
 
     def __init__(self, book: Workbook, report: Report) -> None:
-        number = len(book.worksheets()) + 1
-        self._sheet = book.add_worksheet(report.name[:24] + (f" ({number})" if number > 1 else ""))
+        name = report.name[:24]
+        if book.get_worksheet_by_name(name):
+            name += f" ({len(book.worksheets()) + 1})"
+        self._sheet = book.add_worksheet(name)
         self._cells = Cells(book, self._sheet)
         self._report = report
         self._widths = [_two_line_width(column.title) for column in report.columns]
@@ -96,7 +99,10 @@ def _add_notes(book: Workbook, report: Report) -> None:
     sheet.set_column(0, 0, _NOTES_WIDTH + 3)
     cells = Cells(book, sheet)
     cells.text(0, 0, f"{report.title}: notes", bold=True, font_size=14)
-    for row, line in enumerate([*heading_lines(report), "", *report.notes], start=1):
+    lines = [*heading_lines(report), "", *report.notes]
+    for section in report.sections:
+        lines += ["", section.title, *section.notes] if section.notes else []
+    for row, line in enumerate(lines, start=1):
         cells.text(row, 0, line, text_wrap=True, valign="top")
         cells.fit_height(row, [line], _NOTES_WIDTH)
     _set_up_printing(sheet)

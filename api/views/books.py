@@ -60,6 +60,15 @@ class ReportName(TypedDict):
     title: str
     columns: list[str]
     player: Annotated[PlayerUse, Field(description="Whether it takes a `player`.")]
+    options: Annotated[list[str], Field(description="The further parameters that it takes.")]
+
+
+class SectionView(TypedDict):
+    name: str
+    title: str
+    notes: list[str]
+    columns: list[dict[str, str]]
+    rows: list[dict[str, Any]]
 
 
 ReportView = TypedDict(
@@ -79,6 +88,8 @@ ReportView = TypedDict(
         "columns": list[dict[str, str]],
         "rows": list[dict[str, Any]],
         "message": NotRequired[Literal["No Activity"]],
+        "totals": NotRequired[list[dict[str, Any]]],
+        "sections": NotRequired[list[SectionView]],
     },
 )
 

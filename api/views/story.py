@@ -9,11 +9,11 @@ from typing_extensions import TypedDict
 from api.views.common import Money, Time, view_of
 from api.views.felt import FeltView, felt_view
 from api.views.outcome import OutcomeView, outcome_view
-from api.views.replay import narrate
 from api.views.rounds import event_data
 from domain.accounts.account import Account
 from domain.house.house import RulesPublished
 from domain.rounds.layout import Layout
+from domain.rounds.narration import narrate
 from domain.rounds.outcome import ORDINARY, Circumstances, absence_causes, outcome_of
 from domain.rounds.round import Round
 from domain.times import rfc3339

@@ -1,5 +1,6 @@
 """Gaming days. A day is named by its date, and runs from a cut-off hour in a time zone."""
 
+from calendar import monthrange
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
@@ -98,3 +99,7 @@ def _cutoff_ms(day: date, zone: str, hour: int) -> int | None:
         return int(datetime.combine(day, time(hour), ZoneInfo(zone)).timestamp()) * 1000
     except ZoneInfoNotFoundError:
         return None
+
+
+def last_of_month(day: date) -> date:
+    return day.replace(day=monthrange(day.year, day.month)[1])

@@ -70,9 +70,20 @@ class ApprovalRules(Struct, frozen=True, forbid_unknown_fields=True):
     admin_keys: bool = True
 
 
+class LargeWagers(Struct, frozen=True, forbid_unknown_fields=True):
+    """The stakes in one round that make it a significant event."""
+
+    amount: int = 1_000_000
+    by_currency: dict[str, int] = {}
+
+    def least_in(self, currency: str) -> int:
+        return self.by_currency.get(currency, self.amount)
+
+
 class DeskRules(Struct, frozen=True, forbid_unknown_fields=True):
     cases: CaseRules = CaseRules()
     approvals: ApprovalRules | None = None
+    large_wagers: LargeWagers = LargeWagers()
 
 
 class DeskRulesPublished(Event, frozen=True):

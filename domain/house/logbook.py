@@ -1,4 +1,4 @@
-"""The one stream in which the servers record what they found when they checked the log."""
+"""The one stream in which the servers record their checks of the log and of their program."""
 
 from collections.abc import Collection
 
@@ -10,6 +10,9 @@ from domain.refusals import NotNow
 from domain.text import Grounds
 
 LOGBOOK = "0" * 31 + "2"
+
+# A running server checks daily, so a fault that is older than this is a server's that has gone.
+_FAULT_LASTS_MS = 2 * 24 * 3_600_000
 
 
 class LogVerified(Event, frozen=True):
@@ -44,6 +47,29 @@ class AlarmCleared(Event, frozen=True):
     grounds: Grounds | None
 
 
+class ProgramChecked(Event, frozen=True):
+    """A server hashed its own files. `previous` is the digest in the log's last such event.
+
+    `changed` names the first few files that differ from when the server started.
+    """
+
+    topic = "log.program_checked"
+    server: str
+    files: int
+    digest: str
+    expected: str
+    previous: str | None
+    changed: tuple[str, ...]
+
+    @property
+    def fault(self) -> str | None:
+        if self.digest == self.expected:
+            return None
+        if self.changed:
+            return f"files changed since the server started, among them {', '.join(self.changed)}"
+        return "the files do not have the settings' `program_digest`"
+
+
 class StandingAlarm(Struct, frozen=True):
     reason: str
     since_ms: int
@@ -57,6 +83,9 @@ class Logbook(Struct, frozen=True):
     # By signer.
     stopped: dict[str, StandingAlarm] = {}
     unassigned: StandingAlarm | None = None
+    program_digest: str | None = None
+    # By server.
+    program_faults: dict[str, StandingAlarm] = {}
 
 
 def evolve(logbook: Logbook | None, recorded: Recorded) -> Logbook:
@@ -78,6 +107,15 @@ def evolve(logbook: Logbook | None, recorded: Recorded) -> Logbook:
         case AlarmCleared(signer):
             stopped = {name: each for name, each in logbook.stopped.items() if name != signer}
             return replace(logbook, alarm=None, stopped=stopped)
+        case ProgramChecked(server) as checked:
+            faults = {
+                name: each
+                for name, each in logbook.program_faults.items()
+                if name != server and each.since_ms > recorded.at_ms - _FAULT_LASTS_MS
+            }
+            if checked.fault:
+                faults[server] = StandingAlarm(checked.fault, recorded.at_ms)
+            return replace(logbook, program_digest=checked.digest, program_faults=faults)
     raise BrokenStream(f"the logbook cannot have {recorded.event.topic}")
 
 

@@ -22,7 +22,7 @@ from domain.house.house import (
     SwitchSet,
 )
 from domain.house.policy import Policy
-from domain.house.server_run import ServerRun, ServerStarted, ServerStopped
+from domain.house.server_run import OutageEnded, ServerRun, ServerStarted, ServerStopped
 from domain.refusals import BadInput
 from infra.commands.ordering import AwaitingApproval, execute_order
 from infra.keys.signing_keys import SigningKeys
@@ -90,12 +90,15 @@ async def set_switch(pit: Pit, call: Call, switch: SwitchSet) -> bool:
     return was_enabled
 
 
-async def record_run(pit: Pit, run_id: str, event: ServerStarted | ServerStopped) -> None:
+async def record_run(
+    pit: Pit, run_id: str, event: ServerStarted | ServerStopped | OutageEnded
+) -> None:
     async def decide(work: Work) -> None:
-        await work.find(ServerRun, run_id)
-        work.record(Change(run_id, [event]))
+        if not (await work.find(ServerRun, run_id) and isinstance(event, OutageEnded)):
+            work.record(Change(run_id, [event]))
 
-    name = "server.start" if isinstance(event, ServerStarted) else "server.stop"
+    names = {ServerStarted: "server.start", ServerStopped: "server.stop"}
+    name = names.get(type(event), "server.outage")
     await pit.execute(Call(THE_HOUSE), Command(name, run_id), decide)
 
 

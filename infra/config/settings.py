@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from domain.games.rule_set import RuleSet
 from domain.house.desk_rules import DeskRules
@@ -22,8 +22,9 @@ from domain.refusals import BadInput
 from domain.tables.table import Clocks
 from infra.config.desk_rules import read_desk_rules
 from infra.config.known_to_log import EMPTY_LOG, UNREAD_LOG, KnownToLog, Unlisted
-from infra.config.policy import read_policy
+from infra.config.policy import read_large_wagers, read_policy
 from infra.config.proxies import Proxies, read_proxies
+from infra.config.tax import TaxSettings, read_tax
 from infra.config.variants import read_section, rule_sets
 from infra.config.wallets import WalletSettings, check_url, read_wallets
 from infra.config.webhooks import WebhookSettings, read_webhooks
@@ -71,6 +72,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     trusted_proxies: Annotated[tuple[str, ...], Meta(max_length=200)] = ()
     cases: dict[str, Any] = {}
     approvals: dict[str, Any] | None = None
+    program_digest: Annotated[str, Meta(pattern=r"^([0-9a-fA-F]{64})?\Z")] = ""
+    tax: dict[str, Any] = {}
+    exchange_rates: Annotated[list[Any], Meta(max_length=5000)] = []
 
     default_known_to_log: ClassVar[KnownToLog] = EMPTY_LOG
 
@@ -83,7 +87,13 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def desk_rules(self, known_to_log: KnownToLog | None = None) -> DeskRules:
         known = known_to_log or self.default_known_to_log
-        return read_desk_rules(self.jurisdiction, self.cases, self.approvals, known)
+        return replace(
+            read_desk_rules(self.jurisdiction, self.cases, self.approvals, known),
+            large_wagers=read_large_wagers(self.thresholds, self.currency_thresholds),
+        )
+
+    def tax_settings(self, known_to_log: KnownToLog | None = None) -> TaxSettings:
+        return read_tax(self.tax, self.exchange_rates, known_to_log or self.default_known_to_log)
 
     def wallet_settings(self) -> dict[str, WalletSettings]:
         return read_wallets(self.wallets)
@@ -153,6 +163,7 @@ def _checked(settings: Settings) -> Settings:
     settings.rule_sets()
     settings.policy()
     settings.desk_rules()
+    settings.tax_settings()
     settings.wallet_settings()
     settings.webhook_settings()
     settings.proxies()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from domain.house.house import House
-from infra.commands.settings_check import policy_and_rules
+from infra.commands.settings_check import settings_to_publish
 from infra.config.settings import SETTINGS_FILE, Config, read_settings, scratch_config
 from infra.keys.signed_notes import VerifierKey
 from infra.stores.casino import Casino
@@ -39,7 +39,7 @@ class Staged(NamedTuple):
         path = self.config.data / SETTINGS_FILE
         path.write_bytes(self.settings or b"")
         try:
-            policy_and_rules(read_settings(self.config.data), self.casino, self.config.data)
+            settings_to_publish(read_settings(self.config.data), self.casino, self.config.data)
         except SetupError as error:
             cause = str(error).removeprefix(f"{path}: ")
             raise SetupError(

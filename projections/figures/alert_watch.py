@@ -29,7 +29,13 @@ IDLE_LOOK_MS = 5000
 SUMS_PAUSE_FACTOR = 50
 SUMS_PAUSE_SECONDS = (3.0, 30.0)
 
-_OF_THE_LOG = {"signer-stopped", "verification-failed", "play-stopped", "clock-step"}
+_OF_THE_LOG = {
+    "signer-stopped",
+    "verification-failed",
+    "program-check-failed",
+    "play-stopped",
+    "clock-step",
+}
 _OF_WEBHOOKS = {"webhook-lag", "webhook-disabled"}
 _OF_THE_TABLES = {"rebuild-blocked"}
 _OF_THE_BOOKS = set(get_args(Kind)) - _OF_THE_LOG - _OF_WEBHOOKS - _OF_THE_TABLES

@@ -12,6 +12,7 @@ Kind = Literal[
     "clock-step",
     "clock-behind-log",
     "verification-failed",
+    "program-check-failed",
     "books-differ",
     "projector-lag",
     "rebuild-blocked",
@@ -56,6 +57,11 @@ def alerts_of_the_log(house: House, logbook: Logbook, signer_alarm: str | None) 
     if (found := logbook.verification) and found.failures:
         detail = f"The daily verification failed: {found.first_failure}"
         alerts.append(Alert("verification-failed", "critical", detail, logbook.verified_at_ms))
+    for server, fault in logbook.program_faults.items():
+        detail = f"The program of server {server[:8]} failed its check: {fault.reason}"
+        alerts.append(
+            Alert("program-check-failed", "critical", detail, fault.since_ms, subject=server)
+        )
     for stop in house.stops.values():
         if stop.scope == "all":
             alerts.append(Alert("play-stopped", "critical", f"All play is stopped: {stop.reason}"))

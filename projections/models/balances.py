@@ -5,7 +5,9 @@ counted twice by different code. That is on purpose: the ledger is checked again
 """
 
 from collections.abc import Sequence
+from datetime import date
 from itertools import chain
+from operator import itemgetter
 
 from sqlalchemy import Connection
 
@@ -67,9 +69,10 @@ _AMOUNTS = (
     "wallet_balance",
     "owed",
 )
+_STANDING = ("frozen", "closed", "excluded_until_ms")
+_standing_of = itemgetter(*_STANDING)
 _STATE = (
-    "frozen",
-    "closed",
+    *_STANDING,
     "person",
     "wallet",
     "commitment",
@@ -78,7 +81,6 @@ _STATE = (
     "version",
     "last_played",
     "habits",
-    "excluded_until_ms",
 )
 
 
@@ -92,6 +94,7 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
     trail: list[Row] = []
     notable: list[Row] = []
     opened: list[Row] = []
+    standings: list[Row] = []
     for transaction, some in zip(transactions, concerned, strict=True):
         if transaction.position in absent:
             some = list(dict.fromkeys([*some, *absent[transaction.position]]))
@@ -99,13 +102,18 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
         for entry in transaction.by_kind.get("account", ()):
             recorded = entry.recorded
             if isinstance(recorded.event, AccountOpened):
-                _open(players, entry, recorded.event)
+                _open(players, entry, recorded.event, transaction.day)
                 opened.append(players[recorded.stream])
+                notable += significant_events.of_opening(transaction, entry, opened[-1])
                 continue
             player = players[recorded.stream]
             ledger.post((transaction.day, transaction.hour), player, recorded)
             notable += significant_events.of_account(transaction, entry, player)
+            standing = _standing_of(player)
             _apply(player, recorded)
+            if _standing_of(player) != standing:
+                place = {"position": entry.position, "player": player["id"], "day": transaction.day}
+                standings.append(place | {name: player[name] for name in _STANDING})
         for kind, entries in transaction.by_kind.items():
             for entry in entries if kind not in ("account", "round") else ():
                 notable += significant_events.of_house(transaction, entry)
@@ -117,10 +125,11 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
     note_currencies(connection, opened)
     ledger.save()
     insert(connection, schema.significant_events, notable)
+    insert(connection, schema.standings, standings)
     insert(connection, schema.audit, trail)
 
 
-def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
+def _open(players: Rows, entry: Entry, event: AccountOpened, day: date) -> None:
     players.add(
         position=entry.position,
         id=entry.recorded.stream,
@@ -131,6 +140,7 @@ def _open(players: Rows, entry: Entry, event: AccountOpened) -> None:
         exponent=event.exponent,
         test=event.test,
         opened_at_ms=entry.recorded.at_ms,
+        opened_day=day,
         commitment="",
         open_round=None,
         table=None,

@@ -25,7 +25,10 @@ _CLOSING_OF = {
     "in-play": ("closing_in_play", 1),
     "pending": ("closing_pending", 1),
     "debts": ("closing_debt", -1),
+    "owed": ("closing_owed", 1),
 }
+# The columns of a player's row that match `HELD`.
+_HELD_AS = ("balance", "round_net", "pending_withdrawals", "debt", "owed")
 
 
 def is_real(player: Any) -> Any:
@@ -90,7 +93,7 @@ class Ledger:
         if known := self._players.all(key):
             return known[0]
         # Opening figures come from balances and closing ones from postings, as a cross-check.
-        held = player["balance"], player["round_net"], player["pending_withdrawals"], player["debt"]
+        held = [player[each] for each in _HELD_AS]
         return self._players.tally(
             key,
             day=day,

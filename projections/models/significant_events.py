@@ -16,6 +16,7 @@ from domain.accounts.account import (
     PaymentRedone,
     PaymentUndone,
     RoundUndone,
+    Staked,
 )
 from domain.accounts.payment import PaymentPartlyReversed, PaymentReinstated, PaymentReversed
 from domain.accounts.standing import PersonNamed, StatusChanged
@@ -53,6 +54,7 @@ from infra.stores.casino import Entry
 from projections.models.desk_events import describe_desk_event
 from projections.models.ledger import is_real
 from projections.models.standing_words import describe_standing
+from projections.models.upkeep_events import describe_upkeep
 from projections.storage.rows import Row
 from projections.storage.transactions import Transaction
 
@@ -61,12 +63,27 @@ _BLANK = dict.fromkeys(
 )
 
 
+def of_opening(transaction: Transaction, entry: Entry, player: Row) -> list[Row]:
+    """A test account's money is kept out of the books, so opening one must not pass unseen."""
+    if not player["test"]:
+        return []
+    facts = {"kind": "test-account", "player": player["id"], "currency": player["currency"]}
+    return [_row(transaction, entry, **facts, after="opened, and left out of the books")]
+
+
 def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]:
     """Returns an account event's row if it is significant. `player` is the row before the event."""
     event = entry.recorded.event
     thresholds = transaction.house.policy.thresholds_in(player["currency"])
     facts: dict[str, Any]
     match event:
+        case Staked():
+            if not (rules := transaction.house.desk_rules):
+                return []
+            staked = player["in_play"] + event.amount
+            if not player["in_play"] < rules.large_wagers.least_in(player["currency"]) <= staked:
+                return []
+            facts = {"kind": "large-wager", "subject": event.round, "amount": staked}
         case Paid(ending=ending) if ending and ending.paid - ending.staked >= thresholds.large_win:
             facts = {"kind": "large-win", "subject": event.round}
             facts["amount"] = ending.paid - ending.staked
@@ -264,7 +281,7 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case ServerStopped():
             facts = {"kind": "stop", "subject": entry.recorded.stream}
         case _:
-            if not (facts := describe_desk_event(entry.recorded) or {}):
+            if not (facts := describe_desk_event(entry.recorded) or describe_upkeep(event) or {}):
                 return []
     return [_row(transaction, entry, **facts)]
 

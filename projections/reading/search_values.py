@@ -8,7 +8,7 @@ _OF_MONEY = (
 SIGNIFICANT_KINDS = (
     *(f"{kind}{of}" for kind in _OF_MONEY for of in ("", " (test account)", " (play money)")),
     *(f"transfer-{how}{of}" for how in ("released", "settled") for of in ("", " (test account)")),
-    *("large-deposit", "large-opening-balance", "large-win", "large-withdrawal"),
+    *("large-deposit", "large-opening-balance", "large-wager", "large-win", "large-withdrawal"),
     *("exclusion", "exclusion-ended", "exclusion-withdrawn", "limit", "person", "status"),
     *("erasure", "policy", "rules", "switch"),
     *("approval-granted", "approval-rejected", "approval-requested"),
@@ -19,6 +19,8 @@ SIGNIFICANT_KINDS = (
     *("clock-accepted", "clock-corrected", "clock-returned", "clock-step"),
     *("alarm-dismissed", "signer-resumed"),
     *("start", "stop", "webhook-restarted"),
+    *("outage", "program-changed", "program-check", "program-check-failed"),
+    *("exchange-rate", "tax-terms", "test-account"),
 )
 
 _VERBS = {
@@ -43,16 +45,18 @@ _VERBS = {
     "payment": ("cancel", "confirm", "deposit", "reinstate", "reverse", "withdrawal"),
     "player": ("erase", "import", "link", "register", "set_status"),
     "policy": ("publish",),
+    "program": ("check",),
     "reality_check": ("acknowledge",),
     "refusal": ("count",),
     "round": ("act", "bet", "time_out", "void"),
     "rules": ("publish",),
-    "server": ("start", "stop"),
+    "server": ("outage", "start", "stop"),
     "session": ("end", "open", "time_out"),
     "sign_in": ("count_failures", "end", "open"),
     "signing_key": ("replace",),
     "switch": ("set",),
     "table": ("bet", "clear", "deal", "join", "leave", "open", "time_out"),
+    "tax": ("publish",),
     "wallet": ("deliver", "intend", "refuse", "retry", "roll_back", "settle"),
     "webhook": ("add", "advance", "restart"),
 }

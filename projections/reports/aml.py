@@ -100,4 +100,5 @@ AML = ReportDefinition(
         Column("deposited_at", "First deposit counted", "time"),
     ],
     lambda books: ReportContent(_rows(books), _NOTES),
+    takes=("currency",),
 )

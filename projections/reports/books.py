@@ -1,21 +1,26 @@
 """What every report is drawn from: the projections at one position, for one period."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, Table, func, select, true
 
 from domain.accounts.transfers import OWN_WALLET
+from domain.events import Recorded
 from domain.house.house import House
 from domain.house.policy import Policy
+from domain.money import Currency
 from infra.stores.casino import Casino
 from projections.reading.wallet_filter import in_wallet, stored_wallet, unknown_wallet
-from projections.reports.report import Column, ReportRow
+from projections.reports.options import NO_OPTIONS, ReportOptions
+from projections.reports.report import Column, ReportRow, Section
+from projections.reports.summing import Summing
 from projections.storage.rows import Row
-from projections.storage.schema import currencies, days, players
+from projections.storage.schema import currencies, days, player_days, players, progress
 
 DAY = Column("day", "Day", "day")
 CURRENCY = Column("currency", "Currency")
@@ -43,6 +48,8 @@ class Books:
     _policies: dict[date, Policy] = field(default_factory=dict)
     # The wallet that the books are narrowed to, as the tables name it.
     wallet: str | None = None
+    options: ReportOptions = NO_OPTIONS
+    now_ms: int = 0
 
     def during(self, day: ColumnElement[Any]) -> ColumnElement[bool]:
         """Selects the period, and the wallet too if the day's table is kept by wallet."""
@@ -53,6 +60,32 @@ class Books:
 
     def of_wallet(self, table: Table) -> ColumnElement[bool]:
         return in_wallet(table, self.wallet)
+
+    def of_currency(self, table: Table) -> ColumnElement[bool]:
+        code = self.options.currency
+        return true() if code is None else table.c.currency == code
+
+    def of_players(self) -> list[ColumnElement[bool]]:
+        """Selects the rows of `players` that the player, wallet and currency asked for allow."""
+        own = [players.c.id == self.player["id"]] if self.player else []
+        return [*own, self.of_wallet(players), self.of_currency(players)]
+
+    def last_days_of_players(self) -> tuple[FromClause, ColumnElement[bool]]:
+        """A table, and how to join it to `players` for each one's figures at the period's end."""
+        c, latest = player_days.c, player_days.alias()
+        last_day = select(func.max(c.day)).where(c.player == players.c.id, c.day <= self.last)
+        is_last = latest.c.day == last_day.correlate(players).scalar_subquery()
+        return latest, (latest.c.player == players.c.id) & is_last
+
+    def events_of(self, stream: str, until_day: date | None = None) -> list[Recorded]:
+        """A short stream's events, up to these books' position or to the cut of a day."""
+        cut = until_day and self.connection.scalar(
+            select(days.c.position).where(days.c.day == until_day)
+        )
+        position = cut or self.connection.scalar(select(progress.c.position)) or 0
+        positions = self.casino.positions(stream, 1, self.casino.load(stream).version)
+        count = bisect_right(positions, position)
+        return list(self.casino.read_stream(stream, 1, count)) if count else []
 
     def wallets(self) -> list[str]:
         """The wallets that have accounts. Each step looks up the next name in the index."""
@@ -79,6 +112,9 @@ class Books:
         found = self.connection.execute(select(currencies))
         return {row.id: row.exponent for row in found}
 
+    def title_of(self, game: str) -> str:
+        return self.house.rules_version(game, len(self.house.versions[game])).rule_set.title
+
     def policy_on(self, day: date) -> Policy:
         """Returns the policy in force when the day was cut, or the current one if it is open."""
         if day not in self._policies:
@@ -95,10 +131,21 @@ class ReportContent:
     rows: Iterable[Row | ReportRow]
     notes: Sequence[str] = ()
     failed: bool = False
+    sections: Sequence[Section] = ()
+    # Those that the rows are in, though no account may be.
+    currencies: Sequence[Currency] = ()
+    # In place of the definition's.
+    columns: Sequence[Column] | None = None
+    title: str | None = None
 
 
 @dataclass(frozen=True)
 class ReportDefinition:
+    """`takes` names its `ReportOptions`. `summing` serves `by` and `totals`."""
+
     title: str
     columns: Sequence[Column]
     find: Callable[[Books], ReportContent]
+    takes: Collection[str] = ()
+    summing: Summing | None = None
+    is_of_whole_months: bool = False

@@ -8,7 +8,7 @@ from typing import Literal
 from sqlalchemy import func, select
 
 from domain.accounts.transfers import OWN_WALLET
-from domain.house.calendar import Era
+from domain.house.calendar import Era, last_of_month
 from domain.house.house import House
 from domain.refusals import BadInput, NotFound
 from domain.text import quoted
@@ -20,16 +20,22 @@ from projections.models.booking import booked_so_far
 from projections.models.projector import Projector
 from projections.reports import (
     aml,
+    balances,
     games,
     incidents,
     liability,
+    player_file,
     players,
     reconciliation,
     revenue,
+    tax_return,
+    unbooked,
     wallets,
 )
 from projections.reports.books import Books, ReportDefinition
-from projections.reports.report import Column, Report, ReportRow, Value
+from projections.reports.options import NO_OPTIONS, ReportOptions
+from projections.reports.report import Report
+from projections.reports.shaping import as_asked, check_options, with_known_currency
 from projections.storage import schema
 from projections.storage.rows import Row
 
@@ -46,9 +52,14 @@ REPORTS: dict[str, ReportDefinition] = {
     "aml": aml.AML,
     "reconciliation": reconciliation.RECONCILIATION,
     "wallet-transfers": wallets.WALLET_TRANSFERS,
+    "tax-return": tax_return.TAX_RETURN,
+    "balances": balances.BALANCES,
+    "test-accounts": unbooked.TEST_ACCOUNTS,
+    "player-file": player_file.PLAYER_FILE,
 }
 _OF_THE_WHOLE_HOUSE = (
     "revenue",
+    "tax-return",
     "game-performance",
     "liability",
     "trial-balance",
@@ -61,7 +72,7 @@ PlayerUse = Literal["required", "optional", "never"]
 
 
 def use_of_player(name: str) -> PlayerUse:
-    if name == "statement":
+    if name in ("statement", "player-file"):
         return "required"
     return "never" if name in _OF_THE_WHOLE_HOUSE else "optional"
 
@@ -82,6 +93,7 @@ def open_books(
         began = connection.scalar(select(func.min(schema.significant_events.c.day))) or today
         first, last = period(today, began)
         books = Books(connection, projector.casino, house, max(first, began), min(last, today))
+        books.now_ms = now_ms
         yield books, first, last, position
 
 
@@ -95,6 +107,7 @@ def open_report(
     at_least: int,
     wallet: str | None = None,
     configured: Collection[str] = (),
+    options: ReportOptions = NO_OPTIONS,
 ) -> Iterator[Report]:
     """Opens a report, whose rows can be read only inside the block. It blocks, so use a thread.
 
@@ -103,26 +116,36 @@ def open_report(
     if name not in REPORTS:
         raise NotFound(f"report as {quoted(name)}: choose from {', '.join(REPORTS)}")
     if use_of_player(name) == "required" and player is None:
-        raise BadInput("player", "is required for a statement")
+        raise BadInput("player", f"is required for a {name}")
     if use_of_player(name) == "never" and player is not None:
         raise BadInput("player", f"does not apply to {name}")
     definition = REPORTS[name]
+    check_options(name, definition, options)
+
+    def days_of(today: date, began: date) -> tuple[date, date]:
+        first, last = period(today, began)
+        if definition.is_of_whole_months:
+            return first.replace(day=1), last_of_month(last)
+        return first, last
+
     with (
-        open_books(projector, period, now_ms, at_least) as (books, first, last, position),
+        open_books(projector, days_of, now_ms, at_least) as (books, first, last, position),
         ExitStack() as cursors,
     ):
         connection, calendar, days = books.connection, books.house.calendar, schema.days.c
         books = books.narrowed_to(wallet, configured)
         books.player = None if player is None else _player_named(books, player)
+        books.options = with_known_currency(options, books)
         last_closed = connection.scalar(select(func.max(days.day)).where(days.totals != ""))
         eras = dict.fromkeys((calendar.era_of(first), calendar.era_of(last)))
         content = definition.find(books)
         if isinstance(content.rows, Generator):
             # Rows left unread hold a cursor, which must not outlive the snapshot.
             cursors.callback(content.rows.close)
+        shaped = as_asked(content, definition, books.options)
         yield Report(
             name=name,
-            title=definition.title,
+            title=content.title or definition.title,
             operator=books.house.policy.operator,
             first_day=first,
             last_day=last,
@@ -131,11 +154,13 @@ def open_report(
             software_version=SOFTWARE_VERSION,
             log_position=position,
             provisional=last >= books.first and last > (last_closed or date.min),
-            columns=definition.columns,
-            rows=(_cells(row, definition) for row in content.rows),
-            exponents=books.exponents(),
+            columns=shaped.columns,
+            rows=shaped.rows,
+            sections=shaped.sections,
+            exponents=dict(content.currencies) | books.exponents(),
             notes=[
                 *_wallet_notes(wallet),
+                *[f"Only {books.options.currency}."] * bool(options.currency),
                 *content.notes,
                 *_cutoff_notes(calendar.era_of(first), calendar.era_of(last)),
             ],
@@ -174,13 +199,3 @@ def _player_named(books: Books, name: str) -> Row:
         if found:
             return found[0]._asdict()
     raise NotFound("player")
-
-
-def _cells(row: Row | ReportRow, definition: ReportDefinition) -> ReportRow:
-    return {column.name: _cell(column, row.get(column.name)) for column in definition.columns}
-
-
-def _cell(column: Column, value: Value | date) -> Value:
-    if isinstance(value, date):
-        return value.isoformat()
-    return rfc3339(value) if column.kind == "time" and isinstance(value, int) else value

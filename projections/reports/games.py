@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import func, select
 
+from domain.house import house as houses
+from domain.house.house import HOUSE, House, RulesPublished
 from domain.odds.monitoring import Turnover, assess
 from infra.odds.house_edges import house_edges_for
 from projections.reports.books import CURRENCY, GAME, Books, ReportContent, ReportDefinition, money
@@ -58,12 +60,45 @@ def played_in(books: Books) -> dict[tuple[str, int, str], Played]:
 def _performance(books: Books) -> ReportContent:
     played = played_in(books)
     rows = [performance_row(books, *key, played[key]) for key in sorted(played)]
+    described = _versions(books)
+    rows = [
+        row | described.get((row["game"], row["version"]), {})
+        for row in rows
+        if books.options.currency in (None, row["currency"])
+    ]
     alarms = [
         f"ALARM: {row['game']} version {row['version']} is {row['verdict']} in {row['currency']}."
         for row in rows
         if row.get("verdict") in ("overpaying", "underpaying")
     ]
     return ReportContent(rows, [*alarms, *_NOTES])
+
+
+def _versions(books: Books) -> dict[tuple[str, int], Row]:
+    """Each version of each game, with its status at the period's end."""
+    house, published = None, []
+    for recorded in books.events_of(HOUSE, books.last):
+        house = houses.evolve(house, recorded)
+        if isinstance(recorded.event, RulesPublished):
+            published.append((recorded.event, recorded.at_ms))
+    return {
+        (rules.game, rules.version): {
+            "title": rules.rule_set.title,
+            "type": rules.rule_set.rules.family,
+            "live_since": at_ms,
+            "status": _status(house, rules),
+        }
+        for rules, at_ms in published
+        if house
+    }
+
+
+def _status(house: House, rules: RulesPublished) -> str:
+    if rules.version < len(house.versions[rules.game]):
+        return "superseded"
+    if rules.game not in house.games:
+        return "withdrawn"
+    return "stopped" if house.stops.keys() & {"all", f"game {rules.game}"} else "active"
 
 
 def performance_row(books: Books, game: str, version: int, currency: str, played: Played) -> Row:
@@ -112,6 +147,9 @@ GAME_PERFORMANCE = ReportDefinition(
         Column("verdict", "Verdict"),
         Column("voided_rounds", "Voided rounds", "count"),
         *money(voided_stakes="Voided stakes", in_open_rounds="In open rounds"),
+        *(Column("title", "Title"), Column("type", "Type")),
+        *(Column("live_since", "Live since", "time"), Column("status", "Status")),
     ],
     _performance,
+    takes=("currency",),
 )

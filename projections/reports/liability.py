@@ -12,6 +12,8 @@ from projections.models.hours import OWED_TO_PLAYERS
 from projections.reading.daily_books import daily_books
 from projections.reports.books import CURRENCY, DAY, Books, ReportContent, ReportDefinition, money
 from projections.reports.report import Column
+from projections.reports.summing import Summing
+from projections.reports.unbooked import notes_on_test_accounts
 from projections.storage.rows import Row
 from projections.storage.schema import ledger_days
 
@@ -69,7 +71,13 @@ LIABILITY = ReportDefinition(
             "Money that an operator's own wallet keeps is not in the balances. Its stakes come from"
             " the wallet, and its wins go to the wallet and are owed until it has taken them.",
             "Withdrawals are those that were confirmed. A pending one has left the balance.",
+            *notes_on_test_accounts(books, held=True),
         ],
+    ),
+    takes=("by", "currency", "totals"),
+    summing=Summing(
+        opening=["opening", "opening_pending"],
+        closing=["closing", "in_play", "pending_withdrawals", "liability", "debts", "owed"],
     ),
 )
 
@@ -112,4 +120,5 @@ TRIAL_BALANCE = ReportDefinition(
         _trial_balance(books) if books.first <= books.last else (),
         ["A debit balance is above zero and a credit balance below, so each total is zero."],
     ),
+    takes=("currency",),
 )

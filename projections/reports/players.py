@@ -1,5 +1,7 @@
 """Money player by player: a row a day, one player's statement, and every posting."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -11,6 +13,7 @@ from domain.accounts.ledger import postings
 from domain.events import Event, Recorded
 from domain.money import Currency
 from domain.rounds.outcome import void_in_one_line
+from domain.text import counted
 from projections.reports.books import (
     CURRENCY,
     DAY,
@@ -24,15 +27,20 @@ from projections.reports.books import (
     ReportDefinition,
     money,
 )
-from projections.reports.report import Column
+from projections.reports.report import Column, Section
+from projections.reports.summing import Summing
 from projections.storage.rows import Row, load
 from projections.storage.schema import payments, player_days, players, rounds, significant_events
 
-_RESTRAINTS = ("limit", "exclusion", "exclusion-ended", "exclusion-withdrawn")
+RESTRAINTS = ("limit", "exclusion", "exclusion-ended", "exclusion-withdrawn")
 _EVENTS_IN_A_BATCH = 1000
 _KIND = Column("kind", "Kind")
 _SUBJECT = Column("subject", "Round or payment")
 _VERSION = Column("version", "Account's event", "count")
+_BY_GAME = (
+    *(GAME, Column("title", "Title"), CURRENCY, Column("rounds", "Rounds", "count")),
+    *money(staked="Staked", paid="Paid", net="Won or lost"),
+)
 
 
 def _days(books: Books) -> Select[*tuple[Any, ...]]:
@@ -42,7 +50,7 @@ def _days(books: Books) -> Select[*tuple[Any, ...]]:
         select(player_days, players.c.external_id)
         .join(players, players.c.id == c.player)
         .where(books.during(c.day), c.player == books.player["id"] if books.player else c.real)
-        .order_by(c.day, c.player)
+        .order_by(*((c.player, c.day) if books.options.by == "month" else (c.day, c.player)))
     )
 
 
@@ -66,6 +74,12 @@ PLAYER_SUMMARY = ReportDefinition(
             "A player has a row for each day on which their money moved. Staked and paid are what"
             " moved that day; rounds and GGR are of the rounds that ended on it."
         ],
+    ),
+    takes=("by", "currency"),
+    summing=Summing(
+        opening=["opening_balance", "opening_in_play", "opening_pending"],
+        closing=["closing_balance", "closing_in_play", "closing_pending"],
+        order=["player"],
     ),
 )
 
@@ -105,6 +119,7 @@ JOURNAL = ReportDefinition(
         for day, recorded in _events(books)
         for posting in postings(recorded.event)
     ),
+    takes=("currency",),
 )
 
 
@@ -194,6 +209,10 @@ def _about_the_wallet(player: Row, shown: Callable[[int], str]) -> Iterator[str]
     yield f"Not yet delivered to the wallet, as of now: {shown(player['owed'])}."
 
 
+def without_other_accounts(words: str) -> str:
+    return re.sub("as on account [0-9a-f]{32}", "as on another account of this person", words)
+
+
 def _summary(books: Books, player: Row) -> list[str]:
     c, shown = player_days.c, _currency(books).format
     own, pending = c.player == player["id"], "closing_pending"
@@ -218,7 +237,7 @@ def _summary(books: Books, player: Row) -> list[str]:
     totals = zip(names, books.connection.execute(sums).one(), strict=True)
     events = significant_events.c
     restraints = select(events.subject, events.after).where(
-        events.player == player["id"], events.day <= books.last, events.kind.in_(_RESTRAINTS)
+        events.player == player["id"], events.day <= books.last, events.kind.in_(RESTRAINTS)
     )
     latest = {
         row.subject: row.after
@@ -237,12 +256,46 @@ def _summary(books: Books, player: Row) -> list[str]:
         "Totals: "
         + "; ".join(f"{name.replace('_', ' ')} {shown(int(total or 0))}" for name, total in totals)
         + ".",
-        *(f"Last set, {subject}: {after}." for subject, after in latest.items()),
+        *(
+            f"Last set, {subject}: {without_other_accounts(after)}."
+            for subject, after in latest.items()
+        ),
         *(
             f"The house's {limit.kind} limit for a {limit.period}: {shown(limit.amount)}."
             for limit in books.policy_on(books.last).protection.limits_in(player["currency"])
         ),
     ]
+
+
+def by_game(books: Books) -> Section:
+    """Counts as the revenue report does: rounds as they ended, less those voided in the period."""
+    c, player = rounds.c, books.player or {}
+    sums = defaultdict[str, Counter[str]](Counter)
+    for sign, day in ((1, c.ended_day), (-1, c.voided_day)):
+        played = select(c.game, func.count(), func.sum(c.staked), func.sum(c.paid))
+        played = played.where(c.player == player["id"], c.settled, books.during(day))
+        for game, *found in books.connection.execute(played.group_by(c.game)):
+            count, staked, paid = (sign * int(each) for each in found)
+            sums[game].update(rounds=count, staked=staked, paid=paid, net=paid - staked)
+    rows = [
+        {"game": game, "title": books.title_of(game), "currency": player["currency"], **sums[game]}
+        for game in sorted(sums)
+    ]
+    note = "The rounds that ended in the period, less any that were voided in it."
+    return Section("totals", "Totals by game", _BY_GAME, rows, [note])
+
+
+def _whole_statement(books: Books) -> ReportContent:
+    games, shown = by_game(books), _currency(books).format
+    notes = _summary(books, books.player or {})
+    if books.options.totals:
+        return ReportContent(_statement(books), notes, sections=[games])
+    notes += [
+        f"{row['title']}: {counted(row['rounds'], 'round')} ended;"
+        f" staked {shown(row['staked'])}; paid {shown(row['paid'])}."
+        for row in games.rows
+    ]
+    return ReportContent(_statement(books), notes)
 
 
 STATEMENT = ReportDefinition(
@@ -254,5 +307,6 @@ STATEMENT = ReportDefinition(
         *money(debt_change="Change in debt", debt="Debt"),
         Column("outcome", "What happened"),
     ],
-    lambda books: ReportContent(_statement(books), _summary(books, books.player or {})),
+    _whole_statement,
+    takes=("totals",),
 )

@@ -6,6 +6,7 @@ would put the same mistake on both sides of the comparison.
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -172,19 +173,15 @@ def closed_days(books: Books) -> Iterator[Comparison]:
 
 def _accounts(books: Books) -> Iterator[Comparison]:
     """Compares each account with the ledger as they are now, whatever the report's period."""
-    c, totals = player_days.c, Counter[tuple[str, str]]()
-    last_day = select(func.max(c.day)).where(c.player == players.c.id).correlate(players)
-    latest = player_days.alias()
+    totals = Counter[tuple[str, str]]()
+    latest, at_the_end = replace(books, last=date.max).last_days_of_players()
     query = (
         select(
             players,
             *(func.coalesce(latest.c[f"closing_{h}"], 0).label(f"ledger_{h}") for h in HELD),
         )
         .select_from(players)
-        .outerjoin(
-            latest,
-            and_(latest.c.player == players.c.id, latest.c.day == last_day.scalar_subquery()),
-        )
+        .outerjoin(latest, at_the_end)
         .where(is_real(players.c), books.of_wallet(players))
     )
     for row in books.rows(query.order_by(players.c.position)):
@@ -195,13 +192,13 @@ def _accounts(books: Books) -> Iterator[Comparison]:
         code, whose = account.currency.code, f"of player {account.id}"
         yield Comparison(f"listed balance {whose}", account.balance, row["balance"], code)
         if account.wallet:
-            totals[code, "owed"] += account.wallet.owed
             yield Comparison(f"listed sum owed {whose}", account.wallet.owed, row["owed"], code)
         for held, book, amount in (
             ("balance", "balances", account.balance),
             ("in_play", "in-play", _round_net(books, account)),
             ("pending", "pending", account.pending_withdrawals),
             ("debt", "debts", account.debt),
+            *([("owed", "owed", account.wallet.owed)] if account.wallet else []),
         ):
             totals[code, book] += amount
             yield Comparison(f"{held} {whose}", amount, row[f"ledger_{held}"], code)

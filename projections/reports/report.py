@@ -1,9 +1,9 @@
 """A report, before it is given a format."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Value = str | int | float | None
 ReportRow = Mapping[str, Value]
@@ -17,6 +17,16 @@ class Column(NamedTuple):
     name: str
     title: str
     kind: Literal["text", "day", "time", "money", "count", "percent"] = "text"
+
+
+class Section(NamedTuple):
+    """A further table of a report. Read it only after the report's own rows."""
+
+    name: str
+    title: str
+    columns: Sequence[Column]
+    rows: Iterable[Mapping[str, Any]]
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -43,3 +53,10 @@ class Report:
     notes: Sequence[str] = ()
     failed: bool = False
     clock_zone: str = "UTC"
+    sections: Sequence[Section] = ()
+
+    def parts(self) -> Iterator["Report"]:
+        """The report, and then each section as a report of its own under the same heading."""
+        yield self
+        for each in self.sections:
+            yield replace(self, **each._asdict(), sections=())

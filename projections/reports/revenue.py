@@ -1,14 +1,15 @@
 """Gross gaming revenue, and the duty on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
-from decimal import ROUND_HALF_UP, Decimal
 from itertools import groupby
 
 from sqlalchemy import select
 
+from domain.house.tax import duty_on
 from domain.money import Currency
+from domain.refusals import NotNow
 from projections.reports.books import (
     CURRENCY,
     DAY,
@@ -18,7 +19,10 @@ from projections.reports.books import (
     ReportDefinition,
     money,
 )
+from projections.reports.exchange import ROUNDING, Exchange
 from projections.reports.report import Column
+from projections.reports.summing import Summing
+from projections.reports.unbooked import notes_on_test_accounts
 from projections.storage.rows import Row
 from projections.storage.schema import game_days
 
@@ -31,9 +35,10 @@ _NOTES = (
 )
 
 
-def _rows(books: Books) -> Iterator[Row]:
+def daily_revenue(books: Books) -> Iterator[Row]:
     c = game_days.c
-    query = select(game_days).where(books.during(c.day), c.rounds != 0).order_by(c.day)
+    query = select(game_days).where(books.during(c.day), c.rounds != 0)
+    query = query.where(books.of_currency(game_days)).order_by(c.day)
     for day, rows in groupby(books.rows(query), key=lambda row: row["day"]):
         # Sorted here, because the two databases order text and nulls differently.
         for (currency, game, corrects), versions in groupby(sorted(rows, key=_key), key=_key):
@@ -51,15 +56,42 @@ def _rows(books: Books) -> Iterator[Row]:
                 "paid": paid,
                 "ggr": staked - paid,
                 "duty_percent": float(percent),
-                "duty": int(((staked - paid) * percent / 100).quantize(Decimal(1), ROUND_HALF_UP)),
+                "duty": duty_on(staked - paid, percent),
+                "percent": percent,
+                "rate_day": rate_day,
                 "corrects_day": corrects or None,
             }
 
 
+def in_currency(rows: Iterable[Row], into: Currency, exchange: Exchange) -> Iterator[Row]:
+    for row in rows:
+        code, day = row["currency"], row["rate_day"]
+        staked, paid = (exchange.convert(row[name], code, into, day) for name in ("staked", "paid"))
+        amounts = {"staked": staked, "paid": paid, "ggr": staked - paid}
+        amounts["duty"] = duty_on(staked - paid, row["percent"])
+        yield row | amounts | {"currency": into.code, "played_in": code}
+
+
+def _converted(books: Books) -> ReportContent:
+    exchange = Exchange(books)
+    if (into := exchange.tax.terms_in(books.last.replace(day=1)).reporting_currency) is None:
+        raise NotNow(
+            "no-reporting-currency",
+            f"the log names no reporting currency for {books.last:%Y-%m}:"
+            " set `reporting_currency` under [tax] in the settings, and restart a server",
+        )
+    rows = list(in_currency(daily_revenue(books), into, exchange))
+    columns = [*REVENUE.columns, Column("played_in", "Played in")]
+    notes = [*notes_on_test_accounts(books), *_NOTES, ROUNDING]
+    return ReportContent(rows, notes, False, exchange.sections(), [into], columns)
+
+
 def _revenue(books: Books) -> ReportContent:
-    """Builds the report. Totals go in the notes, so that summing the rows counts nothing twice."""
+    """Builds the report. No row is a total, so that summing the rows counts nothing twice."""
+    if books.options.convert:
+        return _converted(books)
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for row in _rows(books):
+    for row in () if books.options.totals else daily_revenue(books):
         totals[row["currency"]].update({name: row[name] for name in _TOTALLED})
     exponents = books.exponents()
     lines = [
@@ -71,7 +103,7 @@ def _revenue(books: Books) -> ReportContent:
         + "."
         for code, sums in sorted(totals.items())
     ]
-    return ReportContent(_rows(books), [*lines, *_NOTES])
+    return ReportContent(daily_revenue(books), [*lines, *notes_on_test_accounts(books), *_NOTES])
 
 
 def _key(row: Row) -> tuple[str, str, str]:
@@ -88,4 +120,6 @@ REVENUE = ReportDefinition(
         Column("corrects_day", "Corrects", "day"),
     ],
     _revenue,
+    takes=("by", "currency", "convert", "totals"),
+    summing=Summing(keys=["played_in", "currency", "game", "kind", "percent"]),
 )

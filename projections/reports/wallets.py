@@ -58,6 +58,7 @@ WALLET_TRANSFERS = ReportDefinition(
         *(Column("original", "Rolls back"), Column("account", "Account")),
     ],
     lambda books: ReportContent(_rows(books), _NOTES),
+    takes=("currency",),
 )
 
 

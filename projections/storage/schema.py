@@ -25,7 +25,7 @@ from sqlalchemy import (
 from projections.storage.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 14
+VERSION = 15
 
 # A key in the `info` of an index that SQLite does without.
 POSTGRES_ONLY = "postgres_only"
@@ -92,6 +92,7 @@ players = Table(
     Column("person", Text),
     # As JSON, what the case rules remember. It is empty until they have seen something.
     *_required(Text, "habits"),
+    *_required(Date, "opened_day"),
     Index("projected_players_by_wallet", "wallet", "position"),
 )
 _is_linked = players.c.person.is_not(None)
@@ -103,6 +104,26 @@ Index(
 )
 _owes = players.c.debt > 0
 Index("projected_players_in_debt", players.c.position, sqlite_where=_owes, postgresql_where=_owes)
+# With a literal, so that the planner can tell that a query's condition is the index's.
+is_test_account = players.c.test == literal_column("true")
+Index(
+    "projected_players_for_tests",
+    players.c.position,
+    sqlite_where=is_test_account,
+    postgresql_where=is_test_account,
+)
+
+# An account's status and exclusion after each change, so that a past day's can be told.
+standings = Table(
+    "projected_standings",
+    metadata,
+    _position(),
+    *_required(Id, "player"),
+    *_required(Date, "day"),
+    *_required(Boolean, "frozen", "closed"),
+    Column("excluded_until_ms", BigInteger),
+    Index("projected_standings_by_player", "player", "position"),
+)
 
 # `id` is the currency code. `real` is true if any account in this currency holds real money.
 currencies = Table(
@@ -300,7 +321,7 @@ ledger_days = _daily(
     *_required(BigInteger, "debit", "credit"),
 )
 
-HELD = ("balance", "in_play", "pending", "debt")
+HELD = ("balance", "in_play", "pending", "debt", "owed")
 PLAYER_FLOWS = (
     *("rounds", "staked", "paid", "ggr", "corrections", "voids", "adjustments", "reversals"),
     *("deposits", "deposits_count", "deposits_largest"),

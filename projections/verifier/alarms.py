@@ -1,7 +1,7 @@
 """Checks that an alarm is cleared by its own signer, or dismissed by staff with a reason."""
 
 from domain.house import logbook
-from domain.house.logbook import AlarmAssigned, AlarmCleared, Logbook
+from domain.house.logbook import AlarmAssigned, AlarmCleared, Logbook, ProgramChecked
 from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry
 
@@ -15,6 +15,8 @@ class Alarms:
         context, event = self._context, entry.event
         if isinstance(event, AlarmAssigned) and not context.is_by_house():
             context.fail(entry, "only a server raises an alarm")
+        elif isinstance(event, ProgramChecked) and not context.is_by_house():
+            context.fail(entry, "only a server checks its program")
         elif isinstance(event, AlarmCleared):
             context.require_staff(entry)
             if event.signer not in self._logbook.stopped:

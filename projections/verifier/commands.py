@@ -14,6 +14,7 @@ from domain.house.alert_board import ALERT_BOARD
 from domain.house.days import DAYS
 from domain.house.house import HOUSE, RulesPublished
 from domain.house.logbook import LOGBOOK
+from domain.house.tax import TAX
 from domain.proof.leaves import open_leaf, read_leaf
 from domain.schemas import require_known_family
 from projections.verifier.context import CheckContext
@@ -24,7 +25,7 @@ from projections.verifier.findings import Failure
 _LATEST_MS = 10**14
 _MOST_VERSIONS = 2**53
 _STREAM_ID = re.compile("[0-9a-f]{32}")
-_ONLY_STREAM = {"house": HOUSE, "day": DAYS, "log": LOGBOOK, "alert": ALERT_BOARD}
+_ONLY_STREAM = {"house": HOUSE, "day": DAYS, "log": LOGBOOK, "alert": ALERT_BOARD, "tax": TAX}
 _KINDS = {topic: topic.partition(".")[0] for topic in EVENTS}
 _KEYLESS_ROLES = ("house", "console", "visitor")
 

@@ -38,6 +38,7 @@ from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
 from projections.verifier.sign_ins import SignIns
 from projections.verifier.standing import Standings
+from projections.verifier.tax import TaxRates
 from projections.verifier.texts import Texts
 from projections.verifier.transfers import Transfers
 from projections.verifier.voids import VoidedRound
@@ -111,6 +112,7 @@ class _Examiner:
         self._indexes = Indexes(context, accounts, payments)
         notifying = Notifying(context)
         self._desk = desk = Desk(context, tables)
+        tax_rates = TaxRates(context)
         self._followers: dict[str, Callable[[Entry], None]] = {
             "account": self._follow_account,
             "alert": notifying.follow_alert,
@@ -128,6 +130,7 @@ class _Examiner:
             "session": self._commands.follow_session,
             "sign_in": self._follow_sign_in,
             "table": tables.follow,
+            "tax": lambda entry: tax_rates.follow(entry, self._books.last_cut),
             "webhook": notifying.follow_webhook,
         }
 

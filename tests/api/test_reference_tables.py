@@ -15,6 +15,7 @@ from domain.games.rule_set import FAMILIES, RuleSet
 from domain.house.desk_rules import ApprovalRules, DeskRules
 from domain.house.policy import DutyRate
 from infra.config.settings import Settings
+from infra.config.tax import RateSection, TaxSection
 from infra.config.wallets import WalletSettings
 from infra.config.webhooks import WebhookSettings
 
@@ -49,6 +50,9 @@ def defaults():
     tables |= msgspec.json.decode(msgspec.json.encode(settings.policy()))
     rules = DeskRules(approvals=ApprovalRules())
     tables |= msgspec.json.decode(msgspec.json.encode(rules))
+    tables["thresholds"]["large_wager"] = tables.pop("large_wagers")["amount"]
+    tables["tax"] = msgspec.to_builtins(TaxSection())
+    tables["exchange_rates"] = dict.fromkeys(RateSection.__struct_encode_fields__)
     tables["limits"] = msgspec.to_builtins(settings.rule_sets()["baccarat"].limits)
     tables["duty"] = dict.fromkeys(DutyRate.__struct_encode_fields__)
     game = dict.fromkeys({*RuleSet.__struct_fields__, "based_on"} - {"game"})

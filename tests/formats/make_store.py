@@ -23,6 +23,7 @@ from domain.house.clock import Reading
 from domain.house.desk_rules import ApprovalRules, DeskRules
 from domain.house.house import HOUSE
 from domain.house.logbook import AlarmRaised, LogVerified
+from domain.house.server_run import OutageEnded
 from domain.house.sign_in import SignInsFailed
 from domain.protection.restraints import ExclusionRequest
 from domain.protection.safeguards import Limit, Safeguards
@@ -32,14 +33,18 @@ from infra.commands import alarms, custody, erasure, house, protection, sign_ins
 from infra.commands.alert_board import record_alerts
 from infra.commands.importing.checking import check_list
 from infra.commands.importing.writing import write_customers
+from infra.commands.program_check import ProgramCheck
+from infra.commands.tax import publish_tax
+from infra.config.known_to_log import EMPTY_LOG
 from infra.config.settings import Config, read_settings
+from infra.config.tax import read_tax
 from infra.customer_lists.listing import Spelling, read_list
 from infra.customer_lists.spool import open_spool
 from infra.runner.callers import THE_CONSOLE, THE_HOUSE, Call
 from infra.runner.pit import Command
 from infra.runner.work import Work
 from projections.processes.restoring import restore
-from projections.reports.catalogue import REPORTS
+from projections.reports.catalogue import REPORTS, use_of_player
 from tests.support.busy_day import Floor, busy_day
 from tests.support.client import fresh, ok
 from tests.support.desk import WHY, baccarat, cases_of, second_admin
@@ -169,6 +174,13 @@ def work_the_desk(site):
     site.run(house.publish_policy(site.pit, policy, DeskRules()))
 
 
+def keep_up_the_house(site):
+    rates = [{"currency": code, "from": "2026-01-01", "rate": "1.15"} for code in ("GBP", "JPY")]
+    site.run(publish_tax(site.pit, read_tax({"reporting_currency": "EUR"}, rates, EMPTY_LOG)))
+    site.run(house.record_run(site.pit, fresh(), OutageEnded(fresh(), "crash", site.clock(), 1)))
+    site.run(ProgramCheck(site.pit, fresh()).run_if_due())
+
+
 def ignore(*_):
     pass
 
@@ -186,6 +198,7 @@ def live(site, folder, wallet):
     run_an_accounts_life(site)
     give_notice(site)
     work_the_desk(site)
+    keep_up_the_house(site)
     keep_time_badly(site)
     ok(site.admin.http.post("/v1/sign-in", json={"key": site.admin.secret}))
     ok(site.admin.http.delete("/v1/sign-in"))
@@ -218,7 +231,9 @@ def live(site, folder, wallet):
         "topics": sorted({recorded.event.topic for recorded in site.log()}),
         "days": DAYS,
         "reports": {
-            name: site.report(name, **DAYS)["rows"] for name in REPORTS if name != "statement"
+            name: site.report(name, **DAYS)["rows"]
+            for name in REPORTS
+            if use_of_player(name) != "required"
         },
     }
 

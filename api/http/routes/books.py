@@ -20,6 +20,14 @@ from domain.refusals import Forbidden, NotFound
 from infra.runner.work import Work
 from projections.figures.closed_days import check_days
 from projections.reports.catalogue import REPORTS, use_of_player
+from projections.reports.options import (
+    MOST_CHOSEN_ROUNDS,
+    MOST_IDLE_DAYS,
+    By,
+    ReportOptions,
+    Standing,
+    listed_ids,
+)
 from projections.storage import schema
 
 route = Routes("Books")
@@ -30,13 +38,30 @@ _IS_CLOSED = schema.days.c.totals.is_not(None)
 class ReportQuery(StrictQuery):
     since: Label | None = Field(None, alias="from", description="The first gaming day.")
     until: Label | None = Field(None, alias="to", description="The last gaming day.")
-    period: Label | None = Field(None, description="`mtd`, `ytd` or `ltd`, in place of `from`.")
+    period: Label | None = Field(
+        None, description="`mtd`, `ytd`, `ltd`, `last-month` or a month, in place of `from`."
+    )
     player: Reference | None = Field(None, description="Pitledger's id, or the `external_id`.")
     wallet: WalletFilter = None
     format: Literal["json", "csv", "xlsx", "pdf"] = "json"
     limit: int | None = Field(
         None, ge=1, le=1000, description="Only the first rows. A note says if there were more."
     )
+    by: By | None = Field(None, description="`month` adds the days up.")
+    currency: Label | None = Field(None, description="Only this currency's rows.")
+    convert: bool | None = Field(None, description="Amounts in the reporting currency.")
+    totals: bool | None = Field(None, description="Adds a section of totals.")
+    status: Standing | None = Field(None, description="Only such accounts' `balances`.")
+    idle_days: int | None = Field(
+        None, ge=0, le=MOST_IDLE_DAYS, description="Only the `balances` idle for so long or more."
+    )
+    rounds: list[Annotated[str, Field(max_length=40 * MOST_CHOSEN_ROUNDS)]] = Field(
+        [], max_length=MOST_CHOSEN_ROUNDS, description="For a `player-file`: ids, with commas."
+    )
+
+    def options(self) -> ReportOptions:
+        asked = {name: getattr(self, name) for name in ReportOptions._fields}
+        return ReportOptions(**asked)._replace(rounds=listed_ids(self.rounds))
 
 
 class DaysQuery(Paging):
@@ -52,6 +77,7 @@ async def list_reports(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
             title=each.title,
             columns=[column.name for column in each.columns],
             player=use_of_player(name),
+            options=list(each.takes),
         )
         for name, each in REPORTS.items()
     ]
@@ -64,6 +90,7 @@ async def list_reports(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     who=STAFF_OR_PLAYER,
     returns=ReportView,
     files=[FORMATS[form].media_type for form in ("csv", "xlsx", "pdf")],
+    refusals=["missing-rate", "no-reporting-currency"],
 )
 async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]) -> Response:
     """Both days are included; with none it is yesterday.
@@ -86,6 +113,7 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
         player=caller.player or player,
         wallet=query.wallet,
         configured=tuple(ask.pit.wallets.settings),
+        options=query.options(),
     )
     downloads: Downloads = ask.app.state.downloads
     return await downloads.send(write, ask)
@@ -102,15 +130,16 @@ async def get_report(ask: Ask, name: str, query: Annotated[ReportQuery, Query()]
 async def get_filing(
     ask: Ask,
     country: str,
-    day: Annotated[Label, Query()] = "yesterday",
+    day: Annotated[Label | None, Query(description="By default, yesterday.")] = None,
+    month: Annotated[Label | None, Query(description="Every day of it, or `last-month`.")] = None,
     first: Annotated[
         bool, Query(description="No earlier filing of the day was delivered.")
     ] = False,
 ) -> Response:
-    """A closed day in a regulator's own format, as a zip. `dk` is Denmark."""
+    """A closed day or month in a regulator's own format, as a zip. `dk` is Denmark."""
     downloads: Downloads = ask.app.state.downloads
     return await downloads.send(
-        partial(ReportWriter.write_filing, country=country, day=day, first=first), ask
+        partial(ReportWriter.write_filing, country=country, day=day, first=first, month=month), ask
     )
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from api.bootstrap import open_services, prepare
@@ -27,7 +28,16 @@ website = "casino.example"
 
 [approvals]
 adjustment_over = 100_000
+
+[[duty]]
+from = 2020-01-01
+percent = 28
+
+[tax]
+reporting_currency = "EUR"
+losses = "carry-forward"
 """
+_MADE_UP_RATES = {"GBP": "1.15", "JPY": "0.006"}
 
 ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
@@ -65,10 +75,19 @@ def _claim(data: Path) -> bool:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         if any(data.iterdir()):
             raise SetupError(f"{data} is not a demo's folder: name a new or an empty one")
-        (data / SETTINGS_FILE).write_text(_SETTINGS)
+        (data / SETTINGS_FILE).write_text(_SETTINGS + _rates())
         (data / MARKER_FILE).write_text(
             "Bots played these rounds. Delete the folder to start again.\n"
         )
     except OSError as error:
         raise SetupError(f"cannot use {data}: {error.strerror}") from None
     return True
+
+
+def _rates() -> str:
+    today = datetime.fromtimestamp(system_clock() / 1000, UTC).date()
+    days = f"from = {today - timedelta(60)}\nto = {today + timedelta(300)}"
+    return "".join(
+        f'\n[[exchange_rates]]\ncurrency = "{code}"\n{days}\nrate = "{rate}"  # made up\n'
+        for code, rate in _MADE_UP_RATES.items()
+    )

@@ -18,8 +18,14 @@ const ABOUT = {
   journal: "Every posting of the double-entry ledger.",
   aml: "Payments that reach a threshold, and withdrawals after little play.",
   "wallet-transfers": "Each debit, credit and rollback at an operator’s own wallet.",
+  "tax-return": "Each month’s GGR and the duty due on it, in the reporting currency.",
+  balances: "Who holds what at a day’s end, and who is dormant or excluded.",
+  "test-accounts": "What moved through test accounts, which the books leave out.",
+  "player-file": "One player’s statement, protection and rounds, for a regulator or a dispute.",
   reconciliation: "Whether the log, the ledger and the balances agree.",
 };
+
+const PRESETS = { "tax-return": "Last month", balances: "Yesterday", "player-file": "This month" };
 
 const TABS = [
   ["Reports", "/reports"],
@@ -40,7 +46,7 @@ function OneReport({ report, query }) {
     return html`<${Empty} title="There is no such report"><a href="/reports">See them all</a><//>`;
   return html`
     <${Page} title=${report.title} about=${ABOUT[report.name]} parent=${["Reports", "/reports"]}>
-      <${ReportViewer} name=${report.name} playerUse=${report.player} query=${query} preset="Last 7 days" />
+      <${ReportViewer} name=${report.name} playerUse=${report.player} options=${report.options} query=${query} preset=${PRESETS[report.name] ?? "Last 7 days"} />
     <//>
   `;
 }

@@ -14,10 +14,11 @@ const NOUNS = [
   [/^sign-(in|out)/, "Sign-in"],
   [/^adjustment/, "Corrects"],
   [/^approval/, "Request"],
+  [/^outage/, "Server run"],
   [/^incident/, "Incident"],
 ];
 // Their reason is the server's own sentence. Any other was typed, and is shown as it is.
-const WORDED_BY_THE_SERVER = ["signer-stopped", "verification-failed", "sign-in-failed"];
+const WORDED_BY_THE_SERVER = ["signer-stopped", "verification-failed", "sign-in-failed", "program-check-failed"];
 
 // By how a kind begins, since a test account's has a suffix.
 const NAMES = {
@@ -27,6 +28,7 @@ const NAMES = {
   "large-opening-balance": "large imported balance",
   status: "status changed",
   person: "person changed",
+  "test-account": "test account opened",
 };
 // What the server puts where a reason would be.
 const MISSING = { "(erased)": "This text has been erased", "(not available)": "This text is not available here" };
@@ -68,7 +70,7 @@ function Subject({ event: { kind, subject, player, external_id: name } }) {
     if (scope === "player") return html`Player <${PlayerLink} id=${target} name=${name} />`;
     return target ? html`<a href="/games/${target}">${gameTitle(target)}</a>` : "All games";
   }
-  if (/^(void|large-win)/.test(kind)) {
+  if (/^(void|large-win|large-wager)/.test(kind)) {
     return html`Round <${RoundLink} id=${subject} player=${player} />`;
   }
   if (kind.startsWith("transfer-")) {

@@ -16,13 +16,16 @@ const KINDS = [
   ["clock", "Clocks"],
   ["debt", "Debts settled"],
   ["erasure", "Erasures"],
+  ["exchange-rate", "Exchange rates"],
   ["exclusion", "Exclusions"],
   ["withdrawal-reversed", "Failed payouts"],
   ["withdrawal-reinstated", "Failed payouts reinstated"],
-  ["large", "Large wins, payments and imports"],
+  ["large", "Large wagers, wins, payments and imports"],
   ["limit", "Limits"],
   ["person", "Links to a person"],
+  ["outage", "Outages"],
   ["policy", "Policy"],
+  ["program", "Program checks"],
   ["restore", "Restores"],
   ["rules", "Rules"],
   ["start", "Server starts"],
@@ -30,6 +33,7 @@ const KINDS = [
   ["key", "Staff keys"],
   ["status", "Statuses"],
   ["switch", "Switches"],
+  ["test-account", "Test accounts"],
   ["verification", "Verifications"],
   ["void", "Voids"],
   ["transfer", "Wallet transfers"],
@@ -37,9 +41,9 @@ const KINDS = [
 
 const TONES = [
   [/failed|signer-stopped|restore|clock-(step|corrected)/, "bad"],
-  [/^(void|adjustment|debt|switch|exclusion|transfer|status|erasure)|reversed|reinstated/, "warn"],
+  [/^(void|adjustment|debt|switch|exclusion|transfer|status|erasure|outage|program-changed|test-account)|reversed|reinstated/, "warn"],
   [/^(large|limit|person)/, "info"],
-  [/^verification/, "good"],
+  [/^(verification|program-check)/, "good"],
 ];
 
 const Kind = ({ event }) =>

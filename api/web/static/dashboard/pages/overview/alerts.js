@@ -17,6 +17,7 @@ const WEBHOOKS = ["Webhooks", "/audit/notices"];
 const PLACES = {
   "signer-stopped": CHECKPOINTS,
   "verification-failed": CHECKPOINTS,
+  "program-check-failed": ["Program checks", "/audit/events?kind=program"],
   "log-restored": CHECKPOINTS,
   "books-differ": ["Reconciliation", "/reports/reconciliation"],
   "play-stopped": ["Games", "/games"],

@@ -27,7 +27,7 @@ function Rounds({ player }) {
 }
 
 const Statement = ({ player, query }) =>
-  html`<${ReportViewer} name="statement" player=${player.id} query=${query} preset="This month" />`;
+  html`<${ReportViewer} name="statement" options=${["totals"]} player=${player.id} query=${query} preset="This month" />`;
 
 const TABS = {
   "": ["Rounds", Rounds],

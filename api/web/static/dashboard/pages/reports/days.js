@@ -50,19 +50,21 @@ const COLUMNS = [
 ];
 
 function Filing({ lastClosed }) {
-  const { run, busy, error } = useAction((day) => api.download("/v1/filings/dk", { day }));
+  const { run, busy, error } = useAction((period) => api.download("/v1/filings/dk", period));
   function submit(event) {
     event.preventDefault();
-    run(event.currentTarget.elements.day.value);
+    const day = event.currentTarget.elements.day.value;
+    run(event.submitter?.name === "month" ? { month: day.slice(0, 7) } : { day });
   }
   return html`
     <${Card} title="Danish filing">
       <form class="stack" onSubmit=${submit}>
         <div class="period">
-          <p class="muted">One closed day as a zip of XML records, in the Danish Gambling Authority's format.</p>
+          <p class="muted">A closed day, or every day of its month, as a zip of XML records, in the Danish Gambling Authority's format.</p>
           <div class="filters">
             <${Input} label="Gaming day" name="day" type="date" required defaultValue=${lastClosed} />
             <button aria-busy=${busy}><${Icon} name="download" />Download the filing</button>
+            <button name="month" aria-busy=${busy}><${Icon} name="download" />Download its whole month</button>
           </div>
         </div>
         ${error && html`<${Notice} tone="bad" title="It was not downloaded">${sentence(error.message)}.<//>`}

@@ -4,18 +4,17 @@ import { Choice } from "../../../lib/ui.js";
 import { html, useLayoutEffect, useRef } from "../../../lib/view.js";
 import { go } from "../../router.js";
 import { WalletFilter } from "../../wallet_filter.js";
-import { DayRange, filled, Input, only } from "../records/forms.js";
+import { DayRange, Input, only } from "../records/forms.js";
+import { fieldsFor, OPTION_NAMES } from "./options.js";
 
 /** Where it can, a preset leaves the days to the server, which knows when a gaming day begins. */
 function presets() {
-  const firstOfMonth = (day) => `${day.slice(0, 8)}01`;
-  const endOfLastMonth = addDays(firstOfMonth(calendar.today), -1);
   return {
     Today: { to: "today" },
     Yesterday: { to: "yesterday" },
     "Last 7 days": { from: addDays(calendar.today, -6), to: "today" },
     "This month": { period: "mtd" },
-    "Last month": { from: firstOfMonth(endOfLastMonth), to: endOfLastMonth },
+    "Last month": { period: "last-month" },
     "This year": { period: "ytd" },
     "All time": { period: "ltd" },
   };
@@ -31,7 +30,7 @@ export function periodOf(query, preset) {
  * `days` is the `{ from, to }` that the server made of `period`, once it has answered.
  * `wallet` is undefined where none can be chosen.
  */
-export function PeriodForm({ period, days, playerUse, player, wallet, busy }) {
+export function PeriodForm({ period, days, playerUse, player, wallet, busy, options, asked }) {
   const all = presets();
   const chosen = Object.keys(all).find(
     (name) => JSON.stringify(all[name]) === JSON.stringify(period),
@@ -47,12 +46,14 @@ export function PeriodForm({ period, days, playerUse, player, wallet, busy }) {
     const { elements } = form.current;
     if (elements.player) elements.player.value = player ?? "";
     if (elements.wallet) elements.wallet.value = wallet;
-  }, [player, wallet]);
+    for (const name of OPTION_NAMES) if (elements[name]) elements[name].value = asked[name] ?? "";
+  }, [player, wallet, JSON.stringify(asked)]);
 
   function show(preset) {
-    const { player, wallet, ...typed } = filled(Object.fromEntries(new FormData(form.current)));
+    const fields = Object.fromEntries(new FormData(form.current));
+    const typed = only(fields, "from", "to");
     const isRetyped = typed.from !== (days?.from ?? period.from) || typed.to !== days?.to;
-    go(location.pathname, { ...(preset ?? (isRetyped ? typed : period)), player, wallet });
+    go(location.pathname, { ...(preset ?? (isRetyped ? typed : period)), ...only(fields, "player", "wallet", ...OPTION_NAMES) });
     // A new address may mean the same period as the default that was shown.
     refreshAll();
   }
@@ -71,6 +72,7 @@ export function PeriodForm({ period, days, playerUse, player, wallet, busy }) {
         }
         ${wallet !== undefined && html`<${WalletFilter} chosen=${wallet} />`}
         <${DayRange} />
+        ${fieldsFor(options)}
         <button aria-busy=${busy}>Show</button>
       </div>
     </form>

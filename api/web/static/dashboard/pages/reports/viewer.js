@@ -12,6 +12,7 @@ import { Typed } from "../records/forms.js";
 import { playerId } from "../records/lookups.js";
 import { RoundOfTransfer } from "../wallets/columns.js";
 import { reasonOf, STATES, titleOf } from "../wallets/words.js";
+import { optionsOf } from "./options.js";
 import { PeriodForm, periodOf } from "./period.js";
 
 await stylesheet(new URL("reports.css", import.meta.url));
@@ -21,7 +22,7 @@ const FORMATS = { csv: "CSV", xlsx: "Excel", pdf: "PDF", json: "JSON" };
 const BAND_ENDS = ["low_percent", "high_percent"];
 const FOR_PROGRAMS = ["csv", "json"];
 // The kinds of row whose subject is a round.
-const ABOUT_A_ROUND = /^(stake|payout|revenue|correction|void|large-win)/;
+const ABOUT_A_ROUND = /^(stake|payout|revenue|correction|void|large-win|large-wager)/;
 
 // The column that stays in view when a report is too wide, if it is not the amount.
 const POINT_OF = {
@@ -32,6 +33,9 @@ const POINT_OF = {
   "interrupted-rounds": "outcome",
   "trial-balance": "closing",
   reconciliation: "result",
+  "tax-return": "duty",
+  balances: "liability",
+  "test-accounts": "ggr",
 };
 // The ledger's names for these would mislead: a statement has an opening balance of its own.
 const LINE_KINDS = { "opening-balance": "imported balance", reinstatement: "reversal undone" };
@@ -42,13 +46,15 @@ const OF_WALLETS = ["wallet", "from_wallet", "to_wallet", "owed"];
 /** An amount shows its currency, and a player goes by their reference, so neither needs a column. */
 function columnsShown({ name, columns, rows }) {
   const hasMoney = columns.some(({ kind }) => kind === "money");
-  const folded = ["external_id", hasMoney && "currency"];
-  if (name === "statement") {
+  const folded = ["external_id", hasMoney && name !== "totals" && "currency"];
+  if (rows[0] && "details" in rows[0]) {
     // To leave room, the outcome goes beneath the game's name, and columns that add nothing go.
     folded.push("outcome", "version");
     if (rows.every((row) => zonedTime(row.time).startsWith(row.day))) folded.push("day");
     if (!rows.some((row) => row.debt || row.debt_change)) folded.push("debt_change", "debt");
   }
+  // The game's column shows its title.
+  folded.push("title");
   if (name === "wallet-transfers") {
     // The first three go beside other cells. The rest are for matching books, which takes a download.
     folded.push("purpose", "reason", "account", "day", "game", "wallet_round", "original");
@@ -61,17 +67,19 @@ function columnsShown({ name, columns, rows }) {
 }
 
 /** `player` fixes whose report it is. Without it, `playerUse` says whether to ask for one. */
-export function ReportViewer({ name, query, preset, player, playerUse = "never" }) {
+export function ReportViewer({ name, query, preset, player, playerUse = "never", options = [] }) {
   const period = periodOf(query, preset);
   const wallet = player ? undefined : (query.wallet ?? "");
-  const terms = { ...period, wallet, player: playerUse === "never" ? player : query.player };
+  const asked = optionsOf(query, options);
+  const terms = { ...period, ...asked, wallet, player: playerUse === "never" ? player : query.player };
   const lacksPlayer = playerUse === "required" && !terms.player;
   const path = `/v1/reports/${name}`;
+  const totals = options.includes("totals") || undefined;
   async function load(signal) {
     if (lacksPlayer) return null;
     const whose = player ?? (terms.player && (await playerId(terms.player, signal, { wallet })));
-    const found = await api.getSlow(path, { ...period, wallet, player: whose, limit: MOST_ROWS }, signal);
-    return { ...found, wallet, player: whose };
+    const found = await api.getSlow(path, { ...period, ...asked, totals, wallet, player: whose, limit: MOST_ROWS }, signal);
+    return { ...found, asked, hasTotals: totals, wallet, player: whose };
   }
   const report = useLoad(load, [name, terms]);
   const draw = (found) =>
@@ -79,13 +87,14 @@ export function ReportViewer({ name, query, preset, player, playerUse = "never" 
       ? html`<${Sheet} report=${found} reload=${report.reload} path=${path} />`
       : html`<${Card}><${Empty} title="Name a player">Type your own reference for them, or Pitledger's id.<//><//>`;
   return html`
-    <${PeriodForm} period=${period} days=${report.data} playerUse=${playerUse} player=${query.player} wallet=${wallet} busy=${report.loading} />
+    <${PeriodForm} period=${period} days=${report.data} playerUse=${playerUse} player=${query.player} wallet=${wallet} busy=${report.loading}
+      options=${options} asked=${asked} />
     <${Loaded} from=${report} lines=${8}>${draw}<//>
   `;
 }
 
 function Sheet({ report, reload, path }) {
-  const { from, to, rows, wallet } = report;
+  const { from, to, wallet, asked, sections = [] } = report;
   const isCutShort = report.notes[0]?.startsWith("Incomplete");
   // The note that names the player has their reference in it, which stays as it was typed.
   const readable = (note) =>
@@ -95,8 +104,10 @@ function Sheet({ report, reload, path }) {
   const download = useAction(async (format) => {
     // Two players' or wallets' reports for one period must not be mistaken for each other.
     const whose = [wallet, report.player?.slice(-8)].map((part) => (part ? `_${part}` : "")).join("");
+    // Totals among a CSV's rows would be summed with them.
+    const totals = format === "csv" ? undefined : report.hasTotals;
     const name = `${report.name}_${from}_${to}${whose}.${format}`;
-    await api.download(path, { from, to, wallet, player: report.player, format }, name);
+    await api.download(path, { from, to, ...asked, totals, wallet, player: report.player, format }, name);
     // The file has the latest play, so the screen must have it too.
     if (report.provisional) reload();
   });
@@ -108,15 +119,6 @@ function Sheet({ report, reload, path }) {
       </button>
     `,
   );
-  const hasTime = report.columns.some(({ name }) => name === "time");
-  const columns = columnsShown(report).map((column) => ({
-    title: column.title,
-    point: column.name === (POINT_OF[report.name] ?? "amount"),
-    optional: DETAILS.includes(column.name) || (column.name === "day" && hasTime),
-    time: column.kind === "time",
-    number: ["money", "count", "percent"].includes(column.kind),
-    cell: (row) => cell(column, { player: report.player, ...row }),
-  }));
   return html`
     <${Card} flush class="report" title=${from === to ? from : `${from} to ${to}`} actions=${downloads}>
       <div class="inset stack">
@@ -125,12 +127,38 @@ function Sheet({ report, reload, path }) {
           <${Typed} text=${report.operator} /> · gaming days in ${report.zone} · made ${zonedTime(report.made_at)} at log position ${count(report.log_position)}
         </p>
         ${report.provisional && html`<p><${Badge} tone="warn">Provisional<//> A day of this period is not closed yet, so figures may change.</p>`}
-        ${notes.length > 0 && html`<ul>${notes.map((note) => html`<li><${Typed} text=${note} /></li>`)}</ul>`}
+        ${notes.length > 0 && html`<${Notes} notes=${notes} />`}
         ${isCutShort && html`<${Notice}>The first ${MOST_ROWS} rows are shown. A download has them all.<//>`}
       </div>
-      <${Table} label=${report.title} columns=${columns} rows=${rows}
-        empty=${html`<${Empty} title=${report.message}>There is nothing to report for this period.<//>`} />
+      <${Rows} report=${report} part=${report} />
     <//>
+    ${sections.map(
+      (section) => html`
+        <${Card} flush class="report" key=${section.name} title=${section.title}>
+          ${section.notes.length > 0 && html`<div class="inset"><${Notes} notes=${section.notes.map(readable)} /></div>`}
+          <${Rows} report=${report} part=${section} />
+        <//>
+      `,
+    )}
+  `;
+}
+
+const Notes = ({ notes }) => html`<ul>${notes.map((note) => html`<li><${Typed} text=${note} /></li>`)}</ul>`;
+
+/** `part` is the report itself, or one of its sections. */
+function Rows({ report, part }) {
+  const hasTime = part.columns.some(({ name }) => name === "time");
+  const columns = columnsShown(part).map((column) => ({
+    title: column.title,
+    point: column.name === (POINT_OF[report.name] ?? "amount"),
+    optional: DETAILS.includes(column.name) || (column.name === "day" && hasTime),
+    time: column.kind === "time",
+    number: ["money", "count", "percent"].includes(column.kind),
+    cell: (row) => cell(column, { player: report.player, ...row }),
+  }));
+  return html`
+    <${Table} label=${part.title} columns=${columns} rows=${part.rows}
+      empty=${html`<${Empty} title="No Activity">There is nothing to report for this period.<//>`} />
   `;
 }
 
@@ -168,7 +196,8 @@ function cell({ name, kind }, row) {
   if (name === "result")
     return html`<${Badge} tone=${value === "ok" ? "good" : "bad"}>${value}<//>`;
   if (name === "reason") return html`<${Why} event=${row} />`;
-  if (name === "who") return html`<span title=${value}><${Typed} text=${withShortIds(value)} /></span>`;
+  if (name === "event") return html`<${Typed} text=${withReadableMoney(value)} />`;
+  if (name === "who" || name === "opened_by") return html`<span title=${value}><${Typed} text=${withShortIds(value)} /></span>`;
   const isSentence = name === "before" || name === "after";
   return html`<${Typed} text=${isSentence ? withReadableTimes(value) : value} />`;
 }

@@ -20,11 +20,13 @@ from domain.events import BrokenStream, Event, LaterFormat
 from domain.games.rule_set import FAMILIES
 from domain.games.shuffle import SHUFFLE_VERSION
 from domain.house.house import FORMAT_VERSION, HouseOpened, KeyCreated, RulesPublished
+from domain.protection.events import ExclusionBegun, LimitSet
 from domain.rounds.round import RoundOpened
 
 Lift = Callable[[Any], Event]
 
 _StaffRole1 = Literal["admin", "operator", "support", "auditor"]
+_Party1 = Literal["player", "operator"]
 
 
 class CommandRecorded1(Event, frozen=True, tag=1):
@@ -51,11 +53,37 @@ class KeyCreated1(Event, frozen=True, tag=1):
     name: str
 
 
+class LimitSet1(Event, frozen=True, tag=1):
+    """Schema 2 adds `needs_confirmation`."""
+
+    topic = LimitSet.topic
+    kind: Literal["deposit", "stake", "loss"]
+    period: Literal["day", "week", "month"]
+    requested_by: _Party1
+    before: int | None
+    after: int | None
+    waits_until_ms: int | None
+    reason: str | None
+
+
+class ExclusionBegun1(Event, frozen=True, tag=1):
+    """Schema 2 adds `return_wait_ms`."""
+
+    topic = ExclusionBegun.topic
+    requested_by: _Party1
+    indefinite: bool
+    before_until_ms: int | None
+    until_ms: int
+    reason: str | None
+
+
 # To change a released event, copy its class to this module, and give the class in use the next
 # `tag`. Then enter the copy here, with a function that makes the next schema's event from it.
 LIFTS: dict[type[Event], Lift] = {
     CommandRecorded1: lambda old: CommandRecorded(*astuple(old)),
     KeyCreated1: lambda old: KeyCreated(*astuple(old)),
+    LimitSet1: lambda old: LimitSet(*astuple(old)),
+    ExclusionBegun1: lambda old: ExclusionBegun(*astuple(old)),
 }
 
 UNREADABLE = (TypeError, ValueError, RecursionError, msgspec.DecodeError)
@@ -84,6 +112,10 @@ def as_stored(event: Event) -> Event:
     if isinstance(event, CommandRecorded | KeyCreated) and event.role != "compliance":
         older = CommandRecorded1 if isinstance(event, CommandRecorded) else KeyCreated1
         return older(*astuple(event))
+    if isinstance(event, LimitSet) and not event.needs_confirmation:
+        return LimitSet1(*astuple(event)[:-1])
+    if isinstance(event, ExclusionBegun) and event.return_wait_ms is None:
+        return ExclusionBegun1(*astuple(event)[:-1])
     return event
 
 

@@ -1,6 +1,6 @@
 """A player's limits, exclusion and session."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -13,15 +13,30 @@ from domain.command import Role
 from domain.house.house import House, SwitchScope
 from domain.protection import pace
 from domain.protection.events import Party
-from domain.protection.restraints import Exclusion
-from domain.protection.safeguards import KINDS, PERIODS_MS, Kind, Period, Safeguards
+from domain.protection.restraints import Exclusion, Restraints
+from domain.protection.safeguards import DAY_MS, KINDS, PERIODS_MS, Kind, Period, Safeguards
+from domain.protection.self_exclusion import SELF_EXCLUSION_DAYS
+from domain.protection.terms import NO_TERMS, Terms
 from domain.times import rfc3339
+
+ExclusionKind = Literal["self-exclusion", "time-out", "exclusion"]
+
+
+class TermsView(TypedDict):
+    confirm_raised_limits: bool
+    self_exclusion_days: Annotated[
+        int | None, Field(description="A player's own exclusion this long or more does not lapse.")
+    ]
+    return_wait_seconds: int | None
+    own_reality_check: bool
 
 
 class WaitingView(TypedDict):
     requested_by: Party
     amount: Annotated[int | None, Field(description="Null where the limit is to be removed.")]
-    effective_at: Time
+    effective_at: Annotated[Time, Field(description="The earliest, if it needs confirmation.")]
+    needs_confirmation: bool
+    may_confirm: Annotated[bool, Field(description="The wait is over: the player can confirm it.")]
 
 
 class LimitView(TypedDict):
@@ -43,9 +58,14 @@ class ExclusionView(TypedDict):
     indefinite: bool
     since: Time
     until: Annotated[Time | None, Field(description="Null if it is indefinite.")]
-    may_end_at: Annotated[Time | None, Field(description="When an admin may end it, if ever.")]
+    may_end_at: Annotated[Time | None, Field(description="When its minimum term is over.")]
     imported: bool
     withdrawable: Annotated[bool, Field(description="Staff added to it; an admin can undo that.")]
+    kind: Annotated[ExclusionKind, Field(description="A self-exclusion waits for the player.")]
+    may_ask_to_return: bool
+    returns_at: Annotated[
+        Time | None, Field(description="The end of the wait, if the player has asked to return.")
+    ]
 
 
 class StopView(TypedDict):
@@ -70,7 +90,20 @@ class VisitView(TypedDict):
     net: Annotated[int, Field(description="Paid minus staked, an open round included.")]
     reality_check_at: Annotated[Time | None, Field(description="Null if there are none.")]
     reality_check_due: bool
+    reality_check_minutes: Annotated[int | None, Field(description="The interval in force.")]
+    own_reality_check_minutes: Annotated[int | None, Field(description="The player's choice.")]
+    may_choose_reality_check: bool
     next_round_at: Annotated[Time | None, Field(description="Null if there is no need to wait.")]
+
+
+def terms_view(terms: Terms) -> TermsView:
+    wait_ms = terms.return_wait_ms
+    return {
+        "confirm_raised_limits": terms.confirm_raised_limits,
+        "self_exclusion_days": SELF_EXCLUSION_DAYS if wait_ms else None,
+        "return_wait_seconds": wait_ms and wait_ms // 1000,
+        "own_reality_check": terms.own_reality_check,
+    }
 
 
 def limit_views(account: Account, safeguards: Safeguards, now_ms: int) -> list[LimitView]:
@@ -98,7 +131,13 @@ def limit_view(
         "operator_limit": own.get("operator"),
         "house_limit": house,
         "waiting": [
-            {"requested_by": s.requested_by, "amount": s.after, "effective_at": rfc3339(at_ms)}
+            {
+                "requested_by": s.requested_by,
+                "amount": s.after,
+                "effective_at": rfc3339(at_ms),
+                "needs_confirmation": s.needs_confirmation,
+                "may_confirm": s.may_be_confirmed(now_ms),
+            }
             for s in settings
             if (at_ms := s.waits_until_ms) and s.waits(now_ms)
         ],
@@ -119,7 +158,31 @@ def exclusion_view(
         "may_end_at": until if terms.indefinite else None,
         "imported": exclusion.imported,
         "withdrawable": withdrawable,
+        "kind": _kind_of(exclusion),
+        "may_ask_to_return": False,
+        "returns_at": None,
     }
+
+
+def exclusion_view_at(
+    player: str, exclusion: Exclusion, restraints: Restraints, now_ms: int
+) -> ExclusionView:
+    """Adds what can be done about the exclusion now."""
+    view = exclusion_view(player, exclusion, withdrawable=bool(restraints.withdrawable_at(now_ms)))
+    if exclusion.awaits_request:
+        view["may_ask_to_return"] = now_ms >= exclusion.terms.until_ms
+    else:
+        view["returns_at"] = rfc3339_or_none(restraints.returns_at_ms(now_ms))
+    return view
+
+
+def _kind_of(exclusion: Exclusion) -> ExclusionKind:
+    terms = exclusion.terms
+    if terms.return_wait_ms:
+        return "self-exclusion"
+    is_short = terms.until_ms - exclusion.since_ms < SELF_EXCLUSION_DAYS * DAY_MS
+    is_time_out = is_short and exclusion.origin == "player" and not terms.indefinite
+    return "time-out" if is_time_out else "exclusion"
 
 
 def stop_views(house: House, player: str | None, role: Role) -> list[StopView]:
@@ -137,7 +200,9 @@ def stop_views(house: House, player: str | None, role: Role) -> list[StopView]:
     ]
 
 
-def visit_view(account: Account, safeguards: Safeguards, now_ms: int) -> VisitView:
+def visit_view(
+    account: Account, safeguards: Safeguards, now_ms: int, terms: Terms = NO_TERMS
+) -> VisitView:
     activity = account.activity
     return {
         "player": account.id,
@@ -149,5 +214,8 @@ def visit_view(account: Account, safeguards: Safeguards, now_ms: int) -> VisitVi
         "net": activity.visit_paid - activity.visit_staked,
         "reality_check_at": rfc3339_or_none(pace.reality_check_at_ms(activity, safeguards)),
         "reality_check_due": pace.is_reality_check_due(activity, safeguards, now_ms),
+        "reality_check_minutes": pace.reality_check_minutes(activity, safeguards) or None,
+        "own_reality_check_minutes": activity.own_check_minutes,
+        "may_choose_reality_check": terms.own_reality_check,
         "next_round_at": rfc3339_or_none(pace.wait_ends_at_ms(activity, safeguards, now_ms)),
     }

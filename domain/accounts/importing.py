@@ -16,6 +16,8 @@ from domain.protection import restraints
 from domain.protection.events import ExclusionAdded, LimitSet
 from domain.protection.restraints import LimitRequest
 from domain.protection.safeguards import DAY_MS, PERIODS_MS, Kind, Limit, Period, Safeguards
+from domain.protection.self_exclusion import six_months_after
+from domain.protection.terms import NO_TERMS, RETURN_WAIT_MS, Terms
 
 # The events that say what an account has had before.
 PAST_EVENTS = (AccountImported, ExclusionAdded, LimitSet, PersonNamed, StatusChanged)
@@ -40,9 +42,12 @@ class Customer(Struct, frozen=True, array_like=True):
     used: tuple[tuple[Kind, Period, int], ...] = ()
     excluded_until_ms: int | None = None
     excluded_indefinitely: bool = False
+    # The exclusion then outlasts its term, until the player asks to return.
+    awaits_return: bool = False
 
     def is_excluded_at(self, now_ms: int) -> bool:
-        return self.excluded_indefinitely or (self.excluded_until_ms or 0) > now_ms
+        has_no_end = self.excluded_indefinitely or self.awaits_return
+        return has_no_end or (self.excluded_until_ms or 0) > now_ms
 
 
 def clashes(
@@ -80,11 +85,12 @@ class Additions:
         customer: Customer,
         safeguards: Safeguards,
         now_ms: int,
+        terms: Terms = NO_TERMS,
     ) -> None:
         self.events: list[Event] = []
         self.person: str | None = None
         self.left: list[str] = []
-        self._account, self._now_ms = account, now_ms
+        self._account, self._now_ms, self._terms = account, now_ms, terms
         self._add_exclusion(customer, past, safeguards)
         if account.imported is None and (customer.opening or customer.used):
             amount, debt = customer.opening or (0, 0)
@@ -127,7 +133,7 @@ class Additions:
         last = own.limit(limit.kind, limit.period, "player")
         if not (last and any(map(is_as_tight, (last, *past)))):
             wish = LimitRequest(limit.kind, limit.period, limit.amount, "player")
-            self.events += restraints.set_limit(own, wish, self._now_ms)
+            self.events += restraints.set_limit(own, wish, self._now_ms, self._terms)
         elif last.after != limit.amount:
             self.left.append(f"{limit.kind}_limit_{limit.period}")
 
@@ -151,12 +157,19 @@ class Additions:
         if not customer.is_excluded_at(now_ms):
             return
         earlier = [e for e in past if isinstance(e, ExclusionAdded) and e.origin == "import"]
-        if until_ms := customer.excluded_until_ms:
+        least_ms = now_ms + safeguards.indefinite_exclusion_days * DAY_MS
+        if customer.awaits_return:
+            term_ms = customer.excluded_until_ms
+            if not any(each.return_wait_ms and each.until_ms >= (term_ms or 0) for each in earlier):
+                term_ms = term_ms or max(least_ms, six_months_after(now_ms))
+                self.events.append(ExclusionAdded("import", True, term_ms, None, RETURN_WAIT_MS))
+            elif not any(each.awaits_request for each in own.exclusions):
+                self.left.append("awaits_return")
+        elif until_ms := customer.excluded_until_ms:
             if not any(each.until_ms >= until_ms for each in earlier):
                 self.events.append(ExclusionAdded("import", False, until_ms, None))
         elif not any(each.indefinite for each in earlier):
-            until_ms = now_ms + safeguards.indefinite_exclusion_days * DAY_MS
-            self.events.append(ExclusionAdded("import", True, until_ms, None))
+            self.events.append(ExclusionAdded("import", True, least_ms, None))
         elif not any(each.terms.indefinite for each in own.exclusions):
             self.left.append("excluded_until")
 

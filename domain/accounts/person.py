@@ -11,7 +11,7 @@ from msgspec import Struct
 from domain.accounts.account import Account
 from domain.accounts.standing import Status, StatusChanged
 from domain.events import BrokenStream, Change, Event, Recorded
-from domain.protection import restraints
+from domain.protection import restraints, self_exclusion
 from domain.protection.events import ExclusionEnded
 from domain.refusals import BadInput, NotNow
 from domain.text import Grounds
@@ -100,6 +100,17 @@ def end_exclusion(accounts: Sequence[Account], grounds: Grounds, now_ms: int) ->
         Change(other.id, [ExclusionEnded(running.since_ms, grounds)])
         for other in others
         if (running := other.restraints.exclusion_at(now_ms))
+    ]
+
+
+def ask_to_return(
+    accounts: Sequence[Account], grounds: Grounds | None, now_ms: int
+) -> list[Change]:
+    named, *others = accounts
+    awaiting = [o for o in others if any(e.awaits_request for e in o.restraints.exclusions)]
+    return [
+        Change(each.id, self_exclusion.ask_to_return(each.restraints, grounds, now_ms))
+        for each in (named, *awaiting)
     ]
 
 

@@ -22,6 +22,7 @@ from domain.house.custody import (
 )
 from domain.house.desk_rules import DeskRules, DeskRulesPublished
 from domain.house.policy import Policy
+from domain.protection.terms import NO_TERMS, Terms, TermsPublished
 from domain.refusals import BadInput, NotFound, NotNow
 from domain.text import LONGEST_LABEL, check_reason, check_text
 
@@ -130,6 +131,7 @@ class House(Struct, frozen=True):
     clocks: ServerClocks = ServerClocks()
     # None until a release that has a compliance desk has started on the log.
     desk_rules: DeskRules | None = None
+    terms: Terms = NO_TERMS
 
     @property
     def origin(self) -> str:
@@ -192,6 +194,8 @@ def evolve(house: House | None, recorded: Recorded) -> House:
             return replace(house, policy=policy, policy_version=house.policy_version + 1)
         case DeskRulesPublished(rules):
             return replace(house, desk_rules=rules)
+        case TermsPublished(terms):
+            return replace(house, terms=terms)
         case SwitchSet():
             stops = {name: stop for name, stop in house.stops.items() if name != event.name}
             return replace(house, stops=stops if event.enabled else stops | {event.name: event})

@@ -9,9 +9,9 @@ NOTICE_TYPES = (
     *("round.settled", "round.voided"),
     *("payment.requested", "payment.confirmed", "payment.cancelled"),
     *("payment.reversed", "payment.reinstated"),
-    *("balance.adjusted", "limit.set", "status.changed"),
+    *("balance.adjusted", "limit.set", "limit.requested", "status.changed"),
     *("exclusion.begun", "exclusion.carried", "exclusion.imported"),
-    *("exclusion.ended", "exclusion.withdrawn"),
+    *("exclusion.ended", "exclusion.withdrawn", "exclusion.return_requested"),
     *("day.closed", "day.totals", "day.corrected"),
     *("alert.raised", "alert.cleared", "log.restored"),
 )

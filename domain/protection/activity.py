@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from domain.protection.events import (
     ActivityEvent,
     ActivityRedated,
+    RealityCheckChosen,
     RealityChecked,
     RoundUncounted,
     VisitBegun,
@@ -52,6 +53,7 @@ class Activity(Struct, frozen=True):
     round_began_at_ms: int | None = None
     round_staked: int = 0
     round_paid: int = 0
+    own_check_minutes: int | None = None
 
     @property
     def visit_staked(self) -> int:
@@ -82,7 +84,8 @@ class Activity(Struct, frozen=True):
         if not ends_round:
             return replace(self, round_paid=paid)
         hours = self._hours_with(at_ms, staked=staked, paid=paid)
-        return Activity(self.visit.plus(staked, paid), hours, self.round_began_at_ms)
+        visit = self.visit.plus(staked, paid)
+        return replace(self, visit=visit, hours=hours, round_staked=0, round_paid=0)
 
     def without_open_round(self) -> "Activity":
         return replace(self, round_staked=0, round_paid=0)
@@ -93,6 +96,8 @@ class Activity(Struct, frozen=True):
                 return replace(self, visit=Visit(at_ms, at_ms))
             case RealityChecked():
                 return replace(self, visit=replace(self.visit, checked_at_ms=at_ms))
+            case RealityCheckChosen(after=minutes):
+                return replace(self, own_check_minutes=minutes)
             case RoundUncounted(_, ended_at_ms, staked, paid):
                 return self._without(ended_at_ms, staked, paid)
             case ActivityRedated(tallies):

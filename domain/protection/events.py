@@ -18,8 +18,11 @@ class RestraintEvent(Event, frozen=True):
     """Changes what the player may do."""
 
 
-class LimitSet(RestraintEvent, frozen=True):
-    """Changes a limit; None means no limit. If loosened, `before` holds until `waits_until_ms`."""
+class LimitSet(RestraintEvent, frozen=True, tag=2):
+    """Changes a limit; None means no limit. If loosened, `before` holds until `waits_until_ms`.
+
+    If it `needs_confirmation`, `before` holds on after that, until a `LimitConfirmed`.
+    """
 
     topic = "account.limit_set"
     kind: Kind
@@ -29,12 +32,28 @@ class LimitSet(RestraintEvent, frozen=True):
     after: int | None
     waits_until_ms: int | None
     reason: str | None
+    needs_confirmation: bool = False
 
     def waits(self, now_ms: int) -> bool:
-        return self.waits_until_ms is not None and now_ms < self.waits_until_ms
+        is_early = self.waits_until_ms is not None and now_ms < self.waits_until_ms
+        return is_early or self.needs_confirmation
+
+    def may_be_confirmed(self, now_ms: int) -> bool:
+        return self.needs_confirmation and now_ms >= (self.waits_until_ms or 0)
 
     def in_force(self, now_ms: int) -> int | None:
         return self.before if self.waits(now_ms) else self.after
+
+
+class LimitConfirmed(RestraintEvent, frozen=True):
+    """The player confirmed the loosening of their own limit, whose wait was over."""
+
+    topic = "account.limit_confirmed"
+    kind: Kind
+    period: Period
+    before: int | None
+    after: int | None
+    waited_until_ms: int
 
 
 class HouseLimitsAdopted(RestraintEvent, frozen=True):
@@ -44,10 +63,11 @@ class HouseLimitsAdopted(RestraintEvent, frozen=True):
     limits: tuple[Limit, ...]
 
 
-class ExclusionBegun(RestraintEvent, frozen=True):
+class ExclusionBegun(RestraintEvent, frozen=True, tag=2):
     """Starts an exclusion. An indefinite one does not lapse at `until_ms`, but may be ended then.
 
     `before_until_ms` is the end of the exclusion that this one lengthens, if there is one.
+    With a `return_wait_ms` it is a self-exclusion, which ends that long after a `ReturnRequested`.
     """
 
     topic = "account.exclusion_begun"
@@ -56,12 +76,14 @@ class ExclusionBegun(RestraintEvent, frozen=True):
     before_until_ms: int | None
     until_ms: int
     reason: str | None
+    return_wait_ms: int | None = None
 
 
 class ExclusionAdded(RestraintEvent, frozen=True):
     """An exclusion that runs beside any others: the strictest holds.
 
     It was imported, carried over from the account `source`, or asked for under a longer one.
+    A self-exclusion has a `return_wait_ms`, and is indefinite until the player asks to return.
     """
 
     topic = "account.exclusion_added"
@@ -69,6 +91,21 @@ class ExclusionAdded(RestraintEvent, frozen=True):
     indefinite: bool
     until_ms: int
     source: str | None
+    return_wait_ms: int | None = None
+
+
+class ReturnRequested(RestraintEvent, frozen=True):
+    """The player asked to return, so their self-exclusion lapses at `returns_at_ms`.
+
+    They may stay excluded by another, which an admin must end. `grounds` are those of an admin who
+    passed the request on.
+    """
+
+    topic = "account.return_requested"
+    term_ended_ms: int
+    returns_at_ms: int
+    stays_excluded: bool
+    grounds: Grounds | None
 
 
 class ExclusionWithdrawn(RestraintEvent, frozen=True):
@@ -106,6 +143,14 @@ class RealityChecked(ActivityEvent, frozen=True):
     topic = "account.reality_checked"
     elapsed_ms: int
     net: int
+
+
+class RealityCheckChosen(ActivityEvent, frozen=True):
+    """The player chose the minutes between their reality checks. None means the house's."""
+
+    topic = "account.reality_check_chosen"
+    before: int | None
+    after: int | None
 
 
 class RoundUncounted(ActivityEvent, frozen=True):

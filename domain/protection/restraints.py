@@ -14,10 +14,12 @@ from domain.protection.events import (
     ExclusionEnded,
     ExclusionWithdrawn,
     HouseLimitsAdopted,
+    LimitConfirmed,
     LimitSet,
     Origin,
     Party,
     RestraintEvent,
+    ReturnRequested,
 )
 from domain.protection.safeguards import (
     DAY_MS,
@@ -27,6 +29,7 @@ from domain.protection.safeguards import (
     Period,
     Safeguards,
 )
+from domain.protection.terms import NO_TERMS, Terms
 from domain.refusals import BadInput, NotNow
 from domain.text import Grounds, moment
 
@@ -50,6 +53,17 @@ class Exclusion(Struct, frozen=True):
     def is_withdrawable(self) -> bool:
         return self.origin == "operator"
 
+    @property
+    def awaits_request(self) -> bool:
+        """Whether it is a self-exclusion from which the player has not asked to return."""
+        return self.terms.indefinite and self.terms.return_wait_ms is not None
+
+    def lapsing_at(self, until_ms: int) -> "Exclusion":
+        """Gives an end to a self-exclusion that awaits a request. Any other stays as it is."""
+        if not self.awaits_request:
+            return self
+        return replace(self, terms=replace(self.terms, indefinite=False, until_ms=until_ms))
+
     def runs_at(self, now_ms: int) -> bool:
         return self.terms.indefinite or now_ms < self.terms.until_ms
 
@@ -57,10 +71,15 @@ class Exclusion(Struct, frozen=True):
         """Whether the other adds nothing to this one, even after any withdrawal."""
         if self.is_withdrawable or other.is_withdrawable:
             return (self.origin, self.length) == (other.origin, other.length)
+        if other.terms.indefinite and self.awaits_request != other.awaits_request:
+            # One ends at the player's word and the other at an admin's, so each needs its own.
+            return False
         return all(own >= theirs for own, theirs in zip(self.length, other.length, strict=True))
 
     @property
     def span(self) -> str:
+        if self.awaits_request:
+            return f"until at least {moment(self.terms.until_ms)}, and until they ask to return"
         return "indefinitely" if self.terms.indefinite else f"until {moment(self.terms.until_ms)}"
 
 
@@ -91,11 +110,19 @@ class Restraints(Struct, frozen=True):
     def running_exclusions(self, now_ms: int) -> list[Exclusion]:
         return [each for each in self.exclusions if each.runs_at(now_ms)]
 
+    def returns_at_ms(self, now_ms: int) -> int | None:
+        """The end of the wait that a request to return began, while it lasts."""
+        running = [each.terms for each in self.running_exclusions(now_ms)]
+        waits = [each.until_ms for each in running if each.return_wait_ms and not each.indefinite]
+        return max(waits, default=None)
+
     def withdrawable_at(self, now_ms: int) -> Exclusion | None:
         """The staff's strictest exclusion, unless withdrawing it would change nothing."""
         running = self.running_exclusions(now_ms)
         by_staff = [each for each in running if each.is_withdrawable]
-        lasting = _together([each for each in running if not each.is_withdrawable], 0)
+        # A self-exclusion can be counted on only for its term.
+        own = [each.lapsing_at(each.terms.until_ms) for each in running if not each.is_withdrawable]
+        lasting = _together(own, 0)
         adding = [
             each
             for each in by_staff
@@ -111,6 +138,14 @@ class Restraints(Struct, frozen=True):
             case LimitSet(kind, period, party):
                 replaced = self.limit(kind, period, party)
                 return replace(self, limits=(*(s for s in self.limits if s is not replaced), event))
+            case LimitConfirmed(kind, period, before, after, waited_until_ms):
+                # The wait is kept, so it holds again if a clock that ran ahead is corrected.
+                confirmed = LimitSet(kind, period, "player", before, after, waited_until_ms, None)
+                return self.after(confirmed, at_ms)
+            case ReturnRequested(returns_at_ms=until_ms) if self.exclusion:
+                left = [each.lapsing_at(until_ms) for each in self.running_exclusions(at_ms)]
+                together = _together(left, self.exclusion.since_ms)
+                return replace(self, exclusion=together, exclusions=tuple(left))
             case HouseLimitsAdopted(limits):
                 return replace(self, house_limits=limits)
             case ExclusionBegun():
@@ -137,7 +172,9 @@ class Restraints(Struct, frozen=True):
 
 def _exclusion_from(added: ExclusionAdded, at_ms: int) -> Exclusion:
     party: Party = "operator" if added.origin == "operator" else "player"
-    terms = ExclusionBegun(party, added.indefinite, None, added.until_ms, None)
+    terms = ExclusionBegun(
+        party, added.indefinite, None, added.until_ms, None, added.return_wait_ms
+    )
     return Exclusion(at_ms, terms, imported=added.origin == "import")
 
 
@@ -145,7 +182,9 @@ def _together(exclusions: list[Exclusion], since_ms: int) -> Exclusion | None:
     if not exclusions:
         return None
     top, until_ms = _strictest(exclusions), max(each.terms.until_ms for each in exclusions)
-    return Exclusion(since_ms, replace(top.terms, until_ms=until_ms), top.imported)
+    wait_ms = next((e for e in exclusions if e.awaits_request), top).terms.return_wait_ms
+    terms = replace(top.terms, until_ms=until_ms, return_wait_ms=wait_ms)
+    return Exclusion(since_ms, terms, top.imported)
 
 
 def _strictest(exclusions: list[Exclusion]) -> Exclusion:
@@ -170,7 +209,9 @@ class ExclusionRequest(Struct, frozen=True):
     reason: str | None = None
 
 
-def set_limit(restraints: Restraints, wish: LimitRequest, now_ms: int) -> list[Event]:
+def set_limit(
+    restraints: Restraints, wish: LimitRequest, now_ms: int, terms: Terms = NO_TERMS
+) -> list[Event]:
     """Tightens a limit at once, or loosens it after a wait, replacing any pending loosening.
 
     Asking for the same amount again changes nothing, except that a new reason is recorded. The
@@ -188,16 +229,40 @@ def set_limit(restraints: Restraints, wish: LimitRequest, now_ms: int) -> list[E
     before = last.in_force(now_ms) if last else None
     loosens = before is not None and (after is None or after > before)
     waits_until_ms = now_ms + LOOSENING_WAIT_MS if loosens else None
-    return [LimitSet(kind, period, party, before, after, waits_until_ms, None)]
+    needs_confirmation = loosens and party == "player" and terms.confirm_raised_limits
+    return [LimitSet(kind, period, party, before, after, waits_until_ms, None, needs_confirmation)]
+
+
+def is_confirmation(restraints: Restraints, wish: LimitRequest, now_ms: int) -> bool:
+    """Whether the wish repeats a loosening that has had its wait and now needs only that."""
+    last = restraints.limit(wish.kind, wish.period, wish.requested_by)
+    return last is not None and last.after == wish.amount and last.may_be_confirmed(now_ms)
+
+
+def confirm_limit(restraints: Restraints, wish: LimitRequest, now_ms: int) -> list[Event]:
+    """The amount must match, so that nobody confirms a change that they have not seen."""
+    last = restraints.limit(wish.kind, wish.period, "player")
+    if last and last.after == wish.amount:
+        if not last.waits(now_ms):
+            return []
+        if last.needs_confirmation and (until_ms := last.waits_until_ms):
+            if now_ms < until_ms:
+                raise NotNow("too-soon", f"the change can be confirmed from {moment(until_ms)}")
+            return [LimitConfirmed(last.kind, last.period, last.before, last.after, until_ms)]
+    raise NotNow("nothing-to-confirm", "no such change of this limit awaits confirmation")
+
+
+def days_of(wish: ExclusionRequest, safeguards: Safeguards) -> int:
+    days = safeguards.indefinite_exclusion_days if wish.days is None else wish.days
+    if not 1 <= days <= LONGEST_EXCLUSION_DAYS:
+        raise BadInput("days", f"must be from 1 to {LONGEST_EXCLUSION_DAYS}")
+    return days
 
 
 def exclude(
     restraints: Restraints, wish: ExclusionRequest, safeguards: Safeguards, now_ms: int
 ) -> list[Event]:
-    indefinite = wish.days is None
-    days = safeguards.indefinite_exclusion_days if wish.days is None else wish.days
-    if not 1 <= days <= LONGEST_EXCLUSION_DAYS:
-        raise BadInput("days", f"must be from 1 to {LONGEST_EXCLUSION_DAYS}")
+    indefinite, days = wish.days is None, days_of(wish, safeguards)
     until_ms, before_until_ms = now_ms + days * DAY_MS, None
     if running := restraints.exclusion_at(now_ms):
         before_until_ms, party = running.terms.until_ms, wish.requested_by
@@ -233,6 +298,12 @@ def end_exclusion(restraints: Restraints, grounds: Grounds, now_ms: int) -> list
         raise NotNow(
             "excluded", f"the exclusion cannot end before {moment(running.terms.until_ms)}"
         )
+    if running.awaits_request:
+        raise NotNow(
+            "excluded",
+            "a self-exclusion ends only when the player has asked to return and has waited;"
+            " if they have asked you, say so with `requested_by: player`",
+        )
     return [ExclusionEnded(running.since_ms, grounds)]
 
 
@@ -240,7 +311,8 @@ def carry(restraints: Restraints, exclusion: Exclusion, source: str) -> list[Exc
     """Copies another account's exclusion, unless this account has it already."""
     if restraints.covers(exclusion):
         return []
-    return [ExclusionAdded(exclusion.origin, *exclusion.length, source)]
+    wait_ms = exclusion.terms.return_wait_ms
+    return [ExclusionAdded(exclusion.origin, *exclusion.length, source, wait_ms)]
 
 
 def withdrawable(restraints: Restraints, now_ms: int) -> Exclusion:

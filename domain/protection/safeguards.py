@@ -9,6 +9,7 @@ HOUR_MS = 60 * MINUTE_MS
 DAY_MS = 24 * HOUR_MS
 
 LONGEST_EXCLUSION_DAYS = 36_500
+LONGEST_CHECK_MINUTES = 24 * 60
 
 Kind = Literal["deposit", "stake", "loss"]
 Period = Literal["day", "week", "month"]
@@ -28,7 +29,7 @@ class Safeguards(Struct, frozen=True, forbid_unknown_fields=True):
     """The house's protection settings. Zero turns off the wait between rounds or reality checks."""
 
     seconds_between_rounds: Annotated[int, Meta(ge=0, le=3600)] = 0
-    reality_check_minutes: Annotated[int, Meta(ge=0, le=24 * 60)] = 0
+    reality_check_minutes: Annotated[int, Meta(ge=0, le=LONGEST_CHECK_MINUTES)] = 0
     indefinite_exclusion_days: Annotated[int, Meta(ge=1, le=LONGEST_EXCLUSION_DAYS)] = 184
     limits: dict[str, tuple[Limit, ...]] = {}
 

@@ -24,7 +24,7 @@ async def approve(pit: Pit, call: Call, approval_id: str, reason: str | None) ->
     async def decide(work: Work) -> None:
         pending, known = await work.get(Approval, approval_id), await work.house()
         work.record(Change(approval_id, approval.grant(pending, approver, reason, known, makers)))
-        await _carry_out(pit, work, order)
+        await _carry_out(pit, work, order, pending.requested_at_ms)
 
     # It has the order's name, so that a search of the audit trail for that name finds it.
     command = Command(
@@ -50,7 +50,7 @@ async def _order_of(pit: Pit, approval_id: str) -> Order:
     return (await pit.read_unconfirmed(lambda work: work.get(Approval, approval_id))).request.order
 
 
-async def _carry_out(pit: Pit, work: Work, order: Order) -> None:
+async def _carry_out(pit: Pit, work: Work, order: Order, asked_at_ms: int) -> None:
     match order:
         case orders.Adjustment():
             await corrections.decide_adjustment(order, work)
@@ -61,7 +61,8 @@ async def _carry_out(pit: Pit, work: Work, order: Order) -> None:
         case orders.TransferSettlement():
             await transfers.decide_settlement(order, work)
         case orders.ExclusionEnding() | orders.ExclusionWithdrawal():
-            await protection.decide_lifting(order, work)
+            # While a self-exclusion awaits the player, only their request gets as far as this.
+            await protection.decide_lifting(order, work, asked_at_ms)
         case orders.AdminKey():
             await house.decide_admin_key(order, work)
         case orders.IncidentDeclaration():

@@ -23,6 +23,7 @@ from domain.house.house import (
 )
 from domain.house.policy import Policy
 from domain.house.server_run import OutageEnded, ServerRun, ServerStarted, ServerStopped
+from domain.protection.terms import TermsPublished, terms_in
 from domain.refusals import BadInput
 from infra.commands.ordering import AwaitingApproval, execute_order
 from infra.keys.signing_keys import SigningKeys
@@ -68,6 +69,8 @@ async def publish_policy(pit: Pit, policy: Policy, desk_rules: DeskRules | None 
         if days and days.last_cut:
             today = max(today, days.last_cut + ONE_DAY)
         work.record(Change(HOUSE, house.publish_policy(current, policy, today, work.now_ms)))
+        if (terms := terms_in(policy.jurisdiction)) != current.terms:
+            work.record(Change(HOUSE, [TermsPublished(terms)]))
         if desk_rules and desk_rules != current.desk_rules:
             work.record(Change(HOUSE, [DeskRulesPublished(desk_rules)]))
 

@@ -21,7 +21,17 @@ def _with_adjective(name: str) -> Column:
 
 LIMITS, USED = _for_each_period("limit"), _for_each_period("used")
 AMOUNTS = ("balance", "debt", *LIMITS, *USED)
-_PLAIN = ("currency", "wallet", "test", "person", "status", "excluded_until", "balance", "debt")
+_PLAIN = (
+    "currency",
+    "wallet",
+    "test",
+    "person",
+    "status",
+    "excluded_until",
+    "awaits_return",
+    "balance",
+    "debt",
+)
 COLUMNS = {
     "external_id": Column(["external_id"], required=True),
     **{name: Column([name]) for name in _PLAIN},

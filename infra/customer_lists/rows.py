@@ -60,6 +60,7 @@ class RowReader:
             "test": partial(_one_of, _YES_OR_NO, "yes or no"),
             "status": partial(_one_of, _STATUSES, "active, frozen or closed"),
             "excluded_until": self._end_of_exclusion,
+            "awaits_return": partial(_one_of, _YES_OR_NO, "yes or no"),
         }
 
     def currency(self, code: str) -> Currency:
@@ -88,6 +89,10 @@ class RowReader:
                 self._listing.refuse(row, name, str(mistake))
         for name, cause in _contradictions(values):
             self._listing.refuse(row, name, cause)
+        if values.get("awaits_return") and "excluded_until" not in cells:
+            self._listing.refuse(
+                row, "awaits_return", "needs the end of its term in excluded_until"
+            )
         is_exclusion_alone = "excluded_until" in cells and not cells.keys() & AMOUNTS
         needed = ["external_id"] if is_exclusion_alone else ["external_id", "currency"]
         for name in needed:
@@ -182,4 +187,5 @@ def _customer(row: int, values: Mapping[str, Any]) -> Customer:
         tuple((*USED[name], amount) for name, amount in values.items() if name in USED),
         values.get("excluded_until"),
         values.get("excluded_until", 0) is None,
+        values.get("awaits_return", False),
     )

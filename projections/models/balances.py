@@ -45,6 +45,7 @@ from domain.protection.events import (
     ExclusionBegun,
     ExclusionEnded,
     ExclusionWithdrawn,
+    ReturnRequested,
 )
 from infra.stores.casino import Entry
 from projections.models import significant_events
@@ -175,6 +176,10 @@ def _apply(player: Row, recorded: Recorded) -> None:
             return
         case ExclusionWithdrawn():
             left = INDEFINITELY if event.left_indefinite else event.left_until_ms
+            player["excluded_until_ms"] = left
+            return
+        case ReturnRequested():
+            left = INDEFINITELY if event.stays_excluded else event.returns_at_ms
             player["excluded_until_ms"] = left
             return
         case StatusChanged():

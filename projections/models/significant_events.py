@@ -44,13 +44,18 @@ from domain.protection.events import (
     ExclusionBegun,
     ExclusionEnded,
     ExclusionWithdrawn,
+    LimitConfirmed,
     LimitSet,
+    RealityCheckChosen,
+    ReturnRequested,
 )
 from domain.protection.kept_texts import TextKept
+from domain.protection.terms import TermsPublished
 from domain.rounds.round import VoidExplained
 from domain.text import Grounds
 from domain.times import rfc3339
 from infra.stores.casino import Entry
+from projections.models.consent_words import UNTIL_RETURN, describe_consent, limit_amounts
 from projections.models.desk_events import describe_desk_event
 from projections.models.ledger import is_real
 from projections.models.standing_words import describe_standing
@@ -117,6 +122,10 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
             currency = Currency(player["currency"], player["exponent"])
             described = _restraint(event, currency) | {"text": _text_for(transaction, entry)}
             return [_row(transaction, entry, player=player["id"], **described)]
+        case LimitConfirmed() | ReturnRequested() | RealityCheckChosen():
+            described = describe_consent(event, Currency(player["currency"], player["exponent"]))
+            described["text"] = _text_for(transaction, entry)
+            return [_row(transaction, entry, player=player["id"], **described)]
         case AccountTextsErased(count, reason):
             facts = {"kind": "erasure", "subject": "reasons and addresses", "reason": reason}
             facts |= {"before": f"{count} kept", "after": "none kept"}
@@ -169,17 +178,18 @@ def _restraint(event: LimitSet | ExclusionBegun | ExclusionEnded, currency: Curr
         before = f"excluded until {rfc3339(earlier)}" if earlier else "not excluded"
         term = "indefinitely, and at least " if event.indefinite else ""
         after = f"excluded {term}until {rfc3339(event.until_ms)}, by the {event.requested_by}"
+        if event.return_wait_ms:
+            before = "excluded" if earlier else before
+            after = f"self-excluded until {rfc3339(event.until_ms)}, {UNTIL_RETURN}"
     else:
         kind, subject = (
             "limit",
             f"the {event.requested_by}'s {event.kind} limit for a {event.period}",
         )
-        before, after = (
-            "none" if amount is None else currency.format(amount)
-            for amount in (event.before, event.after)
-        )
+        before, after = limit_amounts(event.before, event.after, currency)
         if event.waits_until_ms:
             after = f"{before} until {rfc3339(event.waits_until_ms)}, then {after}"
+            after += " if the player confirms it" if event.needs_confirmation else ""
     return {
         "kind": kind,
         "subject": subject,
@@ -213,6 +223,9 @@ def of_house(transaction: Transaction, entry: Entry) -> list[Row]:
         case DeskRulesPublished(rules):
             earlier_rules = msgspec.to_builtins(house.desk_rules) or {}
             facts = _differences(earlier_rules, msgspec.to_builtins(rules)) | {"kind": "desk-rules"}
+        case TermsPublished(terms):
+            facts = _differences(msgspec.to_builtins(house.terms), msgspec.to_builtins(terms))
+            facts |= {"kind": "policy", "subject": "terms of player protection"}
         case SwitchSet():
             before = "off" if event.name in house.stops else "on"
             after = "on" if event.enabled else "off"

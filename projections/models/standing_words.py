@@ -3,6 +3,7 @@
 from domain.accounts.standing import IMPORTED, PersonNamed, StatusChanged
 from domain.protection.events import ExclusionAdded, ExclusionWithdrawn
 from domain.times import rfc3339
+from projections.models.consent_words import UNTIL_RETURN
 from projections.storage.rows import Row
 
 # What the players' table has for an exclusion with no end.
@@ -36,6 +37,8 @@ def describe_standing(
     until_ms = INDEFINITELY if event.indefinite else event.until_ms
     by = "imported" if event.origin == "import" else f"by the {event.origin}"
     after = f"{_exclusion(until_ms, now_ms)}, {by}{carried}"
+    if event.indefinite and event.return_wait_ms:
+        after = f"self-excluded until {rfc3339(event.until_ms)}, {UNTIL_RETURN}{carried}"
     if earlier > until_ms:
         after = f"{facts['before']}; beneath that, {after}"
     return facts | {"kind": "exclusion", "after": after}

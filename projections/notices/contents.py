@@ -75,11 +75,17 @@ def _of_restraint(event: Event, at_ms: int) -> Row:
             return {"status": status, **_fields(event, "frozen", "closed", "source")}
         case protection.LimitSet():
             terms = _fields(event, "kind", "period", "requested_by", "before", "after")
-            return terms | {"takes_effect_at": rfc3339(event.waits_until_ms or at_ms)}
-        case protection.ExclusionBegun(indefinite=indefinite, until_ms=until_ms):
-            return {"origin": event.requested_by, **_term(indefinite, until_ms), "source": None}
-        case protection.ExclusionAdded(indefinite=indefinite, until_ms=until_ms):
-            return {"origin": event.origin, **_term(indefinite, until_ms), "source": event.source}
+            when = "may_confirm_at" if event.needs_confirmation else "takes_effect_at"
+            return terms | {when: rfc3339(event.waits_until_ms or at_ms)}
+        case protection.LimitConfirmed():
+            terms = _fields(event, "kind", "period", "before", "after")
+            return terms | {"requested_by": "player", "takes_effect_at": rfc3339(at_ms)}
+        case protection.ExclusionBegun():
+            return {"origin": event.requested_by, **_exclusion(event), "source": None}
+        case protection.ExclusionAdded():
+            return {"origin": event.origin, **_exclusion(event), "source": event.source}
+        case protection.ReturnRequested():
+            return {"returns_at": rfc3339(event.returns_at_ms), **_fields(event, "stays_excluded")}
         case protection.ExclusionEnded():
             return {"since": rfc3339(event.since_ms)}
         case protection.ExclusionWithdrawn():
@@ -92,6 +98,10 @@ def _of_restraint(event: Event, at_ms: int) -> Row:
 
 def _payment_step(event: Event, terms: Row) -> Row:
     return _fields(event, "payment", "direction", "amount", "balance") | terms
+
+
+def _exclusion(event: protection.ExclusionBegun | protection.ExclusionAdded) -> Row:
+    return _term(event.indefinite, event.until_ms) | {"self_exclusion": bool(event.return_wait_ms)}
 
 
 def _term(indefinite: bool, until_ms: int) -> Row:

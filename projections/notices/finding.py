@@ -34,7 +34,9 @@ _TYPES: dict[type[Event], tuple[str, ...]] = {
     account.PaymentRedone: ("payment.reinstated",),
     account.Adjusted: ("balance.adjusted",),
     StatusChanged: ("status.changed",),
-    protection.LimitSet: ("limit.set",),
+    protection.LimitSet: ("limit.set", "limit.requested"),
+    protection.LimitConfirmed: ("limit.set",),
+    protection.ReturnRequested: ("exclusion.return_requested",),
     protection.ExclusionBegun: ("exclusion.begun",),
     protection.ExclusionAdded: ("exclusion.begun", "exclusion.carried", "exclusion.imported"),
     protection.ExclusionEnded: ("exclusion.ended",),
@@ -140,6 +142,9 @@ def _types_of(event: Event) -> tuple[str, ...]:
             return ()
         case DayClosed(totals=totals):
             return ("day.closed", *("day.totals" for _ in totals))
+        case protection.LimitSet(needs_confirmation=awaits):
+            # A receiver takes `limit.set` to mean that the limit will change.
+            return ("limit.requested" if awaits else "limit.set",)
         case protection.ExclusionAdded(origin=origin, source=source):
             how = "carried" if source else "imported" if origin == "import" else "begun"
             return (f"exclusion.{how}",)

@@ -64,15 +64,24 @@ class AdjustmentData(AboutPlayer):
     balance: int
 
 
-class LimitData(AboutPlayer):
-    """Null means no limit. A looser one waits until `takes_effect_at`."""
-
+class _LimitChange(AboutPlayer):
     kind: Kind
     period: Period
     requested_by: Party
     before: int | None
     after: int | None
+
+
+class LimitData(_LimitChange):
+    """Null means no limit. A looser one waits until `takes_effect_at`."""
+
     takes_effect_at: str
+
+
+class LimitRequestedData(_LimitChange):
+    """`before` holds until the player confirms the change, which gives a `limit.set`."""
+
+    may_confirm_at: str
 
 
 class StatusData(AboutPlayer):
@@ -90,7 +99,15 @@ class ExclusionData(AboutPlayer):
     origin: Origin
     indefinite: bool
     until: str
+    self_exclusion: bool
     source: str | None
+
+
+class ReturnRequestedData(AboutPlayer):
+    """The self-exclusion lapses at `returns_at`. Another may remain, which an admin must end."""
+
+    returns_at: str
+    stays_excluded: bool
 
 
 class ExclusionEndedData(AboutPlayer):
@@ -164,10 +181,12 @@ SHAPES: dict[str, type] = {
     **dict.fromkeys(("payment.reversed", "payment.reinstated"), ReversalData),
     "balance.adjusted": AdjustmentData,
     "limit.set": LimitData,
+    "limit.requested": LimitRequestedData,
     "status.changed": StatusData,
     **dict.fromkeys(("exclusion.begun", "exclusion.carried", "exclusion.imported"), ExclusionData),
     "exclusion.ended": ExclusionEndedData,
     "exclusion.withdrawn": ExclusionWithdrawnData,
+    "exclusion.return_requested": ReturnRequestedData,
     "day.closed": DayData,
     "day.totals": DayTotalsData,
     "day.corrected": DayCorrectedData,

@@ -22,6 +22,7 @@ from domain.house.house import HOUSE, House, PolicyPublished
 from projections.verifier.accounts import Accounts
 from projections.verifier.alarms import Alarms
 from projections.verifier.commands import Commands, LaterEntry, read_entry, split_off_strays
+from projections.verifier.consent import Consents
 from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.day_totals import DayBooks, ListedCorrection
@@ -105,6 +106,7 @@ class _Examiner:
         self._counterparts = counterparts = Counterparts(context)
         self._accounts = accounts = Accounts(context, self._books)
         self._transfers = Transfers(context, accounts)
+        self._consents = Consents(self._context)
         self._standings = Standings(context, accounts)
         self._tables = tables = SharedTables(context, counterparts)
         self._rounds = Rounds(context, self._rules, accounts, tables, counterparts, redeal_pool)
@@ -248,6 +250,7 @@ class _Examiner:
         self._accounts.follow(entry)
         self._transfers.follow(entry)
         self._standings.follow(entry)
+        self._consents.follow(entry)
         self._indexes.follow(entry)
         self._texts.follow(entry)
 

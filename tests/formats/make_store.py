@@ -25,7 +25,7 @@ from domain.house.house import HOUSE
 from domain.house.logbook import AlarmRaised, LogVerified
 from domain.house.server_run import OutageEnded
 from domain.house.sign_in import SignInsFailed
-from domain.protection.restraints import ExclusionRequest
+from domain.protection.restraints import ExclusionRequest, LimitRequest
 from domain.protection.safeguards import Limit, Safeguards
 from domain.text import Grounds
 from domain.times import rfc3339
@@ -70,6 +70,23 @@ def protect(site):
     floor.do(protection.exclude, player, player.id, ExclusionRequest(None, "player"))
     floor.wait(hours=25)
     floor.staff(protection.end_exclusion, player.id, Grounds("asked in writing"))
+
+
+def take_the_players_word(site):
+    floor, policy = Floor(site), site.run(site.pit.read_unconfirmed(Work.house)).policy
+    site.run(house.publish_policy(site.pit, replace(policy, jurisdiction="great-britain")))
+    player = floor.player()
+    floor.do(protection.choose_reality_check, player, player.id, 30)
+    floor.do(protection.exclude, player, player.id, ExclusionRequest(200, "player"))
+    for amount in (1000, 2000):
+        wish = LimitRequest("deposit", "day", amount, "player")
+        floor.do(protection.set_limit, player, player.id, wish)
+    site.clock.advance(hours=200 * 24)
+    operator = site.admin.with_role("operator")
+    raised = {"kind": "deposit", "period": "day", "amount": 2000}
+    ok(operator.post(f"/v1/players/{player.id}/limits/confirm", raised))
+    ok(operator.post(f"/v1/players/{player.id}/exclusions/return"))
+    site.run(house.publish_policy(site.pit, policy))
 
 
 def keep_time_badly(site):
@@ -200,6 +217,7 @@ def live(site, folder, wallet):
     work_the_desk(site)
     keep_up_the_house(site)
     keep_time_badly(site)
+    take_the_players_word(site)
     ok(site.admin.http.post("/v1/sign-in", json={"key": site.admin.secret}))
     ok(site.admin.http.delete("/v1/sign-in"))
     [signed_in] = [each.stream for each in site.log() if each.event.topic == "sign_in.text_kept"]

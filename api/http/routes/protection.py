@@ -13,11 +13,13 @@ from api.views.protection import (
     ExclusionView,
     LimitView,
     StopView,
+    TermsView,
     VisitView,
-    exclusion_view,
+    exclusion_view_at,
     limit_view,
     limit_views,
     stop_views,
+    terms_view,
     visit_view,
 )
 from domain.accounts.account import Account
@@ -25,12 +27,19 @@ from domain.events import BrokenStream
 from domain.money import LARGEST_BALANCE
 from domain.protection.events import Party
 from domain.protection.restraints import ExclusionRequest, LimitRequest
-from domain.protection.safeguards import LONGEST_EXCLUSION_DAYS, Kind, Period, Safeguards
+from domain.protection.safeguards import (
+    LONGEST_CHECK_MINUTES,
+    LONGEST_EXCLUSION_DAYS,
+    Kind,
+    Period,
+    Safeguards,
+)
 from domain.refusals import BadInput, Forbidden
 from infra.commands import protection
 from infra.commands.players import visible_account
+from infra.commands.protection import PLAYERS_VOICES
 from infra.runner.callers import Caller
-from infra.runner.work import Work
+from infra.runner.work import Outcome, Work
 
 route = Routes("Player protection")
 
@@ -60,19 +69,60 @@ class ExclusionBody(WishBody):
     indefinite: bool = False
 
 
+class ConfirmationBody(Body):
+    kind: Kind
+    period: Period
+    amount: int | None = Field(ge=0, le=LARGEST_BALANCE, description="The amount that is waiting.")
+
+
+class EndingBody(GroundsBody):
+    requested_by: Party | None = Field(
+        None, description="`player` passes on a self-excluded player's request to return."
+    )
+
+
+class RealityCheckBody(Body):
+    minutes: int | None = Field(
+        ge=1, le=LONGEST_CHECK_MINUTES, description="Null goes back to the house's interval."
+    )
+
+
 class StopSearch(Paging):
     player: Id | None = Field(None, description="Adds this player's own stop, if there is one.")
 
 
+@route("GET", "/v1/protection-terms", who=STAFF_OR_PLAYER, returns=TermsView)
+async def get_protection_terms(ask: Ask) -> Response:
+    """What the jurisdiction leaves to the player's own word, for requests made from now on."""
+    return answer(terms_view((await ask.pit.read(ask.call, Work.house)).terms))
+
+
 @route("PUT", "/v1/players/{player_id}/limits", who=PROTECTORS + PLAYER, returns=LimitView)
 async def set_limit(ask: Ask, player_id: str, body: LimitBody) -> Response:
-    """Sets the player's limit, or the operator's for them. A looser one waits 24 hours."""
+    """Sets the player's limit, or the operator's for them. A looser one waits 24 hours.
+
+    If it needs confirmation, the same request after that wait confirms it, when it comes from the
+    player or from the site's key.
+    """
     request = LimitRequest(
         body.kind, body.period, body.amount, body.party(ask.call.caller), body.reason
     )
     outcome = await protection.set_limit(ask.pit, ask.call, player_id, request)
-    account, safeguards = outcome.state_of(Account, player_id), await _safeguards(ask)
-    return answer(limit_view(account, body.kind, body.period, safeguards, ask.pit.clock()))
+    return answer(await _limit_after(ask, outcome, player_id, request))
+
+
+@route(
+    "POST",
+    "/v1/players/{player_id}/limits/confirm",
+    who=PLAYERS_VOICES,
+    returns=LimitView,
+    refusals=["too-soon", "nothing-to-confirm"],
+)
+async def confirm_limit(ask: Ask, player_id: str, body: ConfirmationBody) -> Response:
+    """The player still wants the looser limit that has had its 24 hours. It applies at once."""
+    request = LimitRequest(body.kind, body.period, body.amount, "player")
+    outcome = await protection.confirm_limit(ask.pit, ask.call, player_id, request)
+    return answer(await _limit_after(ask, outcome, player_id, request))
 
 
 @route("GET", "/v1/players/{player_id}/limits", who=STAFF_OR_PLAYER, returns=Listing[LimitView])
@@ -91,16 +141,29 @@ async def list_limits(ask: Ask, player_id: str, query: Annotated[Paging, Query()
     refusals=["excluded"],
 )
 async def exclude_player(ask: Ask, player_id: str, body: ExclusionBody) -> Response:
-    """Stops deposits and new rounds at once. It can be lengthened, and never shortened."""
+    """Stops deposits and new rounds at once. It can be lengthened, and never shortened.
+
+    In Great Britain, a player's own of six months or more lasts until they ask to return.
+    """
     if body.indefinite == (body.days is not None):
         raise BadInput("days", "give either this or `indefinite: true`")
     request = ExclusionRequest(body.days, body.party(ask.call.caller), body.reason)
     outcome = await protection.exclude(ask.pit, ask.call, player_id, request)
-    restraints = outcome.state_of(Account, player_id).restraints
-    if (exclusion := restraints.exclusion) is None:
-        raise BrokenStream(f"account {player_id} did not take its exclusion")
-    withdrawable = bool(restraints.withdrawable_at(ask.pit.clock()))
-    return answer(exclusion_view(player_id, exclusion, withdrawable=withdrawable), 201, outcome)
+    return answer(_exclusion_after(ask, outcome, player_id), 201, outcome)
+
+
+@route(
+    "POST",
+    "/v1/players/{player_id}/exclusions/return",
+    who=PLAYERS_VOICES,
+    returns=ExclusionView,
+    idempotency_key="optional",
+    refusals=["excluded", "not-excluded"],
+)
+async def ask_to_return(ask: Ask, player_id: str) -> Response:
+    """The player asks to return from a self-exclusion whose term is over. It ends a day later."""
+    outcome = await protection.ask_to_return(ask.pit, ask.call, player_id)
+    return answer(_exclusion_after(ask, outcome, player_id), 200, outcome)
 
 
 @route(
@@ -110,8 +173,9 @@ async def list_exclusions(ask: Ask, player_id: str, query: Annotated[Paging, Que
     """The exclusion in force, if there is one."""
     account, _, now_ms = await _read(ask, player_id)
     exclusion = account.restraints.exclusion_at(now_ms)
-    withdrawable = bool(account.restraints.withdrawable_at(now_ms))
-    found = [exclusion_view(player_id, exclusion, withdrawable=withdrawable)] if exclusion else []
+    found = (
+        [exclusion_view_at(player_id, exclusion, account.restraints, now_ms)] if exclusion else []
+    )
     return answer(query.slice(found))
 
 
@@ -124,9 +188,14 @@ async def list_exclusions(ask: Ask, player_id: str, query: Annotated[Paging, Que
     refusals=["excluded", "not-excluded"],
     may_wait=True,
 )
-async def end_exclusion(ask: Ask, player_id: str, body: GroundsBody) -> Response:
-    """Ends an indefinite exclusion that has run its minimum term."""
-    outcome = await protection.end_exclusion(ask.pit, ask.call, player_id, body.grounds())
+async def end_exclusion(ask: Ask, player_id: str, body: EndingBody) -> Response:
+    """Ends an indefinite exclusion that has run its minimum term.
+
+    For a self-exclusion it can only pass on the player's request, which starts the day's wait.
+    """
+    outcome = await protection.end_exclusion(
+        ask.pit, ask.call, player_id, body.grounds(), player_asked=body.requested_by == "player"
+    )
     return answer(player_view(outcome.state_of(Account, player_id)), 200, outcome)
 
 
@@ -162,19 +231,46 @@ async def list_stops(ask: Ask, query: Annotated[StopSearch, Query()]) -> Respons
 @route("GET", "/v1/players/{player_id}/visit", who=STAFF_OR_PLAYER, returns=VisitView)
 async def get_visit(ask: Ask, player_id: str) -> Response:
     """Session time and net position, and when a reality check or the next round is due."""
-    return answer(visit_view(*await _read(ask, player_id)))
+    account, _, now_ms = await _read(ask, player_id)
+    return answer(await _visit(ask, account, now_ms))
 
 
 @route("POST", "/v1/players/{player_id}/reality-check", who=PLAYER, returns=VisitView)
 async def acknowledge_reality_check(ask: Ask, player_id: str) -> Response:
     """The player has seen their time and net position. Before a check is due, it does nothing."""
     outcome = await protection.acknowledge_reality_check(ask.pit, ask.call, player_id)
+    return answer(await _visit(ask, outcome.state_of(Account, player_id), ask.pit.clock()))
+
+
+@route(
+    "PUT",
+    "/v1/players/{player_id}/reality-check",
+    who=PLAYERS_VOICES,
+    returns=VisitView,
+    refusals=["not-offered", "reality-check-due"],
+)
+async def choose_reality_check(ask: Ask, player_id: str, body: RealityCheckBody) -> Response:
+    """The player chooses the time between their reality checks, counted from the last one."""
+    outcome = await protection.choose_reality_check(ask.pit, ask.call, player_id, body.minutes)
+    return answer(await _visit(ask, outcome.state_of(Account, player_id), ask.pit.clock()))
+
+
+async def _visit(ask: Ask, account: Account, now_ms: int) -> VisitView:
+    house = await ask.pit.read_unconfirmed(Work.house)
+    return visit_view(account, house.policy.protection, now_ms, house.terms)
+
+
+async def _limit_after(ask: Ask, outcome: Outcome, player_id: str, wish: LimitRequest) -> LimitView:
+    safeguards = (await ask.pit.read_unconfirmed(Work.house)).policy.protection
     account = outcome.state_of(Account, player_id)
-    return answer(visit_view(account, await _safeguards(ask), ask.pit.clock()))
+    return limit_view(account, wish.kind, wish.period, safeguards, ask.pit.clock())
 
 
-async def _safeguards(ask: Ask) -> Safeguards:
-    return (await ask.pit.read_unconfirmed(Work.house)).policy.protection
+def _exclusion_after(ask: Ask, outcome: Outcome, player_id: str) -> ExclusionView:
+    restraints = outcome.state_of(Account, player_id).restraints
+    if (exclusion := restraints.exclusion) is None:
+        raise BrokenStream(f"account {player_id} did not take its exclusion")
+    return exclusion_view_at(player_id, exclusion, restraints, ask.pit.clock())
 
 
 async def _read(ask: Ask, player_id: str) -> tuple[Account, Safeguards, int]:

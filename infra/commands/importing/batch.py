@@ -80,7 +80,7 @@ class Batch:
 
     def additions(self, work: Work, account: Account, customer: Customer) -> Additions:
         past, safeguards = self._pasts.get(account.id, ()), self._house.policy.protection
-        return Additions(account, past, customer, safeguards, work.now_ms)
+        return Additions(account, past, customer, safeguards, work.now_ms, self._house.terms)
 
     def _entry(self, customer: Customer) -> Entry:
         house, external_id, wallet = self._house, customer.external_id, customer.wallet

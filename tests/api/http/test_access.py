@@ -64,6 +64,10 @@ WHO_MAY = {
     "POST /v1/players/{}/exclusions/end": {"admin"},
     "GET /v1/players/{}/visit": STAFF | {"player"},
     "POST /v1/players/{}/reality-check": {"player"},
+    "PUT /v1/players/{}/reality-check": {"operator", "player"},
+    "POST /v1/players/{}/limits/confirm": {"operator", "player"},
+    "POST /v1/players/{}/exclusions/return": {"operator", "player"},
+    "GET /v1/protection-terms": STAFF | {"player"},
     "PUT /v1/switches": {"admin"},
     "GET /v1/switches": OVERSEERS,
     "GET /v1/stops": STAFF | {"player"},
@@ -187,6 +191,8 @@ def test_a_player_sees_and_plays_only_their_own(shared_site):
 # A valid body for each, so that nothing but ownership stands in a stranger's way.
 BODIES = {
     "PUT /v1/players/{}/limits": {"kind": "loss", "period": "day", "amount": 1},
+    "POST /v1/players/{}/limits/confirm": {"kind": "loss", "period": "day", "amount": 1},
+    "PUT /v1/players/{}/reality-check": {"minutes": 30},
     "POST /v1/players/{}/exclusions": {"days": 400},
     "POST /v1/tables/{}/bet": {"amount": 100, "client_seed": "s"},
     "POST /v1/tables/{}/repeat": {"client_seed": "s"},

@@ -5,6 +5,7 @@ import { html, useEffect, useRef, useState } from "../lib/view.js";
 import { limitsInWords } from "./bets.js";
 import { Fan } from "./door.js";
 import { Barred } from "./obstacles.js";
+import { ChooseRealityCheck, RaisedLimits } from "./own_word.js";
 import { SHARED_TABLE, go } from "./places.js";
 import { inWords } from "./refusals.js";
 import { summaryOf } from "./rule_words.js";
@@ -36,6 +37,7 @@ export function Lobby() {
   return html`
     <h1>Choose a game</h1>
     <${Barred} />
+    <${RaisedLimits} />
     ${stopped && html`<${Notice} tone="warn">${STOPS[stopped]}<//>`}
     ${
       round?.status === "open" &&
@@ -45,6 +47,7 @@ export function Lobby() {
       ${state.games.map((game, index) => html`<${Tile} key=${game.id} game=${game} index=${index} isClosed=${stopped || stopOf("game", game.id)} />`)}
     </nav>
     ${!state.table && state.games.some((game) => game.shared_tables) && html`<${SharedTables} />`}
+    <${ChooseRealityCheck} />
   `;
 }
 

@@ -80,6 +80,7 @@ export function RealityCheck() {
     <div class="stack">
       <p>This is your session so far. Would you like to take a break?</p>
       <${Facts} facts=${facts} />
+      ${visit.may_choose_reality_check && html`<p>You can choose how often you see this at the foot of the lobby.</p>`}
       <${WhatSigningOutDoes} />
       <div class="row end">
         <${ActionButton} act=${signOut}>Stop and sign out<//>

@@ -1,10 +1,10 @@
 // Which limit, exclusion or lack of money stands in a player's way, in the same words everywhere.
 import { useLoad } from "../lib/loading.js";
-import { zonedTime } from "../lib/time.js";
 import { Notice } from "../lib/ui.js";
 import { html } from "../lib/view.js";
 import { cash, needsInWords } from "./bets.js";
 import { inWords } from "./refusals.js";
+import { AskToReturn, exclusionInWords } from "./returning.js";
 import { api, own } from "./server.js";
 import { state } from "./state.js";
 
@@ -28,19 +28,19 @@ async function limitPassed() {
   );
 }
 
-async function exclusion() {
-  const [found] = (await api.get(own("/exclusions"))).items;
+export const readExclusion = async () => (await api.get(own("/exclusions"))).items[0] ?? null;
+
+function exclusion(found) {
   if (!found) return null;
-  const span = found.indefinite ? "with no end date" : `until ${zonedTime(found.until)}`;
   const { wallet, status } = state.account;
   const money = wallet || status === "frozen" ? "Your balance stays with your casino." : "You can still withdraw your balance.";
-  return `You are excluded from play ${span}. ${money}`;
+  return `${exclusionInWords(found)} ${money}`;
 }
 
 /** Looks up the limit or exclusion behind a refusal. `bet` is `{ game, stake }`, if it was one. */
 export async function withParticulars(refusal) {
   const { code, bet } = refusal;
-  const lookUp = { "limit-exceeded": limitPassed, excluded: exclusion }[code];
+  const lookUp = { "limit-exceeded": limitPassed, excluded: () => readExclusion().then(exclusion) }[code];
   const words = (await lookUp?.()) ?? inWords(refusal);
   const isAboutMoney = ["limit-exceeded", "insufficient-funds"].includes(code);
   const needs = bet && isAboutMoney && needsInWords(bet.game, bet.stake);
@@ -55,8 +55,9 @@ export function RefusalWords({ code }) {
 
 /** Tells an excluded or frozen player before they try to bet. It draws nothing for anyone else. */
 export function Barred() {
-  const { data } = useLoad(exclusion, []);
+  const { data, reload } = useLoad(readExclusion, []);
   const frozen = state.account.status === "frozen" && inWords({ code: "account-frozen" });
-  const unlessTold = (code, text) => text && state.refusal?.code !== code && html`<${Notice} tone="warn">${text}<//>`;
-  return html`${unlessTold("excluded", data)}${unlessTold("account-frozen", frozen)}`;
+  const unlessTold = (code, text, more) => text && state.refusal?.code !== code && html`<${Notice} tone="warn">${text}${more}<//>`;
+  const wayBack = data?.may_ask_to_return && html`<${AskToReturn} onAsked=${reload} />`;
+  return html`${unlessTold("excluded", exclusion(data), wayBack)}${unlessTold("account-frozen", frozen)}`;
 }

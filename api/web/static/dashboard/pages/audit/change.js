@@ -34,7 +34,7 @@ const NAMES = {
 const MISSING = { "(erased)": "This text has been erased", "(not available)": "This text is not available here" };
 const ERASABLE = ["limit", "exclusion", "status", "sign-in"];
 // These subjects only repeat the kind.
-const PLAIN_SUBJECTS = ["exclusion", "status"];
+const PLAIN_SUBJECTS = ["exclusion", "reality check", "status"];
 
 export function kindName({ kind, after }) {
   if (kind === "switch") return after === "off" ? "Play stopped" : "Play resumed";

@@ -26,6 +26,7 @@ const KINDS = [
   ["outage", "Outages"],
   ["policy", "Policy"],
   ["program", "Program checks"],
+  ["reality-check", "Reality checks chosen"],
   ["restore", "Restores"],
   ["rules", "Rules"],
   ["start", "Server starts"],

@@ -9,7 +9,8 @@ const term = (indefinite, until) => (indefinite ? "indefinitely" : `until ${zone
 const round = ({ game, staked, paid }, cash) => `${gameTitle(game)}: staked ${cash(staked)}, paid ${cash(paid)}`;
 const payment = ({ direction, amount }, cash) => `${direction} of ${cash(amount)}`;
 const reversal = ({ direction, amount, payment_amount: whole }, cash) => `${cash(amount)} of a ${direction} of ${cash(whole)}`;
-const exclusion = ({ indefinite, until }) => `excluded ${term(indefinite, until)}`;
+const exclusion = ({ indefinite, until, self_exclusion: isOwn }) =>
+  isOwn && indefinite ? `self-excluded until at least ${zonedTime(until)}` : `excluded ${term(indefinite, until)}`;
 const alert = ({ kind, severity, subject }) => `${words(kind)} (${severity})${subject ? `: ${subject}` : ""}`;
 
 function limit({ kind, period, requested_by: party, after, takes_effect_at: from }, cash) {
@@ -26,6 +27,7 @@ const SUMMARIES = {
   "payment.reinstated": reversal,
   "balance.adjusted": ({ amount }, cash) => cash(amount, { signed: true }),
   "limit.set": limit,
+  "limit.requested": (data, cash) => `${limit({ ...data, takes_effect_at: data.may_confirm_at }, cash)}, if they confirm it`,
   "status.changed": statusOf,
   "exclusion.begun": exclusion,
   "exclusion.carried": exclusion,
@@ -33,6 +35,8 @@ const SUMMARIES = {
   "exclusion.ended": () => "no longer excluded",
   "exclusion.withdrawn": ({ left_indefinite: indefinite, left_until: until }) =>
     until ? `still excluded ${term(indefinite, until)}` : "no longer excluded",
+  "exclusion.return_requested": ({ returns_at: at, stays_excluded: stays }) =>
+    `the self-exclusion ends at ${zonedTime(at)}${stays ? ", but another goes on" : ""}`,
   "day.closed": ({ day }) => `gaming day ${day}`,
   "day.totals": ({ day, ggr }, cash) => `gaming day ${day}: GGR ${cash(ggr)}`,
   "day.corrected": ({ first_day: day }) => `booked again from ${day}`,

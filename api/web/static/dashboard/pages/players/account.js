@@ -14,6 +14,8 @@ export const readExclusion = async (id, signal) =>
 export const readLimits = async (id, signal) =>
   (await api.get(`/v1/players/${id}/limits`, {}, signal)).items;
 
+export const readTerms = (signal) => api.get("/v1/protection-terms", {}, signal);
+
 export const readLinked = async (id, signal) =>
   (await api.get(`/v1/players/${id}/linked`, { limit: 1000 }, signal)).items;
 
@@ -32,7 +34,14 @@ export const isFrozen = ({ status }) => status === "frozen";
 /** A closed account's `status` hides that it is closed for as long as it is frozen. */
 export const statusOf = (player) => (player.closed && isFrozen(player) ? "closed and frozen" : player.status);
 
-export const exclusionTerm = ({ until }) => (until ? `until ${zonedTime(until)}` : "indefinitely");
+export const awaitsRequest = (exclusion) => exclusion?.kind === "self-exclusion" && exclusion.indefinite;
+
+export function exclusionTerm(exclusion) {
+  if (exclusion.until) return `until ${zonedTime(exclusion.until)}`;
+  if (!awaitsRequest(exclusion) || isOperators(exclusion)) return "indefinitely";
+  const term = exclusion.may_ask_to_return ? "" : `until at least ${zonedTime(exclusion.may_end_at)}, and `;
+  return `${term}until they ask to return`;
+}
 
 /** `withdrawable` is also true where the operator only added time to someone else's exclusion. */
 export const isOperators = ({ requested_by: party }) => party === "operator";

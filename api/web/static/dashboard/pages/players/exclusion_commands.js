@@ -3,7 +3,7 @@ import { zonedTime } from "../../../lib/time.js";
 import { html, useState } from "../../../lib/view.js";
 import { api, loadCaller } from "../../session.js";
 import { filled, Grounds, Input, Reason, Select } from "../records/forms.js";
-import { exclusionOrigin, exclusionTerm, isOperators, otherAccounts, readExclusion, readLinked } from "./account.js";
+import { awaitsRequest, exclusionOrigin, exclusionTerm, isOperators, otherAccounts, readExclusion, readLinked, readTerms } from "./account.js";
 import { AskedBy } from "./limit_command.js";
 import { refusal } from "./money_commands.js";
 
@@ -12,8 +12,8 @@ const MOST_DAYS = 36_500;
 
 /** Terms count from the server's time, and this browser's clock may differ. */
 const reader = (id) => async (signal) => {
-  const [exclusion, others, me] = await Promise.all([readExclusion(id, signal), readLinked(id, signal), loadCaller(signal)]);
-  return { exclusion, others, now: Date.parse(me.now) };
+  const [exclusion, others, me, terms] = await Promise.all([readExclusion(id, signal), readLinked(id, signal), loadCaller(signal), readTerms(signal)]);
+  return { exclusion, others, terms, now: Date.parse(me.now) };
 };
 
 const Shared = ({ others }) =>
@@ -45,7 +45,25 @@ function gainInWords(ms) {
   return ms < DAY_MS ? "less than a day" : days === 1 ? "1 day" : `${days} days`;
 }
 
-function exclusionEffect({ exclusion, now }, { term, days: typed, requested_by: party }) {
+const SELF_EXCLUSION =
+  "That is a self-exclusion. It lasts that long and at least six months, and then until the player has asked to return and waited a day.";
+
+/** What a jurisdiction with self-exclusions does differently, if anything. */
+function effectUnderTerms({ exclusion, now, terms: { self_exclusion_days: least } }, { term, days, requested_by: party }) {
+  const isFixed = term === "days";
+  if (isFixed && !(days >= 1 && days <= MOST_DAYS)) return null;
+  if (least && party === "player" && (!isFixed || days >= least)) return SELF_EXCLUSION;
+  const until = now + days * DAY_MS;
+  const isShorter = isFixed && exclusion && (exclusion.indefinite || until < Date.parse(exclusion.until));
+  if (awaitsRequest(exclusion) || (least && isShorter)) {
+    return `It runs ${isFixed ? `until ${zonedTime(until)}` : "until an admin ends it"}, beside the exclusion that holds now, and shortens nothing.`;
+  }
+  return least && party === "player" && !exclusion && `That is a time-out. It ends by itself at ${zonedTime(until)}.`;
+}
+
+const exclusionEffect = (facts, fields) => effectUnderTerms(facts, fields) || usualEffect(facts, fields);
+
+function usualEffect({ exclusion, now }, { term, days: typed, requested_by: party }) {
   if (exclusion?.indefinite) {
     if (goesBeneath(exclusion, party)) return BENEATH;
     return { nothing: "The player is already excluded indefinitely, so nothing changes." };
@@ -71,7 +89,7 @@ function exclusionEffect({ exclusion, now }, { term, days: typed, requested_by: 
 }
 
 export function Exclude({ player: { id }, exclusion: running }) {
-  const label = running?.indefinite ? "Add the player’s own" : running ? "Lengthen" : "Exclude";
+  const label = running?.indefinite && !awaitsRequest(running) ? "Add the player’s own" : running ? "Lengthen" : "Exclude";
   async function submit({ term, days, ...text }, key, { exclusion: before }) {
     const length = term === "days" ? { days: Number(days) } : { indefinite: true };
     const after = await api.post(`/v1/players/${id}/exclusions`, { ...filled(text), ...length }, key);

@@ -3,9 +3,9 @@ import { Command } from "../../../lib/dialog.js";
 import { money, parseMoney, words } from "../../../lib/format.js";
 import { zonedTime } from "../../../lib/time.js";
 import { html } from "../../../lib/view.js";
-import { api } from "../../session.js";
+import { api, may } from "../../session.js";
 import { Amount, filled, inMajorUnits, readAmount, Reason, Select } from "../records/forms.js";
-import { readLimits } from "./account.js";
+import { readLimits, readTerms } from "./account.js";
 
 export const SETTERS = ["player", "operator", "house"];
 
@@ -34,9 +34,15 @@ function standingOf(limits, { kind, period, requested_by: party }) {
 const change = (amount, currency) =>
   amount === null ? "ends" : `becomes ${money(amount, currency)}`;
 
+export function whenItApplies({ effective_at: at, needs_confirmation: needsConfirmation, may_confirm: mayConfirm }) {
+  if (!needsConfirmation) return `at ${zonedTime(at)}`;
+  return `if the player confirms it, which they can do ${mayConfirm ? "now" : `from ${zonedTime(at)}`}`;
+}
+
 function inWords({ name, own, waiting }, currency) {
   const now = `${name} is ${own === null ? "not set" : money(own, currency)}`;
   if (!waiting) return now;
+  if (waiting.needs_confirmation) return `${now}, and ${change(waiting.amount, currency)} ${whenItApplies(waiting)}`;
   return `${now} until ${zonedTime(waiting.effective_at)}, and then ${change(waiting.amount, currency)}`;
 }
 
@@ -47,9 +53,14 @@ function besideOthers(text, { other }, amount, currency) {
   return { warning: `${text} ${stays}` };
 }
 
-function limitEffect(standing, amount, currency) {
+function limitEffect(standing, amount, currency, needsConfirmation) {
   const { name, own, waiting } = standing;
   const told = (text) => besideOthers(text, standing, amount, currency);
+  if (waiting?.may_confirm && amount === waiting.amount) {
+    return may("confirm_limit")
+      ? { warning: `This confirms the change for the player: do it only if they have just said so. ${name} ${change(amount, currency)} at once.` }
+      : { nothing: "Only the player can confirm this change, in the games or on your site." };
+  }
   if (amount === (waiting ? waiting.amount : own)) {
     const text = told(`${inWords(standing, currency)}, so nothing changes.`);
     return { nothing: text.warning ?? text };
@@ -60,17 +71,19 @@ function limitEffect(standing, amount, currency) {
     return told(`${name} ${change(amount, currency)} at once.${dropped}`);
   }
   const stays = `${name} stays ${money(own, currency)} for 24 hours`;
-  return told(`${stays}, and then ${change(amount, currency)}.${dropped}`);
+  return told(`${stays}, and then ${change(amount, currency)}${needsConfirmation ? " if the player confirms it" : ""}.${dropped}`);
 }
 
 const named = (...values) => values.map((value) => [value, words(value)]);
 
 export function SetLimit({ player: { id, currency } }) {
-  function effect(limits, fields) {
+  const read = (signal) => Promise.all([readLimits(id, signal), readTerms(signal)]);
+  function effect([limits, terms], fields) {
     const isEmpty = !fields.amount.trim();
     const amount = isEmpty ? null : parseMoney(fields.amount, currency);
     const isReadable = isEmpty || (amount !== null && amount >= 0);
-    return isReadable && limitEffect(standingOf(limits, fields), amount, currency);
+    const needsConfirmation = terms.confirm_raised_limits && fields.requested_by === "player";
+    return isReadable && limitEffect(standingOf(limits, fields), amount, currency, needsConfirmation);
   }
   async function submit({ amount: typed, ...text }, key) {
     const amount = typed.trim() ? readAmount(typed, currency, 0) : null;
@@ -81,7 +94,7 @@ export function SetLimit({ player: { id, currency } }) {
     return besideOthers(`${inWords(standing, currency)}.`, standing, amount, currency);
   }
   return html`
-    <${Command} label="Set a limit" read=${(signal) => readLimits(id, signal)} effect=${effect} submit=${submit}>
+    <${Command} label="Set a limit" read=${read} effect=${effect} submit=${submit}>
       <p>A tighter limit applies at once. A looser one waits 24 hours.</p>
       <div class="pair">
         <${Select} label="On" name="kind" options=${named("deposit", "stake", "loss")} />

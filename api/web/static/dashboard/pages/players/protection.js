@@ -3,17 +3,21 @@ import { zonedTime } from "../../../lib/time.js";
 import { useLoad } from "../../../lib/loading.js";
 import { Card, Empty, Facts, Loaded } from "../../../lib/ui.js";
 import { classes, html } from "../../../lib/view.js";
-import { may } from "../../session.js";
+import { api, may } from "../../session.js";
 import { Switch } from "../games/switches.js";
-import { isOperators, KEPT_FRESH, readLimits } from "./account.js";
+import { awaitsRequest, isOperators, KEPT_FRESH, readLimits } from "./account.js";
 import { EndExclusion, Exclude, WithdrawExclusion } from "./exclusion_commands.js";
-import { SetLimit, SETTERS } from "./limit_command.js";
+import { SetLimit, SETTERS, whenItApplies } from "./limit_command.js";
+import { RecordReturn } from "./return_command.js";
 
 export function Protection({ player, exclusion, stops }) {
   const limits = useLoad((signal) => readLimits(player.id, signal), [player.id], KEPT_FRESH);
+  const visit = useLoad((signal) => api.get(`/v1/players/${player.id}/visit`, {}, signal), [player.id], KEPT_FRESH);
+  const mayRecordReturn = may("end_exclusion") || may("ask_to_return");
   const exclusionCommands = html`
-    ${may("exclude_player") && (!exclusion?.indefinite || isOperators(exclusion)) && html`<${Exclude} exclusion=${exclusion} player=${player} />`}
-    ${may("end_exclusion") && exclusion?.indefinite && html`<${EndExclusion} player=${player} />`}
+    ${may("exclude_player") && (!exclusion?.indefinite || isOperators(exclusion) || awaitsRequest(exclusion)) && html`<${Exclude} exclusion=${exclusion} player=${player} />`}
+    ${mayRecordReturn && exclusion?.may_ask_to_return && html`<${RecordReturn} player=${player} />`}
+    ${may("end_exclusion") && exclusion?.indefinite && !awaitsRequest(exclusion) && html`<${EndExclusion} player=${player} />`}
     ${may("withdraw_exclusion") && exclusion?.withdrawable && html`<${WithdrawExclusion} player=${player} />`}
   `;
   return html`
@@ -34,11 +38,15 @@ export function Protection({ player, exclusion, stops }) {
           <${Loaded} from=${stops} lines=${1}>
             ${() => html`<p class="muted">${stops.of(player.id) ? "Staff have stopped this player's new rounds." : "Staff have not stopped this player's play."}</p>`}
           <//>
+          ${visit.data?.reality_check_minutes && html`<${RealityCheck} visit=${visit.data} />`}
         <//>
       </div>
     </div>
   `;
 }
+
+const RealityCheck = ({ visit: { reality_check_minutes: minutes, own_reality_check_minutes: own } }) =>
+  html`<p class="muted">A reality check comes every ${minutes === 1 ? "minute" : `${minutes} minutes`}, as the ${own ? "player chose" : "settings say"}.</p>`;
 
 function Limit({ limit }) {
   const shown = (amount) => money(amount, limit.currency);
@@ -55,9 +63,9 @@ function Limit({ limit }) {
       <div class=${classes("limit-bar", !limit.remaining && "reached")}><span style=${{ width: `${share * 100}%` }}></span></div>
       <small>${[`${shown(limit.remaining)} left`, ...setters].join(" · ")}</small>
       ${limit.waiting.map(
-        ({ requested_by, amount, effective_at }) => html`
+        ({ requested_by, amount, ...wait }) => html`
           <small>
-            <strong>Waiting:</strong> the ${requested_by}'s limit ${amount === null ? "ends" : `becomes ${shown(amount)}`} at ${zonedTime(effective_at)}
+            <strong>Waiting:</strong> the ${requested_by}'s limit ${amount === null ? "ends" : `becomes ${shown(amount)}`} ${whenItApplies(wait)}
           </small>
         `,
       )}
@@ -65,12 +73,14 @@ function Limit({ limit }) {
   `;
 }
 
-function Exclusion({ exclusion: { requested_by, since, until, may_end_at, imported, withdrawable } }) {
+function Exclusion({ exclusion, exclusion: { kind, requested_by, since, until, may_end_at, returns_at, imported, withdrawable } }) {
   const facts = [
+    kind !== "exclusion" && ["Kind", kind === "time-out" ? "Time-out" : "Self-exclusion"],
     imported ? ["Came from", "An earlier system"] : ["Asked for by", `The ${requested_by}`],
     [imported ? "In force here since" : "Since", zonedTime(since)],
     until && ["Until", zonedTime(until)],
-    may_end_at && ["May be ended from", zonedTime(may_end_at)],
+    may_end_at && [awaitsRequest(exclusion) ? "May ask to return from" : "May be ended from", zonedTime(may_end_at)],
+    returns_at && ["Asked to return", `The wait ends ${zonedTime(returns_at)}`],
     ["Can be withdrawn", withdrawable ? "The operator’s part, by an admin" : "Never"],
   ];
   return html`<${Facts} facts=${facts} />`;

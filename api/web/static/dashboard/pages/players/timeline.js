@@ -63,8 +63,11 @@ function titleOf({ command, role, moves, significant }, currency) {
   if (command === "switch.set" && significant) {
     return significant.after === "off" ? "Play stopped" : "Play resumed";
   }
+  if (command === "exclusion.begin" && significant?.after.startsWith("self-excluded")) return "Self-excluded";
+  if (command === "limit.set" && significant?.after.endsWith("confirms it")) return "Looser limit asked for";
   if (command === "exclusion.begin" && significant?.after.includes("beneath that")) return "Exclusion added beneath";
   if (command === "exclusion.begin" && significant?.before.startsWith("excluded until")) return "Exclusion lengthened";
+  if (command === "exclusion.end" && significant?.after.includes("asked to return")) return commandName("exclusion.return");
   if (command === "session.end" && role !== "player") return "Signed out by staff or your site";
   return commandName(command);
 }

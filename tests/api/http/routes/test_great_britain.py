@@ -23,6 +23,7 @@ from tests.support.desk import WHY, second_admin
 from tests.support.forged_log import ForgedLog, examined, leaves_of
 from tests.support.notices import notices_of
 from tests.support.site import Site
+from tests.support.wallet import Wallet
 
 ASKED = WHY | {"requested_by": "player"}
 
@@ -203,6 +204,20 @@ def test_it_holds_and_ends_on_all_of_a_persons_accounts_whenever_they_are_linked
     ok(come_back(site.admin.with_role("operator"), second))
     link(site, person, third)
     ends_in(site, player, second, third, hours=24)
+
+
+def test_a_wallets_customer_cannot_escape_it_in_another_currency(tmp_path):
+    with Wallet() as wallet, casino(tmp_path, wallets=wallet.settings()) as site:
+        [name] = wallet.settings()
+        first = site.admin.sign_in(register(site, "a", wallet=name)["id"])
+        ok(exclude(first, first, days=200))
+        site.clock.advance(hours=201 * 24)
+        later = site.admin.sign_in(register(site, "a", "GBP", wallet=name)["id"])
+        refused(later.bet(), 409, "excluded")
+        ok(come_back(later, later))
+        refused(first.bet(), 409, "excluded")
+        site.clock.advance(hours=24)
+        assert first.items(f"/v1/players/{first.id}/exclusions") == []
 
 
 @pytest.mark.parametrize("staff_first", [True, False])

@@ -27,7 +27,7 @@ class TaxTerms(Struct, frozen=True):
     losses: Losses = "floor"
 
 
-class TermsPublished(Event, frozen=True):
+class TaxTermsPublished(Event, frozen=True):
     """They hold from the month that begins on `since`, or else from the casino's first day."""
 
     topic = "tax.terms_published"
@@ -56,7 +56,7 @@ class RatePublished(Event, frozen=True):
 
 
 class Tax(Struct, frozen=True):
-    terms: tuple[TermsPublished, ...] = ()
+    terms: tuple[TaxTermsPublished, ...] = ()
     rates: tuple[RatePublished, ...] = ()
 
     def terms_in(self, month: date) -> TaxTerms:
@@ -71,17 +71,17 @@ class Tax(Struct, frozen=True):
 def evolve(tax: Tax | None, recorded: Recorded) -> Tax:
     tax = tax or Tax()
     match recorded.event:
-        case TermsPublished() as terms:
+        case TaxTermsPublished() as terms:
             return replace(tax, terms=(*tax.terms, terms))
         case RatePublished() as rate:
             return replace(tax, rates=(*tax.rates, rate))
     raise BrokenStream(f"the tax stream cannot have {recorded.event.topic}")
 
 
-def publish_terms(tax: Tax, wanted: TermsPublished, today: date) -> list[Event]:
+def publish_terms(tax: Tax, wanted: TaxTermsPublished, today: date) -> list[Event]:
     """Later terms begin with this month unless a day is named, so that no filed return changes."""
     if not tax.terms:
-        return [] if wanted == TermsPublished(TaxTerms(), None) else [wanted]
+        return [] if wanted == TaxTermsPublished(TaxTerms(), None) else [wanted]
     latest = tax.terms[-1]
     if wanted.terms == latest.terms and wanted.since in (None, latest.since):
         return []

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from domain.house.calendar import ONE_DAY, last_of_month
-from domain.house.tax import LONGEST_RATE_DAYS, Losses, RatePublished, TaxTerms, TermsPublished
+from domain.house.tax import LONGEST_RATE_DAYS, Losses, RatePublished, TaxTerms, TaxTermsPublished
 from domain.refusals import BadInput
 from domain.text import check_reason
 from infra.config.currencies import check_currency, currency_named
@@ -45,7 +45,7 @@ class RateSection(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class TaxSettings(NamedTuple):
-    terms: TermsPublished
+    terms: TaxTermsPublished
     rates: Sequence[RatePublished]
 
 
@@ -57,7 +57,7 @@ def read_tax(tax: dict[str, Any], rates: list[Any], known_to_log: KnownToLog) ->
     if code is None and rates:
         raise BadInput("exchange_rates", "need `reporting_currency` under [tax]")
     into = None if code is None else currency_named(code, "tax.reporting_currency")
-    terms = TermsPublished(TaxTerms(into, section.losses), section.since)
+    terms = TaxTermsPublished(TaxTerms(into, section.losses), section.since)
     sections = read_section("exchange_rates", rates, list[RateSection])
     return TaxSettings(terms, _dated(sections, code or "", known_to_log))
 

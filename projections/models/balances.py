@@ -123,7 +123,7 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
         trail += audit_rows(transaction, list(zip(some, before, after, strict=True)))
     watch.save()
     players.save(*_AMOUNTS, *_STATE)
-    note_currencies(connection, opened)
+    note_currencies(connection, opened, transactions)
     ledger.save()
     insert(connection, schema.significant_events, notable)
     insert(connection, schema.standings, standings)

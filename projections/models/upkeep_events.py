@@ -4,7 +4,7 @@ from domain.events import Event
 from domain.house.alert_board import AlertCleared
 from domain.house.logbook import ProgramChecked
 from domain.house.server_run import OutageEnded
-from domain.house.tax import RatePublished, TermsPublished
+from domain.house.tax import RatePublished, TaxTermsPublished
 from domain.text import counted
 from domain.times import rfc3339
 from projections.storage.rows import Row
@@ -29,7 +29,7 @@ def describe_upkeep(event: Event) -> Row | None:
             return facts | {"reason": "the wallet did not answer", "before": since}
         case ProgramChecked() as checked:
             return _program(checked)
-        case TermsPublished(terms, since_day):
+        case TaxTermsPublished(terms, since_day):
             code = terms.reporting_currency.code if terms.reporting_currency else "none"
             after = f"reporting currency {code}; losses: {terms.losses}"
             return {

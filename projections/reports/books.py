@@ -13,7 +13,6 @@ from domain.accounts.transfers import OWN_WALLET
 from domain.events import Recorded
 from domain.house.house import House
 from domain.house.policy import Policy
-from domain.money import Currency
 from infra.stores.casino import Casino
 from projections.reading.wallet_filter import in_wallet, stored_wallet, unknown_wallet
 from projections.reports.options import NO_OPTIONS, ReportOptions
@@ -132,8 +131,6 @@ class ReportContent:
     notes: Sequence[str] = ()
     failed: bool = False
     sections: Sequence[Section] = ()
-    # Those that the rows are in, though no account may be.
-    currencies: Sequence[Currency] = ()
     # In place of the definition's.
     columns: Sequence[Column] | None = None
     title: str | None = None

@@ -157,10 +157,10 @@ def open_report(
             columns=shaped.columns,
             rows=shaped.rows,
             sections=shaped.sections,
-            exponents=dict(content.currencies) | books.exponents(),
+            exponents=books.exponents(),
             notes=[
                 *_wallet_notes(wallet),
-                *[f"Only {books.options.currency}."] * bool(options.currency),
+                *[f"Only the accounts in {books.options.currency}."] * bool(options.currency),
                 *content.notes,
                 *_cutoff_notes(calendar.era_of(first), calendar.era_of(last)),
             ],

@@ -33,6 +33,7 @@ _NOTES = (
     "A correction takes back rounds that were voided after they had ended, at the duty rate of the"
     " day that it corrects. Duty is rounded to the nearest minor unit on each row.",
 )
+_MONTHS_DUTY = "A month's duty is the sum of its days'. The tax return gives what is due."
 
 
 def daily_revenue(books: Books) -> Iterator[Row]:
@@ -82,8 +83,13 @@ def _converted(books: Books) -> ReportContent:
         )
     rows = list(in_currency(daily_revenue(books), into, exchange))
     columns = [*REVENUE.columns, Column("played_in", "Played in")]
-    notes = [*notes_on_test_accounts(books), *_NOTES, ROUNDING]
-    return ReportContent(rows, notes, False, exchange.sections(), [into], columns)
+    notes = [*_notes(books), ROUNDING]
+    return ReportContent(rows, notes, sections=exchange.sections(), columns=columns)
+
+
+def _notes(books: Books) -> list[str]:
+    by_month = [_MONTHS_DUTY] if books.options.by == "month" else []
+    return [*notes_on_test_accounts(books), *_NOTES, *by_month]
 
 
 def _revenue(books: Books) -> ReportContent:
@@ -103,7 +109,7 @@ def _revenue(books: Books) -> ReportContent:
         + "."
         for code, sums in sorted(totals.items())
     ]
-    return ReportContent(daily_revenue(books), [*lines, *notes_on_test_accounts(books), *_NOTES])
+    return ReportContent(daily_revenue(books), [*lines, *_notes(books)])
 
 
 def _key(row: Row) -> tuple[str, str, str]:

@@ -40,8 +40,7 @@ def _tax_return(books: Books) -> ReportContent:
         *[ROUNDING] * bool(rates),
         *notes_on_test_accounts(books),
     ]
-    currencies = {each.terms.reporting_currency for each in exchange.tax.terms}
-    return ReportContent(rows, notes, sections=rates, currencies=[c for c in currencies if c])
+    return ReportContent(rows, notes, sections=rates)
 
 
 def _start_of_carrying(tax: Tax, month: date, began: date) -> date:

@@ -82,7 +82,7 @@ class OddsQuery(Paging):
 
 @route("GET", "/v1/currencies", who=STAFF, returns=Listing[views.CurrencyView])
 async def list_currencies(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
-    """Every currency in which an account has been opened, in the order of their codes."""
+    """Every currency in which an account has been opened, and the reporting currency, by code."""
     await ask.services.queries.wait_for_head()
     rows = await ask.services.queries.fetch(select(currencies))
     # Not in SQL, where the order would depend on the database's locale.

@@ -78,11 +78,11 @@ def evolve(tax: Tax | None, recorded: Recorded) -> Tax:
     raise BrokenStream(f"the tax stream cannot have {recorded.event.topic}")
 
 
-def publish_terms(tax: Tax, wanted: TaxTermsPublished, today: date) -> list[Event]:
+def publish_terms(tax: Tax, wanted: TaxTermsPublished | None, today: date) -> list[Event]:
     """Later terms begin with this month unless a day is named, so that no filed return changes."""
     if not tax.terms:
-        return [] if wanted == TaxTermsPublished(TaxTerms(), None) else [wanted]
-    latest = tax.terms[-1]
+        return [wanted] if wanted else []
+    latest, wanted = tax.terms[-1], wanted or TaxTermsPublished(TaxTerms(), None)
     if wanted.terms == latest.terms and wanted.since in (None, latest.since):
         return []
     return [replace(wanted, since=wanted.since or today.replace(day=1))]
@@ -96,7 +96,9 @@ def publish_rates(tax: Tax, wanted: Sequence[RatePublished], today: date) -> lis
         known = {day: in_force.get((rate.currency, rate.into, day)) for day in rate.days()}
         differing = {day: old for day, old in known.items() if not old or old.rate != rate.rate}
         for day, old in differing.items():
-            if old and day < today and not rate.correction:
+            # Until its month is over, a rate may be cut short by one that begins later.
+            is_cut_short = old and old.first_day < rate.first_day and day >= today.replace(day=1)
+            if old and day < today and not (rate.correction or is_cut_short):
                 raise BadInput(
                     f"exchange_rates[{index}]",
                     f"the log already has the rate {old.rate} for {rate.currency} on {day}:"

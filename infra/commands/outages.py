@@ -4,7 +4,6 @@ A running server locks a file in the data folder, and keeps the time in it. A fi
 locked therefore tells the next server when the last one stopped or died.
 """
 
-import asyncio
 import os
 import time
 from contextlib import suppress
@@ -47,7 +46,9 @@ class OutageWatch:
 
     async def beat(self) -> None:
         try:
+            asked_at = time.monotonic()
             await self._pit.check_ready()
+            self._has_failed |= time.monotonic() - asked_at > LEAST_SECONDS["store"]
             cause: OutageCause = "store" if self._has_failed else "stall"
             seconds = time.monotonic() - self._ready_at
             await self._record(self._run_id, cause, self._ready_at_ms, seconds)
@@ -56,7 +57,7 @@ class OutageWatch:
         else:
             self._ready_at, self._ready_at_ms = time.monotonic(), self._pit.clock()
             self._has_failed = False
-            await asyncio.to_thread(self._note, "running")
+            self._note("running")
 
     def close(self) -> None:
         self._note("stopped", self._ready_at_ms if self._has_failed else None)

@@ -45,7 +45,7 @@ class RateSection(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class TaxSettings(NamedTuple):
-    terms: TaxTermsPublished
+    terms: TaxTermsPublished | None
     rates: Sequence[RatePublished]
 
 
@@ -57,7 +57,7 @@ def read_tax(tax: dict[str, Any], rates: list[Any], known_to_log: KnownToLog) ->
     if code is None and rates:
         raise BadInput("exchange_rates", "need `reporting_currency` under [tax]")
     into = None if code is None else currency_named(code, "tax.reporting_currency")
-    terms = TaxTermsPublished(TaxTerms(into, section.losses), section.since)
+    terms = TaxTermsPublished(TaxTerms(into, section.losses), section.since) if tax else None
     sections = read_section("exchange_rates", rates, list[RateSection])
     return TaxSettings(terms, _dated(sections, code or "", known_to_log))
 

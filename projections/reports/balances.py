@@ -56,7 +56,6 @@ def _accounts(books: Books) -> Iterator[Row]:
             "wallet": row["wallet"] or None,
             "status": "closed" if row["closed"] else "frozen" if row["frozen"] else "active",
             "exclusion": "indefinite" if is_indefinite else "fixed term" if is_excluded else None,
-            "excluded": is_excluded,
             "excluded_until": until_ms if is_excluded and not is_indefinite else None,
             "idle_days": (books.last - (row["last_activity"] or row["opened_day"])).days,
             "pending_withdrawals": row["pending"],
@@ -68,7 +67,7 @@ def _balances(books: Books) -> ReportContent:
     status, idle_days = books.options.status, books.options.idle_days or 0
 
     def is_wanted(row: Row) -> bool:
-        has_status = status in (None, row["status"]) or row.get(status or "")
+        has_status = row["exclusion"] if status == "excluded" else status in (None, row["status"])
         return bool(has_status) and row["idle_days"] >= idle_days
 
     notes = [

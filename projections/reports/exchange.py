@@ -26,6 +26,7 @@ class Exchange:
     def __init__(self, books: Books) -> None:
         self.tax: Tax = reduce(tax.evolve, books.events_of(TAX), Tax())
         self._rates, self._exponents = self.tax.rates_by_day(), books.exponents()
+        self._is_listed = bool(books.options.totals)
         self._used: dict[RatePublished, None] = {}
 
     def convert(self, amount: int, code: str, into: Currency, day: date) -> int:
@@ -33,13 +34,15 @@ class Exchange:
         return tax.converted(amount, Currency(code, self._exponents[code]), into, rate)
 
     def sections(self) -> list[Section]:
-        """The rates that have been used so far, if any were."""
+        """The rates that have been used so far, if any were. They go with the totals."""
         rows = [
             {"played_in": each.currency, "rate": f"{each.rate:f}", "currency": each.into}
             | {"first_day": each.first_day.isoformat(), "last_day": each.last_day.isoformat()}
             for each in sorted(self._used, key=lambda each: (each.currency, each.first_day))
         ]
-        return [Section("rates", "Exchange rates", _COLUMNS, rows)] if rows else []
+        return (
+            [Section("rates", "Exchange rates", _COLUMNS, rows)] if rows and self._is_listed else []
+        )
 
     def _rate(self, code: str, into: str, day: date) -> Decimal:
         if (published := self._rates.get((code, into, day))) is None:

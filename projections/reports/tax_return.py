@@ -22,6 +22,9 @@ _ON_LOSSES = {
     "floor": "A losing month owes no duty, and its loss is not carried forward.",
     "carry-forward": "A losing month owes no duty, and its loss is set against later months.",
 }
+_PART = (
+    "Play in other currencies is left out, and nothing is converted: this is not the whole return."
+)
 _NOTE = (
     "GGR is that of the revenue report, net of corrections. Duty is worked out once on each row's"
     " taxable sum, to the nearest minor unit, so it can differ from the sum of that report's days."
@@ -33,14 +36,15 @@ def _tax_return(books: Books) -> ReportContent:
     since = _start_of_carrying(exchange.tax, first_month, books.house.calendar.eras[0].first_day)
     months = list(_months(replace(books, first=since), exchange))
     rows = [row for row in months if row["month"] >= f"{first_month:%Y-%m}"]
-    rates = exchange.sections()
+    reporting = exchange.tax.terms_in(books.last.replace(day=1)).reporting_currency
     notes = [
+        *[_PART] * bool(reporting and books.options.currency),
         *dict.fromkeys(_ON_LOSSES[row["losses"]] for row in rows),
         _NOTE,
-        *[ROUNDING] * bool(rates),
+        *[ROUNDING] * bool(reporting and not books.options.currency),
         *notes_on_test_accounts(books),
     ]
-    return ReportContent(rows, notes, sections=rates)
+    return ReportContent(rows, notes, sections=exchange.sections())
 
 
 def _start_of_carrying(tax: Tax, month: date, began: date) -> date:

@@ -3,6 +3,7 @@
 from datetime import date
 from decimal import Decimal
 
+from domain.house.calendar import last_of_month
 from domain.house.tax import LONGEST_RATE_DAYS, RatePublished
 from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry
@@ -26,6 +27,6 @@ class TaxRates:
             return
         rates = {(event.currency, event.into, day): event.rate for day in event.days()}
         changed = [key[2] for key in rates if self._rates.get(key, event.rate) != event.rate]
-        if changed and last_cut and changed[0] <= last_cut and not event.correction:
+        if changed and last_cut and last_of_month(changed[0]) <= last_cut and not event.correction:
             context.fail(entry, f"the rate for {changed[0]} is changed with no reason")
         self._rates |= rates

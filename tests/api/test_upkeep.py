@@ -57,8 +57,7 @@ def test_a_long_stop_and_a_failing_store_are_outages(shared_site, monkeypatch):
         with monkeypatch.context() as failing:
             failing.setattr(pit, "check_ready", fail)
             shared_site.run(watch.beat())
-        for _ in range(2):
-            shared_site.run(watch.beat())
+        shared_site.run(watch.beat())
     [stop, store] = told(shared_site.admin, "outage", "reason", "after")
     assert stop == ("the server was stopped", "back after 300 seconds")
     assert store[0] == "the log took no commands"

@@ -7,6 +7,7 @@ import zipfile
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
+from functools import reduce
 
 import openpyxl
 import pytest
@@ -14,10 +15,13 @@ from msgspec import structs
 from pypdf import PdfReader
 
 from api.periods import read_period
-from domain.house.tax import converted
+from domain.events import Recorded
+from domain.house.tax import Tax, converted, evolve, publish_rates, publish_terms
 from domain.money import Currency
 from domain.refusals import BadInput
+from infra.config.known_to_log import EMPTY_LOG
 from infra.config.settings import Config, Settings, read_settings
+from infra.config.tax import read_tax
 from infra.system.errors import SetupError
 from tests.support.client import ok, refused
 from tests.support.desk import LOSS, OPEN, WHY, WIN, played
@@ -138,8 +142,7 @@ def test_an_old_request_gets_no_totals_and_a_cut_one_gets_them_whole(quarter):
     assert picked(whole["totals"], "currency", "opening", "liability") == [
         (row["currency"], 0, row["liability"]) for row in whole["rows"][-2:]
     ]
-    text = download(quarter, "revenue", "csv", by="month", **QUARTER).decode()
-    assert "report_section" not in text
+    assert b"report_section" not in download(quarter, "tax-return", "csv", **QUARTER)
     text = download(quarter, "revenue", "csv", totals=True, **QUARTER).decode()
     totals = [row for row in csv.DictReader(io.StringIO(text)) if row["report_section"]]
     assert picked(totals, "currency", "ggr") == [("DKK", "2000"), ("EUR", "3000")]
@@ -273,6 +276,24 @@ def test_rates_and_terms_that_a_return_has_used_do_not_change_in_silence(tmp_pat
         newest = site.admin.items("/v1/significant-events", kind="exchange-rate")[0]
         assert picked([newest], "after", "reason") == [("1 EUR = 7 DKK", "a slip")]
         assert reasons(config) == []
+
+
+def test_stated_defaults_hold_for_their_months_and_a_daily_rate_may_come_late():
+    def published(known, today, tax, rates=()):
+        wanted = read_tax(tax, list(rates), EMPTY_LOG)
+        events = publish_terms(known, wanted.terms, today) + publish_rates(
+            known, wanted.rates, today
+        )
+        return reduce(evolve, (Recorded("", 1, 0, each) for each in events), known)
+
+    known = published(Tax(), date(2026, 1, 1), {"losses": "floor"})
+    known = published(known, date(2026, 1, 2), {"reporting_currency": "DKK"}, RATES[:1])
+    daily = [RATES[0], RATES[0] | {"from": "2026-01-02", "rate": "7.6"}]
+    with pytest.raises(BadInput, match="correction"):
+        published(known, date(2026, 2, 1), DANISH.tax, daily)
+    known = published(known, date(2026, 1, 3), DANISH.tax, daily)
+    assert str(known.rates_by_day()["EUR", "DKK", date(2026, 1, 2)].rate) == "7.6"
+    assert known.terms_in(date(2025, 12, 1)).losses == "floor"
 
 
 @pytest.mark.parametrize(

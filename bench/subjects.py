@@ -4,7 +4,8 @@ import secrets
 import sqlite3
 import sys
 import time
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psycopg
@@ -12,6 +13,7 @@ import uvloop
 
 from bench.load import PlayRound, Post, Tally, drive
 from infra.config.settings import Config
+from projections.processes.case_filing import FILING_SECONDS
 from tests.support.client import Staff
 from tests.support.processes import Server, pitledger
 
@@ -21,21 +23,43 @@ PLAYERS = 256
 def measure_pitledger(
     config: Config, game: str, connections: int, seconds: float, wallet: str | None = None
 ) -> Tally:
+    with ready_to_play(config, game, wallet) as play:
+        before = _stored_bytes(config)
+        tally = play(connections, seconds)
+        tally.stored_bytes = _stored_bytes(config) - before
+    return tally
+
+
+@contextmanager
+def ready_to_play(
+    config: Config, game: str, wallet: str | None = None
+) -> Iterator[Callable[[int, float], Tally]]:
+    """Yields a function that plays on so many connections for so many seconds."""
     key = pitledger("keys", "create", "--role", "admin", "--name", "bench", config=config).stdout
     with Server(config, config.data / "log") as server:
         staff = Staff.at(server.url, key.strip())
         spot = staff.get(f"/v1/games/{game}").json()["spots"][0]
         players = [_player(staff, game, spot, wallet) for _ in range(PLAYERS)]
-        staff.get("/v1/rounds", limit=1)
-        before = _stored_bytes(config)
-        tally = uvloop.run(drive(server.port, players, connections, seconds))
-        # A search answers only once the projections have caught up.
-        began = time.perf_counter()
-        while staff.get("/v1/rounds", limit=1).status_code == 503:
-            pass
-        tally.seconds += time.perf_counter() - began
-        tally.stored_bytes = _stored_bytes(config) - before
-    return tally
+        _wait_until_idle(staff)
+
+        def play(connections: int, seconds: float) -> Tally:
+            tally = uvloop.run(drive(server.port, players, connections, seconds))
+            # A search answers only once the projections have caught up.
+            began = time.perf_counter()
+            while staff.get("/v1/rounds", limit=1).status_code == 503:
+                pass
+            tally.seconds += time.perf_counter() - began
+            return tally
+
+        yield play
+
+
+def _wait_until_idle(staff: Staff) -> None:
+    """Each player's huge deposit opens a case, which is no part of what a bet costs."""
+    seen = None
+    while seen != (newest := staff.get("/v1/audit", limit=1).text):
+        seen = newest
+        time.sleep(1.5 * FILING_SECONDS)
 
 
 def _player(staff: Staff, game: str, spot: str, wallet: str | None) -> PlayRound:

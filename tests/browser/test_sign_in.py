@@ -12,7 +12,7 @@ def test_staff_sign_in_with_a_key_that_no_script_can_read_afterwards(site, visit
     page.get_by_label("Staff key").fill(site.admin.with_role("support").secret)
     page.keyboard.press("Enter")
     sections = page.get_by_role("navigation", name="Sections").get_by_role("link")
-    expect(sections).to_have_text(["Rounds", "Players", "Games"])
+    expect(sections).to_have_text(["Rounds", "Players", "Games", "Cases"])
     (cookie,) = page.context.cookies()
     assert (cookie["httpOnly"], cookie["sameSite"]) == (True, "Strict")
     assert (

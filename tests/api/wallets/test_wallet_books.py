@@ -34,7 +34,7 @@ def test_each_wallet_has_its_own_rounds_reports_and_figures(
         assert figures["liability"] == (96_000 if name == "own" else 0)
         leaders = ok(site.admin.get("/v1/figures/players", currency="EUR", wallet=name))
         assert [each["player"] for each in leaders["winners"] + leaders["losers"]] == [player]
-        for report in REPORTS.keys() - {"statement"}:
+        for report in REPORTS.keys() - {"statement", "player-file"}:
             rows = site.report(report, wallet=name)["rows"]
             assert {row.get("player", player) for row in rows} <= {player}, report
     assert [row["ggr"] for row in site.report("revenue")["rows"]] == [5000]

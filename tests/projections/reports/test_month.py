@@ -8,9 +8,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from api.http import refusal_counts
 from domain.games.catalogue import CATALOGUE
 from infra.config.settings import Config, Settings
-from projections.reports.catalogue import REPORTS
+from projections.reports.catalogue import REPORTS, use_of_player
 from tests.support.client import ok
 from tests.support.processes import pitledger
 from tests.support.site import Clock, Site
@@ -200,7 +201,7 @@ class Model:
 def reports(site):
     made = {}
     for name in REPORTS:
-        player = {"player": "p0"} if name == "statement" else {}
+        player = {"player": "p0"} if use_of_player(name) == "required" else {}
         made[name] = site.report(name, **MONTH, **player)
     return made
 
@@ -209,6 +210,8 @@ def live_the_month(config):
     with pytest.MonkeyPatch.context() as patch:
         # Seeds and ids come from here, so both stores are dealt the very same month.
         patch.setattr(secrets, "token_bytes", Random(1).randbytes)
+        # Repeated refusals are recorded by the real clock, which would shift what follows them.
+        patch.setattr(refusal_counts, "PAUSES_SECONDS", (3600,))
         with Site(config, Clock("2026-10-01T09:00:00Z"), background=False) as site:
             model = Model(site)
             for day in range(1, 32):

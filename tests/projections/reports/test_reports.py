@@ -17,7 +17,7 @@ from infra.commands.house import publish_rules
 from infra.config.settings import Config, Settings
 from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Command
-from projections.reports.catalogue import REPORTS
+from projections.reports.catalogue import REPORTS, use_of_player
 from projections.storage import schema
 from tests.support.client import GAME, Player, ok, refused
 from tests.support.paths import ROOT
@@ -99,7 +99,8 @@ def test_play_money_and_test_accounts_reach_only_their_own_statements(quiet):
 def test_a_closed_day_never_changes(tmp_path):
     def first_day(site):
         made = {}
-        for name in REPORTS.keys() - {"reconciliation", "statement"}:
+        # A tax return is always of a whole month.
+        for name in REPORTS.keys() - {"reconciliation", "statement", "player-file", "tax-return"}:
             report = site.report(name, to="2026-01-01")
             made[name] = (report["rows"], report["provisional"], report["zone"])
         return made
@@ -159,7 +160,9 @@ def test_significant_events_say_who_why_before_and_after(tmp_path):
         )
         report = site.report("significant-events")
 
-    assert {"policy", "rules", "key-created"} == {row["kind"] for row in report["rows"][:known]}
+    assert {"policy", "desk-rules", "rules", "key-created"} == {
+        row["kind"] for row in report["rows"][:known]
+    }
     assert cells(report, "kind", "reason", "before", "after")[known:] == [
         ("large-deposit", None, "balance 0.00 EUR", "balance 1,000.00 EUR"),
         ("large-win", None, "balance 990.00 EUR", "balance 1,010.00 EUR"),
@@ -183,7 +186,11 @@ def test_a_servers_start_and_stop_are_significant(tmp_path):
     with Server(config, tmp_path / "log"):
         pass
     done = pitledger("report", "significant-events", "--period", "ltd", "--json", config=config)
-    assert cells(json.loads(done.stdout), "kind")[-2:] == [("start",), ("stop",)]
+    assert cells(json.loads(done.stdout), "kind")[-3:] == [
+        ("start",),
+        ("program-check",),
+        ("stop",),
+    ]
 
 
 def test_aml_flags_large_payments_sums_and_money_that_was_hardly_played(tmp_path):
@@ -303,7 +310,9 @@ def test_every_report_comes_in_every_format_by_route_and_command(quiet, tmp_path
     player.finish(quiet.deal(player))
     quiet.services.projector.catch_up()
     for name in REPORTS:
-        query = {"period": "ltd"} | ({"player": player.id} if name == "statement" else {})
+        query = {"period": "ltd"} | (
+            {"player": player.id} if use_of_player(name) == "required" else {}
+        )
         for form, mark in (("json", b"{"), ("csv", b""), ("xlsx", b"PK"), ("pdf", b"%PDF")):
             answer = quiet.admin.get(f"/v1/reports/{name}", format=form, **query)
             assert answer.status_code == 200 and answer.content.startswith(mark), (name, form)

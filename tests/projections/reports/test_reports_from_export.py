@@ -14,7 +14,7 @@ from infra.config.settings import Config, Settings
 from infra.keys.signed_notes import VerifierKey
 from projections.crosscheck import check_derived
 from projections.models import projector
-from projections.reports.catalogue import REPORTS
+from projections.reports.catalogue import REPORTS, use_of_player
 from tests.support.busy_day import busy_day
 from tests.support.processes import pitledger
 from tests.support.site import Site, sql
@@ -31,7 +31,7 @@ def papers(desk, player):
     """Every report, less the time of its making, and a filing."""
     made = {}
     for name in REPORTS:
-        whose = player if name == "statement" else None
+        whose = player if use_of_player(name) == "required" else None
         desk.write_report(file := io.BytesIO(), name, "json", player=whose, **DAYS)
         made[name] = json.loads(file.getvalue()) | {"made_at": None}
         # This casino has no wallet. The wallets' own tests make that report from an export.

@@ -231,3 +231,25 @@ tests:
         exp_alerts:
           - exp_labels: {instance: a, job: pitledger, severity: warning}
             exp_annotations: {summary: "Connections keep being refused or cut off."}
+  - interval: 1m
+    input_series:
+      - series: pitledger_cases_lag_seconds{instance="a",job="pitledger"}
+        values: 604800x30 604801x30
+    alert_rule_test:
+      - {alertname: PitledgerCaseWaiting, eval_time: 30m}
+      - alertname: PitledgerCaseWaiting
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {instance: a, job: pitledger, severity: warning}
+            exp_annotations: {summary: "A compliance case has been open for over 7 days."}
+  - interval: 1m
+    input_series:
+      - series: pitledger_approvals_lag_seconds{instance="a",job="pitledger"}
+        values: 86400x30 86401x30
+    alert_rule_test:
+      - {alertname: PitledgerApprovalWaiting, eval_time: 30m}
+      - alertname: PitledgerApprovalWaiting
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {instance: a, job: pitledger, severity: warning}
+            exp_annotations: {summary: "A request has waited over a day for a second person."}

@@ -92,3 +92,11 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "Connections keep being refused or cut off."}
+      - alert: PitledgerCaseWaiting
+        expr: pitledger_cases_lag_seconds > 604800
+        labels: {severity: warning}
+        annotations: {summary: "A compliance case has been open for over 7 days."}
+      - alert: PitledgerApprovalWaiting
+        expr: pitledger_approvals_lag_seconds > 86400
+        labels: {severity: warning}
+        annotations: {summary: "A request has waited over a day for a second person."}

@@ -70,7 +70,8 @@ _BLANK = dict.fromkeys(
 
 def of_opening(transaction: Transaction, entry: Entry, player: Row) -> list[Row]:
     """A test account's money is kept out of the books, so opening one must not pass unseen."""
-    if not player["test"]:
+    # A log has no desk rules before format 2, and what was filed for those days must stand.
+    if not (player["test"] and transaction.house.desk_rules):
         return []
     facts = {"kind": "test-account", "player": player["id"], "currency": player["currency"]}
     return [_row(transaction, entry, **facts, after="opened, and left out of the books")]

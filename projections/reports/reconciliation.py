@@ -149,6 +149,9 @@ def _continuity(books: Books) -> Iterator[Comparison]:
     in_period = select(rows).where(rows.c.day >= books.first)
     for row in books.rows(in_period.order_by(rows.c.day, rows.c.player)):
         for held in HELD:
+            # Only an account on a wallet can be owed anything.
+            if held == "owed" and not (row[held] or row["opening_owed"]):
+                continue
             subject = f"opening {held} of player {row['player']}"
             yield Comparison(
                 subject, row[held], row[f"opening_{held}"], row["currency"], row["day"]

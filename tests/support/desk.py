@@ -38,3 +38,5 @@ def fill_the_desk(site):
         baccarat(each, **{spot: 30_000})
     cases_of(site, players[0])
     ok(site.admin.pay(players[0].id, "withdrawals", 100))
+    frozen = {"status": "frozen", "reason": "while the case is open"}
+    ok(site.admin.send("PUT", f"/v1/players/{players[0].id}/status", json=frozen))

@@ -171,6 +171,17 @@ class Model:
         ok(self.site.admin.post(path, {"amount": amount, "reason": "goodwill"}))
         self.move(player, closing=amount)
 
+    def lose_a_spent_deposit(self, player):
+        """Chance seldom makes a debt, so one is made on purpose."""
+        admin, amount = self.site.admin, 4000
+        deposit = ok(admin.pay(player["id"], "deposits", amount)) | {"owner": player}
+        self.confirmed(deposit)
+        spent = self.spare(player) - 1000
+        ok(admin.pay(player["id"], "withdrawals", spent))
+        self.move(player, closing=-spent, withdrawals=spent)
+        ok(admin.post(f"/v1/payments/{deposit['id']}/reverse"))
+        self.take(player, amount, 1000)
+
     def live_a_day(self, day):
         """From noon until just past the cut-off that ends it."""
         chance, clock = self.chance, self.site.clock
@@ -179,6 +190,8 @@ class Model:
             player = self.players[day % 5]
             ok(self.site.admin.post(f"/v1/players/{player['id']}/exclusions", {"indefinite": True}))
             self.excluded.add(player["id"])
+        if day == 25:
+            self.lose_a_spent_deposit(self.players[1])
         deeds = [self.play, self.pay, self.follow_up_a_payment, self.void, self.adjust]
         for _ in range(12):
             clock.advance(minutes=chance.randint(1, 60))

@@ -37,7 +37,8 @@ def test_the_file_shows_a_player_whole_and_nobody_else(site):
     for each in (player, twin):
         ok(admin.send("PUT", f"/v1/players/{each.id}/person", json={"person": "p"}))
     ok(admin.post(f"/v1/players/{twin.id}/exclusions", {"days": 30, "reason": "laundering"}))
-    [case] = cases_of(site, player)
+    cases = cases_of(site, player)
+    assert any(each["kind"].startswith("aml.") for each in cases)
 
     text = file_of(site, player)
     for wanted in (
@@ -52,7 +53,7 @@ def test_the_file_shows_a_player_whole_and_nobody_else(site):
     for secret in (
         neighbour.id,
         twin.id,
-        case["id"],
+        *(each["id"] for each in cases),
         "aml",
         "launder",
         "77.00",

@@ -75,8 +75,10 @@ def test_a_new_currency_has_its_decimals_and_a_danish_browser_one_format(site, v
     player = site.admin.new_player(currency="JPY")
     player.finish(site.deal(player, "T 9 7 T", 16_000))
     page.goto("/reports/revenue")
-    expect(page.get_by_text("Total for JPY")).to_contain_text("GGR JP¥16,000")
-    expect(page.get_by_role("row", name="JP¥").locator(".point")).to_have_text("JP¥16,000")
+    totals = page.get_by_role("region", name="Totals").first.get_by_role("row", name="JPY")
+    expect(totals.get_by_role("cell").nth(4)).to_have_text("JP¥16,000")
+    rows = page.get_by_role("region", name="Gaming revenue").get_by_role("row", name="JP¥")
+    expect(rows.locator(".point")).to_have_text("JP¥16,000")
 
 
 def test_a_casino_without_wallets_is_not_asked_about_them(site, visit):

@@ -66,7 +66,8 @@ def test_a_closed_day_adds_up_and_a_filing_says_what_to_set(site, visit):
     expect(page.get_by_role("alert")).to_contain_text("In pitledger.toml")
     expect(page.get_by_role("main")).not_to_contain_text(FOR_PROGRAMS)
     page.get_by_role("link", name="2026-01-01").click()
-    shows(page, "staked €30.00; paid €0.00; GGR €30.00")
+    totals = page.get_by_role("region", name="Totals").first.get_by_role("cell")
+    expect(totals).to_have_text(["EUR", "1", "€30.00", "€0.00", "€30.00", "€0.00"])
 
 
 def test_rounds_are_found_by_day_time_and_short_id_and_at_each_seat(site, visit):

@@ -41,7 +41,7 @@ def test_an_officer_makes_last_months_return_and_files_its_days(site, visit):
     expect(page.get_by_role("row", name="EUR 1 ")).to_contain_text("€60.00")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
-    [_, row, _] = download.value.path().read_text().splitlines()
+    [_, row] = download.value.path().read_text().splitlines()
     assert row.startswith("2026-01,EUR,blackjack-six-deck,play,1,6000,0,6000")
 
     page.goto("/reports/days")

@@ -2,9 +2,10 @@
 
 import zipfile
 from collections.abc import Callable, Collection
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from itertools import islice
 from typing import BinaryIO
 
@@ -23,6 +24,11 @@ from projections.reports.catalogue import REPORTS, open_books, open_report
 from projections.reports.options import NO_OPTIONS, ReportOptions
 from projections.reports.report import Report
 from projections.storage.database import Database
+from projections.tree.exporting import Exporter
+from projections.tree.signer_state import SignedCheckpoint
+from projections.tree.tree import Tree
+
+EXPORT_MEDIA_TYPE = "application/jsonl"
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,29 @@ class ReportWriter:
     now_ms: int
     head: int
 
+    def open_report(
+        self,
+        name: str,
+        days: tuple[str | None, str | None, str | None],
+        player: str | None,
+        wallet: str | None,
+        configured: Collection[str] = (),
+        options: ReportOptions = NO_OPTIONS,
+    ) -> AbstractContextManager[Report]:
+        """`days` are `from`, `to` and `period`, as they were typed."""
+        period = partial(read_period, *days)
+        return open_report(
+            self.projector,
+            name,
+            period,
+            player,
+            self.now_ms,
+            self.head,
+            wallet,
+            configured,
+            options,
+        )
+
     def write_report(
         self,
         file: BinaryIO,
@@ -55,15 +84,11 @@ class ReportWriter:
         configured: Collection[str] = (),
         options: ReportOptions = NO_OPTIONS,
     ) -> ReportFile:
-        def days(today: date, began: date) -> tuple[date, date]:
-            return read_period(since, until, period, today, began)
-
         chosen = FORMATS[form]
         if options.totals is None and _has_totals_unasked(name, form, options):
             options = options._replace(totals=True)
-        with open_report(
-            self.projector, name, days, player, self.now_ms, self.head, wallet, configured, options
-        ) as report:
+        days = (since, until, period)
+        with self.open_report(name, days, player, wallet, configured, options) as report:
             shown = _beginning(report, most_rows) if most_rows else report
             chosen.write(shown if form in FOR_PROGRAMS else with_local_times(shown), file)
         stem = f"{name}_{wallet}" if wallet else name
@@ -104,6 +129,14 @@ class ReportWriter:
                         member.writelines(content)
         stem = until if month is None else f"{until:%Y-%m}"
         return ReportFile(f"{country}_{stem}.zip", "application/zip")
+
+
+def write_export(
+    config: Config, signed: SignedCheckpoint, since: int, writer: ReportWriter, file: BinaryIO
+) -> ReportFile:
+    with closing(Database(config, "tree")) as database:
+        file.writelines(Exporter(Tree(writer.projector.casino, database), signed, since).lines())
+    return ReportFile(f"log_{since}_{signed.checkpoint.size}.jsonl", EXPORT_MEDIA_TYPE)
 
 
 def write_from_store(

@@ -10,13 +10,20 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 import typer
 
 from api.cli.common import DEFAULT_DATA, Data
-from api.cli.output import check_output, open_output
+from api.cli.output import check_output, open_output, refuse_overwriting
 from api.cli.sources import At, ExportFile, Source
 from api.cli.verify import Keys
 from domain.refusals import BadInput
 from domain.text import LONGEST_REFERENCE, check_text
 from infra.config.settings import read_settings
-from projections.reports.options import MOST_IDLE_DAYS, By, ReportOptions, Standing, listed_ids
+from projections.reports.options import (
+    LARGEST_SAMPLE,
+    MOST_IDLE_DAYS,
+    By,
+    ReportOptions,
+    Standing,
+    listed_ids,
+)
 
 if TYPE_CHECKING:
     from api.report_files import ReportFile, ReportWriter
@@ -34,7 +41,8 @@ def report(
             metavar="NAME",
             help="revenue, game-performance, liability, player-summary, statement,"
             " significant-events, interrupted-rounds, trial-balance, journal, aml,"
-            " reconciliation, wallet-transfers, tax-return, balances, test-accounts, player-file",
+            " reconciliation, wallet-transfers, tax-return, balances, test-accounts, player-file,"
+            " rounds",
         ),
     ],
     since: Annotated[
@@ -74,6 +82,10 @@ def report(
         list[str] | None,
         typer.Option("--rounds", "--round", metavar="IDS", help="A player-file's rounds."),
     ] = None,
+    sample: Annotated[
+        int | None, typer.Option(min=1, max=LARGEST_SAMPLE, help="Draw so many of the rounds.")
+    ] = None,
+    seed: Annotated[str | None, typer.Option(help="Any text. It decides the sample.")] = None,
 ) -> None:
     """Make a report for some gaming days: by default, yesterday. A variance exits 1."""
     if as_json and form not in (None, "json"):
@@ -87,7 +99,7 @@ def report(
         check_text("--wallet", wallet, LONGEST_REFERENCE)
     configured = tuple(read_settings(data).wallets) if wallet and not export else ()
     options = ReportOptions(
-        by, currency, convert, totals, status, idle_days, listed_ids(rounds or [])
+        by, currency, convert, totals, status, idle_days, listed_ids(rounds or []), sample, seed
     )
     _deliver(
         Source(data, export, keys or [], at, as_json=chosen == "json"),
@@ -146,14 +158,7 @@ def _deliver(
         raise BadInput("--out", "is required, since this format is not text")
     if out:
         check_output(out, source.data)
-    if (
-        out
-        and source.export
-        and out.exists()
-        and source.export.exists()
-        and out.samefile(source.export)
-    ):
-        raise BadInput("--out", "would overwrite the export")
+    refuse_overwriting(source.export, out)
     with (
         source.open_report_writer() as writer,
         # A refusal halfway must not leave half a report under the name that was asked for.

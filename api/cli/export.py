@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from api.cli.common import DEFAULT_DATA, AsJson, Data, clean_up_on_signal, config_for, print_json
-from api.cli.output import refuse_standard_output, replacing
+from api.cli.output import refuse_overwriting, refuse_standard_output, replacing
 from api.cli.progress import progress_bar
 from infra.keys.signed_notes import to_base64
 
@@ -16,30 +16,35 @@ def export(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to write.")],
     as_json: AsJson = False,
     data: Data = DEFAULT_DATA,
+    since: Annotated[
+        Path | None,
+        typer.Option(metavar="CHECKPOINT_OR_EXPORT", help="Write only what came after it."),
+    ] = None,
 ) -> None:
-    """Write the whole log, with a signed checkpoint, for `verify` and `report --export`."""
-    from projections.tree.reading import latest_signed, signed_sections
+    """Write the log, with a signed checkpoint, for `verify` and `report --export`."""
+    from projections.tree.exporting import Exporter
+    from projections.tree.reading import latest_signed
     from projections.tree.signer import open_signed_log
-    from projections.verifier.exports import export_lines
-    from projections.verifier.sections import with_progress
-    from projections.verifier.signed_tree import SignedTreeCheck
+    from projections.verifier.exports import checkpoint_in
 
     if as_json:
         refuse_standard_output(out)
-    config = config_for(data)
+    refuse_overwriting(since, out)
+    config, earlier = config_for(data), checkpoint_in(since) if since else 0
     with clean_up_on_signal(), open_signed_log(config) as (_, signer):
         signed, alarm = latest_signed(signer)
-        seal = SignedTreeCheck(signed.note, signed.keys)
+        exporter = Exporter(signer.tree, signed, earlier)
+        seal, left_out = exporter.check, exporter.start.entries
         origin, size, root = seal.checkpoint
         with replacing(out, keep_away_from=data) as file, progress_bar("Exporting") as report:
-            sections = with_progress(seal.watch(signed_sections(signer.tree, signed)), size, report)
-            file.writelines(export_lines(signed.note, signed.keys, sections))
+            file.writelines(exporter.lines(report))
     trouble = alarm.reason if alarm else seal.failures[0].reason if seal.failures else None
     if as_json:
         facts = {"origin": origin, "entries": size, "root": to_base64(root), "alarm": trouble}
-        print_json({"file": str(out), **facts})
+        print_json({"file": str(out), **facts, "since": left_out})
     else:
-        print(f"Exported {size:,} entries of {origin} to {out}.", file=sys.stderr)
+        after = f" after the first {left_out:,}" if left_out else ""
+        print(f"Exported {size - left_out:,} entries{after} of {origin} to {out}.", file=sys.stderr)
     if trouble:
         advice = "the file holds the log as it is now, and `verify` will show where it differs"
         print(f"pitledger: the log is not as signed ({trouble}): {advice}", file=sys.stderr)

@@ -30,6 +30,8 @@ _COMMANDS = {
     "import": "importing",
     "export": "export",
     "verify": "verify",
+    "receipt": "receipt",
+    "compare": "compare",
     "rebuild": "running",
     "backup": "backup",
     "restore": "restore",

@@ -20,6 +20,12 @@ def check_output(out: Path, *data: Path) -> None:
         raise BadInput(str(out), "could be one of the casino's own files: choose another name")
 
 
+def refuse_overwriting(export: Path | None, out: Path | None) -> None:
+    with suppress(OSError):
+        if export and out and out.samefile(export):
+            raise BadInput("--out", "would overwrite the export")
+
+
 def open_output(out: Path, *data: Path) -> BinaryIO:
     check_output(out, *data)
     if out.is_file() and out.stat().st_nlink > 1:

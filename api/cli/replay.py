@@ -1,6 +1,5 @@
 """`pitledger replay`: deal an ended round again. It needs the log, but no secret."""
 
-from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -8,24 +7,22 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from api.cli.common import DEFAULT_DATA, AsJson, Data, config_for, console, print_json
+from api.cli.common import DEFAULT_DATA, AsJson, Data, console, print_json
 from api.cli.felt import cards_text, felt_table
-from api.cli.later_format import later_only_if_intact
+from api.cli.sources import ExportFile, Source, round_named
+from api.cli.verify import Keys
 from api.views.outcome import OutcomeView, outcome_view
 from api.views.replay import ReplayView, StepView, replay_view
 from domain.accounts.account import Account
 from domain.events import BrokenStream
 from domain.house.house import HOUSE, House
 from domain.money import Currency
-from domain.refusals import NotFound
 from domain.rounds.layout import Layout
 from domain.rounds.outcome import ORDINARY, outcome_of
 from domain.rounds.replay import replay as deal_again
-from domain.rounds.round import Round, RoundVoided
+from domain.rounds.round import RoundVoided
 from domain.tables.absence import circumstances_at
 from domain.tables.table import Table as SharedTable
-from infra.stores.casino import Casino
-from infra.system.ids import is_id
 from projections.reading.round_money import debts_left_by
 
 
@@ -33,20 +30,18 @@ def replay(
     round_id: Annotated[str, typer.Argument(metavar="ROUND_ID", help="An ended round.")],
     as_json: AsJson = False,
     data: Data = DEFAULT_DATA,
+    export: ExportFile = None,
+    keys: Keys = None,
 ) -> None:
     """Deal a round again from its seed, compare every event, and show it step by step."""
-    round_id = round_id.strip().lower().replace("-", "")
-    config = config_for(data)
-    with later_only_if_intact(config), closing(Casino.open(config, create=False)) as casino:
-        round_ = casino.load(round_id).state if is_id(round_id) else None
-        if not isinstance(round_, Round):
-            raise NotFound("round")
+    with Source(data, export, keys or [], None, as_json).open_log() as casino:
+        round_ = round_named(casino, round_id)
         house = casino.load(HOUSE).state
         account = next((casino.load(taken.player).state for taken in round_.seats()), None)
         table = casino.load(round_.opening.table).state if round_.opening.table else None
         debts = debts_left_by(casino, round_) if round_.void else {}
     if not isinstance(house, House) or not isinstance(account, Account):
-        raise BrokenStream(f"the log lacks the rules or the player of round {round_id}")
+        raise BrokenStream(f"the log lacks the rules or the player of round {round_.id}")
 
     rules_text = house.rules_named(round_.opening.rules).text
     view = replay_view(deal_again(round_, rules_text), account.currency)

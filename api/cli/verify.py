@@ -34,6 +34,10 @@ def verify(
     ] = None,
     as_json: AsJson = False,
     data: Data = DEFAULT_DATA,
+    state: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Remember what was verified here, and go on from it."),
+    ] = None,
 ) -> None:
     """Check the signature, the tree, and every card and cent. A failure exits 1."""
     from api.views.verdict import verdict_lines, verdict_view
@@ -42,7 +46,7 @@ def verify(
 
     trusted = [read_verifier_key(key) for key in keys or ()]
     terms = VerifyOptions(
-        trusted, read_checkpoint_file(since) if since else None, jobs or os.cpu_count() or 1
+        trusted, read_checkpoint_file(since) if since else None, jobs or os.cpu_count() or 1, state
     )
     with clean_up_on_signal(), progress_when_needed() as bar:
         if file:

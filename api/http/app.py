@@ -35,6 +35,7 @@ from api.http.routes import (
     cases,
     clock,
     corrections,
+    export,
     feed,
     figures,
     health,
@@ -63,7 +64,7 @@ _ROUTES = [
     for module in (
         *(rounds, tables, players, payments, protection, corrections, books, figures),
         *(alerts, feed, house, log, search, sign_in, clock, wallets, accounts, notices, health),
-        *(cases, approvals, incidents),
+        *(cases, approvals, incidents, export),
     )
 ]
 

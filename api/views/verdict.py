@@ -33,6 +33,7 @@ def verdict_view(verdict: Verdict, since: str | None) -> dict[str, Any]:
         "signer": str(trust.keys[-1]) if trust.keys else None,
         "signer_confirmed": trust.confirmed,
         "since": Checkpoint.read(since).size if since else None,
+        "resumed_at": verdict.resumed_at,
         "failure_count": verdict.failure_count,
         "failures": msgspec.to_builtins(verdict.failures),
         "later_release": msgspec.to_builtins(verdict.later),
@@ -76,6 +77,8 @@ def verdict_lines(verdict: Verdict, since: str | None) -> Iterator[str]:
     if verdict.failure_count:
         yield f"NOT VERIFIED: {verdict.failure_count:,} of the checks failed."
         return
+    if known := verdict.resumed_at:
+        yield f"The log extends the {known:,} entries verified before, by {size - known:,}."
     if since:
         yield f"The log extends your checkpoint of {Checkpoint.read(since).size:,} entries."
     yield _ALL_IS_WELL[verdict.subject]

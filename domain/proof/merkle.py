@@ -56,6 +56,12 @@ def split(start: int, end: int) -> int:
     return start + (1 << (end - start - 1).bit_length() - 1)
 
 
+def peak_spans(size: int) -> list[Span]:
+    """The complete subtrees that a tree of this size is made of, from left to right."""
+    bits = [bit for bit in reversed(range(size.bit_length())) if size >> bit & 1]
+    return [(size >> bit + 1 << bit + 1, size >> bit << bit) for bit in bits]
+
+
 def inclusion_spans(index: int, size: int) -> list[Span]:
     spans, start, end = [], 0, size
     while end - start > 1:

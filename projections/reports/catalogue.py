@@ -28,6 +28,7 @@ from projections.reports import (
     players,
     reconciliation,
     revenue,
+    rounds,
     tax_return,
     unbooked,
     wallets,
@@ -56,6 +57,7 @@ REPORTS: dict[str, ReportDefinition] = {
     "balances": balances.BALANCES,
     "test-accounts": unbooked.TEST_ACCOUNTS,
     "player-file": player_file.PLAYER_FILE,
+    "rounds": rounds.ROUNDS,
 }
 _OF_THE_WHOLE_HOUSE = (
     "revenue",

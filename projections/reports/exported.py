@@ -10,7 +10,7 @@ from domain.events import BrokenStream
 from domain.house.house import HOUSE, House
 from domain.proof.leaves import open_leaf
 from domain.refusals import BadInput
-from infra.config.settings import scratch_config
+from infra.config.settings import Config, scratch_config
 from infra.keys.signed_notes import VerifierKey
 from infra.stores.casino import Casino
 from infra.stores.later_format import refuse_later_format
@@ -19,7 +19,7 @@ from infra.stores.store import StoredRow
 from projections.models.from_scratch import project_from_scratch
 from projections.models.projector import Projector
 from projections.storage.database import Database
-from projections.verifier.exports import Export, open_export
+from projections.verifier.exports import Export, Header, open_export
 from projections.verifier.sections import Progress, Section, with_progress
 from projections.verifier.signed_tree import SignedTreeCheck
 from projections.verifier.trust import Trust
@@ -38,18 +38,32 @@ class ExportedBooks(NamedTuple):
     trust: Trust
 
 
+class ExportedLog(NamedTuple):
+    config: Config
+    casino: Casino
+    header: Header
+    trust: Trust
+
+
+@contextmanager
+def open_exported_log(
+    path: Path, trusted: Sequence[VerifierKey], bar: Callable[[str], Progress]
+) -> Iterator[ExportedLog]:
+    with scratch_config() as config, closing(Casino.open(config, create=True)) as casino:
+        with open_export(path) as export:
+            check, _ = load_export(export, trusted, config.data, casino, bar("Reading entries"))
+        yield ExportedLog(config, casino, export.header, check.trust)
+
+
 @contextmanager
 def open_exported_books(
     path: Path, trusted: Sequence[VerifierKey], at: int | None, bar: Callable[[str], Progress]
 ) -> Iterator[ExportedBooks]:
     """Loads and projects an export up to the position `at`, or else to its end."""
     with (
-        scratch_config() as config,
-        closing(Casino.open(config, create=True)) as casino,
+        open_exported_log(path, trusted, bar) as (config, casino, _, trust),
         closing(Database(config)) as database,
     ):
-        with open_export(path) as export:
-            check, _ = load_export(export, trusted, config.data, casino, bar("Reading entries"))
         projector, head = Projector(casino, database), casino.head()
         if at is not None and at > head:
             raise BadInput("--at", f"is beyond the export, which ends at position {head}")
@@ -57,7 +71,7 @@ def open_exported_books(
         if at not in (None, position):
             raise BadInput("--at", f"must be where a command ends, as {position} is")
         (last,) = casino.read_log(position - 1, 1)
-        yield ExportedBooks(projector, position, last.recorded.at_ms, check.trust)
+        yield ExportedBooks(projector, position, last.recorded.at_ms, trust)
 
 
 def load_export(

@@ -7,6 +7,7 @@ By = Literal["day", "month"]
 Standing = Literal["active", "frozen", "closed", "excluded"]
 
 MOST_CHOSEN_ROUNDS = 50
+LARGEST_SAMPLE = 10_000
 MOST_IDLE_DAYS = 36_500
 
 
@@ -20,6 +21,8 @@ class ReportOptions(NamedTuple):
     status: Standing | None = None
     idle_days: int | None = None
     rounds: Sequence[str] = ()
+    sample: int | None = None
+    seed: str | None = None
 
     def asked(self) -> list[str]:
         return [name for name, value in self._asdict().items() if value not in (None, ())]

@@ -41,12 +41,12 @@ def latest_signed(signer: Signer) -> tuple[SignedCheckpoint, Alarm | None]:
         return signed, stopped.alarm
 
 
-def signed_sections(tree: Tree, signed: SignedCheckpoint) -> Iterator[Section]:
+def signed_sections(tree: Tree, signed: SignedCheckpoint, first: int = 0) -> Iterator[Section]:
     """Yields each section's current events with its signed hashes, so that changes show."""
     with tree.at(signed.position) as view:
         full = min(view.full_sections, signed.full_sections)
     try:
-        for number in range(full):
+        for number in range(first, full):
             yield tree.section(number, signed.position)
         with tree.at(signed.position) as view:
             at, leaves = view.entries(full, signed.position)

@@ -9,8 +9,8 @@ whose events are all of known kinds.
 """
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable
+from contextlib import closing, nullcontext
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import TypeVar
@@ -39,6 +39,7 @@ from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
 from projections.verifier.sign_ins import SignIns
 from projections.verifier.standing import Standings
+from projections.verifier.state import VerifiedState
 from projections.verifier.tax import TaxRates
 from projections.verifier.texts import Texts
 from projections.verifier.transfers import Transfers
@@ -74,15 +75,27 @@ class Examination(Struct, frozen=True):
     notes: list[str] = []
 
 
-def examine(batches: Iterable[Sequence[bytes]], jobs: int) -> Examination:
-    """Checks a log's leaves, from the first on. Raises OSError if its temporary file fails."""
-    with closing(Scratch()) as scratch:
-        context = CheckContext(scratch)
-        with closing(RedealPool(jobs, context.failures)) as redeal_pool:
-            try:
-                return _Examiner(context, redeal_pool).read(chain.from_iterable(batches))
-            except sqlite3.OperationalError as error:
-                raise OSError(f"the examination's temporary file failed: {error}") from error
+def examine(
+    batches: Iterable[Iterable[bytes]], jobs: int, state: VerifiedState | None = None
+) -> Examination:
+    """Checks a log's leaves, from the first or from where `state` stopped.
+
+    It leaves its own memory in `state`, to be saved. It raises OSError if its file fails.
+    """
+    with nullcontext(state.scratch) if state else closing(Scratch()) as scratch:
+        examiner: _Examiner
+        if state and state.checks:
+            examiner = scratch.thaw(state.checks)
+        else:
+            context = CheckContext(scratch)
+            examiner = _Examiner(context, RedealPool(jobs, context.failures))
+        try:
+            found = examiner.read(chain.from_iterable(batches), jobs)
+            if state and not found.failure_count:
+                state.checks = scratch.freeze(examiner)
+        except sqlite3.OperationalError as error:
+            raise OSError(f"the examination's temporary file failed: {error}") from error
+    return found
 
 
 def _is_whole(command: list[Entry]) -> bool:
@@ -95,6 +108,7 @@ class _Examiner:
         self._context = context
         self._redeal_pool = redeal_pool
         self._failures = context.failures
+        self._entries = 0
         self._later: Failure | None = None
         self._later_streams: set[str | None] = set()
         self._house_is_whole = True
@@ -114,7 +128,7 @@ class _Examiner:
         self._indexes = Indexes(context, accounts, payments)
         notifying = Notifying(context)
         self._desk = desk = Desk(context, tables)
-        tax_rates = TaxRates(context)
+        self._tax_rates = TaxRates(context)
         self._followers: dict[str, Callable[[Entry], None]] = {
             "account": self._follow_account,
             "alert": notifying.follow_alert,
@@ -132,14 +146,22 @@ class _Examiner:
             "session": self._commands.follow_session,
             "sign_in": self._follow_sign_in,
             "table": tables.follow,
-            "tax": lambda entry: tax_rates.follow(entry, self._books.last_cut),
+            "tax": self._follow_tax,
             "webhook": notifying.follow_webhook,
         }
 
-    def read(self, leaves: Iterable[bytes]) -> Examination:
-        context, index = self._context, -1
+    def read(self, leaves: Iterable[bytes], jobs: int) -> Examination:
+        self._redeal_pool.restart(jobs)
+        with closing(self._redeal_pool):
+            found = self._read(leaves)
+        self._redeal_pool.restart(jobs)
+        self._entries = found.entries
+        return found
+
+    def _read(self, leaves: Iterable[bytes]) -> Examination:
+        context, index = self._context, self._entries - 1
         command: list[Entry] = []
-        for index, leaf in enumerate(leaves):
+        for index, leaf in enumerate(leaves, self._entries):
             entry = read_entry(index, leaf)
             if isinstance(entry, LaterEntry):
                 if command and (entry.topic == CommandRecorded.topic or _is_whole(command)):
@@ -261,6 +283,9 @@ class _Examiner:
     def _follow_sign_in(self, entry: Entry) -> None:
         self._sign_ins.follow(entry)
         self._texts.follow(entry)
+
+    def _follow_tax(self, entry: Entry) -> None:
+        self._tax_rates.follow(entry, self._books.last_cut)
 
     def _follow_house(self, entry: Entry) -> None:
         self._rules.follow(entry, self._books.last_cut)

@@ -26,9 +26,10 @@ from projections.verifier.files import (
     decode,
     decode_strictly,
     opened,
+    read_checkpoint_file,
     refusal,
 )
-from projections.verifier.sections import MARK_BYTES, SECTION_SIZE, Section
+from projections.verifier.sections import MARK_BYTES, SECTION_SIZE, WHOLE_LOG, Section, Start
 
 EXPORT = "pitledger-export"
 LONGEST_LINE_BYTES = 4 * 2**20
@@ -47,9 +48,18 @@ _OPENING = f'{{"format":"{EXPORT}"'
 _Count = Annotated[int, Meta(ge=0, le=LARGEST_SIZE // 2)]
 
 
-class Header(FormatLabel, forbid_unknown_fields=True):
+class _Since(Struct, forbid_unknown_fields=True):
+    """A `Start`, with each list of hashes joined."""
+
+    entries: _Count
+    peaks: str
+    hashes: str
+
+
+class Header(FormatLabel, forbid_unknown_fields=True, omit_defaults=True):
     checkpoint: str
     keys: Annotated[tuple[SigningKey, ...], Meta(min_length=1, max_length=MOST_KEYS)]
+    since: _Since | None = None
 
 
 class _SectionLine(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -62,11 +72,15 @@ class _SectionLine(Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 
 def export_lines(
-    note: str, keys: tuple[SigningKey, ...], sections: Iterable[Section]
+    note: str, keys: tuple[SigningKey, ...], sections: Iterable[Section], start: Start = WHOLE_LOG
 ) -> Iterator[bytes]:
-    yield msgspec.json.encode(Header(EXPORT, FORMAT_VERSION, note, keys)) + b"\n"
+    joined = (to_base64(b"".join(hashes)) for hashes in (start.peaks, start.hashes))
+    since = _Since(start.entries, *joined) if start.entries else None
+    yield msgspec.json.encode(Header(EXPORT, FORMAT_VERSION, note, keys, since)) + b"\n"
     before = 0
-    for number, section in enumerate(sections):
+    for number, whole in enumerate(sections, start.section):
+        skip = len(start.hashes) if number == start.section else 0
+        section = whole._replace(leaves=whole.leaves[skip:], positions=whole.positions[skip:])
         steps = zip([before, *section.positions], section.positions, strict=False)
         gaps = tuple((at, b - a - 1) for at, (a, b) in enumerate(steps) if b - a > 1)
         line = _SectionLine(number, to_base64(section.root), to_base64(section.marks), gaps)
@@ -89,11 +103,13 @@ class Export:
         self.header = decode_strictly(path, first_line, Header, _WHAT)
         check_checkpoint(path, self.header.checkpoint, "has a damaged checkpoint")
         self.checkpoint = Checkpoint.read(self.header.checkpoint)
+        self.start = self._start()
         self._check_ending()
 
     def sections(self) -> Iterator[Section]:
-        line = self._next_line()
-        for number in count():
+        """The entries that an increment leaves out of its first section are empty leaves."""
+        line, left_out = self._next_line(), len(self.start.hashes)
+        for number in count(self.start.section):
             if line is None:
                 return
             opening, leaves, size = self._opening(line, number), [], 0
@@ -102,7 +118,26 @@ class Export:
                 size += len(line) + 64
                 if size > LARGEST_SECTION_BYTES:
                     raise self._damaged("the section is far too long")
-            yield Section(*opening[:2], leaves, self._positions(len(leaves), opening[2]))
+            positions = [*[0] * left_out, *self._positions(len(leaves), opening[2])]
+            yield Section(*opening[:2], [b""] * left_out + leaves, positions)
+            left_out = 0
+
+    def _start(self) -> Start:
+        if (since := self.header.since) is None:
+            return WHOLE_LOG
+        try:
+            joined = from_base64(since.peaks), from_base64(since.hashes)
+        except Malformed as error:
+            raise self._damaged(str(error)) from None
+        section, offset = divmod(since.entries, SECTION_SIZE)
+        due = [section.bit_count() * HASH_BYTES, offset * HASH_BYTES]
+        if list(map(len, joined)) != due or since.entries > self.checkpoint.size:
+            raise self._damaged("it does not say rightly where the increment begins")
+        peaks, hashes = (
+            [each[at : at + HASH_BYTES] for at in range(0, len(each), HASH_BYTES)]
+            for each in joined
+        )
+        return Start(since.entries, peaks, hashes)
 
     def _opening(self, line: bytes, number: int) -> tuple[bytes, bytes, dict[int, int]]:
         what = f"{_WHAT}: line {self._line_number} should open section {number}"
@@ -181,5 +216,16 @@ def open_file(path: Path) -> Iterator[tuple[BinaryIO, bytes]]:
 
 @contextmanager
 def open_export(path: Path) -> Iterator[Export]:
+    """Opens an export of the whole log."""
     with open_file(path) as (file, first_line):
-        yield Export(path, file, first_line)
+        if (export := Export(path, file, first_line)).start.entries:
+            raise refusal(path, "is an increment", "this needs an export of the whole log")
+        yield export
+
+
+def checkpoint_in(path: Path) -> str:
+    """The checkpoint in a file that holds one alone, or is an export or an increment."""
+    with open_file(path) as (file, first_line):
+        if first_line.lstrip().startswith(b"{"):
+            return Export(path, file, first_line).header.checkpoint
+    return read_checkpoint_file(path)

@@ -25,6 +25,10 @@ class RedealPool:
         self._pool: ProcessPoolExecutor | None = None
         self._sent: deque[tuple[list[RoundRecord], Future[list[Failure]]]] = deque()
 
+    def restart(self, jobs: int) -> None:
+        """Forgets its processes and its work, once it is closed."""
+        self._jobs, self._batch, self._batches, self._pool = jobs, [], 0, None
+
     def submit(self, record: RoundRecord) -> None:
         self._batch.append(record)
         if len(self._batch) < ROUNDS_IN_A_BATCH:

@@ -39,19 +39,41 @@ class Section(NamedTuple):
         return len(self.marks) // MARK_BYTES
 
 
+class Start(NamedTuple):
+    """Where an increment begins: after `entries` entries, for which it has only hashes.
+
+    `peaks` stand for the whole sections before it, and `hashes` for the rest, one for each entry.
+    """
+
+    entries: int = 0
+    peaks: Sequence[bytes] = ()
+    hashes: Sequence[bytes] = ()
+
+    @property
+    def section(self) -> int:
+        return self.entries // SECTION_SIZE
+
+
+WHOLE_LOG = Start()
+
+
 class TreeCheck:
     """Checks sections, added in order, against a checkpoint. Also finds the root at `since`."""
 
-    def __init__(self, checkpoint: Checkpoint, since: Checkpoint | None = None) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, since: Checkpoint | None = None, start: Start = WHOLE_LOG
+    ) -> None:
         self._checkpoint = checkpoint
         self._since = since
-        self._frontier = Frontier()
-        self._size = 0
+        self._frontier = Frontier(start.section, start.peaks)
+        self._size = start.section * SECTION_SIZE
+        self._left_out = list(start.hashes)
         self._last_leaf = b""
-        self.root_at_since = root_of([]) if since and not since.size else None
+        self.root_at_since = self._frontier.root() if since and since.size == self._size else None
 
     def add(self, section: Section) -> list[Failure]:
-        start, hashes = self._size, [leaf_hash(leaf) for leaf in section.leaves]
+        start, hashes, self._left_out = self._size, self._left_out, []
+        hashes += map(leaf_hash, section.leaves[len(hashes) :])
         if self._since and 0 < (count := self._since.size - start) <= min(
             len(hashes), section.size
         ):

@@ -7,7 +7,7 @@ from domain.house.house import House
 from infra.keys.checkpoints import Checkpoint, declaration_text
 from infra.keys.signed_notes import Note, VerifierKey, is_signed_text
 from projections.verifier.findings import Failure
-from projections.verifier.sections import SECTION_SIZE, Section, TreeCheck
+from projections.verifier.sections import SECTION_SIZE, WHOLE_LOG, Section, Start, TreeCheck
 from projections.verifier.trust import check_signature
 
 MOST_FAILURES = 100
@@ -22,6 +22,7 @@ class SignedTreeCheck:
         keys: Sequence[SigningKey],
         trusted: Sequence[VerifierKey] = (),
         since: str | None = None,
+        start: Start = WHOLE_LOG,
     ) -> None:
         self.checkpoint = Checkpoint.read(note)
         self.trust = check_signature(note, keys, trusted)
@@ -29,10 +30,11 @@ class SignedTreeCheck:
         self.changed_section: int | None = None
         self._keys = tuple(keys)
         self._since = since
-        self._tree = TreeCheck(self.checkpoint, Checkpoint.read(since) if since else None)
+        self._tree = TreeCheck(self.checkpoint, Checkpoint.read(since) if since else None, start)
+        self._first_section = start.section
 
     def watch(self, sections: Iterable[Section]) -> Iterator[Section]:
-        for number, section in enumerate(sections):
+        for number, section in enumerate(sections, self._first_section):
             if (failures := self._tree.add(section)) and len(self.failures) < MOST_FAILURES:
                 self.failures += failures
                 if self.changed_section is None and section.size == SECTION_SIZE:

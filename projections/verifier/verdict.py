@@ -1,6 +1,7 @@
 """Verifying a log, an export or a receipt from start to end, and what comes of it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -29,8 +30,16 @@ from projections.verifier.files import (
 )
 from projections.verifier.findings import Failure, described
 from projections.verifier.receipts import LARGEST_RECEIPT_BYTES, RECEIPT, Receipt, check_receipt
-from projections.verifier.sections import Progress, Section, with_progress
+from projections.verifier.sections import (
+    SECTION_SIZE,
+    WHOLE_LOG,
+    Progress,
+    Section,
+    Start,
+    with_progress,
+)
 from projections.verifier.signed_tree import SignedTreeCheck
+from projections.verifier.state import open_state
 from projections.verifier.trust import Trust, check_signature
 
 _WHAT = "a Pitledger export or receipt"
@@ -43,6 +52,8 @@ class VerifyOptions(Struct, frozen=True):
     trusted: Sequence[VerifierKey] = ()
     since: str | None = None
     jobs: int = 1
+    # A folder in which to remember what was verified, and to go on from there.
+    state: Path | None = None
 
 
 class Verdict(Struct, frozen=True):
@@ -61,6 +72,8 @@ class Verdict(Struct, frozen=True):
     round: Round | None = None
     changed_section: int | None = None
     later: Failure | None = None
+    # How many entries the state already held.
+    resumed_at: int = 0
 
 
 def verify_file(path: Path, terms: VerifyOptions, progress: Progress) -> Verdict:
@@ -68,10 +81,15 @@ def verify_file(path: Path, terms: VerifyOptions, progress: Progress) -> Verdict
         if _is_an_export(first_line):
             export = Export(path, file, first_line)
             note, keys = export.header.checkpoint, export.header.keys
-            return verify_log("export", note, keys, export.sections(), terms, progress)
+            return verify_log(
+                "export", note, keys, export.sections(), terms, progress, export.start
+            )
         receipt = _read_receipt(path, file, first_line)
-    if terms.since:
-        raise BadInput("--since", "needs the whole log: give an export, or no file for the store")
+    if terms.since or terms.state:
+        raise BadInput(
+            "--since" if terms.since else "--state",
+            "needs the whole log: give an export, or no file for the store",
+        )
     return verify_receipt(receipt, terms.trusted)
 
 
@@ -82,20 +100,42 @@ def verify_log(
     sections: Iterable[Section],
     terms: VerifyOptions,
     progress: Progress,
+    start: Start = WHOLE_LOG,
 ) -> Verdict:
-    check = SignedTreeCheck(note, keys, terms.trusted, terms.since)
-    size = check.checkpoint.size
-    leaves = (section.leaves for section in with_progress(check.watch(sections), size, progress))
-    found = examine(leaves, terms.jobs)
-    if found.house and found.house_is_whole:
-        check.check_against(found.house)
-    elif not found.failure_count:
-        check.failures.append(Failure("the log is empty"))
-    failures, count = check.failures + found.failures, len(check.failures) + found.failure_count
+    with open_state(terms.state) as state:
+        reached = state.note if state else None
+        known = Checkpoint.read(reached).size if reached else 0
+        _check_joins(start, known, terms)
+        check = SignedTreeCheck(note, keys, terms.trusted, reached or terms.since, start)
+        first = start.section * SECTION_SIZE
+        watched = with_progress(check.watch(sections), check.checkpoint.size - first, progress)
+        leaves = chain.from_iterable(section.leaves for section in watched)
+        found = examine([islice(leaves, known - first, None)], terms.jobs, state)
+        if found.house and found.house_is_whole:
+            check.check_against(found.house)
+        elif not found.failure_count:
+            check.failures.append(Failure("the log is empty"))
+        count = len(check.failures) + found.failure_count
+        if state and not count:
+            state.save(note)
+    failures, changed = check.failures + found.failures, check.changed_section
     verdict = Verdict(
-        subject, check.checkpoint, check.trust, failures, count, found, None, check.changed_section
+        subject, check.checkpoint, check.trust, failures, count, found, None, changed, None, known
     )
     return verdict if check.failures else _excuse_later_format(verdict, found.later)
+
+
+def _check_joins(start: Start, known: int, terms: VerifyOptions) -> None:
+    if known and terms.since:
+        raise BadInput("--since", "cannot go with a --state that has a checkpoint of its own")
+    if start.entries and not terms.state:
+        raise BadInput("--state", "is needed for an increment: give the last export's folder")
+    if start.entries > known:
+        cause = (
+            f"has verified {known:,} entries, but this increment begins after {start.entries:,}:"
+            f" there is a gap, so get an export since {known:,}"
+        )
+        raise BadInput("--state", cause, "gap")
 
 
 def verify_receipt(receipt: Receipt, trusted: Sequence[VerifierKey]) -> Verdict:

@@ -21,6 +21,7 @@ from infra.runner.work import Work
 from projections.figures.closed_days import check_days
 from projections.reports.catalogue import REPORTS, use_of_player
 from projections.reports.options import (
+    LARGEST_SAMPLE,
     MOST_CHOSEN_ROUNDS,
     MOST_IDLE_DAYS,
     By,
@@ -58,6 +59,8 @@ class ReportQuery(StrictQuery):
     rounds: list[Annotated[str, Field(max_length=40 * MOST_CHOSEN_ROUNDS)]] = Field(
         [], max_length=MOST_CHOSEN_ROUNDS, description="For a `player-file`: ids, with commas."
     )
+    sample: int | None = Field(None, ge=1, le=LARGEST_SAMPLE, description="Draws so many `rounds`.")
+    seed: Reference | None = Field(None, description="Any text. It decides the `sample`.")
 
     def options(self) -> ReportOptions:
         asked = {name: getattr(self, name) for name in ReportOptions._fields}

@@ -26,6 +26,7 @@ WHO_MAY = {
     "POST /v1/log/alarms/dismiss": {"admin"},
     "GET /v1/log/key": EVERYONE,
     "GET /v1/log/checkpoint": EVERYONE,
+    "GET /v1/log/export": AUDITORS,
     "GET /v1/log/entries": AUDITORS,
     "GET /v1/log/proofs/inclusion": AUDITORS,
     "GET /v1/log/proofs/consistency": EVERYONE,
@@ -139,6 +140,7 @@ WHO_MAY = {
 ONLY_FILES = {
     "GET /v1/filings/{}": "application/zip",
     "GET /metrics": "text/plain",
+    "GET /v1/log/export": "application/jsonl",
     "GET /v1/log/key": "text/plain",
     "GET /v1/log/checkpoint": "text/plain",
 }

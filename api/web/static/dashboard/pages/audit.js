@@ -3,6 +3,7 @@ import { html } from "../../lib/view.js";
 import { Page, Tabs } from "../parts.js";
 import { may } from "../session.js";
 import { Checkpoints } from "./audit/checkpoints.js";
+import { Export } from "./audit/export.js";
 import { Keys } from "./audit/keys.js";
 import { Notices } from "./audit/notices.js";
 import { SignificantEvents } from "./audit/significant.js";
@@ -13,6 +14,7 @@ const TABS = [
   ["Trail", "/audit", Trail, "search_audit_trail"],
   ["Significant events", "/audit/events", SignificantEvents, "search_significant_events"],
   ["Checkpoints", "/audit/checkpoints", Checkpoints, "get_log"],
+  ["Export", "/audit/export", Export, "export_log"],
   ["Notices", "/audit/notices", Notices, "list_notices"],
   ["Keys", "/audit/keys", Keys, "list_keys"],
 ];

@@ -22,6 +22,7 @@ const ABOUT = {
   balances: "Who holds what at a day’s end, and who is dormant or excluded.",
   "test-accounts": "What moved through test accounts, which the books leave out.",
   "player-file": "One player’s statement, protection and rounds, for a regulator or a dispute.",
+  rounds: "Every round in columns, or a sample that anyone can draw again.",
   reconciliation: "Whether the log, the ledger and the balances agree.",
 };
 

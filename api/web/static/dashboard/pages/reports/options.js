@@ -11,6 +11,8 @@ const FIELDS = {
   idle_days: html`<${Input} label="Idle for at least" name="idle_days" type="number" min="0" max="36500" placeholder="Days" />`,
   rounds: html`<${Input} label="Rounds" name="rounds" maxlength="2000" placeholder="The latest ten"
     title="Full ids, with commas between them" />`,
+  sample: html`<${Input} label="Sample of" name="sample" type="number" min="1" max="10000" placeholder="All rounds" />`,
+  seed: html`<${Input} label="Seed of the sample" name="seed" maxlength="128" />`,
 };
 
 export const OPTION_NAMES = Object.keys(FIELDS);

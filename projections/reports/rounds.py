@@ -26,14 +26,17 @@ from projections.storage.rows import Row
 from projections.storage.schema import players, rounds
 
 _NOTE = (
-    "Each seat has a row, on the day when its round ended or, if it is still open, began. Status is"
-    " as of the log position. A round that was voided after it had ended shows its first figures."
+    "Each seat has a row, on the day when its round ended, with its status at the period's end. A"
+    " round that was voided after it had ended shows its first figures."
 )
 
 
 def _wanted(books: Books) -> list[ColumnElement[bool]]:
     c = rounds.c
-    in_period = books.during(c.ended_day) | ((c.status == "open") & books.during(c.opened_day))
+    in_period = books.during(c.ended_day)
+    # An earlier period leaves out open rounds, so that its list never changes.
+    if books.last >= books.house.calendar.day_of(books.now_ms):
+        in_period |= (c.status == "open") & books.during(c.opened_day)
     whose = c.player == books.player["id"] if books.player else c.real
     return [in_period, whose, books.of_currency(rounds)]
 
@@ -42,6 +45,8 @@ def _rows(books: Books, drawn: set[str] | None) -> Iterator[Row]:
     query = select(rounds, players.c.external_id).join(players, players.c.id == rounds.c.player)
     for row in books.rows(query.where(*_wanted(books)).order_by(rounds.c.position)):
         if drawn is None or row["id"] in drawn:
+            if row["voided_day"] and row["voided_day"] > books.last:
+                row |= {"status": "settled", "void_text": None}
             yield row | {
                 "day": row["ended_day"] or row["opened_day"],
                 "round": row["id"],

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from api.views.log import restore_view
+from api.views.verdict_listings import dated_view, listings_lines, listings_view
 from domain.games.events import CardDrawn
 from domain.house.custody import LogRestored
 from domain.rounds.round import Round, RoundEnded
@@ -50,7 +51,8 @@ def verdict_view(verdict: Verdict, since: str | None) -> dict[str, Any]:
             "clock_corrections": [_correction_view(each) for each in found.corrections],
             "notes": found.notes,
             "voided_count": found.voided_count,
-            "voided": [_voided_view(each) for each in found.voided],
+            "voided": [dated_view(each) for each in found.voided],
+            **listings_view(found),
         }
     if round_ := verdict.round:
         view["round"] = {"id": round_.id, "game": round_.opening.game, "status": round_.status}
@@ -79,6 +81,9 @@ def verdict_lines(verdict: Verdict, since: str | None) -> Iterator[str]:
         return
     if known := verdict.resumed_at:
         yield f"The log extends the {known:,} entries verified before, by {size - known:,}."
+    if verdict.examination:
+        but = ", as far as they were checked" if verdict.examination.not_checked else ""
+        yield f"The controls held{but}: limits, exclusions, switches, deadlines, roles, approvals."
     if since:
         yield f"The log extends your checkpoint of {Checkpoint.read(since).size:,} entries."
     yield _ALL_IS_WELL[verdict.subject]
@@ -121,6 +126,7 @@ def _log_lines(found: Examination) -> Iterator[str]:
         yield from _void_lines(void)
     if unshown := found.voided_count - len(found.voided):
         yield f"…and {_many(unshown, 'more voided round')}."
+    yield from listings_lines(found)
 
 
 def _many(count: int, thing: str) -> str:
@@ -175,11 +181,6 @@ def _void_lines(void: VoidedRound) -> Iterator[str]:
             f" {void.would_have_paid} on {void.would_have_staked} staked, in minor units"
             f" of {void.currency}"
         )
-
-
-def _voided_view(void: VoidedRound) -> dict[str, Any]:
-    view: dict[str, Any] = msgspec.to_builtins(void)
-    return {"at": rfc3339(view.pop("at_ms")), **view}
 
 
 def _round_lines(round_: Round) -> Iterator[str]:

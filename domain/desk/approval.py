@@ -30,7 +30,7 @@ class ApprovalGranted(Event, frozen=True):
 
     topic = "approval.granted"
     by: str
-    reason: str | None
+    reason: str | None = None
 
 
 class ApprovalRejected(Event, frozen=True):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, get_args
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from domain.events import Event
 from domain.money import LARGEST_BALANCE
@@ -81,9 +81,12 @@ class LargeWagers(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class DeskRules(Struct, frozen=True, forbid_unknown_fields=True):
+    """`round_timeout_seconds` is published so that a verifier can hold the house to it."""
+
     cases: CaseRules = CaseRules()
     approvals: ApprovalRules | None = None
     large_wagers: LargeWagers = LargeWagers()
+    round_timeout_seconds: Annotated[int, Meta(ge=1)] | UnsetType = UNSET
 
 
 class DeskRulesPublished(Event, frozen=True):

@@ -138,6 +138,12 @@ class House(Struct, frozen=True):
         """The log's name in its checkpoints."""
         return self.restores[-1].origin if self.restores else first_origin(self.log_id)
 
+    @property
+    def round_timeout_ms(self) -> int | None:
+        """How long a round may lie untouched, if the log says."""
+        seconds = self.desk_rules and self.desk_rules.round_timeout_seconds
+        return seconds * 1000 if isinstance(seconds, int) else None
+
     def may_have_revealed(self, seed: SealedSeed) -> bool:
         """Whether the seed predates a restore and is not retired yet, so a player may know it."""
         return self.retiring == "restore" and seed.key_id != self.key_id

@@ -9,6 +9,7 @@ from domain.house.house import House
 from domain.refusals import BadInput, NotNow
 from domain.rounds.play import check_can_bet, check_commitment
 from domain.tables.table import (
+    BET_ABANDONED,
     BetCleared,
     BetOffered,
     BettingOpened,
@@ -125,7 +126,7 @@ def clear_bet(table: Table, account: Account) -> list[Change]:
 def clear_if_left(table: Table, player: str, left_before_ms: int) -> Change:
     number = table.seat_of(player) or 0
     is_left = table.on_offer(player) and table.seats[number].bet_at_ms <= left_before_ms
-    return Change(table.id, [BetCleared(number, "bet-abandoned")] if is_left else [])
+    return Change(table.id, [BetCleared(number, BET_ABANDONED)] if is_left else [])
 
 
 def press_deal(table: Table, account: Account, now_ms: int) -> list[Change]:

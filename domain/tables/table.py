@@ -17,6 +17,7 @@ TableStatus = Literal["betting", "playing", "closed"]
 # Bets still undealt this long after betting closed are dropped: no server ran, and players left.
 BET_EXPIRY_MS = 15 * 60_000
 BET_EXPIRED = "bet-expired"
+BET_ABANDONED = "bet-abandoned"
 TIME_TO_CLEAR_MS = 10_000
 
 

@@ -24,6 +24,11 @@ async def new_seed(pit: Pit, work: Work) -> SealedSeed:
     return pit.master_keys.seal_new_seed((await work.house()).key_id)
 
 
+async def round_timeout_ms(pit: Pit, work: Work) -> int:
+    """The log's, since `verify` holds every server to it, whatever its own settings say."""
+    return (await work.house()).round_timeout_ms or pit.settings.round_timeout_seconds * 1000
+
+
 async def dealing_kit_for(
     pit: Pit, work: Work, sealed: SealedSeed, round_id: str | None = None
 ) -> DealingKit:

@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from msgspec.structs import replace
+
 from domain.accounts.account import Account
 from domain.desk.orders import AdminKey
 from domain.events import Change, Event
@@ -63,6 +65,9 @@ async def publish_rules(pit: Pit, rule_sets: Mapping[str, RuleSet]) -> None:
 
 
 async def publish_policy(pit: Pit, policy: Policy, desk_rules: DeskRules | None = None) -> None:
+    if desk_rules:
+        desk_rules = replace(desk_rules, round_timeout_seconds=pit.settings.round_timeout_seconds)
+
     async def decide(work: Work) -> None:
         current, days = await work.house(), await work.find(Days, DAYS)
         today = current.calendar.day_of(work.now_ms)

@@ -9,7 +9,7 @@ from domain.rounds import play
 from domain.rounds.play import BetSlip
 from domain.rounds.round import Round
 from domain.tables.table import Table
-from infra.commands.dealing import dealing_kit_for, load_round_context, run_table
+from infra.commands.dealing import dealing_kit_for, load_round_context, round_timeout_ms, run_table
 from infra.commands.settling import execute_and_settle
 from infra.commands.staking import execute_staked, new_wallet_round
 from infra.commands.tables import keep_time_if_due
@@ -83,7 +83,7 @@ async def finish_abandoned(pit: Pit, player: str, round_id: str) -> None:
         if round_.opening.table and (await work.get(Table, round_.opening.table)).opening.clocks:
             # The table's own clocks will end it, and give each seat its turn.
             return
-        due_ms = round_.played_at_ms + pit.settings.round_timeout_seconds * 1000
+        due_ms = round_.played_at_ms + await round_timeout_ms(pit, work)
         if round_.status == "open" and work.now_ms >= due_ms:
             work.record(
                 *play.choose_for_absent(round_, *await load_round_context(pit, work, round_))

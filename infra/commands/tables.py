@@ -10,7 +10,7 @@ from domain.house.house import House
 from domain.refusals import NotFound
 from domain.tables import seats
 from domain.tables.table import BetOffered, Table, TableKind
-from infra.commands.dealing import new_seed, run_table
+from infra.commands.dealing import new_seed, round_timeout_ms, run_table
 from infra.commands.settling import execute_and_settle
 from infra.commands.staking import execute_staked, new_wallet_round
 from infra.runner.callers import THE_HOUSE, Call, Caller
@@ -137,7 +137,7 @@ async def clear_abandoned_bet(pit: Pit, player: str) -> None:
 
     async def decide(work: Work) -> None:
         if table_id := (await work.get(Account, player)).table:
-            left_before_ms = work.now_ms - pit.settings.round_timeout_seconds * 1000
+            left_before_ms = work.now_ms - await round_timeout_ms(pit, work)
             work.record(
                 seats.clear_if_left(await work.get(Table, table_id), player, left_before_ms)
             )

@@ -148,12 +148,12 @@ class Accounts:
             if event.debt != lacking:
                 fail(entry, f"the debt is stated as {event.debt}, but the balance lacked {lacking}")
         elif isinstance(event, DebtSettled):
-            self._context.require_staff(entry)
+            self._context.require_corrector(entry)
             state.written_off += event.amount * (event.how == "write-off")
             if not 0 < event.amount <= state.debt:
                 fail(entry, f"{event.amount} is settled of a debt of {state.debt}")
         elif isinstance(event, Adjusted):
-            self._context.require_staff(entry)
+            self._context.require_corrector(entry)
             if not 0 < abs(event.amount) <= LARGEST_AMOUNT:
                 fail(entry, f"no adjustment can be of {event.amount}")
         elif isinstance(event, PlayMoneyGranted) and not state.is_play_money:

@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from domain.accounts.session import SessionEnded, SessionOpened
+from domain.accounts.session import SessionEnded, SessionOpened, SessionUsed
 from domain.aggregates import EVENTS
 from domain.command import CommandRecorded
 from domain.events import BrokenStream, LaterFormat
@@ -37,6 +37,8 @@ class _Head(Struct, array_like=True, gc=False):
 
 class _Session(Struct, array_like=True):
     player: str
+    idle_limit_ms: int
+    used_at_ms: int
     ended: bool = False
 
 
@@ -157,10 +159,16 @@ class Commands:
     def follow_session(self, entry: Entry) -> None:
         event, session = entry.event, self._sessions.get(entry.stream)
         if isinstance(event, SessionOpened) and session is None:
-            self._sessions.put(entry.stream, _Session(event.player))
+            self._sessions.put(
+                entry.stream, _Session(event.player, event.idle_limit_ms, entry.at_ms)
+            )
             if self._heads.get(event.player) is None:
                 self._context.fail(entry, "the session's player has no account")
         elif session is None or session.ended or isinstance(event, SessionOpened):
             self._context.fail_once(entry, f"session {entry.stream} has events out of order")
         elif isinstance(event, SessionEnded):
             session.ended = True
+            if event.reason == "idle" and entry.at_ms < session.used_at_ms + session.idle_limit_ms:
+                self._context.fail(entry, "the session is ended as idle before its time")
+        elif isinstance(event, SessionUsed):
+            session.used_at_ms = entry.at_ms

@@ -1,5 +1,6 @@
 """The state that all checks share: the current command, the house so far, and the failures."""
 
+from collections import Counter
 from datetime import date
 
 from domain.command import CommandRecorded, Role
@@ -25,6 +26,8 @@ class CheckContext:
         self.retired_commitments = 0
         # The index of the last command that corrected the clock.
         self.corrected_at: int | None = None
+        # How often each check could not be made. The keys are constants, so it is bounded.
+        self.not_checked = Counter[str]()
         self._notes: dict[str, str] = {}
 
     @property
@@ -68,6 +71,10 @@ class CheckContext:
 
     def require_admin(self, entry: Entry) -> None:
         self.require_role(entry, "admin", "console")
+
+    def require_corrector(self, entry: Entry) -> None:
+        """For voids, adjustments and debts. `approvals` checks when the house may make them."""
+        self.require_role(entry, "admin", "console", "house")
 
     def require_role(self, entry: Entry, *roles: Role) -> None:
         if self.command and self.command.role not in roles:

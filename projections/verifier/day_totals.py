@@ -14,7 +14,7 @@ from domain.house.calendar import ONE_DAY, could_start_at
 from domain.house.days import ClockCorrected, DayClosed, DayCut, Days, DayTotals, cut_what_is_over
 from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry, differences, mismatch, safe_to_print
-from projections.verifier.running_totals import RunningTotals
+from projections.verifier.running_totals import RunningTotals, Sums
 
 # These carry over from day to day. The other figures of `DayTotals` start each day at zero.
 _HELD = ("balances", "in_play", "pending_withdrawals", "debts")
@@ -67,6 +67,9 @@ class DayBooks:
     def figures(self, currency: str) -> Counter[str]:
         """Returns the running sums for the caller to add to, keyed by `DayTotals` field."""
         return self._totals.sums[currency]
+
+    def since_the_start(self) -> Sums:
+        return self._totals.now()
 
     def follow(self, entry: Entry) -> None:
         if not self._context.house.policy_version:

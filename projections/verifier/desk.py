@@ -16,10 +16,15 @@ class Desk:
         self._tables = tables
         self._cases = context.scratch.table(Case)
         self._approvals = context.scratch.table(Approval)
-        self._incidents = context.scratch.table(Incident)
+        self.incidents = context.scratch.table(Incident)
         self._makers: dict[str, str | None] = {}
-        # The command that granted the last approval, and who had asked for it.
-        self._granted: tuple[int, str] = (-1, "")
+        # The command that granted the last approval, and the request.
+        self._granted: tuple[int, ApprovalRequested | None] = (-1, None)
+
+    def approved_request(self) -> ApprovalRequested | None:
+        """The request that the current command has granted, if any."""
+        index, request = self._granted
+        return request if index == self._context.command_index else None
 
     def follow_case(self, entry: Entry) -> None:
         context, event, before = self._context, entry.event, self._cases.get(entry.stream)
@@ -44,17 +49,19 @@ class Desk:
                 context.fail(entry, "a request for approval must do nothing else")
         elif isinstance(event, ApprovalGranted):
             requester = state.request.by
-            self._granted = (context.command_index, requester)
+            self._granted = (context.command_index, state.request)
             if person_behind(event.by, self._makers) == person_behind(requester, self._makers):
                 context.fail(entry, "the request was approved by the person who made it")
+            elif (key := context.house.keys.get(requester)) and key.revoked_at_ms is not None:
+                context.fail(entry, "the request was approved after its key was revoked")
 
     def follow_incident(self, entry: Entry) -> None:
         if isinstance(entry.event, IncidentDeclared):
             self._context.require_admin(entry)
         elif not self._context.is_by_house():
             self._context.fail(entry, "only a server carries out an incident")
-        state = incident.evolve(self._incidents.get(entry.stream), entry.recorded())
-        self._incidents.put(entry.stream, state)
+        state = incident.evolve(self.incidents.get(entry.stream), entry.recorded())
+        self.incidents.put(entry.stream, state)
 
     def follow_refusal(self, entry: Entry) -> None:
         counted = refusal.evolve(None, entry.recorded())
@@ -66,9 +73,8 @@ class Desk:
 
     def follow_house(self, entry: Entry) -> None:
         if isinstance(entry.event, KeyCreated) and (command := self._context.command):
-            index, requester = self._granted
-            was_approved = index == self._context.command_index
-            self._makers[entry.event.key_id] = requester if was_approved else command.actor
+            request = self.approved_request()
+            self._makers[entry.event.key_id] = request.by if request else command.actor
 
     def _check_author(self, entry: Entry) -> None:
         command = self._context.command

@@ -21,19 +21,30 @@ from domain.command import CommandRecorded
 from domain.house.house import HOUSE, House, PolicyPublished
 from projections.verifier.accounts import Accounts
 from projections.verifier.alarms import Alarms
+from projections.verifier.approvals import Approvals
 from projections.verifier.commands import Commands, LaterEntry, read_entry, split_off_strays
 from projections.verifier.consent import Consents
 from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.day_totals import DayBooks, ListedCorrection
+from projections.verifier.deadlines import Deadlines
 from projections.verifier.desk import Desk
 from projections.verifier.entries import Entry, Failures
 from projections.verifier.findings import Failure
 from projections.verifier.house_rules import HouseRules
 from projections.verifier.indexes import Indexes
+from projections.verifier.listings import (
+    CurrencyTotals,
+    ListedAdjustment,
+    ListedTestAccount,
+    Listings,
+)
 from projections.verifier.notifying import Notifying
 from projections.verifier.payments import Payments
+from projections.verifier.people import People
+from projections.verifier.protection import Protection
 from projections.verifier.redeal_pool import RedealPool
+from projections.verifier.roles import check_role
 from projections.verifier.rounds import Rounds
 from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
@@ -52,11 +63,12 @@ _MOST_EVENTS_IN_A_COMMAND = 20_000
 
 
 class Examination(Struct, frozen=True):
-    """The result of `examine`. `failures` and `voided` are capped; their counts are not.
+    """The result of `examine`. A list that has a count is capped; its count is not.
 
     `rounds` includes open and voided ones. `retired_commitments` were replaced unused, after a new
     master key or a restore. `later` is the first entry of a later format, which counts as one
     failure; `house_is_whole` is false if the house's stream has such an entry.
+    `not_checked` counts, by description, what the log gave no means to check.
     """
 
     entries: int
@@ -73,6 +85,12 @@ class Examination(Struct, frozen=True):
     house_is_whole: bool = True
     corrections: list[ListedCorrection] = []
     notes: list[str] = []
+    not_checked: dict[str, int] = {}
+    totals: list[CurrencyTotals] = []
+    adjustments: list[ListedAdjustment] = []
+    adjustment_count: int = 0
+    test_accounts: list[ListedTestAccount] = []
+    test_account_count: int = 0
 
 
 def examine(
@@ -122,13 +140,20 @@ class _Examiner:
         self._transfers = Transfers(context, accounts)
         self._consents = Consents(self._context)
         self._standings = Standings(context, accounts)
-        self._tables = tables = SharedTables(context, counterparts)
-        self._rounds = Rounds(context, self._rules, accounts, tables, counterparts, redeal_pool)
+        self._protection = Protection(context)
+        self._people = People(context, self._protection)
+        deadlines = Deadlines(context, self._protection)
+        self._tables = tables = SharedTables(context, counterparts, deadlines)
+        self._rounds = Rounds(
+            context, self._rules, accounts, tables, counterparts, redeal_pool, deadlines
+        )
         payments = Payments(context, accounts, counterparts)
         self._indexes = Indexes(context, accounts, payments)
         notifying = Notifying(context)
         self._desk = desk = Desk(context, tables)
         self._tax_rates = TaxRates(context)
+        self._approvals = Approvals(context, accounts, self._people, desk, self._rounds)
+        self._listings = Listings(context, accounts, desk)
         self._followers: dict[str, Callable[[Entry], None]] = {
             "account": self._follow_account,
             "alert": notifying.follow_alert,
@@ -141,7 +166,7 @@ class _Examiner:
             "log": Alarms(context).follow,
             "name": self._indexes.follow,
             "payment": payments.follow,
-            "person": self._standings.follow,
+            "person": self._follow_person,
             "refusal": desk.follow_refusal,
             "session": self._commands.follow_session,
             "sign_in": self._follow_sign_in,
@@ -203,6 +228,12 @@ class _Examiner:
             house_is_whole=self._house_is_whole,
             corrections=self._books.corrections,
             notes=[*context.notes, *self._transfers.notes],
+            not_checked=dict(context.not_checked),
+            totals=self._listings.totals(self._books.since_the_start()),
+            adjustments=self._listings.adjustments,
+            adjustment_count=self._listings.adjustment_count,
+            test_accounts=self._listings.test_accounts,
+            test_account_count=self._listings.test_account_count,
         )
 
     def _note_later_format(self, entry: LaterEntry) -> None:
@@ -229,6 +260,7 @@ class _Examiner:
         self._tables.end_command()
         self._rounds.end_command()
         self._transfers.end_command()
+        self._people.end_command()
         if not context.house_is_open:
             context.fail_once(first, "the log does not begin with the opening of the house")
         self._guarded(first, Scratch.spill_if_full, context.scratch)
@@ -244,6 +276,7 @@ class _Examiner:
             commands.place([first])
             commands.check_caller(first, command)
             self._sign_ins.check_caller(first, command)
+            check_role(context, first, command)
         else:
             context.fail(first, "the event belongs to no command")
         self._guarded(first, self._books.begin_command, first.at_ms)
@@ -251,12 +284,14 @@ class _Examiner:
             kind, placed = commands.place(list(together))
             if kind == "round" and placed:
                 self._transfers.note_round_event()
+                self._protection.check_switches(placed)
                 self._guarded(placed[0], self._rounds.follow, placed)
             elif kind in self._followers:
                 for entry in placed:
                     self._guarded(entry, self._followers[kind], entry)
         if command:
             commands.check_record(first, command, events)
+            self._approvals.check(command, events)
 
     def _guarded(self, entry: Entry, check: Callable[[T], None], subject: T) -> None:
         """Runs a check and reports any exception as a failure: forged values can cause any."""
@@ -275,6 +310,13 @@ class _Examiner:
         self._consents.follow(entry)
         self._indexes.follow(entry)
         self._texts.follow(entry)
+        self._people.follow_account(entry)
+        self._listings.follow(entry)
+        self._protection.follow(entry)
+
+    def _follow_person(self, entry: Entry) -> None:
+        self._standings.follow(entry)
+        self._people.follow_person(entry)
 
     def _follow_case(self, entry: Entry) -> None:
         self._desk.follow_case(entry)

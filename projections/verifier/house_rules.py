@@ -11,7 +11,15 @@ from domain.games.rule_set import digest_of
 from domain.house import house as houses
 from domain.house.calendar import ONE_DAY, Era, could_start_at
 from domain.house.clock import ClockAccepted, ClockEvent, EraMoved
-from domain.house.house import House, HouseOpened, KeyCreated, PolicyPublished, RulesPublished
+from domain.house.house import (
+    House,
+    HouseOpened,
+    KeyCreated,
+    KeyRevoked,
+    PolicyPublished,
+    RulesPublished,
+    SwitchSet,
+)
 from domain.rounds.round import RoundOpened
 from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry, mismatch
@@ -26,7 +34,11 @@ class HouseRules:
 
     def follow(self, entry: Entry, last_cut: date | None) -> None:
         context, event = self._context, entry.event
-        context.require_staff(entry)
+        if isinstance(event, SwitchSet | KeyCreated | KeyRevoked):
+            context.require_admin(entry)
+        elif not isinstance(event, ClockEvent | EraMoved):
+            # Settings and keys of the log come from the machine, and no staff key changes them.
+            context.require_role(entry, "house", "console")
         if not context.house_is_open:
             # The rest is still examined, even if the log's beginning is refused.
             context.house = House("", event.key_id if isinstance(event, HouseOpened) else "")

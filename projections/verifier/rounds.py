@@ -24,6 +24,7 @@ from domain.text import Grounds
 from projections.verifier.accounts import Accounts, AccountState
 from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
+from projections.verifier.deadlines import Deadlines
 from projections.verifier.entries import Entry
 from projections.verifier.house_rules import HouseRules
 from projections.verifier.redeal_pool import RedealPool
@@ -48,7 +49,9 @@ class _Round(Struct, array_like=True):
 
     deal: Deal
     table: str | None
-    seats: dict[int, _Seat] = {}
+    seats: dict[int, _Seat]
+    opened_at_ms: int
+    played_at_ms: int
     ended_at_ms: int = 0
     is_void: bool = False
 
@@ -62,6 +65,7 @@ class Rounds:
         tables: SharedTables,
         counterparts: Counterparts,
         redealers: RedealPool,
+        deadlines: Deadlines,
     ) -> None:
         self.count = 0
         self.voided: list[VoidedRound] = []
@@ -72,6 +76,7 @@ class Rounds:
         self._tables = tables
         self._counterparts = counterparts
         self._redeal_pool = redealers
+        self._deadlines = deadlines
         self._open: dict[str, tuple[_Round, RoundRecord]] = {}
         self._ended = self._context.scratch.table(_Round)
         self._awaiting_commitment: list[tuple[Entry, AccountState]] = []
@@ -88,6 +93,13 @@ class Rounds:
             self._play(move)
         else:
             self._context.fail_once(first, f"round {first.stream} was never opened")
+
+    def summary_of(self, round_id: str) -> tuple[str, int, dict[str, int]] | None:
+        """An ended round's game, when it opened, and by player what each winner gained."""
+        if (round_ := self._ended.get(round_id)) is None:
+            return None
+        gains = {s.player: s.paid - s.staked for s in round_.seats.values() if s.paid > s.staked}
+        return round_.deal.game, round_.opened_at_ms, gains
 
     def abandon(self, round_id: str) -> None:
         """Stops following an open round, because this release cannot read one of its events."""
@@ -116,7 +128,8 @@ class Rounds:
         published = self._rules.rules_for(entry, opening)
         digest = published.digest if published else None
         deal = Deal(opening.game, digest, opening.currency, opening.client_seed, bets)
-        round_ = _Round(deal, opening.table, {each.seat: _Seat(each.player) for each in seats})
+        by_number = {each.seat: _Seat(each.player) for each in seats}
+        round_ = _Round(deal, opening.table, by_number, entry.at_ms, entry.at_ms)
         self._open[entry.stream] = round_, RoundRecord(published.text if published else None)
         self.count += 1
         if opening.table is not None:
@@ -163,6 +176,9 @@ class Rounds:
         if len(record.leaves) + len(move) > _MOST_EVENTS:
             self._context.fail_once(move[0], f"round {round_id} is longer than any can be")
             return
+        # The house plays all of a timed-out round's turns in one move, so only the first is timed.
+        idle_since_ms: int | None = round_.played_at_ms
+        round_.played_at_ms = move[0].at_ms
         # By seat: what this move staked, settled and paid.
         money = {number: [0, 0, 0] for number in round_.seats}
         for length, entry in enumerate(move, start=1):
@@ -177,7 +193,8 @@ class Rounds:
                 money[event.seat][1] += event.staked
                 money[event.seat][2] += event.paid
             elif isinstance(event, ChoiceMade):
-                self._check_chooser(entry, event, round_)
+                self._check_chooser(entry, event, round_, idle_since_ms)
+                idle_since_ms = None if event.by == "house" else entry.at_ms
             elif isinstance(event, RoundEnded | RoundVoided):
                 self._expect_money(entry, round_, money)
                 self._end(move[:length], round_, event)
@@ -186,7 +203,9 @@ class Rounds:
                 return
         self._expect_money(move[-1], round_, money)
 
-    def _check_chooser(self, entry: Entry, made: ChoiceMade, round_: _Round) -> None:
+    def _check_chooser(
+        self, entry: Entry, made: ChoiceMade, round_: _Round, idle_since_ms: int | None
+    ) -> None:
         context, seat = self._context, round_.seats.get(made.seat)
         round_.deal.choices.append(Choice(made.action, made.cards, made.amount, made.by))
         if seat is None:
@@ -202,6 +221,10 @@ class Rounds:
             else context.is_by_house()
         ):
             context.fail(entry, "the house chose for a player who had neither left nor timed out")
+        elif idle_since_ms is not None and (
+            not round_.table or self._tables.has_no_clock_on(round_.table, seat.player)
+        ):
+            self._deadlines.check_time_out(entry, idle_since_ms)
 
     def _expect_money(self, last: Entry, round_: _Round, money: dict[int, list[int]]) -> None:
         event, expect = last.event, self._counterparts.expect
@@ -244,7 +267,7 @@ class Rounds:
 
     def _void(self, move: list[Entry], round_: _Round, *, was_open: bool) -> None:
         context, last, seats = self._context, move[-1], round_.seats.values()
-        context.require_staff(last)
+        context.require_corrector(last)
         round_.is_void = True
         for seat in seats:
             money = (seat.staked, seat.paid)

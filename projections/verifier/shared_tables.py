@@ -22,6 +22,7 @@ from domain.tables.table import (
 )
 from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
+from projections.verifier.deadlines import Deadlines
 from projections.verifier.entries import Entry, differences
 
 
@@ -34,7 +35,10 @@ class _TableState(Struct, array_like=True):
 
 
 class SharedTables:
-    def __init__(self, inquiry: CheckContext, counterparts: Counterparts) -> None:
+    def __init__(
+        self, inquiry: CheckContext, counterparts: Counterparts, deadlines: Deadlines
+    ) -> None:
+        self._deadlines = deadlines
         self._context = inquiry
         self._counterparts = counterparts
         self._tables = self._context.scratch.table(_TableState)
@@ -62,6 +66,7 @@ class SharedTables:
             self._check_move(entry, state, state.table.seats[event.seat].player)
         else:
             self._check_running(entry, state)
+        self._deadlines.check_table(entry, state.table)
         state.table = tables.evolve(state.table, entry.recorded())
 
     def check_deal(
@@ -98,6 +103,11 @@ class SharedTables:
         if state.table.deadline_ms is None:
             return state.table.opening.clocks is None and self._context.is_by_house()
         return at_ms >= state.table.deadline_ms
+
+    def has_no_clock_on(self, table_id: str, player: str) -> bool:
+        """Whether the player sits at a private table, where only a round's time-out runs."""
+        state = self._tables.get(table_id)
+        return bool(state and not state.table.opening.clocks and state.table.seat_of(player))
 
     def end_round(self, table_id: str) -> None:
         if state := self._tables.get(table_id):

@@ -2,7 +2,12 @@
 
 from domain.accounts.person import AccountTied, AccountUntied
 from domain.accounts.standing import StandingEvent
-from domain.protection.events import ExclusionAdded, ExclusionBegun, ExclusionWithdrawn
+from domain.protection.events import (
+    ExclusionAdded,
+    ExclusionBegun,
+    ExclusionEnded,
+    ExclusionWithdrawn,
+)
 from projections.verifier.accounts import Accounts
 from projections.verifier.context import CheckContext
 from projections.verifier.entries import Entry
@@ -26,6 +31,8 @@ class Standings:
             if party == "operator":
                 earlier = self._by_staff.get(entry.stream) or []
                 self._by_staff.put(entry.stream, [*earlier, (event.indefinite, event.until_ms)])
+        elif isinstance(event, ExclusionEnded):
+            context.require_admin(entry)
         elif isinstance(event, ExclusionWithdrawn):
             context.require_admin(entry)
             terms, earlier = (

@@ -17,6 +17,7 @@ from domain.accounts.account import (
     RoundUndone,
     Staked,
 )
+from domain.accounts.debits import LONGEST_DEADLINE_MS
 from domain.accounts.transfers import (
     CreditOwed,
     DebitConfirmed,
@@ -46,6 +47,12 @@ class _Open(Struct, array_like=True):
     amount: int
     command_index: int
     moves_money: bool = True
+    deadline_ms: int | None = None
+
+    def is_overdue(self, now_ms: int) -> bool:
+        """A deadline that is further off than any can be was set by a clock that ran ahead."""
+        due_ms = self.deadline_ms
+        return due_ms is not None and not 0 < due_ms - now_ms <= LONGEST_DEADLINE_MS
 
 
 class _Command(Struct):
@@ -141,7 +148,10 @@ class Transfers:
         if isinstance(event, DebitIntended | CreditOwed):
             is_credit = isinstance(event, CreditOwed)
             stage = "outgoing" if is_credit else "intended"
-            transfers[event.transfer] = _Open(stage, event.amount, now, event.amount > 0)
+            deadline_ms = getattr(event, "deadline_ms", None)
+            transfers[event.transfer] = _Open(
+                stage, event.amount, now, event.amount > 0, deadline_ms
+            )
             command.unpaid -= event.amount * is_credit
             if event.amount < (0 if is_credit else 1):
                 return f"no transfer can be of {event.amount}"
@@ -165,6 +175,8 @@ class Transfers:
                 return None
             case RollbackDecided(), "intended" | "secured":
                 transfers[rollback_id(event.transfer)] = _Open("outgoing", event.amount, now)
+                if event.cause == "deadline" and not transfer.is_overdue(entry.at_ms):
+                    return "the debit is rolled back as overdue before its deadline"
                 due = transfer.amount if transfer.stage == "secured" else 0
             case TransferDelivered(), "outgoing":
                 due = transfer.amount

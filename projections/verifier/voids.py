@@ -80,7 +80,7 @@ def describe_void(
         was_open,
         safe_to_print(" ".join(grounds.reason.split()), LONGEST_REASON),
         approval and safe_to_print(approval, LONGEST_REFERENCE),
-        safe_to_print(_who(command, house)),
+        caller_in_words(command, house),
         # A forged amount may have more digits than can be printed.
         max(0, min(staked, LARGEST_BALANCE)),
         max(0, min(paid, LARGEST_BALANCE)),
@@ -104,8 +104,12 @@ def describe_void(
     return VoidedRound(*facts, ending.staked, ending.paid, cards[:drawn], hands, cards[drawn:])
 
 
-def _who(command: CommandRecorded | None, house: House) -> str:
+def caller_in_words(command: CommandRecorded | None, house: House) -> str:
     if command is None:
         return "unknown"
-    key = house.keys.get(command.actor or "")
-    return f"{key.name} ({command.role} key {key.id})" if key else command.role
+    return key_in_words(command.actor, house) if command.actor in house.keys else command.role
+
+
+def key_in_words(key_id: str | None, house: House) -> str:
+    key = house.keys.get(key_id or "")
+    return safe_to_print(f"{key.name} ({key.role} key {key.id})") if key else "unknown"

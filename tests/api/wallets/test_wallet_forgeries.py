@@ -3,7 +3,13 @@
 import pytest
 
 from domain.accounts.account import Adjusted
-from domain.accounts.transfers import TransferDelivered, TransferSettled, WalletLinked
+from domain.accounts.transfers import (
+    RollbackDecided,
+    TransferDelivered,
+    TransferSettled,
+    WalletLinked,
+)
+from domain.house.desk_rules import ApprovalRules, DeskRules
 from domain.text import Grounds
 from infra.config.settings import Config, Settings
 from tests.api.wallets.test_wallet_play import poker
@@ -67,7 +73,23 @@ def appended(event_for):
     return lambda log: log.append((account_of(log), event_for(log)))
 
 
+def rolled_back_early(log):
+    intent = log[index := log.find("account.debit_intended")]
+    del log.entries[index + 1 :]
+    return log.append((account_of(log), RollbackDecided(intent.transfer, "deadline", True, 0, 0)))
+
+
+def settled_by_one_admin(log):
+    rules = log.find("house.desk_rules_published")
+    log.change(rules, rules=DeskRules(approvals=ApprovalRules()))
+    index = log.append((account_of(log), TransferSettled(owed(log).transfer, 2000, Grounds("x"))))
+    log.change(index - 1, role="admin", actor=log[log.find("house.key_created")].key_id)
+    return index
+
+
 FORGERIES = [
+    (rolled_back_early, "before its deadline"),
+    (settled_by_one_admin, "needed a second person"),
     (never_confirmed, "a movement of -1000"),
     (confirmed_after_the_cards, "confirmed after the cards"),
     (never_intended, "no transfer with this id is open"),

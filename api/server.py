@@ -153,7 +153,9 @@ def _run_child_process(
 
 def alert_watch_for(services: Services) -> AlertWatch:
     read_books = FiguresReader(services).read
-    return AlertWatch(services.pit, services.projector.database, services.webhooks, read_books)
+    return AlertWatch(
+        services.pit, services.projector.database, services.webhooks, services.signer, read_books
+    )
 
 
 async def _run_background(services: Services, config: Config, stop: asyncio.Event) -> None:

@@ -32,6 +32,7 @@ _COMMANDS = {
     "verify": "verify",
     "receipt": "receipt",
     "compare": "compare",
+    "witness": "witness",
     "rebuild": "running",
     "backup": "backup",
     "restore": "restore",

@@ -29,6 +29,10 @@ def verify(
         Path | None,
         typer.Option(metavar="CHECKPOINT_FILE", help="One you kept: the log must extend it."),
     ] = None,
+    policy_file: Annotated[
+        Path | None,
+        typer.Option("--policy", metavar="FILE", help="A C2SP policy, whose quorum must cosign."),
+    ] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=256, help="Processes. Else one for each core.")
     ] = None,
@@ -40,10 +44,13 @@ def verify(
     ] = None,
 ) -> None:
     """Check the signature, the tree, and every card and cent. A failure exits 1."""
+    from api.views.quorum import quorum_lines, quorum_view
     from api.views.verdict import verdict_lines, verdict_view
     from projections.verifier.files import read_checkpoint_file, read_verifier_key
+    from projections.verifier.quorum import apply_policy, read_policy_file
     from projections.verifier.verdict import VerifyOptions, verify_file
 
+    policy = read_policy_file(policy_file) if policy_file else None
     trusted = [read_verifier_key(key) for key in keys or ()]
     terms = VerifyOptions(
         trusted, read_checkpoint_file(since) if since else None, jobs or os.cpu_count() or 1, state
@@ -55,10 +62,16 @@ def verify(
             from projections.processes.verification import verify_store
 
             on_log, on_derived = bar("Verifying entries"), bar("Checking projections")
-            verdict = verify_store(config_for(data), terms, on_log, on_derived)
+            cosigned = bool(policy and policy.needs_witnesses)
+            verdict = verify_store(config_for(data), terms, on_log, on_derived, cosigned=cosigned)
+    verdict, witnessed = apply_policy(verdict, policy, terms.since) if policy else (verdict, None)
     if as_json:
-        print_json(verdict_view(verdict, terms.since))
+        print_json(
+            verdict_view(verdict, terms.since) | (quorum_view(witnessed) if witnessed else {})
+        )
     else:
-        print("\n".join(map(printable, verdict_lines(verdict, terms.since))))
+        *findings, conclusion = verdict_lines(verdict, terms.since)
+        lines = [*findings, *(quorum_lines(witnessed) if witnessed else ()), conclusion]
+        print("\n".join(map(printable, lines)))
     if verdict.failure_count:
         raise typer.Exit(1)

@@ -22,6 +22,7 @@ from projections.figures.alerts import Kind, Severity
 from projections.notices.webhooks import Status
 from projections.reading.desk_backlog import desk_backlog
 from projections.reading.transfers import Backlog, backlogs
+from projections.tree.witness_status import WitnessStatus, witness_statuses
 
 FRESH_SECONDS = 1.0
 PATIENCE_SECONDS = 1.0
@@ -53,6 +54,11 @@ _WEBHOOK_MEANINGS = {
     "webhook_disabled": "1 if it answered 410, and waits for an admin.",
     "webhook_lag_seconds": "The age of its oldest undelivered notice.",
 }
+_WITNESS_MEANINGS = {
+    "witness_up": "0 if the witness did not cosign the last checkpoint that it was sent.",
+    "witness_conflict": "1 if it has seen a log that this one does not extend.",
+    "witness_lag_seconds": "The age of the oldest entry that it has not cosigned.",
+}
 
 
 class HealthMetrics:
@@ -67,6 +73,7 @@ class HealthMetrics:
         self._values: dict[str, float] = {}
         self._backlogs: dict[str, Backlog] | None = None
         self._deliveries: list[Status] = []
+        self._witnesses: list[WitnessStatus] = []
         # Kept while the store is down, so that no alert seems to have been cleared.
         self._board: AlertBoard | None = None
 
@@ -95,6 +102,8 @@ class HealthMetrics:
         yield from _labelled("wallet", _WALLET_MEANINGS, wallets)
         webhooks = {each.name: self._gauges_of_webhook(each) for each in self._deliveries}
         yield from _labelled("webhook", _WEBHOOK_MEANINGS, webhooks)
+        witnesses = {each.witness.name: _gauges_of_witness(each) for each in self._witnesses}
+        yield from _labelled("witness", _WITNESS_MEANINGS, witnesses)
         yield self._alerts()
 
     def _alerts(self) -> Metric:
@@ -146,7 +155,15 @@ class HealthMetrics:
             if webhooks and found:
                 deliveries = webhooks.statuses()
         self._deliveries = deliveries
+        self._witnesses = self._read_witnesses() if found else []
         return found
+
+    def _read_witnesses(self) -> list[WitnessStatus]:
+        signer = self._services.signer
+        with suppress(Unavailable, BrokenStream):
+            if signer.records.witnesses and isinstance(house := self._latest(HOUSE).state, House):
+                return witness_statuses(signer, house.origin, self._services.pit.clock())
+        return []
 
     def _lag(self, follower: str, position: int, head: int) -> dict[str, float]:
         return {
@@ -188,6 +205,14 @@ class HealthMetrics:
 
     def _age(self, at_ms: int) -> float:
         return max(0, self._services.pit.clock() - at_ms) / 1000
+
+
+def _gauges_of_witness(status: WitnessStatus) -> dict[str, float]:
+    return {
+        "witness_up": status.standing.trouble is None,
+        "witness_conflict": status.state == "conflict",
+        "witness_lag_seconds": status.lag_ms / 1000,
+    }
 
 
 def _labelled(

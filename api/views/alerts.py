@@ -17,7 +17,7 @@ class AlertView(TypedDict):
     severity: Severity
     detail: Annotated[str, Field(description="For people.")]
     since: Time | None
-    subject: Annotated[str | None, Field(description="A wallet, webhook, server or restore.")]
+    subject: Annotated[str | None, Field(description="A peer, a server or a restore.")]
     game: str | None
     player: str | None
     external_id: str | None

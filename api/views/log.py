@@ -1,17 +1,19 @@
 """The signed log: its entries, proofs, receipts and keys."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec.structs import asdict
 from typing_extensions import TypedDict
 
-from api.views.common import view_of
+from api.views.common import rfc3339_or_none, view_of
 from domain.house.custody import LogRestored
 from domain.house.house import House
 from domain.house.logbook import Logbook
 from domain.times import rfc3339
 from infra.keys.signed_notes import to_base64
 from projections.tree.signer_state import Alarm, SignedCheckpoint
+from projections.tree.witness_status import State, WitnessStatus
 
 
 class EntryView(TypedDict):
@@ -73,6 +75,17 @@ class VerificationView(TypedDict):
     first_failure: str | None
 
 
+class WitnessView(TypedDict):
+    """`size` is how many entries it has cosigned, and `time` is when, by its own clock."""
+
+    name: str
+    key: str
+    size: int
+    time: str | None
+    state: State
+    failure: str | None
+
+
 class LogView(TypedDict):
     """`alarm` is why this server's signer has stopped. `verification` is the last daily one."""
 
@@ -85,6 +98,7 @@ class LogView(TypedDict):
     alarm: str | None
     restores: list[RestoreView]
     verification: VerificationView | None
+    witnesses: list[WitnessView]
 
 
 def restore_view(restore: LogRestored) -> RestoreView:
@@ -92,7 +106,11 @@ def restore_view(restore: LogRestored) -> RestoreView:
 
 
 def log_view(
-    signed: SignedCheckpoint, alarm: Alarm | None, house: House, logbook: Logbook
+    signed: SignedCheckpoint,
+    alarm: Alarm | None,
+    house: House,
+    logbook: Logbook,
+    witnesses: Sequence[WitnessStatus] = (),
 ) -> LogView:
     origin, size, root = signed.checkpoint
     found, verification = logbook.verification, None
@@ -109,4 +127,16 @@ def log_view(
         "alarm": alarm.reason if alarm else None,
         "restores": [restore_view(restore) for restore in house.restores],
         "verification": verification,
+        "witnesses": [_witness_view(each) for each in witnesses],
+    }
+
+
+def _witness_view(status: WitnessStatus) -> WitnessView:
+    return {
+        "name": status.witness.name,
+        "key": str(status.witness.key),
+        "size": status.standing.size,
+        "time": rfc3339_or_none(status.standing.seen_at_ms),
+        "state": status.state,
+        "failure": status.standing.cause,
     }

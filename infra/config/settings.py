@@ -28,6 +28,7 @@ from infra.config.tax import TaxSettings, read_tax
 from infra.config.variants import read_section, rule_sets
 from infra.config.wallets import WalletSettings, check_url, read_wallets
 from infra.config.webhooks import WebhookSettings, read_webhooks
+from infra.config.witnesses import MOST_WITNESSES, WitnessSettings, read_witnesses
 from infra.system.errors import SetupError
 from infra.system.pipes import open_file_or_pipe
 from infra.system.text_files import read_text
@@ -75,6 +76,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     program_digest: Annotated[str, Meta(pattern=r"^([0-9a-fA-F]{64})?\Z")] = ""
     tax: dict[str, Any] = {}
     exchange_rates: Annotated[list[Any], Meta(max_length=5000)] = []
+    witnesses: Annotated[dict[str, Any], Meta(max_length=MOST_WITNESSES)] = {}
 
     default_known_to_log: ClassVar[KnownToLog] = EMPTY_LOG
 
@@ -100,6 +102,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def webhook_settings(self) -> dict[str, WebhookSettings]:
         return read_webhooks(self.webhooks)
+
+    def witness_settings(self) -> dict[str, WitnessSettings]:
+        return read_witnesses(self.witnesses)
 
     def proxies(self) -> Proxies:
         return read_proxies(self.address_header, self.trusted_proxies)
@@ -166,6 +171,7 @@ def _checked(settings: Settings) -> Settings:
     settings.tax_settings()
     settings.wallet_settings()
     settings.webhook_settings()
+    settings.witness_settings()
     settings.proxies()
     if settings.public_url:
         check_url("public_url", settings.public_url)

@@ -124,6 +124,28 @@ tests:
             exp_annotations: {summary: "A webhook answered 410, and waits for an admin."}
   - interval: 1m
     input_series:
+      - series: pitledger_witness_lag_seconds{instance="a",job="pitledger",witness="regulator"}
+        values: 60x30 61x30
+    alert_rule_test:
+      - {alertname: PitledgerWitnessLag, eval_time: 31m}
+      - alertname: PitledgerWitnessLag
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {instance: a, job: pitledger, severity: warning, witness: regulator}
+            exp_annotations: {summary: "A witness is behind the log."}
+  - interval: 1m
+    input_series:
+      - series: pitledger_witness_conflict{instance="a",job="pitledger",witness="regulator"}
+        values: 0x30 1x30
+    alert_rule_test:
+      - {alertname: PitledgerWitnessConflict, eval_time: 30m}
+      - alertname: PitledgerWitnessConflict
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {instance: a, job: pitledger, severity: critical, witness: regulator}
+            exp_annotations: {summary: "A witness has seen a log that this one does not extend."}
+  - interval: 1m
+    input_series:
       - series: pitledger_alerts{instance="a",job="pitledger",kind="debt",severity="warning"}
         values: 0x30 1x30
       - series: pitledger_alerts{instance="a",job="pitledger",kind="void",severity="notice"}

@@ -50,6 +50,15 @@ groups:
         expr: pitledger_webhook_disabled == 1
         labels: {severity: warning}
         annotations: {summary: "A webhook answered 410, and waits for an admin."}
+      - alert: PitledgerWitnessLag
+        expr: pitledger_witness_lag_seconds > 60
+        for: 1m
+        labels: {severity: warning}
+        annotations: {summary: "A witness is behind the log."}
+      - alert: PitledgerWitnessConflict
+        expr: pitledger_witness_conflict == 1
+        labels: {severity: critical}
+        annotations: {summary: "A witness has seen a log that this one does not extend."}
       - alert: PitledgerBusinessAlert
         expr: max without (instance) (pitledger_alerts{severity=~"critical|warning"}) > 0
         annotations: {summary: "An alert stands. GET /v1/alerts has the details."}

@@ -38,35 +38,51 @@ def from_base64(text: str) -> bytes:
     return data
 
 
+def key_id(name: str, kind: bytes, public: bytes) -> bytes:
+    return hashlib.sha256(f"{name}\n".encode() + kind + public).digest()[:4]
+
+
+def key_text(name: str, kind: bytes, public: bytes) -> str:
+    return f"{name}+{key_id(name, kind, public).hex()}+{to_base64(kind + public)}"
+
+
+def read_key(text: str, kind: bytes, what: str) -> tuple[str, bytes]:
+    """The name and public key in a verifier key, whose signature type must be `kind`."""
+    found = None if _NOT_TEXT.search(text) else _VERIFIER_KEY.fullmatch(text)
+    if not found:
+        raise Malformed("a verifier key is a name, 8 hex digits and base64, joined by +")
+    data = from_base64(found[3])
+    if data[:1] != kind or len(data) != 33:
+        raise Malformed(f"it is not {what}")
+    if key_id(found[1], kind, data[1:]).hex() != found[2]:
+        raise Malformed("its id is not the hash of its name and key")
+    return found[1], data[1:]
+
+
 class VerifierKey(NamedTuple):
     name: str
     public: bytes
 
     @classmethod
     def read(cls, text: str) -> Self:
-        found = None if _NOT_TEXT.search(text) else _VERIFIER_KEY.fullmatch(text)
-        if not found:
-            raise Malformed("a verifier key is a name, 8 hex digits and base64, joined by +")
-        data = from_base64(found[3])
-        if data[:1] != _ED25519 or len(data) != 33:
-            raise Malformed("it is not an Ed25519 key")
-        key = cls(found[1], data[1:])
-        if key.id.hex() != found[2]:
-            raise Malformed("its id is not the hash of its name and key")
-        return key
+        return cls(*read_key(text, _ED25519, "an Ed25519 key"))
 
     @property
     def id(self) -> bytes:
-        return hashlib.sha256(f"{self.name}\n".encode() + _ED25519 + self.public).digest()[:4]
+        return key_id(self.name, _ED25519, self.public)
 
     def __str__(self) -> str:
-        return f"{self.name}+{self.id.hex()}+{to_base64(_ED25519 + self.public)}"
+        return key_text(self.name, _ED25519, self.public)
 
 
 class Signature(NamedTuple):
     name: str
     key_id: bytes
     value: bytes
+
+    @property
+    def line(self) -> str:
+        return f"— {self.name} {to_base64(self.key_id + self.value)}\n"
 
 
 class Note(NamedTuple):
@@ -88,6 +104,9 @@ class Note(NamedTuple):
             raise Malformed(f"it has more than {MOST_SIGNATURES} signatures")
         return cls(f"{text}\n", tuple(_signature(line) for line in lines))
 
+    def __str__(self) -> str:
+        return f"{self.text}\n{''.join(each.line for each in self.signatures)}"
+
     def is_signed_by(self, key: VerifierKey) -> bool:
         """Whether the key signed this note. Other signatures, such as a witness's, are ignored."""
         own = [each.value for each in self.signatures if each[:2] == (key.name, key.id)]
@@ -105,8 +124,8 @@ class NoteSigner:
         self.key = VerifierKey(name, self._private.public_key().public_bytes_raw())
 
     def sign(self, text: str) -> str:
-        signature = to_base64(self.key.id + self._private.sign(text.encode()))
-        return f"{text}\n— {self.key.name} {signature}\n"
+        signature = Signature(self.key.name, self.key.id, self._private.sign(text.encode()))
+        return str(Note(text, (signature,)))
 
 
 def is_signed_text(note: str, text: str, keys: Iterable[VerifierKey]) -> bool:

@@ -1,4 +1,4 @@
-"""A backup is a zip file of an export, the settings, a signed note, and the kept texts."""
+"""A backup is a zip file of an export, the settings, a signed note, texts and cosignatures."""
 
 import hashlib
 import io
@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -19,6 +20,7 @@ from projections.verifier.files import opened, refusal, unknown_version
 LOG_MEMBER = "log.jsonl"
 NOTE_MEMBER = "backup.note"
 TEXTS_MEMBER = "texts.jsonl"
+COSIGNED_MEMBER = "cosigned.jsonl"
 LARGEST_SETTINGS_BYTES = 2**20
 BACKUP_VERSION = 1
 
@@ -36,6 +38,7 @@ class Backup(NamedTuple):
     note: str | None = None
     # The lines of the texts beside the log. A backup of format 1 has none.
     texts: Iterable[bytes] | None = None
+    cosigned: Iterable[bytes] = ()
 
     def is_vouched_for(self, key: VerifierKey) -> bool:
         """Whether `key` signed the settings, which decide payouts and are not in the checkpoint."""
@@ -50,12 +53,16 @@ def write_archive(
     settings: bytes,
     key: NoteSigner,
     texts: Iterable[bytes] = (),
+    cosigned: Iterable[bytes] = (),
 ) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL) as archive:
         archive.writestr(NOTE_MEMBER, key.sign(_note_text(checkpoint, settings)))
         archive.writestr(SETTINGS_FILE, settings)
         with archive.open(TEXTS_MEMBER, "w", force_zip64=True) as member:
             member.writelines(texts)
+        if first := next(rest := iter(cosigned), None):
+            with archive.open(COSIGNED_MEMBER, "w", force_zip64=True) as member:
+                member.writelines(chain([first], rest))
         with archive.open(LOG_MEMBER, "w", force_zip64=True) as log:
             log.writelines(lines)
 
@@ -80,17 +87,15 @@ def open_backup(path: Path) -> Iterator[Backup]:
             log = io.BufferedReader(
                 _ForwardOnlyReader(held.enter_context(archive.open(LOG_MEMBER))), 2**16
             )
-            texts = None
-            if TEXTS_MEMBER in archive.namelist():
-                member = held.enter_context(archive.open(TEXTS_MEMBER))
-                texts = iter(lambda: member.readline(LONGEST_LINE_BYTES), b"")
+            texts = _lines_if_there(archive, TEXTS_MEMBER, held)
+            cosigned = _lines_if_there(archive, COSIGNED_MEMBER, held) or ()
         except KeyError:
             raise refusal(path, "is a zip file, but no backup", _GIVE_A_BACKUP) from None
         except (*_DAMAGE, OSError, ValueError, RuntimeError) as error:
             raise _damaged(path, error) from None
         try:
             export = Export(path, log, log.readline(LONGEST_LINE_BYTES))
-            yield Backup(export, settings, note.decode(errors="replace"), texts)
+            yield Backup(export, settings, note.decode(errors="replace"), texts, cosigned)
         except _DAMAGE as error:
             raise _damaged(path, error) from None
 
@@ -108,6 +113,13 @@ class _ForwardOnlyReader(io.RawIOBase):
         chunk = self._member.read(len(buffer))
         buffer[: len(chunk)] = chunk
         return len(chunk)
+
+
+def _lines_if_there(archive: ZipFile, name: str, held: ExitStack) -> Iterator[bytes] | None:
+    if name not in archive.namelist():
+        return None
+    member = held.enter_context(archive.open(name))
+    return iter(lambda: member.readline(LONGEST_LINE_BYTES), b"")
 
 
 def _is_a_zip_file(path: Path) -> bool:

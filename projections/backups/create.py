@@ -9,6 +9,7 @@ from infra.keys.checkpoints import Checkpoint
 from infra.stores.casino import Casino
 from infra.system.errors import SetupError, Unavailable
 from projections.backups.archive import write_archive
+from projections.backups.cosignatures import cosigned_lines
 from projections.backups.texts import lines_at
 from projections.reports.exported import NotAsSigned, require_as_signed
 from projections.tree.reading import latest_signed, signed_sections
@@ -36,7 +37,8 @@ def take_backup(config: Config, file: BinaryIO, progress: Progress) -> Checkpoin
         sections = check.watch(signed_sections(signer.tree, signed))
         counting = with_progress(sections, check.checkpoint.size, progress)
         lines = export_lines(signed.note, signed.keys, counting)
-        write_archive(file, check.checkpoint, lines, settings, key, _then_close(texts, snapshot))
+        beside = _then_close(texts, snapshot), cosigned_lines(signer.records)
+        write_archive(file, check.checkpoint, lines, settings, key, *beside)
     require_as_signed(check)
     return check.checkpoint
 

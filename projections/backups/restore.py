@@ -131,6 +131,7 @@ def _copy_into_store(staged: Staged, config: Config, progress: Progress) -> None
         Projector(casino, database).clear()
         signer.tree.prepare()
         signer.tree.truncate(0)
+        staged.copy_cosigned_to(signer.records)
         # With the mark, a server refuses an empty store instead of beginning a new casino in it.
         write_durably(config.data / USED_MARK, f"{staged.house.log_id}\n".encode())
         if staged.settings and not (config.data / SETTINGS_FILE).exists():

@@ -11,9 +11,19 @@ MOST_STANDING_OF_A_KIND = 200
 MOST_SEEN_OF_A_KIND = 1000
 
 # These come and go as a server starts, so they count only once they have lasted.
-_SECONDS_TO_RAISE = {"projector-lag": 10, "odds-pending": 10, "rebuild-blocked": 3}
+_SECONDS_TO_RAISE = {
+    "projector-lag": 10,
+    "odds-pending": 10,
+    "rebuild-blocked": 3,
+    "witness-lag": 3,
+}
 # These are measured against a threshold, which they may cross again and again.
-_SECONDS_TO_CLEAR = {"return-out-of-band": 300, "projector-lag": 3, "webhook-lag": 3}
+_SECONDS_TO_CLEAR = {
+    "return-out-of-band": 300,
+    "projector-lag": 3,
+    "webhook-lag": 3,
+    "witness-lag": 3,
+}
 _PASSING_KINDS = ("void", "large-win")
 
 

@@ -18,9 +18,11 @@ from projections.figures.book_alerts import alerts_of_sums
 from projections.figures.clock_alerts import clock_steps
 from projections.figures.signers import stopped_signers
 from projections.figures.webhook_alerts import webhook_alerts
+from projections.figures.witness_alerts import witness_alerts
 from projections.notices.webhooks import Webhooks
 from projections.reports.books import Books
 from projections.storage.database import Database
+from projections.tree.signer import Signer
 
 LOOK_SECONDS = 1.0
 # While the log stands still, only time can change what the projections show.
@@ -37,19 +39,26 @@ _OF_THE_LOG = {
     "clock-step",
 }
 _OF_WEBHOOKS = {"webhook-lag", "webhook-disabled"}
+_OF_WITNESSES = {"witness-conflict", "witness-refused", "witness-lag"}
 _OF_THE_TABLES = {"rebuild-blocked"}
-_OF_THE_BOOKS = set(get_args(Kind)) - _OF_THE_LOG - _OF_WEBHOOKS - _OF_THE_TABLES
+_OF_THE_BOOKS = set(get_args(Kind)) - _OF_THE_LOG - _OF_WEBHOOKS - _OF_WITNESSES - _OF_THE_TABLES
 
 ReadBooks = Callable[[Callable[[Books], list[Alert]]], Awaitable[list[Alert]]]
 
 
 class AlertWatch:
     def __init__(
-        self, pit: Pit, database: Database, webhooks: Webhooks | None, read_books: ReadBooks
+        self,
+        pit: Pit,
+        database: Database,
+        webhooks: Webhooks | None,
+        signer: Signer,
+        read_books: ReadBooks,
     ) -> None:
         self._pit = pit
         self._database = database
         self._webhooks = webhooks
+        self._signer = signer
         self._read_books = read_books
         self.forget()
 
@@ -81,6 +90,11 @@ class AlertWatch:
             if webhooks and webhooks.settings:
                 alerts += await asyncio.to_thread(list, webhook_alerts(webhooks, pit.clock()))
             checked |= _OF_WEBHOOKS
+        with suppress(Unavailable):
+            if self._signer.records.witnesses:
+                found = witness_alerts(self._signer, house.origin, pit.clock())
+                alerts += await asyncio.to_thread(list, found)
+            checked |= _OF_WITNESSES
         board = await pit.read_passively(THE_HOUSE, board_of)
         new, gone = self._changes.due(board, alerts, checked, time.monotonic(), pit.clock())
         if new or gone:

@@ -9,6 +9,7 @@ from domain.house.logbook import Logbook
 Severity = Literal["critical", "warning", "notice"]
 Kind = Literal[
     "signer-stopped",
+    "witness-conflict",
     "clock-step",
     "clock-behind-log",
     "verification-failed",
@@ -23,6 +24,8 @@ Kind = Literal[
     "play-stopped",
     "webhook-disabled",
     "webhook-lag",
+    "witness-refused",
+    "witness-lag",
     "round-overdue",
     "debt",
     "payment-stale",
@@ -45,7 +48,7 @@ class Alert:
     payment: str | None = None
     currency: str | None = None
     amount: int | None = None
-    # The wallet, webhook or server that it is about, or the time of a restore.
+    # The wallet, webhook, witness or server that it is about, or the time of a restore.
     subject: str | None = None
 
 

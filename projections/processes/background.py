@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from functools import partial
 
 import structlog
@@ -21,6 +21,7 @@ from projections.processes.signing import Signing
 from projections.processes.timeouts import time_out
 from projections.processes.wallet_delivery import WalletDelivery
 from projections.processes.webhook_delivery import WebhookDelivery
+from projections.processes.witnessing import Witnessing
 from projections.reading.queries import Queries
 from projections.tree.signer import Signer
 
@@ -34,6 +35,7 @@ REPAIR_SECONDS = 3.0
 INCIDENT_SECONDS = 1.0
 WEBHOOK_SECONDS = 0.2
 WEBHOOK_THREADS = 2
+WITNESS_SECONDS = 1.0
 # How long a stopping server waits for a receiver's answer, which saves sending the notice again.
 LAST_ANSWER_SECONDS = 1.0
 
@@ -52,7 +54,7 @@ class Background:
         self._fallback_clocks = FallbackClocks(pit)
         self._wallet_delivery = WalletDelivery(pit, self._queries)
         self._webhooks = webhooks
-        self._tree = signer.tree
+        self._signer = signer
         self.has_lease = False
         self._projected: int | None = None
 
@@ -70,6 +72,7 @@ class Background:
             repeat(self._signing.keep_up, SIGNING_SECONDS, stop),
             repeat(partial(self._carry_out_incidents, stop), INCIDENT_SECONDS, stop),
             self._deliver_to_webhooks(stop),
+            self._submit_to_witnesses(stop),
         )
         # Retiring may have minutes of work left. The next lease holder resumes it.
         retiring.cancel()
@@ -115,13 +118,24 @@ class Background:
 
         await asyncio.gather(*map(deliver, webhooks.settings))
 
+    async def _submit_to_witnesses(self, stop: asyncio.Event) -> None:
+        if not self._signer.records.witnesses:
+            return
+        async with aclosing(Witnessing(self._signer, self._pit.clock)) as witnessing:
+
+            async def offer() -> None:
+                if self.has_lease:
+                    await witnessing.offer_the_latest()
+
+            await cut_short(repeat(offer, WITNESS_SECONDS, stop), stop, LAST_ANSWER_SECONDS)
+
     async def _repair_projections(self) -> None:
         """Recreates tables that are missing or damaged, or could not be created at startup."""
         if self.has_lease:
             await asyncio.to_thread(self._projector.prepare)
 
     async def _repair_tree(self) -> None:
-        await asyncio.to_thread(self._tree.prepare)
+        await asyncio.to_thread(self._signer.tree.prepare)
 
     async def _retire(self) -> None:
         if self.has_lease:

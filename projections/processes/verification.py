@@ -1,5 +1,6 @@
 """Verifying a live store: its log as for an export, and then all that is derived from it."""
 
+import asyncio
 from contextlib import closing
 
 from msgspec.structs import replace
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from domain.events import BrokenStream, LaterFormat
 from infra.config.settings import Config
 from projections.crosscheck import check_derived
+from projections.processes.witnessing import checkpoint_for_export
 from projections.storage.database import Database
 from projections.tree.reading import is_only_the_tree_damaged, latest_signed, signed_sections
 from projections.tree.signer import open_signed_log
@@ -20,12 +22,24 @@ _ONLY_THE_TREE = (
 
 
 def verify_store(
-    config: Config, terms: VerifyOptions, on_log: Progress, on_derived: Progress
+    config: Config,
+    terms: VerifyOptions,
+    on_log: Progress,
+    on_derived: Progress,
+    *,
+    cosigned: bool = False,
 ) -> Verdict:
-    """It needs no master key. It signs the log's head first, if it can."""
+    """It needs no master key. It signs the log's head first, if it can.
+
+    With `cosigned`, it waits for the witnesses as an export does.
+    """
     with open_signed_log(config) as (casino, signer), closing(Database(config)) as database:
         try:
-            signed, alarm = latest_signed(signer)
+            signed, alarm = (
+                asyncio.run(checkpoint_for_export(signer))[:2]
+                if cosigned
+                else latest_signed(signer)
+            )
         except LaterFormat:
             # What was signed before may still hold a real failure.
             if (last := signer.state_file.read().signed) is None:

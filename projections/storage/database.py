@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import structlog
-from sqlalchemy import Connection, Dialect, Engine, String, TypeDecorator, create_engine
+from sqlalchemy import Connection, Dialect, Engine, String, TypeDecorator, create_engine, inspect
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.event import listen
 from sqlalchemy.exc import DBAPIError, DisconnectionError, TimeoutError
@@ -40,6 +40,8 @@ class Database:
     def __init__(self, config: Config, name: str = "projections") -> None:
         """Each `name` has its own file or lock, so writers of different names never block."""
         self._name = name
+        # Cosignatures cannot be derived again, so no commit of theirs may be lost.
+        is_durable = name == "witnesses"
         self._file: Path | None = None
         self._saw_corruption = False
         self._views = ViewWatch() if name == "projections" else None
@@ -66,17 +68,18 @@ class Database:
             )
             # Projections can afford to lose a commit, because rows and position are lost together.
             # The tree cannot: if it shrank in a failover, the signer would think the log changed.
+            synchronous = "on" if is_durable or name == "tree" else "off"
             self._lock = (
                 f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
                 " SET LOCAL idle_in_transaction_session_timeout = '60s';"
                 # A plan cached while a table was small would scan the whole table.
                 " SET LOCAL plan_cache_mode = force_custom_plan;"
-                f" SET LOCAL synchronous_commit = {'on' if name == 'tree' else 'off'};"
+                f" SET LOCAL synchronous_commit = {synchronous};"
                 f" SELECT pg_advisory_xact_lock({lock_key(name)})"
             )
         else:
             self._file = path = (config.data / f"{name}.db").absolute()
-            self._engine = _sqlite_engine(path)
+            self._engine = _sqlite_engine(path, is_durable)
             self._lock = "BEGIN IMMEDIATE"
 
     @contextmanager
@@ -110,6 +113,13 @@ class Database:
                 connection.exec_driver_sql("LOCK TABLE projected_progress IN ACCESS SHARE MODE")
             yield connection
 
+    def has_table(self, name: str) -> bool:
+        """Unlike a query, it creates no SQLite file."""
+        if self._file and not self._file.exists():
+            return False
+        with self.reading() as connection:
+            return inspect(connection).has_table(name)
+
     def discard_if_damaged(self, *, thorough: bool = False) -> None:
         """Deletes the SQLite file if it is corrupt. Its rows can be rebuilt from the log."""
         if self._file is None:
@@ -138,10 +148,10 @@ def _is_corruption(error: object) -> bool:
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def _sqlite_engine(path: Path) -> Engine:
+def _sqlite_engine(path: Path, is_durable: bool) -> Engine:
     def connect() -> sqlite3.Connection:
         try:
-            return sqlite.connect(path, durable=False)
+            return sqlite.connect(path, durable=is_durable)
         except OSError as error:
             raise sqlite3.OperationalError(str(error)) from error
 

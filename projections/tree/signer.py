@@ -17,6 +17,7 @@ from infra.keys.signed_notes import is_signed_text
 from infra.keys.signing_keys import SigningKeys
 from infra.stores.casino import Casino
 from infra.system.errors import SetupError, Unavailable
+from infra.witnessing.roster import listed_witnesses
 from projections.storage.database import Database
 from projections.tree.signer_state import (
     SIGNER_FILE,
@@ -27,6 +28,7 @@ from projections.tree.signer_state import (
 )
 from projections.tree.tree import Tree
 from projections.tree.view import TreeDamaged
+from projections.tree.witness_records import WitnessRecords
 from projections.verifier.sections import SECTION_SIZE
 
 SECTIONS_PER_RECHECK = 8
@@ -41,8 +43,9 @@ class SignerStopped(Unavailable):
 class Signer:
     """Its methods block, and may be called from any thread."""
 
-    def __init__(self, tree: Tree, data: Path) -> None:
+    def __init__(self, tree: Tree, data: Path, records: WitnessRecords | None = None) -> None:
         self.tree = tree
+        self.records = records or WitnessRecords(tree.database, ())
         self.keys = SigningKeys(data)
         self.state_file = SignerStateFile(data)
         self._recheck_at = 0
@@ -114,6 +117,8 @@ class Signer:
             raise SignerStopped(state.alarm)
         if last and not self.extends(last):
             raise SignerStopped(Alarm(_contradiction(last)))
+        if objection := self.records.objection(house.origin):
+            raise SignerStopped(Alarm(objection))
 
         for _ in range(2):
             if grown := self._grow(last, head):
@@ -188,8 +193,12 @@ def _contradiction(last: SignedCheckpoint) -> str:
 
 @contextmanager
 def open_signer(config: Config, casino: Casino) -> Iterator[Signer]:
-    with closing(Database(config, "tree")) as database:
-        yield Signer(Tree(casino, database), config.data)
+    witnesses = listed_witnesses(config)
+    with (
+        closing(Database(config, "tree")) as database,
+        closing(Database(config, "witnesses")) as cosigned,
+    ):
+        yield Signer(Tree(casino, database), config.data, WitnessRecords(cosigned, witnesses))
 
 
 @contextmanager

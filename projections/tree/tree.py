@@ -19,33 +19,33 @@ SECTIONS_IN_A_BATCH = 32
 class Tree:
     def __init__(self, casino: Casino, database: Database) -> None:
         self.casino = casino
-        self._database = database
+        self.database = database
 
     def prepare(self) -> None:
-        self._database.discard_if_damaged()
-        with self._database.writing() as connection:
+        self.database.discard_if_damaged()
+        with self.database.writing() as connection:
             metadata.create_all(connection)
 
     @contextmanager
     def at(self, position: int) -> Iterator[TreeView]:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             yield TreeView(connection, self.casino, position)
 
     def grow(self, position: int) -> None:
         """Stores every section that is full by this position."""
         while self._may_grow(position):
-            with self._database.writing() as connection:
+            with self.database.writing() as connection:
                 if not self._add_a_batch(connection, position):
                     return
 
     def truncate(self, sections_kept: int) -> None:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             _truncate(connection, sections_kept)
 
     def repair(self, known_to_fit: Frontier | None = None) -> None:
         """Rebuilds the tree from the first stored section that does not match the log."""
         sound = known_to_fit or self.sound_frontier(Frontier())
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             # A server may have added sections meanwhile, and may be reading them.
             _truncate(connection, self.sound_frontier(sound).size)
         self.grow(self.casino.head())
@@ -70,7 +70,7 @@ class Tree:
         return root_of([leaf_hash(leaf) for leaf in section.leaves]) == section.root
 
     def _may_grow(self, position: int) -> bool:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return position - max(_end_of(connection)[1], 0) >= SECTION_SIZE
 
     def _add_a_batch(self, connection: Connection, position: int) -> bool:

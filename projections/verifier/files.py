@@ -109,14 +109,14 @@ def read_checkpoint_file(path: Path) -> str:
     return note
 
 
-def read_verifier_key(given: str) -> VerifierKey:
+def read_verifier_key(given: str, option: str = "--key") -> VerifierKey:
     """The key itself, or the name of a file that holds it."""
     try:
         return VerifierKey.read(given.strip())
     except Malformed as error:
         if not _names_a_file(given):
             cause = f"is neither a key nor a file: {error}; {_GIVE_A_KEY}"
-            raise BadInput("--key", cause) from None
+            raise BadInput(option, cause) from None
     try:
         return VerifierKey.read(_read_small_file(Path(given), _LARGEST_KEY_BYTES, _GIVE_A_KEY))
     except Malformed as error:

@@ -74,6 +74,9 @@ class Verdict(Struct, frozen=True):
     later: Failure | None = None
     # How many entries the state already held.
     resumed_at: int = 0
+    # The checkpoint with its signature lines, and the keys that came with it.
+    note: str = ""
+    keys: Sequence[SigningKey] = ()
 
 
 def verify_file(path: Path, terms: VerifyOptions, progress: Progress) -> Verdict:
@@ -122,6 +125,7 @@ def verify_log(
     verdict = Verdict(
         subject, check.checkpoint, check.trust, failures, count, found, None, changed, None, known
     )
+    verdict = replace(verdict, note=note, keys=keys)
     return verdict if check.failures else _excuse_later_format(verdict, found.later)
 
 
@@ -143,6 +147,7 @@ def verify_receipt(receipt: Receipt, trusted: Sequence[VerifierKey]) -> Verdict:
     round_, found = check_receipt(receipt)
     failures, checkpoint = trust.failures + found, Checkpoint.read(receipt.checkpoint)
     verdict = Verdict("receipt", checkpoint, trust, failures, len(failures), round=round_)
+    verdict = replace(verdict, note=receipt.checkpoint, keys=receipt.keys)
     is_only_later = len(failures) == 1 and isinstance(failures[0], LaterEntry)
     return _excuse_later_format(verdict, failures[0] if is_only_later else None)
 

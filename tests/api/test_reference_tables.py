@@ -18,6 +18,7 @@ from infra.config.settings import Settings
 from infra.config.tax import RateSection, TaxSection
 from infra.config.wallets import WalletSettings
 from infra.config.webhooks import WebhookSettings
+from infra.config.witnesses import WitnessSettings
 
 ROOT = Path(__file__).parents[2]
 SETTINGS = "operate/settings.md"
@@ -57,7 +58,8 @@ def defaults():
     tables["duty"] = dict.fromkeys(DutyRate.__struct_encode_fields__)
     game = dict.fromkeys({*RuleSet.__struct_fields__, "based_on"} - {"game"})
     tables["games"] = {"ID": game | {"currency_limits": {}}}
-    for name, section in (("wallets", WalletSettings), ("webhooks", WebhookSettings)):
+    peers = {"wallets": WalletSettings, "webhooks": WebhookSettings, "witnesses": WitnessSettings}
+    for name, section in peers.items():
         fields = {
             f.name: None if f.required else f.default for f in msgspec.structs.fields(section)
         }

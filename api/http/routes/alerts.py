@@ -20,6 +20,7 @@ from projections.figures.clock_alerts import clock_steps
 from projections.figures.quick_reconciliation import reconcile_quickly
 from projections.figures.signers import stopped_signers
 from projections.figures.webhook_alerts import webhook_alerts
+from projections.figures.witness_alerts import witness_alerts
 from projections.reports.books import Books
 
 route = Routes("Dashboards")
@@ -50,6 +51,9 @@ async def list_alerts(ask: Ask, query: Annotated[Paging, Query()]) -> Response:
     with suppress(Unavailable):
         if webhooks := ask.services.webhooks:
             alerts += await asyncio.to_thread(list, webhook_alerts(webhooks, ask.pit.clock()))
+    with suppress(Unavailable):
+        found = witness_alerts(ask.services.signer, house.origin, ask.pit.clock())
+        alerts += await asyncio.to_thread(list, found)
     listed, more = gravest_first(alerts)
     # List the other alerts even if the projections are down.
     with suppress(Unavailable):

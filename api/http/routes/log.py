@@ -29,8 +29,11 @@ from infra.commands.rounds import visible_round
 from infra.keys.checkpoints import LARGEST_SIZE
 from infra.keys.signed_notes import to_base64
 from infra.runner.work import Work
+from projections.tree.cosigned import newest_cosigned, prefer_cosigned
 from projections.tree.receipts import make_receipt
 from projections.tree.view import TreeView
+from projections.tree.witness_status import witness_statuses
+from projections.verifier.receipts import Receipt
 
 route = Routes("Proof")
 
@@ -53,10 +56,12 @@ class DismissalView(TypedDict):
 
 @route("GET", "/v1/log", who=STAFF, returns=LogView)
 async def get_log(ask: Ask) -> Response:
-    """The latest checkpoint, the keys, any alarm or restore, and the last daily verification."""
+    """The latest checkpoint, keys, witnesses, any alarm or restore, and the last verification."""
     house, logbook = await ask.pit.read(ask.call, house_and_logbook)
     signed, alarm = await _proof_queue(ask).latest_checkpoint()
-    return answer(log_view(signed, alarm, house, logbook))
+    signer, now_ms = ask.services.signer, ask.pit.clock()
+    witnesses = await asyncio.to_thread(witness_statuses, signer, house.origin, now_ms)
+    return answer(log_view(signed, alarm, house, logbook, witnesses))
 
 
 @route("GET", "/v1/log/key", who=PUBLIC, returns=None, files=["text/plain"])
@@ -67,10 +72,20 @@ async def get_verifier_key(ask: Ask) -> Response:
 
 
 @route("GET", "/v1/log/checkpoint", who=PUBLIC, returns=None, files=["text/plain"])
-async def get_checkpoint(ask: Ask) -> Response:
+async def get_checkpoint(
+    ask: Ask,
+    cosigned: Annotated[
+        bool, Query(description="The newest that witnesses cosigned, with their lines, or 404.")
+    ] = False,
+) -> Response:
     """A C2SP checkpoint of all that is acknowledged so far. A copy of it binds the operator."""
     signed, _ = await _proof_queue(ask).latest_checkpoint()
-    return PlainTextResponse(signed.note)
+    if not cosigned:
+        return PlainTextResponse(signed.note)
+    signer, house = ask.services.signer, await ask.pit.read(ask.call, Work.house)
+    if note := await _proof_queue(ask).work(lambda: newest_cosigned(signer, signed, house)):
+        return PlainTextResponse(note)
+    raise NotFound("checkpoint that a witness has cosigned")
 
 
 @route("GET", "/v1/log/entries", who=AUDITORS, returns=Listing[EntryView])
@@ -141,9 +156,12 @@ async def get_receipt(
     if signed.keys != house.signing_keys:
         # The key was just rotated, and a receipt must verify under the one that is published.
         signed = await _proof_queue(ask).signed()
-    response = answer(
-        await _proof_queue(ask).work(lambda: make_receipt(tree, signed, round_, named))
-    )
+
+    def make() -> Receipt:
+        chosen = prefer_cosigned(ask.services.signer, signed, *ended_at)
+        return make_receipt(tree, chosen, round_, named)
+
+    response = answer(await _proof_queue(ask).work(make))
     response.headers["Content-Disposition"] = f'attachment; filename="receipt_{round_id}.json"'
     return response
 

@@ -18,6 +18,7 @@ import {
 import { html } from "../../../lib/view.js";
 import { api } from "../../session.js";
 import { Typed } from "../records/forms.js";
+import { Witnesses } from "./witnesses.js";
 
 const HOW_TO_VERIFY = `pitledger export --out log.jsonl
 pitledger verify log.jsonl --key operator.key --since checkpoint.txt`;
@@ -28,6 +29,7 @@ export function Checkpoints() {
     <${Loaded} from=${log} lines=${8}>
       ${(found) => html`
         <${Verdict} log=${found} />
+        <${Witnesses} log=${found} />
         <div class="columns ragged">
           <div class="stack">
             <${Keepsake} title="Latest checkpoint" text=${found.checkpoint} file="checkpoint.txt">

@@ -25,6 +25,9 @@ const PLACES = {
   "wallet-transfers-stuck": WALLETS,
   "webhook-disabled": WEBHOOKS,
   "webhook-lag": WEBHOOKS,
+  "witness-conflict": CHECKPOINTS,
+  "witness-refused": CHECKPOINTS,
+  "witness-lag": CHECKPOINTS,
 };
 const AMOUNTS = {
   "books-differ": "Out by",

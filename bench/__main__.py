@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from bench.case_rules import case_rule_lines
+from bench.daily import daily_lines
 from bench.importing import import_lines
 from bench.lines import HEADING, Lines
 from bench.live_page import live_page_lines
@@ -20,7 +21,18 @@ from infra.config.settings import Config, Settings
 from tests.support.chromium import find_chromium
 from tests.support.postgres import Postgres, find_binaries
 
-PARTS = ("SQLite", "PostgreSQL", "wallets", "cases", "simulate", "scale", "aged", "live", "import")
+PARTS = (
+    "SQLite",
+    "PostgreSQL",
+    "wallets",
+    "cases",
+    "simulate",
+    "scale",
+    "daily",
+    "aged",
+    "live",
+    "import",
+)
 
 
 def main() -> None:
@@ -86,6 +98,8 @@ def _lines(part: str, options: argparse.Namespace, stack: ExitStack) -> Lines:
             return simulation_lines(options.cardsharp and options.cardsharp.absolute())
         case "scale":
             return scale_lines(options.keep or new_folder(), options.rounds)
+        case "daily":
+            return daily_lines(options.keep or new_folder(), new_folder(), options.rounds)
         case "aged":
             return aged_account_lines(options.keep or new_folder(), options.rounds // 20)
         case "live" if chromium := find_chromium():

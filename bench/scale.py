@@ -33,7 +33,7 @@ _MONTH = [f"{path}&days=30" if "figures" in path else path for path in _OVERVIEW
 
 def scale_lines(folder: Path, rounds: int) -> Lines:
     sizes = (rounds, rounds // 10)
-    casinos = [_filled(folder, size, size // ROUNDS_FOR_EACH_PLAYER) for size in sizes]
+    casinos = [filled(folder, size, size // ROUNDS_FOR_EACH_PLAYER) for size in sizes]
 
     def line(what: str, values: list[float], unit: str, most: float = 1.5) -> Line:
         large, small = (Figure(value, unit) for value in values)
@@ -65,7 +65,7 @@ def scale_lines(folder: Path, rounds: int) -> Lines:
 
 
 def aged_account_lines(folder: Path, rounds: int) -> Lines:
-    casino = _filled(folder, rounds, 1)
+    casino = filled(folder, rounds, 1)
     uvloop.run(settle(casino, rounds))
     with _serving(casino) as (_, staff):
         players = (_customer(staff, 0), staff.new_player(10**9))
@@ -74,7 +74,7 @@ def aged_account_lines(folder: Path, rounds: int) -> Lines:
     yield Line(what, Figure(old, "ms"), Figure(new, "ms", "new account"), most=1.2)
 
 
-def _filled(folder: Path, rounds: int, players: int) -> Config:
+def filled(folder: Path, rounds: int, players: int) -> Config:
     """One that an earlier run left in the folder is used again."""
     data = folder / f"{rounds}-rounds-{players}-players"
     if not data.exists():

@@ -53,7 +53,11 @@ def verify(
     policy = read_policy_file(policy_file) if policy_file else None
     trusted = [read_verifier_key(key) for key in keys or ()]
     terms = VerifyOptions(
-        trusted, read_checkpoint_file(since) if since else None, jobs or os.cpu_count() or 1, state
+        trusted,
+        read_checkpoint_file(since) if since else None,
+        jobs or os.cpu_count() or 1,
+        state,
+        lambda verdict: not (policy and apply_policy(verdict, policy)[0].failure_count),
     )
     with clean_up_on_signal(), progress_when_needed() as bar:
         if file:

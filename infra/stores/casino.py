@@ -207,8 +207,8 @@ class Casino(Application[str]):
         return {each.digest: each.text for each in found if each.is_intact}
 
     @contextmanager
-    def texts_snapshot(self) -> Iterator[TextsAt]:
-        with _store_errors(), self.store.texts.snapshot() as snapshot:
+    def texts_snapshot(self, after: str = "") -> Iterator[TextsAt]:
+        with _store_errors(), self.store.texts.snapshot(after) as snapshot:
             yield snapshot
 
     def overwrite_erased_texts(self) -> bool:
@@ -238,9 +238,8 @@ class Casino(Application[str]):
         taken = [self._overdue.popleft() for _ in range(len(self._overdue))]
         return [stream for stream, epoch in taken if epoch == self.store.epoch]
 
-    def read_snapshots(self) -> Iterator[StoredSnapshot]:
+    def read_snapshots(self, after: StoredSnapshot | None = None) -> Iterator[StoredSnapshot]:
         """Yields every snapshot as it is stored, stream by stream and oldest first."""
-        after = None
         while True:
             with _store_errors():
                 page = self.store.read_snapshots(after, _PAGE_OF_SNAPSHOTS)

@@ -100,19 +100,18 @@ class PostgresTexts(TextTable):
         return [KeptText(*row) for row in rows]
 
     @contextmanager
-    def snapshot(self) -> Iterator[TextsAt]:
+    def snapshot(self, after: str = "") -> Iterator[TextsAt]:
         if self.is_withheld:
             raise SetupError(self.fault)
         try:
             with PatientConnection.connect(autocommit=True, **self._options) as connection:
                 connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
                 ((head,),) = connection.execute(_HEAD).fetchall()
-                yield TextsAt(head, self._pages(connection))
+                yield TextsAt(head, self._pages(connection, after))
         except psycopg.Error as error:
             raise Unavailable("store-unavailable", "the database failed to answer") from error
 
-    def _pages(self, connection: psycopg.Connection[Any]) -> Iterator[KeptText]:
-        after = ""
+    def _pages(self, connection: psycopg.Connection[Any], after: str) -> Iterator[KeptText]:
         while self._is_readable and (rows := connection.execute(_AFTER, [after]).fetchall()):
             yield from (KeptText(*row) for row in rows)
             after = rows[-1][0]

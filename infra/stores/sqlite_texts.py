@@ -38,6 +38,7 @@ _ERASE = f"""
 _ALL = f"""
     SELECT CAST(digest AS TEXT), CAST(stream AS TEXT), CAST(salt AS BLOB), CAST(text AS BLOB)
     FROM {TEXTS_TABLE} WHERE {_NOT_ERASED}"""
+_AFTER = f"{_ALL} AND digest > ? ORDER BY digest"
 _FIND = f"{_ALL} AND digest IN (SELECT value FROM json_each(?))"
 _HEAD = f"SELECT coalesce(max(rowid), 0) FROM {EVENTS_TABLE}"
 
@@ -66,11 +67,11 @@ class SQLiteTexts(TextTable):
         return [*map(_from_row, self._select(_FIND, msgspec.json.encode(digests).decode()))]
 
     @contextmanager
-    def snapshot(self) -> Iterator[TextsAt]:
+    def snapshot(self, after: str = "") -> Iterator[TextsAt]:
         with closing(self._connect()) as connection:
             connection.execute("BEGIN")
             ((head,),) = connection.execute(_HEAD).fetchall()
-            with closing(connection.execute(_ALL)) as rows:
+            with closing(connection.execute(_AFTER, [after])) as rows:
                 yield TextsAt(head, map(_from_row, rows))
 
     def overwrite_erased(self) -> bool:

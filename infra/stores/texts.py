@@ -68,8 +68,11 @@ class TextTable(ABC):
     def find(self, digests: Sequence[str]) -> list[KeptText]: ...
 
     @abstractmethod
-    def snapshot(self) -> AbstractContextManager[TextsAt]:
-        """Holds a transaction open, so do nothing slow in the block."""
+    def snapshot(self, after: str = "") -> AbstractContextManager[TextsAt]:
+        """Gives the texts in the order of their digests, from the first beyond `after`.
+
+        It holds a transaction open, so do nothing slow in the block.
+        """
 
     def overwrite_erased(self) -> bool:
         """Removes what is left of erased text from the database's files, and says if it could."""

@@ -5,6 +5,7 @@ from itertools import islice
 
 from domain.events import BrokenStream, LaterFormat
 from infra.stores.casino import Casino
+from projections.crosscheck.bookmarks import Memory, given_or_temporary
 from projections.crosscheck.snapshots import wrong_snapshots
 from projections.crosscheck.tables import wrong_rows
 from projections.crosscheck.texts import wrong_texts
@@ -18,12 +19,17 @@ def check_derived(
     casino: Casino,
     database: Database,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    memory: Memory | None = None,
 ) -> list[Failure]:
-    """Returns the wrong rows, snapshots and texts. It only reads, so play may go on."""
+    """Returns the wrong rows, snapshots and texts. It only reads, so play may go on.
+
+    With the `memory` of an earlier check, it reads the new rows and a slice of all the rest.
+    """
     try:
-        rows = _first(wrong_rows(casino, database, on_progress))
-        snapshots = _first(failure for _, failure in wrong_snapshots(casino))
-        return rows + snapshots + _first(wrong_texts(casino))
+        with given_or_temporary(memory) as kept:
+            rows = _first(wrong_rows(casino, database, on_progress, kept))
+            snapshots = _first(failure for _, failure in wrong_snapshots(casino, kept.marks))
+            return rows + snapshots + _first(wrong_texts(casino, kept))
     except LaterFormat:
         raise
     except BrokenStream as error:

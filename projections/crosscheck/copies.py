@@ -1,5 +1,6 @@
 """Copies of the live tables in a scratch SQLite file, with each value as SQLite would store it."""
 
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from sqlalchemy import (
@@ -11,6 +12,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    bindparam,
     cast,
     func,
     select,
@@ -23,22 +25,47 @@ from projections.storage.database import Id
 _ROWS_AT_A_TIME = 2000
 
 
-def copy_table(live: Connection, scratch: Connection, table: Table) -> Table:
-    """The copy has no constraints, since whoever edited the rows could have dropped those too."""
+def copy_table(
+    live: Connection, scratch: Connection, table: Table, keys: Collection[Any] | None = None
+) -> Table:
+    """Copies all rows, or those with these keys.
+
+    The copy has no constraints, since whoever edited the rows could have dropped those too.
+    """
     copy = Table(
         f"copy_of_{table.name}",
         MetaData(),
         *(Column(column.name, column.type) for column in table.c),
         Index(f"copy_of_{table.name}_by_key", *table.primary_key.columns.keys()),
     )
+    copy.drop(scratch, checkfirst=True)
     copy.create(scratch)
     insert = f"INSERT INTO {copy.name} VALUES ({','.join('?' * len(table.c))})"
-    on_postgres = live.dialect.name == "postgresql"
-    query = select(*(raw(_as_in_sqlite(column) if on_postgres else column) for column in table.c))
-    with live.execute(query.execution_options(yield_per=_ROWS_AT_A_TIME)) as result:
-        for rows in result.partitions():
-            scratch.exec_driver_sql(insert, [tuple(row) for row in rows])
+    whole = select(*(as_stored(live, column) for column in table.c))
+    parts = (whole.where(key_among(table, some)) for some in in_parts(keys or ()))
+    for query in [whole] if keys is None else parts:
+        with live.execute(query.execution_options(yield_per=_ROWS_AT_A_TIME)) as result:
+            for rows in result.partitions():
+                scratch.exec_driver_sql(insert, [tuple(row) for row in rows])
     return copy
+
+
+def in_parts(keys: Collection[Any]) -> Iterator[list[Any]]:
+    listed = list(keys)
+    return (listed[at : at + _ROWS_AT_A_TIME] for at in range(0, len(listed), _ROWS_AT_A_TIME))
+
+
+def key_among(table: Table, keys: list[Any]) -> ColumnElement[bool]:
+    return untyped_key(table).in_(bindparam("keys", keys, NullType(), expanding=True))
+
+
+def untyped_key(table: Table) -> ColumnElement[Any]:
+    (key,) = table.primary_key
+    return type_coerce(key, NullType())
+
+
+def as_stored(side: Connection, column: Column[Any]) -> ColumnElement[Any]:
+    return raw(_as_in_sqlite(column) if side.dialect.name == "postgresql" else column)
 
 
 def raw(column: ColumnElement[Any]) -> ColumnElement[Any]:

@@ -1,6 +1,6 @@
 """Where a copy of a live table differs from the rebuilt one. SQLite does the comparing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Generator, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import Connection, Select, Table, and_, exists, func, or_, select
 
 from infra.system.ids import is_id
-from projections.crosscheck.copies import raw
+from projections.crosscheck.copies import in_parts, key_among, raw
 from projections.models.booking import without_assumptions
 from projections.storage import schema
 from projections.storage.rows import Row
@@ -18,7 +18,11 @@ _LONGEST_VALUE = 80
 _PLAYER_COLUMN = {schema.players: "id"}
 
 
-def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Failure]:
+def differences(
+    scratch: Connection, rebuilt: Table, copy: Table, only: Collection[Any] | None = None
+) -> Generator[Failure, None, None]:
+    """`only` has the keys that were copied, if not all were."""
+
     def rows(query: Select[*tuple[Any, ...]]) -> Iterator[Any]:
         with scratch.execute(query) as result:
             yield from result
@@ -33,13 +37,18 @@ def differences(scratch: Connection, rebuilt: Table, copy: Table) -> Iterator[Fa
     edited = or_(*(rebuilt.c[name].is_distinct_from(copy.c[name]) for name in compared))
     given, stored = ([raw(column) for column in table.c] for table in (rebuilt, copy))
 
-    for pair in rows(select(*given, *stored).where(same_row, edited)):
+    # An outer join makes SQLite go through the copy, which may be much the smaller.
+    pairs = select(*given, *stored).select_from(copy.outerjoin(rebuilt, same_row))
+    for pair in rows(pairs.where(func.typeof(rebuilt.c[keys[0]]) != "null", edited)):
         right, found = named(pair), named(pair[len(given) :])
         for name in compared:
             if found[name] != right[name] and not _only_assumed(rebuilt, name, found, right):
                 yield _failure(rebuilt, right, f"has {contrast(name, found[name], right[name])}")
-    for row in rows(select(*given).where(~exists().where(same_row).correlate(rebuilt))):
-        yield _failure(rebuilt, named(row), "is missing")
+    missing = select(*given).where(~exists().where(same_row).correlate(rebuilt))
+    parts = (missing.where(key_among(rebuilt, some)) for some in in_parts(only or ()))
+    for query in [missing] if only is None else parts:
+        for row in rows(query):
+            yield _failure(rebuilt, named(row), "is missing")
     for row in rows(select(*stored).where(~exists().where(same_row).correlate(copy))):
         yield _failure(rebuilt, named(row), "does not come from the log")
     for row in rows(select(*stored).group_by(*copy.c[*keys]).having(func.count() > 1)):

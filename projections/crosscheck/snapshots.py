@@ -1,6 +1,7 @@
 """Checks each snapshot against its events, since snapshots are unsigned but accounts use them."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -11,15 +12,29 @@ from infra.stores.codec import SNAPSHOT_LAYOUT, SNAPSHOTS_TABLE, Snapshot, read_
 from infra.stores.store import StoredSnapshot
 from infra.system.errors import Unavailable
 from infra.system.ids import is_id
+from projections.crosscheck.bookmarks import Bookmarks
 from projections.crosscheck.differences import contrast, shown
 from projections.verifier.findings import Failure
 
+SNAPSHOTS_IN_A_SLICE = 256
 _EVENTS_AT_A_TIME = 1000
 
 
-def wrong_snapshots(casino: Casino) -> Iterator[tuple[StoredSnapshot, Failure]]:
-    stream = Stream("")
-    for snapshot in casino.read_snapshots():
+def wrong_snapshots(
+    casino: Casino, marks: Bookmarks | None = None
+) -> Iterator[tuple[StoredSnapshot, Failure]]:
+    """With resumed bookmarks, it checks only the next slice."""
+    stream, snapshots = Stream(""), casino.read_snapshots()
+    if marks and marks.is_resumed:
+        last = marks.snapshot
+        some = list(islice(casino.read_snapshots(last), SNAPSHOTS_IN_A_SLICE))
+        marks.snapshot = some[-1] if len(some) == SNAPSHOTS_IN_A_SLICE else None
+        snapshots = iter(some)
+        if last and last.topic in SNAPSHOT_LAYOUT.topics.values():
+            # It passed last time, so its stream need not be folded from the beginning.
+            stream_id = SNAPSHOT_LAYOUT.key(last.stream, last.topic)
+            stream = fold(Stream(stream_id), [read_event(stream_id, *last[1:])])
+    for snapshot in snapshots:
         if SNAPSHOT_LAYOUT.is_of_another_release(snapshot.topic):
             continue
         stream_id, version = snapshot.stream, snapshot.version

@@ -1,14 +1,17 @@
 """Copies the live tables at one position, rebuilds them from the log up to it, and compares."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 
-from sqlalchemy import Connection, Table, inspect, select
+from sqlalchemy import Connection, inspect, select
 
-from infra.config.settings import scratch_config
+from domain.events import BrokenStream
+from infra.config.settings import Config, Settings
 from infra.stores.casino import Casino
+from projections.crosscheck.bookmarks import Bookmarks, Memory, given_or_temporary
 from projections.crosscheck.copies import copy_table
 from projections.crosscheck.differences import differences, shown
+from projections.crosscheck.slices import keys_to_compare, newest_key
 from projections.models.from_scratch import project_from_scratch
 from projections.models.projector import Projector
 from projections.storage.database import Database
@@ -21,37 +24,87 @@ class _NotComparable(Exception):
 
 
 def wrong_rows(
-    casino: Casino, database: Database, on_progress: Callable[[int, int], None]
+    casino: Casino,
+    database: Database,
+    on_progress: Callable[[int, int], None],
+    memory: Memory | None = None,
 ) -> Iterator[Failure]:
-    with scratch_config() as config, closing(Database(config)) as scratch:
+    with (
+        given_or_temporary(memory) as kept,
+        closing(Database(Config(kept.folder, Settings()))) as scratch,
+    ):
+        projector, marks, agrees = Projector(casino, scratch), kept.marks, False
         try:
-            position, copies = _copy(database, scratch)
+            # A difference in a part is never reported: the whole is then compared, from nothing.
+            with suppress(BrokenStream):
+                agrees = marks.is_resumed and _part_agrees(database, projector, on_progress, marks)
+            if not agrees:
+                yield from _wrong_in_whole(database, projector, on_progress)
         except _NotComparable as error:
             yield Failure(str(error))
             return
-        # The head is read after the copy, so an honest projector cannot be past it.
-        if position > (head := casino.head()):
-            yield Failure(f"{progress.name}: position is {position}, but the log ends at {head}")
+        with scratch.writing() as connection:
+            for table in metadata.sorted_tables:
+                connection.exec_driver_sql(f"DROP TABLE IF EXISTS copy_of_{table.name}")
+                marks.newest_rows[table.name] = newest_key(connection, table)
+
+
+def _wrong_in_whole(
+    database: Database, projector: Projector, on_progress: Callable[[int, int], None]
+) -> Iterator[Failure]:
+    projector.clear()
+    with _at_one_position(database, projector.casino) as (live, position):
+        if position is None:
             return
-        project_from_scratch(Projector(casino, scratch), position, on_progress)
-        with scratch.reading() as connection:
-            for table, copy in copies.items():
-                yield from differences(connection, table, copy)
+        with projector.database.writing() as scratch:
+            copies = {table: copy_table(live, scratch, table) for table in metadata.sorted_tables}
+    project_from_scratch(projector, position, on_progress)
+    with projector.database.reading() as scratch:
+        for table, copy in copies.items():
+            yield from differences(scratch, table, copy)
 
 
-def _copy(database: Database, scratch: Database) -> tuple[int, dict[Table, Table]]:
-    """Returns the position and the copies. Missing or outdated tables give no copies."""
+def _part_agrees(
+    database: Database,
+    projector: Projector,
+    on_progress: Callable[[int, int], None],
+    marks: Bookmarks,
+) -> bool:
+    with _at_one_position(database, projector.casino) as (_, position):
+        pass
+    # Most of the projecting is done first, so that the live tables are held only briefly.
+    project_from_scratch(projector, position or 0, on_progress)
+    with _at_one_position(database, projector.casino) as (live, position):
+        if position is None:
+            return True
+        if project_from_scratch(projector, position, on_progress) != position:
+            return False
+        with projector.database.writing() as scratch:
+            for table in metadata.sorted_tables:
+                keys = keys_to_compare(live, scratch, table, marks)
+                copy = copy_table(live, scratch, table, keys)
+                with closing(differences(scratch, table, copy, keys)) as found:
+                    if next(found, None):
+                        return False
+    return True
+
+
+@contextmanager
+def _at_one_position(database: Database, casino: Casino) -> Iterator[tuple[Connection, int | None]]:
+    """Missing or outdated tables have no position."""
     with database.reading() as live:
         if not inspect(live).has_table(progress.name):
-            return 0, {}
-    with database.snapshot() as live, scratch.writing() as connection:
-        if (position := _position(live)) is None:
-            return 0, {}
-        for table in metadata.sorted_tables:
-            _require(live, table.name, table.c.keys())
-        return position, {
-            table: copy_table(live, connection, table) for table in metadata.sorted_tables
-        }
+            yield live, None
+            return
+    with database.snapshot() as live:
+        if (position := _position(live)) is not None:
+            for table in metadata.sorted_tables:
+                _require(live, table.name, table.c.keys())
+            # The head is read after the position, so an honest projector cannot be past it.
+            if position > (head := casino.head()):
+                cause = f"position is {position}, but the log ends at {head}"
+                raise _NotComparable(f"{progress.name}: {cause}")
+        yield live, position
 
 
 def _position(live: Connection) -> int | None:

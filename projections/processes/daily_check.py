@@ -20,6 +20,7 @@ from infra.runner.pit import Pit
 from infra.stores.casino import Casino
 from infra.system.errors import Unavailable, first_line
 
+STATE_FOLDER = "verification"
 _LONGEST_FINDING = 1000
 
 log = structlog.get_logger()
@@ -94,7 +95,8 @@ def _verify(config: Config, scratch: str, answer: Connection) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
     found: LogVerified | str
     try:
-        verdict = verify_store(config, VerifyOptions(), lower_priority, lower_priority)
+        terms = VerifyOptions(state=config.data / STATE_FOLDER)
+        verdict = verify_store(config, terms, lower_priority, lower_priority)
     except Exception as error:
         found = first_line(error)
     else:

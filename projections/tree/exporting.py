@@ -25,7 +25,7 @@ class Exporter:
         if size > signed.checkpoint.size and note is None:
             raise BadInput("since", f"must be at most the log's size, {signed.checkpoint.size}")
         self._tree, self._signed = tree, signed
-        self.start = _start_at(tree, signed, min(size, signed.checkpoint.size))
+        self.start = start_at(tree, signed, min(size, signed.checkpoint.size))
         self.check = SignedTreeCheck(signed.note, signed.keys, since=note, start=self.start)
 
     def lines(self, progress: Progress = lambda done, total: None) -> Iterator[bytes]:
@@ -35,7 +35,7 @@ class Exporter:
         return export_lines(signed.note, signed.keys, watched, self.start)
 
 
-def _start_at(tree: Tree, signed: SignedCheckpoint, size: int) -> Start:
+def start_at(tree: Tree, signed: SignedCheckpoint, size: int) -> Start:
     if not size:
         return WHOLE_LOG
     whole = size - size % SECTION_SIZE

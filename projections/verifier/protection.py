@@ -42,7 +42,7 @@ class Protected(Struct, array_like=True):
 
     def exclusion_at(self, now_ms: int) -> tuple[bool, int] | None:
         """Whether the running exclusion is indefinite, and otherwise its end."""
-        running = self.restraints and self.restraints.exclusion_at(now_ms)
+        running = self.restraints.exclusion_at(now_ms) if self.restraints else None
         if running is None:
             return None
         return (True, 0) if running.terms.indefinite else running.length

@@ -62,6 +62,13 @@ class Scratch:
         self._tables.append(table)
         return table
 
+    def clear(self) -> None:
+        """Empties a file that earlier checks used, before any table is asked for."""
+        shelves = self._file.execute("SELECT name FROM sqlite_master WHERE name GLOB 'shelf_*'")
+        for (name,) in shelves.fetchall():
+            self._file.execute(f"DROP TABLE {name}")
+        self._file.execute("DELETE FROM sighted")
+
     def is_new(self, *words: str) -> bool:
         """True only the first time that it is asked about these words."""
         digest = blake2b(msgspec.json.encode(words), digest_size=16).digest()

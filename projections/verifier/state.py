@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from domain.refusals import BadInput
+from infra.keys.checkpoints import Checkpoint
 from infra.system.program_files import digest_of, read_manifest
 from projections.verifier.scratch import Scratch
 
@@ -16,21 +17,32 @@ _CHECKING_CODE = ("domain/", "projections/verifier/")
 
 
 class VerifiedState:
-    """`note` is the checkpoint last verified, or None. Nothing is kept until `save`."""
+    """`note` is the checkpoint last verified, or None. Nothing is kept until `save`.
 
-    def __init__(self, folder: Path, file: sqlite3.Connection) -> None:
+    `checks` is None if it must start from the first entry, as it must under another release.
+    """
+
+    def __init__(self, file: sqlite3.Connection) -> None:
         manifest = read_manifest()
         self._code = digest_of({n: d for n, d in manifest.items() if n.startswith(_CHECKING_CODE)})
         self._file = file
         file.execute("BEGIN EXCLUSIVE")
         file.execute("CREATE TABLE IF NOT EXISTS reached (code TEXT, note TEXT, checks BLOB)")
         code, note, checks = file.execute("SELECT * FROM reached").fetchone() or (None, None, None)
-        if code not in (None, self._code):
-            cause = "was made by another release: verify a whole export into a new folder"
-            raise BadInput(str(folder), cause, "state-outdated")
         self.note: str | None = note
         self.checks: bytes | None = checks
         self.scratch = Scratch(file)
+        if code != self._code:
+            self.start_over()
+
+    @property
+    def entries(self) -> int:
+        """How many need no checking again."""
+        return Checkpoint.read(self.note).size if self.note and self.checks else 0
+
+    def start_over(self) -> None:
+        self.checks = None
+        self.scratch.clear()
 
     def save(self, note: str) -> None:
         self._file.execute("DELETE FROM reached")
@@ -49,7 +61,7 @@ def open_state(folder: Path | None) -> Iterator[VerifiedState | None]:
         raise BadInput(str(folder), f"cannot hold the state: {error.strerror}") from None
     with closing(sqlite3.connect(folder / STATE_FILE, timeout=1, isolation_level=None)) as file:
         try:
-            state = VerifiedState(folder, file)
+            state = VerifiedState(file)
         except sqlite3.DatabaseError as error:
             raise BadInput(str(folder), f"is in use, or is damaged: {error}") from None
         yield state

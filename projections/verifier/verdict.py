@@ -1,6 +1,6 @@
 """Verifying a log, an export or a receipt from start to end, and what comes of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -39,7 +39,7 @@ from projections.verifier.sections import (
     with_progress,
 )
 from projections.verifier.signed_tree import SignedTreeCheck
-from projections.verifier.state import open_state
+from projections.verifier.state import VerifiedState, open_state
 from projections.verifier.trust import Trust, check_signature
 
 _WHAT = "a Pitledger export or receipt"
@@ -54,6 +54,8 @@ class VerifyOptions(Struct, frozen=True):
     jobs: int = 1
     # A folder in which to remember what was verified, and to go on from there.
     state: Path | None = None
+    # A further condition for remembering a verdict, such as a quorum of witnesses.
+    is_acceptable: Callable[["Verdict"], bool] = lambda verdict: True
 
 
 class Verdict(Struct, frozen=True):
@@ -84,9 +86,10 @@ def verify_file(path: Path, terms: VerifyOptions, progress: Progress) -> Verdict
         if _is_an_export(first_line):
             export = Export(path, file, first_line)
             note, keys = export.header.checkpoint, export.header.keys
-            return verify_log(
-                "export", note, keys, export.sections(), terms, progress, export.start
-            )
+            with open_state(terms.state) as state:
+                check_joins(start := export.start, state, terms)
+                sections = export.sections()
+                return verify_log("export", note, keys, sections, terms, progress, start, state)
         receipt = _read_receipt(path, file, first_line)
     if terms.since or terms.state:
         raise BadInput(
@@ -104,37 +107,39 @@ def verify_log(
     terms: VerifyOptions,
     progress: Progress,
     start: Start = WHOLE_LOG,
+    state: VerifiedState | None = None,
 ) -> Verdict:
-    with open_state(terms.state) as state:
-        reached = state.note if state else None
-        known = Checkpoint.read(reached).size if reached else 0
-        _check_joins(start, known, terms)
-        check = SignedTreeCheck(note, keys, terms.trusted, reached or terms.since, start)
-        first = start.section * SECTION_SIZE
-        watched = with_progress(check.watch(sections), check.checkpoint.size - first, progress)
-        leaves = chain.from_iterable(section.leaves for section in watched)
-        found = examine([islice(leaves, known - first, None)], terms.jobs, state)
-        if found.house and found.house_is_whole:
-            check.check_against(found.house)
-        elif not found.failure_count:
-            check.failures.append(Failure("the log is empty"))
-        count = len(check.failures) + found.failure_count
-        if state and not count:
-            state.save(note)
-    failures, changed = check.failures + found.failures, check.changed_section
+    known = state.entries if state else 0
+    since = state.note if state and state.note else terms.since
+    check = SignedTreeCheck(note, keys, terms.trusted, since, start)
+    first = start.section * SECTION_SIZE
+    watched = with_progress(check.watch(sections), check.checkpoint.size - first, progress)
+    leaves = chain.from_iterable(section.leaves for section in watched)
+    found = examine([islice(leaves, known - first, None)], terms.jobs, state)
+    if found.house and found.house_is_whole:
+        check.check_against(found.house)
+    elif not found.failure_count:
+        check.failures.append(Failure("the log is empty"))
+    failures, count = check.failures + found.failures, len(check.failures) + found.failure_count
     verdict = Verdict(
-        subject, check.checkpoint, check.trust, failures, count, found, None, changed, None, known
+        subject, check.checkpoint, check.trust, failures, count, found, None, check.changed_section
     )
-    verdict = replace(verdict, note=note, keys=keys)
+    verdict = replace(verdict, resumed_at=known, note=note, keys=keys)
+    if state and not count and terms.is_acceptable(verdict):
+        state.save(note)
     return verdict if check.failures else _excuse_later_format(verdict, found.later)
 
 
-def _check_joins(start: Start, known: int, terms: VerifyOptions) -> None:
-    if known and terms.since:
+def check_joins(start: Start, state: VerifiedState | None, terms: VerifyOptions) -> None:
+    if state is None:
+        if start.entries:
+            raise BadInput("--state", "is needed for an increment: give the last export's folder")
+    elif state.note and terms.since:
         raise BadInput("--since", "cannot go with a --state that has a checkpoint of its own")
-    if start.entries and not terms.state:
-        raise BadInput("--state", "is needed for an increment: give the last export's folder")
-    if start.entries > known:
+    elif start.entries and state.note and not state.checks:
+        cause = "was made by another release, so it needs a whole export once"
+        raise BadInput("--state", cause, "state-outdated")
+    elif start.entries > (known := state.entries):
         cause = (
             f"has verified {known:,} entries, but this increment begins after {start.entries:,}:"
             f" there is a gap, so get an export since {known:,}"

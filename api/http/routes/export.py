@@ -12,6 +12,7 @@ from api.http.routing import AUDITORS, Routes
 from api.report_files import EXPORT_MEDIA_TYPE, write_export
 from infra.keys.checkpoints import LARGEST_SIZE
 from infra.system.errors import Unavailable
+from projections.processes.witnessing import checkpoint_for_export
 
 route = Routes("Proof")
 
@@ -26,6 +27,8 @@ async def export_log(ask: Ask, query: Annotated[ExportQuery, Query()]) -> Respon
     proofs: ProofQueue = ask.app.state.proof_queue
     downloads: Downloads = ask.app.state.downloads
     signed, _ = await proofs.latest_checkpoint()
+    if (signer := ask.services.signer).records.witnesses:
+        signed = (await checkpoint_for_export(signer, ask.pit.clock)).signed
     if (config := ask.services.config) is None:
         raise Unavailable("store-unavailable", "this server's services were made without a config")
     return await downloads.send(partial(write_export, config, signed, query.since), ask)

@@ -1,9 +1,11 @@
 """A witness on loopback that is the `witness-log` package, and a casino that is wired to some."""
 
 import secrets
+import tempfile
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from witness_log import WitnessService
 
@@ -20,11 +22,14 @@ class OutsideWitness:
 
     def __init__(self, name):
         self.name, self.answer, self.requests = name, None, []
-        self.service = WitnessService.new(f"witness.example/{name}", secrets.token_bytes(32))
+        self._seed, self._folder = secrets.token_bytes(32), tempfile.TemporaryDirectory()
+        self._state = Path(self._folder.name, "state.json")
+        WitnessService.create_state(str(self._state))
+        self._start_service()
         self.key = self.service.vkey()
         self.may_answer = threading.Event()
         self.may_answer.set()
-        witness, deciding = self, threading.Lock()
+        witness, self._deciding = self, threading.Lock()
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
@@ -32,7 +37,7 @@ class OutsideWitness:
                 body = self.rfile.read(int(self.headers["Content-Length"])).decode()
                 witness.requests.append(body)
                 witness.may_answer.wait()
-                with deciding:
+                with witness._deciding:
                     status, text = witness.answer or witness.service.handle_add_checkpoint(body)
                 self.send_response(status)
                 self.end_headers()
@@ -53,9 +58,21 @@ class OutsideWitness:
         self.may_answer.set()
         self._server.shutdown()
         self._server.server_close()
+        self._folder.cleanup()
 
     def trust(self, key, origin=None):
-        self.service.add_log(origin or key.name, str(key))
+        assert self.service.add_log(origin or key.name, str(key))
+
+    def replace_key(self, old, new):
+        """The package has one key for each origin, and only its state file can change that."""
+        with self._deciding:
+            del self.service
+            self._state.write_text(self._state.read_text().replace(str(old), str(new)))
+            self._start_service()
+
+    def _start_service(self):
+        name = f"witness.example/{self.name}"
+        self.service = WitnessService.new(name, self._seed, str(self._state))
 
 
 def witnessed(config, *witnesses):

@@ -101,7 +101,7 @@ def test_a_witness_is_told_of_a_new_key_and_the_old_policy_holds(on_sqlite, firs
         new_key = VerifierKey.read(run(config, "keys", "rotate", "signing"))
         wait_until(lambda: states(site) == {"first": "refused"})
         assert ok(site.admin.get(f"/v1/rounds/{round_id}/receipt"))["checkpoint"] == note_of(site)
-        first.trust(new_key)
+        first.replace_key(key, new_key)
         cosigned_note(site, first)
         said = check_a_receipt(site, round_id, policy_file(tmp_path / "policy", key, first))
     assert "handed over" in said

@@ -12,6 +12,7 @@ from domain.proof.merkle import peak_spans
 from domain.refusals import BadInput
 from infra.config.settings import Config, Settings
 from projections.verifier.exports import checkpoint_in
+from projections.verifier.sections import SECTION_SIZE
 from tests.support.client import ok, refused
 from tests.support.desk import LOSS, OPEN, WHY, played
 from tests.support.processes import pitledger
@@ -64,8 +65,14 @@ def test_an_increment_may_begin_anywhere_in_a_section(casino, tmp_path, size):
     assert verdict_on(increment, state=state).failures == []
     header, rest = increment.read_bytes().split(b"\n", 1)
     increment.write_bytes(b"\n".join([header, rest.replace(b'"banker"', b'"player"', 1)]))
-    [failure] = verdict_on(increment, state=state).failures
+    verdict = verdict_on(increment, state=state)
+    failure, *more = verdict.failures
     assert failure.reason == "this entry is not as it was signed" and failure.index >= size
+    # The root of the state's checkpoint is computed from the entries of its last section.
+    known = verdict.resumed_at
+    is_in_last_section = failure.index // SECTION_SIZE == (known - 1) // SECTION_SIZE
+    fork = f"the log does not extend your checkpoint of {known:,} entries"
+    assert [each.reason for each in more] == [fork] * is_in_last_section
 
 
 def test_a_gap_and_a_fork_are_refused_and_leave_the_state_as_it_was(tmp_path, request):
@@ -91,6 +98,22 @@ def test_a_gap_and_a_fork_are_refused_and_leave_the_state_as_it_was(tmp_path, re
     (tmp_path / "note").write_text(checkpoint_in(files["fork"]))
     done = pitledger("export", "--since", tmp_path / "note", "--out", first, config=config)
     assert done.returncode == 1
+
+
+def test_another_release_needs_a_whole_export_that_extends_the_state(site, tmp_path, monkeypatch):
+    state = tmp_path / "state"
+    older = download(site, tmp_path / "older")
+    play(site, 1)
+    size = verdict_on(download(site, tmp_path / "first"), state=state).checkpoint.size
+    play(site, 1)
+    increment = download(site, tmp_path / "increment", size)
+    monkeypatch.setattr("projections.verifier.state._CHECKING_CODE", ("domain/",))
+    with pytest.raises(BadInput, match="another release"):
+        verdict_on(increment, state=state)
+    assert "fewer than your checkpoint" in verdict_on(older, state=state).failures[0].reason
+    verdict = verdict_on(download(site, tmp_path / "whole"), state=state)
+    assert (verdict.failures, verdict.resumed_at) == ([], 0)
+    assert verdict_on(increment, state=state).failures == []
 
 
 @pytest.fixture(scope="module")

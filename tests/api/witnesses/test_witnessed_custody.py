@@ -107,6 +107,16 @@ def test_a_witness_is_told_of_a_new_key_and_the_old_policy_holds(on_sqlite, firs
     assert "handed over" in said
 
 
+def test_an_export_without_its_quorum_does_not_move_the_state(on_sqlite, first, second, tmp_path):
+    config, key = witnessed(on_sqlite, first)
+    run(config, "export", "--out", log := tmp_path / "log.jsonl")
+    check = ("verify", log, "--state", tmp_path / "state", "--policy")
+    assert pitledger(*check, policy_file(tmp_path / "both", key, first, second)).returncode == 1
+    policy = policy_file(tmp_path / "one", key, first)
+    assert "verified before" not in run(None, *check, policy)
+    assert "verified before" in run(None, *check, policy)
+
+
 def test_cosignatures_outlive_a_rebuild_and_a_restore(config, first, tmp_path, request):
     config, _ = witnessed(config, first)
     with Site(config) as site:

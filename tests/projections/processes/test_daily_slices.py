@@ -12,7 +12,8 @@ from projections.verifier.verdict import VerifyOptions
 from tests.support.busy_day import Floor, busy_day
 from tests.support.client import ok
 from tests.support.desk import fill_the_desk
-from tests.support.site import Site, forge, sql
+from tests.support.processes import pitledger
+from tests.support.site import Site, forge, sql, tamper
 
 
 @pytest.fixture
@@ -92,6 +93,22 @@ def test_an_old_entry_that_was_changed_is_located_in_its_turn(site):
     forge(site.config, bet.stream, 1, lambda state: state.replace("baccarat", "baccarax"))
     day, failures = days_until_found(site)
     assert day == 2 and failures[0].round == bet.stream
+
+
+def test_a_restored_log_is_checked_from_its_first_entry(config):
+    with Site(config, background=False) as site:
+        site.floor = Floor(site)
+        play(site, 1)
+        cut_at = site.pit.casino.head()
+        play(site, 3)
+        verify(site)
+    tamper(config, f"DELETE FROM events WHERE @position > {cut_at}")
+    done = pitledger("restore", "--reason", "the disk failed", config=config)
+    assert done.returncode == 0, done.stderr
+    with Site(config, background=False) as site:
+        whole, next_day = verify(site), verify(site)
+    assert (whole.failures, whole.resumed_at) == ([], 0)
+    assert (next_day.failures, next_day.resumed_at) == ([], whole.checkpoint.size)
 
 
 def test_a_wrong_snapshot_is_found_in_its_turn(site):

@@ -127,7 +127,7 @@ async def _declare(config: Config, grounds: Grounds, last: str | None) -> LogRes
 
 
 def _report(declared: LogRestored, as_json: bool) -> None:
-    from api.views.log import restore_view
+    from api.views.restores import restore_view
     from api.views.verdict import loss_in_words
 
     if as_json:

@@ -29,15 +29,15 @@ def verify(
         Path | None,
         typer.Option(metavar="CHECKPOINT_FILE", help="One you kept: the log must extend it."),
     ] = None,
-    policy_file: Annotated[
-        Path | None,
-        typer.Option("--policy", metavar="FILE", help="A C2SP policy, whose quorum must cosign."),
-    ] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=256, help="Processes. Else one for each core.")
     ] = None,
     as_json: AsJson = False,
     data: Data = DEFAULT_DATA,
+    policy_file: Annotated[
+        Path | None,
+        typer.Option("--policy", metavar="FILE", help="A C2SP policy, whose quorum must cosign."),
+    ] = None,
     state: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Remember what was verified here, and go on from it."),

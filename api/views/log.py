@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from typing_extensions import TypedDict
 
 from api.views.common import rfc3339_or_none, view_of
-from domain.house.custody import LogRestored
+from api.views.restores import RestoreView, restore_view
 from domain.house.house import House
 from domain.house.logbook import Logbook
 from domain.times import rfc3339
@@ -58,14 +58,6 @@ class ReceiptView(TypedDict):
     events: list[ProvenView | Literal["round.seat_taken", "round.void_explained"]]
 
 
-class RestoreView(TypedDict):
-    origin: str
-    last_checkpoint: str | None
-    entries_kept: int
-    entries_lost: int
-    reason: str
-
-
 class VerificationView(TypedDict):
     at: str
     passed: bool
@@ -99,10 +91,6 @@ class LogView(TypedDict):
     restores: list[RestoreView]
     verification: VerificationView | None
     witnesses: list[WitnessView]
-
-
-def restore_view(restore: LogRestored) -> RestoreView:
-    return view_of(RestoreView, asdict(restore), reason=restore.grounds.reason)
 
 
 def log_view(

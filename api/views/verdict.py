@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from api.views.log import restore_view
+from api.views.restores import restore_view
 from api.views.verdict_listings import dated_view, listings_lines, listings_view
 from domain.games.events import CardDrawn
 from domain.house.custody import LogRestored

@@ -144,9 +144,7 @@ class _Examiner:
         self._people = People(context, self._protection)
         deadlines = Deadlines(context, self._protection)
         self._tables = tables = SharedTables(context, counterparts, deadlines)
-        self._rounds = Rounds(
-            context, self._rules, accounts, tables, counterparts, redeal_pool, deadlines
-        )
+        self._rounds = Rounds(context, self._rules, accounts, tables, counterparts, redeal_pool)
         payments = Payments(context, accounts, counterparts)
         self._indexes = Indexes(context, accounts, payments)
         notifying = Notifying(context)

@@ -24,7 +24,6 @@ from domain.text import Grounds
 from projections.verifier.accounts import Accounts, AccountState
 from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
-from projections.verifier.deadlines import Deadlines
 from projections.verifier.entries import Entry
 from projections.verifier.house_rules import HouseRules
 from projections.verifier.redeal_pool import RedealPool
@@ -65,7 +64,6 @@ class Rounds:
         tables: SharedTables,
         counterparts: Counterparts,
         redealers: RedealPool,
-        deadlines: Deadlines,
     ) -> None:
         self.count = 0
         self.voided: list[VoidedRound] = []
@@ -76,7 +74,7 @@ class Rounds:
         self._tables = tables
         self._counterparts = counterparts
         self._redeal_pool = redealers
-        self._deadlines = deadlines
+        self._deadlines = tables.deadlines
         self._open: dict[str, tuple[_Round, RoundRecord]] = {}
         self._ended = self._context.scratch.table(_Round)
         self._awaiting_commitment: list[tuple[Entry, AccountState]] = []

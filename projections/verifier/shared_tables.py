@@ -24,6 +24,7 @@ from projections.verifier.context import CheckContext
 from projections.verifier.counterparts import Counterparts
 from projections.verifier.deadlines import Deadlines
 from projections.verifier.entries import Entry, differences
+from projections.verifier.protection import Protection
 
 
 class _TableState(Struct, array_like=True):
@@ -36,9 +37,9 @@ class _TableState(Struct, array_like=True):
 
 class SharedTables:
     def __init__(
-        self, inquiry: CheckContext, counterparts: Counterparts, deadlines: Deadlines
+        self, inquiry: CheckContext, counterparts: Counterparts, deadlines: Deadlines | None = None
     ) -> None:
-        self._deadlines = deadlines
+        self.deadlines = deadlines or Deadlines(inquiry, Protection(inquiry))
         self._context = inquiry
         self._counterparts = counterparts
         self._tables = self._context.scratch.table(_TableState)
@@ -66,7 +67,7 @@ class SharedTables:
             self._check_move(entry, state, state.table.seats[event.seat].player)
         else:
             self._check_running(entry, state)
-        self._deadlines.check_table(entry, state.table)
+        self.deadlines.check_table(entry, state.table)
         state.table = tables.evolve(state.table, entry.recorded())
 
     def check_deal(

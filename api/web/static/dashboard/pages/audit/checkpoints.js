@@ -44,7 +44,7 @@ export function Checkpoints() {
             <${Card} title="How to verify" actions=${html`<${Copy} text=${HOW_TO_VERIFY} label="Copy the commands" />`}>
               <div class="stack">
                 <p class="muted">
-                  Keep the checkpoint and the key. The operator runs the first command; anyone can run the second, with no database and no secret. It deals every round again, adds up every balance, and checks that the log extends your checkpoint.
+                  Keep the checkpoint and the key. <a href="/audit/export">Download the log</a>, or have the operator run the first command. Anyone can run the second, with no database and no secret. It deals every round again, adds up every balance, and checks that the log extends your checkpoint.
                 </p>
                 <pre>${HOW_TO_VERIFY}</pre>
               </div>
@@ -115,7 +115,7 @@ function EarlierKeys({ keys }) {
 
 const VERIFICATION_COLUMNS = [
   { title: "Time", time: true, cell: ({ at }) => html`<${Time} at=${at} />` },
-  { title: "Checked", optional: true, cell: ({ subject }) => subject },
+  { title: "Checked", optional: true, cell: ({ subject }) => subject.replace(/^\d+/, (size) => count(Number(size))) },
   {
     title: "Result",
     cell: ({ kind, reason }) =>

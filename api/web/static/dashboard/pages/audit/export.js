@@ -9,7 +9,7 @@ import { Input } from "../records/forms.js";
 
 // These are plain links, so that the browser writes a large file to disk as it comes.
 const Download = ({ since, children }) =>
-  html`<a class="button" download="log.jsonl" href=${withQuery("/v1/log/export", { since })}><${Icon} name="download" />${children}</a>`;
+  html`<a class="button" download=${since ? "increment.jsonl" : "log.jsonl"} href=${withQuery("/v1/log/export", { since })}><${Icon} name="download" />${children}</a>`;
 
 function Choices({ size }) {
   const [since, setSince] = useState("");

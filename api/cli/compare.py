@@ -26,7 +26,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Make a filed report again from an export, and name each difference. Any exits 1."""
-    from api.comparing.differences import differences, scope_of
+    from api.comparing.differences import compare_with, scope_of
     from api.comparing.filed import read_filed
     from projections.verifier.files import opened, refusal
 
@@ -48,7 +48,7 @@ def compare(
         ) as report,
     ):
         try:
-            found = list(differences(filed, report))
+            found, not_compared = compare_with(filed, report)
         except ValueError as error:
             raise refusal(file, str(error), _GIVE_A_REPORT) from None
         scope_notes = [note for note in report.notes if note.startswith("Only ")]
@@ -56,7 +56,8 @@ def compare(
     if as_json:
         facts = {"log_position": filed.log_position, "provisional": report.provisional}
         listed = [each._asdict() for each in found]
-        print_json(about | facts | {"scope": scope_notes, "same": not found, "differences": listed})
+        verdict = {"same": not found, "differences": listed, "not_compared": not_compared}
+        print_json(about | facts | {"scope": scope_notes} | verdict)
     else:
         lines = [
             f"{filed.name}, {filed.first_day} to {filed.last_day},"
@@ -64,10 +65,11 @@ def compare(
             *scope_notes,
             *["The period was not closed then, so later play may belong to it."]
             * report.provisional,
+            *(f"Not compared: {each}." for each in not_compared),
             *map(_in_words, found),
             f"DIFFERS: {counted(len(found), 'difference')}."
             if found
-            else "The report agrees with the log.",
+            else f"The {'rest of the ' * bool(not_compared)}report agrees with the log.",
         ]
         print("\n".join(map(printable, lines)))
     if found:
@@ -75,6 +77,8 @@ def compare(
 
 
 def _in_words(found: "Difference") -> str:
+    if found.filed is None and found.log is None:
+        return f"{found.row}: the file lacks {found.column}, or has it under another name"
     if found.column:
         return (
             f"{found.row}: {found.column} is filed as {found.filed}, but the log gives {found.log}"

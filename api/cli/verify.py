@@ -75,7 +75,8 @@ def verify(
         )
     else:
         *findings, conclusion = verdict_lines(verdict, terms.since)
-        lines = [*findings, *(quorum_lines(witnessed) if witnessed else ()), conclusion]
-        print("\n".join(map(printable, lines)))
+        if witnessed:
+            findings += quorum_lines(witnessed, not verdict.failure_count)
+        print("\n".join(map(printable, [*findings, conclusion])))
     if verdict.failure_count:
         raise typer.Exit(1)

@@ -5,11 +5,13 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from functools import partial
 from typing import Any, NamedTuple
 
 from api.comparing.filed import Filed, FiledRow
 from api.formats.cells import cell_text, exponent_of, is_number
 from api.formats.local_times import with_local_times
+from domain.text import counted
 from infra.spreadsheets.dates import DateColumn
 from infra.spreadsheets.table import plain
 from projections.reports.options import ReportOptions
@@ -21,12 +23,22 @@ _NOT_IN_AN_EXPORT = "(not available)"
 
 
 class Difference(NamedTuple):
-    """A whole row that is on one side only has no `column`, and None on the other side."""
+    """A whole row that is on one side only has no `column`, and None on the other side.
+
+    A column that the file lacks has None on both sides.
+    """
 
     row: str
     column: str | None
     filed: str | None
     log: str | None
+
+
+class Comparison(NamedTuple):
+    """`not_compared` describes the columns and sections that only one side has."""
+
+    differences: list[Difference]
+    not_compared: list[str]
 
 
 class Scope(NamedTuple):
@@ -54,36 +66,76 @@ def scope_of(filed: Filed) -> Scope:
         idle_days=int(idle_days.replace(",", "")) if idle_days else None,
         rounds=tuple(name[6:] for name in filed.tables if re.fullmatch(r"round-\w{32}", name)),
         sample=int(sample.replace(",", "")) if sample else None,
-        seed=noted(r"of the seed '(.*?)', a space"),
+        seed=noted(r'of the seed "(.*)", a space'),
     )
     wallet = "own" if is_own else noted(r"Only the accounts of the wallet ([\w-]+)\.")
     return Scope(noted(r"Player ([0-9a-f]{32}) \("), wallet, options)
 
 
-def differences(filed: Filed, report: Report) -> Iterator[Difference]:
+def compare_with(filed: Filed, report: Report) -> Comparison:
+    found = Comparison(list(_in_heading(filed, report)), [])
+    report = with_local_times(report) if filed.is_a_workbook else report
+    left = dict(filed.tables)
+    for part in report.parts():
+        name = "" if part is report else part.name
+        if part is report or name in left:
+            rows = left.pop(name, ())
+            columns = _shared_columns(rows, part, name, filed.is_a_workbook, found)
+            found.differences.extend(_in_table(rows, part, columns, name, filed.is_a_workbook))
+        else:
+            found.not_compared.append(f"the section {name}, which the file lacks")
+    for name, rows in left.items():
+        found.differences.append(Difference(name[:300], None, counted(len(rows), "row"), None))
+    return found
+
+
+def _in_heading(filed: Filed, report: Report) -> Iterator[Difference]:
     if report.provisional and not filed.provisional:
         yield Difference("the heading", "provisional", "false", "true")
     true_totals = {each[:13]: each for each in _TOTAL_IN_WORDS.findall(" ".join(report.notes))}
     for stated in _TOTAL_IN_WORDS.findall(filed.notes):
         if stated != (true := true_totals.get(stated[:13])):
             yield Difference("the notes", "total", stated, true)
-    report = with_local_times(report) if filed.is_a_workbook else report
-    for part in report.parts():
-        name = "" if part is report else part.name[:24] if filed.is_a_workbook else part.name
-        if part is report or name in filed.tables:
-            yield from _in_table(filed.tables.get(name, ()), part, name, filed.is_a_workbook)
+
+
+def _key_of(column: Column, is_a_workbook: bool) -> str:
+    return plain(re.sub(r" \(.*\)$", "", column.title) if is_a_workbook else column.name)
+
+
+def _shared_columns(
+    rows: Sequence[FiledRow], report: Report, section: str, is_a_workbook: bool, found: Comparison
+) -> Sequence[Column]:
+    """The columns that both sides have. The others are added to `found`."""
+    if not rows:
+        return report.columns
+    keys, ours = set().union(*rows), {_key_of(each, is_a_workbook): each for each in report.columns}
+    shared = [column for key, column in ours.items() if key in keys]
+    lacking = [column for key, column in ours.items() if key not in keys]
+    # A CSV has the heading's columns, and empty ones for its other sections.
+    others = [key for key in sorted(keys - ours.keys()) if not key.startswith("report")]
+    added = [key for key in others if any(_text(row.get(key)) for row in rows)]
+    place = f" of {section}" if section else ""
+    found.not_compared.extend(f"the file's own column {key[:64]}{place}" for key in added)
+    # An earlier release wrote fewer columns, but none under another name, and always figures.
+    if added or (any(map(is_number, lacking)) and not any(map(is_number, shared))):
+        where = f"the columns{place}"
+        found.differences.extend(Difference(where, each.name, None, None) for each in lacking)
+    else:
+        found.not_compared.extend(
+            f"the column {each.name}{place}, which the file lacks" for each in lacking
+        )
+    return shared
 
 
 def _in_table(
-    rows: Sequence[FiledRow], report: Report, section: str, is_a_workbook: bool
+    rows: Sequence[FiledRow],
+    report: Report,
+    columns: Sequence[Column],
+    section: str,
+    is_a_workbook: bool,
 ) -> Iterator[Difference]:
     """Rows are paired by their text, days and times, so their order does not matter."""
-
-    def key_of(column: Column) -> str:
-        return plain(re.sub(r" \(.*\)$", "", column.title) if is_a_workbook else column.name)
-
-    # An earlier release wrote fewer columns.
-    columns = [each for each in report.columns if not rows or key_of(each) in rows[0]]
+    key_of = partial(_key_of, is_a_workbook=is_a_workbook)
     naming = [each for each in columns if not is_number(each) and each.name != "reason"]
     dates = _dates_in(rows, [key_of(each) for each in naming if each.kind == "day"])
     waiting = defaultdict[tuple[str, ...], deque[FiledRow]](deque)

@@ -111,10 +111,19 @@ def _from_workbook(file: BinaryIO) -> Filed:
         local = datetime.fromisoformat(found["made_at"]).replace(tzinfo=ZoneInfo(found["zone"]))
     except (KeyError, OSError):
         raise SheetError("names a time zone that this machine does not know") from None
-    tables = {"" if each == name else each: rows for each, (_, rows) in read.items()}
+    tables = {
+        "" if each == name else _section_name(each, above): rows
+        for each, (above, rows) in read.items()
+    }
     return _filed(facts | {"made_at": local.isoformat()}, notes, tables)._replace(
         is_a_workbook=True
     )
+
+
+def _section_name(sheet: str, heading: str) -> str:
+    """A sheet's name is too short for a round's id, so that is taken from its heading."""
+    found = re.search(r", round ([0-9a-f]{32})", heading)
+    return f"round-{found[1]}" if found else sheet
 
 
 def _sheet(lines: Iterator[Line]) -> tuple[str, list[FiledRow]]:

@@ -29,7 +29,7 @@ def quorum_view(witnessed: Witnessed) -> dict[str, Any]:
     }
 
 
-def quorum_lines(witnessed: Witnessed) -> Iterator[str]:
+def quorum_lines(witnessed: Witnessed, is_verified: bool) -> Iterator[str]:
     sightings, earlier = witnessed.sightings, witnessed.earlier
     for name, key in witnessed.policy.witnesses.items():
         who = f"Witness {_as_text(name)} ({key.name})"
@@ -42,9 +42,12 @@ def quorum_lines(witnessed: Witnessed) -> Iterator[str]:
     if sightings.quorum_at_ms is None:
         yield "The policy asks for no witness."
         return
+    by = rfc3339(sightings.quorum_at_ms)
     yield (
-        f"The policy's quorum is met: it had seen the log by {rfc3339(sightings.quorum_at_ms)},"
+        f"The policy's quorum is met: it had seen the log by {by},"
         " so none of these entries was written or changed after that."
+        if is_verified
+        else f"The policy's quorum had seen the checkpoint by {by}, which clears no failure."
     )
     if earlier and earlier.quorum_at_ms:
         yield f"A quorum had seen your own checkpoint by {rfc3339(earlier.quorum_at_ms)}."

@@ -103,6 +103,8 @@ async def checkpoint_for_export(
     async with aclosing(Witnessing(signer, clock)) as witnessing:
         with suppress(TimeoutError):
             async with asyncio.timeout(wait_seconds):
+                # Stored cosignatures would not show that the folder has been rolled back.
+                await witnessing.offer_the_latest()
                 while _is_worth_waiting(witnessing, await asyncio.to_thread(best)):
                     pause = asyncio.sleep(EXPORT_PAUSE_SECONDS)
                     await asyncio.gather(witnessing.offer_the_latest(), pause)

@@ -69,7 +69,7 @@ def _rounds(books: Books) -> ReportContent:
     drawn = nsmallest(size, ids, key=lambda each: sha256(f"{seed} {each}".encode()).digest())
     method = (
         f"A sample of {counted(len(drawn), 'round')}: those with the lowest SHA-256 of the seed"
-        f" {seed!r}, a space and the round's id."
+        f' "{seed}", a space and the round\'s id.'
     )
     return ReportContent(_rows(books, set(drawn)), [method, _NOTE])
 

@@ -26,6 +26,8 @@ class CheckContext:
         self.retired_commitments = 0
         # The index of the last command that corrected the clock.
         self.corrected_at: int | None = None
+        self.time_ran_backwards = False
+        self._latest_ms = 0
         # How often each check could not be made. The keys are constants, so it is bounded.
         self.not_checked = Counter[str]()
         self._notes: dict[str, str] = {}
@@ -33,6 +35,10 @@ class CheckContext:
     @property
     def house_is_open(self) -> bool:
         return self.house is not _UNOPENED
+
+    def note_time(self, at_ms: int) -> None:
+        self.time_ran_backwards |= at_ms < self._latest_ms
+        self._latest_ms = max(self._latest_ms, at_ms)
 
     def fail(self, entry: Entry, reason: str, round_id: str | None = None) -> None:
         self.failures.add([entry.failure(reason, round_id)])

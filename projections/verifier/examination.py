@@ -44,7 +44,7 @@ from projections.verifier.payments import Payments
 from projections.verifier.people import People
 from projections.verifier.protection import Protection
 from projections.verifier.redeal_pool import RedealPool
-from projections.verifier.roles import check_role
+from projections.verifier.roles import check_events, check_role
 from projections.verifier.rounds import Rounds
 from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
@@ -269,12 +269,14 @@ class _Examiner:
         context, commands, first = self._context, self._commands, entries[0]
         command = first.event if isinstance(first.event, CommandRecorded) else None
         context.command, context.command_index = command, first.index
+        context.note_time(first.at_ms)
         events = entries[1:] if command else entries
         if command:
             commands.place([first])
             commands.check_caller(first, command)
             self._sign_ins.check_caller(first, command)
             check_role(context, first, command)
+            check_events(context, command, events)
         else:
             context.fail(first, "the event belongs to no command")
         self._guarded(first, self._books.begin_command, first.at_ms)

@@ -141,6 +141,9 @@ class Protection:
 
     def _follow_redating(self, entry: Entry, event: ActivityRedated, account: Protected) -> None:
         self._context.require_role(entry, "house")
+        # The correction itself is recorded afterwards, or never if it is interrupted.
+        if not self._context.time_ran_backwards:
+            self._context.fail(entry, "the use of limits is counted again, but no clock was ahead")
         self._context.not_checked[_REDATED] += 1
         account.usage.start_again(event.tallies)
         if account.round_began_at_ms is not None:

@@ -52,6 +52,34 @@ _COMMANDS: dict[tuple[Role, ...], str] = {
 }
 WHO_MAY = {name: roles for roles, names in _COMMANDS.items() for name in names.split()}
 
+# These hold whatever a command is called. Each text is a topic, or the beginning of some.
+_RECORDS_ONLY: dict[Role, tuple[str, ...]] = {
+    "auditor": ("sign_in.",),
+    "support": ("sign_in.", "case.", "docket."),
+}
+_NEVER_RECORDS: dict[Role, tuple[str, ...]] = {
+    "house": ("payment.", "account.exclusion_begun"),
+    "compliance": ("session.opened",),
+    "player": ("session.opened",),
+}
+# The house does these only for a wallet's launch, where a new account shares its person's status.
+_HOUSE_RECORDS_ONLY_IN = {
+    "session.opened": "session.open",
+    "account.status_changed": "player.register",
+    "account.exclusion_added": "player.register",
+}
+
+
+def check_events(context: CheckContext, command: CommandRecorded, events: list[Entry]) -> None:
+    role, name = command.role, command.name
+    only, never = _RECORDS_ONLY.get(role, ""), _NEVER_RECORDS.get(role, ())
+    for entry in events:
+        topic = entry.event.topic
+        is_misplaced = role == "house" and _HOUSE_RECORDS_ONLY_IN.get(topic, name) != name
+        if is_misplaced or topic.startswith(never) or not topic.startswith(only):
+            context.fail(entry, f"this is not for the role {role} to do")
+            return
+
 
 def check_role(context: CheckContext, entry: Entry, command: CommandRecorded) -> None:
     if (roles := WHO_MAY.get(command.name)) is None:

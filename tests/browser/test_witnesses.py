@@ -19,4 +19,7 @@ def test_the_checkpoints_page_shows_each_witness(tmp_path, visit):
             expect(card).to_contain_text("The log is signed up to now")
             expect(card.get_by_role("row", name="regulator")).to_contain_text("Up to date")
             expect(card.get_by_role("row", name="lab")).to_contain_text("does not trust the log")
+            with page.expect_download() as download:
+                card.get_by_role("link", name="Download the cosigned checkpoint").click()
+            assert "— witness.example/regulator " in download.value.path().read_text()
             page.close()

@@ -132,6 +132,7 @@ def casino(tmp_path_factory):
                 ("revenue", "xlsx", {"by": "month", "currency": "EUR"}),
                 ("revenue", "pdf", {}),
                 ("statement", "xlsx", {"player": site.player.id}),
+                ("player-file", "xlsx", {"player": site.player.id, "rounds": site.rounds[0]}),
             ]
         }
         ok(site.admin.post(f"/v1/rounds/{site.rounds[1]}/void", WHY))
@@ -188,6 +189,34 @@ def test_each_difference_in_a_filed_report_is_named(casino, tmp_path):
     assert "PDF" in compared(casino, tmp_path, casino.filed["revenue", "pdf"])
 
 
+def test_a_figure_cannot_hide_behind_a_missing_or_renamed_column(casino, tmp_path):
+    filed = json.loads(casino.filed["revenue", "json"])
+
+    def changed(**parts):
+        return compared(casino, tmp_path, json.dumps(filed | parts).encode())
+
+    def without(name, row):
+        return {key: cell for key, cell in row.items() if key != name}
+
+    first, second = filed["rows"]
+    found = changed(rows=[without("staked", first), second | {"staked": 1}])
+    assert [(column, stated) for column, stated, _ in found] == [("staked", ""), ("staked", "0.01")]
+    renamed = [without("staked", row) | {"stakes": 1} for row in filed["rows"]]
+    assert changed(rows=renamed) == [("staked", None, None)]
+    assert changed(sections=[{"name": "more", "rows": [first]}]) == [(None, "1 row", None)]
+    assert changed(rows=[without("staked", row) for row in filed["rows"]]) == []
+    said = from_export(casino, "compare", tmp_path / "filed").stdout
+    assert "Not compared: the column staked" in said and "The rest of the report agrees" in said
+
+
+def test_a_sample_agrees_whatever_its_seed(casino, tmp_path):
+    sample = {"sample": 5, "seed": 'the "auditor\'s" pick\\', "format": "csv"}
+    filed = casino.admin.get("/v1/reports/rounds", **DAYS | sample).content
+    log = download(casino, tmp_path / "log.jsonl")
+    (path := tmp_path / "filed").write_bytes(filed)
+    assert "The report agrees" in pitledger("compare", path, "--export", log).stdout
+
+
 def test_a_report_that_a_spreadsheet_saved_again_still_agrees(casino, tmp_path):
     rows = csv.reader(io.StringIO(casino.filed["revenue", "csv"].decode()))
     saved = io.StringIO()
@@ -197,6 +226,7 @@ def test_a_report_that_a_spreadsheet_saved_again_still_agrees(casino, tmp_path):
     )
     assert compared(casino, tmp_path, saved.getvalue().encode("utf-8-sig")) == []
     assert compared(casino, tmp_path, casino.filed["statement", "xlsx"]) == []
+    assert compared(casino, tmp_path, casino.filed["player-file", "xlsx"]) == []
 
     book = openpyxl.load_workbook(io.BytesIO(casino.filed["revenue", "xlsx"]))
     [cell] = [row[6] for row in book["revenue"].iter_rows() if row[2].value == "blackjack-six-deck"]

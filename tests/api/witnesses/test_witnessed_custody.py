@@ -55,6 +55,19 @@ def test_a_signer_rolled_back_with_its_whole_folder_learns_of_it(on_sqlite, firs
         assert states(site) == {"first": "conflict"}
 
 
+def test_verify_asks_the_witnesses_of_a_store_that_was_rolled_back(on_sqlite, first, tmp_path):
+    config, key = witnessed(on_sqlite, first)
+    check = ("verify", "--policy", policy_file(tmp_path / "policy", key, first))
+    run(config, *check)
+    old = replace(config, data=shutil.copytree(config.data, config.data.with_name("old")))
+    with Site(config) as site:
+        play(site, 1)
+        cosigned_note(site, first)
+    done = pitledger(*check, config=old)
+    assert done.returncode == 1 and "has seen another log" in done.stdout
+    assert "none of these entries" not in done.stdout
+
+
 def test_a_signer_resumes_once_a_mistaken_witness_cosigns(on_sqlite, first):
     config, _ = witnessed(on_sqlite, first)
     first.answer = 409, "999999\n"

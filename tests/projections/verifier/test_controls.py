@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from domain.house.house import HOUSE, KeyRevoked
 from domain.proof.merkle import leaf_hash, root_of
+from domain.protection.events import ActivityRedated
 from domain.protection.terms import TermsPublished, terms_in
 from domain.rounds.round import Round
 from domain.tables.table import BET_ABANDONED, BetCleared
@@ -246,6 +247,13 @@ def written_off_by_the_house(log):
     return sent_as("house", None, "account.debt_settled", "x")(log)
 
 
+def redated_uncorrected(log):
+    account = log.stream(log.end_after(log.at("a day later", STAKED)))
+    index = log.append((account, ActivityRedated(())))
+    log.change(log.record_of(index), name="clock.redate")
+    return index
+
+
 def limit_loosened(**fields):
     return changed("loosened", "account.limit_set", **fields)
 
@@ -357,6 +365,18 @@ FORGERIES = {
             *("account.exclusion_ended", "house.desk_rules_published"),
         )
     },
+    **{
+        f"{role} records {topic} as {name}": (sent_as(role, mark, topic, name), "not for the role")
+        for role, name, mark, topic in (
+            ("auditor", "sign_in.open", None, "session.opened"),
+            ("support", "case.note", None, "session.opened"),
+            ("compliance", "case.note", None, "session.opened"),
+            ("house", "day.cut", None, "session.opened"),
+            ("house", "day.cut", None, "payment.requested"),
+            ("house", "day.cut", "thawed", "account.status_changed"),
+        )
+    },
+    "limits are counted again for no reason": (redated_uncorrected, "no clock was ahead"),
     "a revoked key acts": (key_revoked("in parts", "account.adjusted", True), "not a valid key"),
     "a revoked key's request is approved": (
         key_revoked("approved", "approval.granted", False),

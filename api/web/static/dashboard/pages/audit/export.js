@@ -13,7 +13,11 @@ const Download = ({ since, children }) =>
 
 function Choices({ size }) {
   const [since, setSince] = useState("");
-  const isValid = /^\d+$/.test(since);
+  const isTooMany = Number(since) > size;
+  const isValid = /^\d+$/.test(since) && !isTooMany;
+  const hint = isTooMany
+    ? `The log had only ${count(size)} entries when this page was loaded.`
+    : "The first line that verify printed has the number.";
   return html`
     <${Card} title="The whole log">
       <div class="stack">
@@ -27,7 +31,7 @@ function Choices({ size }) {
         <p>An increment has what came after your last export. Check it with the same <code>--state</code> folder.</p>
         <div class="filters">
           <${Input} label="Entries that you have verified" type="number" min="0" value=${since}
-            hint="The first line that verify printed has the number." onInput=${(event) => setSince(event.target.value)} />
+            hint=${hint} onInput=${(event) => setSince(event.target.value)} />
         </div>
         <div>${isValid ? html`<${Download} since=${since}>Download the increment<//>` : html`<button disabled>Download the increment</button>`}</div>
       </div>

@@ -41,6 +41,10 @@ export function Witnesses({ log: { alarm, size, witnesses } }) {
       <div class="stack">
         <p>${witnesses.length ? signed : `${signed} ${none}`}</p>
         ${witnesses.length > 0 && html`<${Table} label="Witnesses" columns=${COLUMNS} rows=${witnesses} />`}
+        ${
+          witnesses.some((each) => each.size > 0) &&
+          html`<p><a download="cosigned.txt" href="/v1/log/checkpoint?cosigned=true">Download the cosigned checkpoint</a></p>`
+        }
       </div>
     <//>
   `;

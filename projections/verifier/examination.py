@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing, nullcontext
 from itertools import chain, groupby
 from operator import attrgetter
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
@@ -50,11 +50,13 @@ from projections.verifier.scratch import Scratch
 from projections.verifier.shared_tables import SharedTables
 from projections.verifier.sign_ins import SignIns
 from projections.verifier.standing import Standings
-from projections.verifier.state import VerifiedState
 from projections.verifier.tax import TaxRates
 from projections.verifier.texts import Texts
 from projections.verifier.transfers import Transfers
 from projections.verifier.voids import VoidedRound
+
+if TYPE_CHECKING:
+    from projections.verifier.state import VerifiedState
 
 T = TypeVar("T")
 
@@ -94,7 +96,7 @@ class Examination(Struct, frozen=True):
 
 
 def examine(
-    batches: Iterable[Iterable[bytes]], jobs: int, state: VerifiedState | None = None
+    batches: Iterable[Iterable[bytes]], jobs: int, state: "VerifiedState | None" = None
 ) -> Examination:
     """Checks a log's leaves, from the first or from where `state` stopped.
 

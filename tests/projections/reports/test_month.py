@@ -174,10 +174,12 @@ class Model:
     def lose_a_spent_deposit(self, player):
         """Chance seldom makes a debt, so one is made on purpose."""
         admin, amount = self.site.admin, 4000
-        deposit = ok(admin.pay(player["id"], "deposits", amount)) | {"owner": player}
+        deposit = ok(admin.pay(player["id"], "deposits", amount, reference="spent")) | {
+            "owner": player
+        }
         self.confirmed(deposit)
         spent = self.spare(player) - 1000
-        ok(admin.pay(player["id"], "withdrawals", spent))
+        ok(admin.pay(player["id"], "withdrawals", spent, reference="out"))
         self.move(player, closing=-spent, withdrawals=spent)
         ok(admin.post(f"/v1/payments/{deposit['id']}/reverse"))
         self.take(player, amount, 1000)

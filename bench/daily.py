@@ -43,7 +43,10 @@ def daily_lines(kept: Path, folder: Path, rounds: int) -> Lines:
 
 
 def _verify(config: Config) -> dict[str, Run]:
-    with closing(Casino.open(config)) as casino, closing(Database(config)) as database:
+    with (
+        closing(Casino.open(config, create=False)) as casino,
+        closing(Database(config)) as database,
+    ):
         (projector := Projector(casino, database)).prepare()
         projector.catch_up()
     audit = config.data / "audit"

@@ -18,6 +18,9 @@ class Event(
 
     Stored bytes are never rewritten, so a released event keeps its topic and its fields. To change
     one, add a class with a higher tag, and convert the old one to it in `domain.schemas`.
+
+    A class with a topic has no subclasses. So the busiest loops test `type(event) is …`, which is
+    several times faster than `isinstance`.
     """
 
     topic: ClassVar[str]

@@ -107,8 +107,13 @@ def schema_of(event: type[Event]) -> int:
     return int(event.__struct_config__.tag or 0)
 
 
+_WITH_AN_OLDER_SCHEMA = frozenset({CommandRecorded, KeyCreated, LimitSet, ExclusionBegun})
+
+
 def as_stored(event: Event) -> Event:
     """Keeps to schema 1 where that can say it all, so that older readers go on working."""
+    if type(event) not in _WITH_AN_OLDER_SCHEMA:
+        return event
     if isinstance(event, CommandRecorded | KeyCreated) and event.role != "compliance":
         older = CommandRecorded1 if isinstance(event, CommandRecorded) else KeyCreated1
         return older(*astuple(event))

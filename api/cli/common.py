@@ -13,7 +13,7 @@ import typer
 from rich.console import Console
 
 from domain.refusals import BadInput
-from infra.config.settings import Config, read_settings
+from infra.config.settings import DATABASE_VARIABLE, PROJECTIONS_VARIABLE, Config, read_settings
 
 DEFAULT_DATA = Path("pitledger-data")
 
@@ -41,7 +41,8 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port
 
 
 def config_for(data: Path) -> Config:
-    return Config(data, read_settings(data), os.environ.get("PITLEDGER_DATABASE_URL") or None)
+    urls = (os.environ.get(name) or None for name in (DATABASE_VARIABLE, PROJECTIONS_VARIABLE))
+    return Config(data, read_settings(data), *urls)
 
 
 def console(*, stderr: bool = False) -> Console:

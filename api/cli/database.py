@@ -3,14 +3,18 @@
 import os
 
 from api.cli.common import DEFAULT_DATA, Data
+from infra.config.settings import DATABASE_VARIABLE, PROJECTIONS_VARIABLE
 from infra.system.errors import SetupError
 
 
 def init_database(data: Data = DEFAULT_DATA) -> None:
     """As PostgreSQL's role pitledger_owner: make the log's tables, and let the other roles in."""
     # Scripts give every command the same --data; this one has no use for the folder.
-    from infra.stores.postgres_admin import make_tables
+    from infra.stores.postgres_admin import make_schemas, make_tables
 
-    if not (url := os.environ.get("PITLEDGER_DATABASE_URL")):
-        raise SetupError("set PITLEDGER_DATABASE_URL: SQLite needs no setting up")
+    if not (url := os.environ.get(DATABASE_VARIABLE)):
+        raise SetupError(f"set {DATABASE_VARIABLE}: SQLite needs no setting up")
     print(f"{make_tables(url)} is ready for the role pitledger_server.")
+    if url := os.environ.get(PROJECTIONS_VARIABLE):
+        make_schemas(url, PROJECTIONS_VARIABLE)
+        print("So is the database of the projections.")

@@ -61,6 +61,7 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
     from projections.models.projector import Projector
     from projections.storage.database import Database
     from projections.storage.swapping import dependents
+    from projections.tree.checking_apart import checking_apart
     from projections.tree.reading import rebuild_tree
     from projections.tree.signer import open_signed_log
 
@@ -69,6 +70,7 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
         later_only_if_intact(config),
         open_signed_log(config) as (casino, signer),
         closing(Database(config)) as database,
+        checking_apart(config, casino.head()) as sound_part,
     ):
         refuse_later_format(casino)
         # Snapshots come first, because a wrong one can lead to events that stop the projector.
@@ -85,7 +87,7 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
             for table, views in dependents(connection).items():
                 note = f"{table} was refilled in place, to keep {', '.join(views)}"
                 print(f"pitledger: {note}", file=sys.stderr)
-        position, is_as_signed = projector.progress().position, rebuild_tree(signer)
+        position, is_as_signed = projector.progress().position, rebuild_tree(signer, sound_part())
     if as_json:
         print_json({"log_position": position})
     else:

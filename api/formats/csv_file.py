@@ -25,7 +25,13 @@ def write(report: Report, file: BinaryIO) -> None:
         section = ["" if part is report else part.name] * bool(report.sections)
         for row in part.rows:
             # Notes can be longer than the row, so only the first has them.
-            fields = (_safe_field(row.get(name)) for name in names)
+            fields = [
+                # Most cells are numbers, or begin with a letter or digit, and so are safe.
+                each
+                if each is None or type(each) is int or (type(each) is str and each[:1].isalnum())
+                else _safe_field(each)
+                for each in map(row.get, names)
+            ]
             writer.writerow([*fields, *heading, notes if is_empty else "", "", *section])
             is_empty = False
         if is_empty:

@@ -11,10 +11,10 @@ from projections.reports.report import NO_ACTIVITY, Report
 def write(report: Report, file: BinaryIO) -> None:
     heading = heading_facts(report) | _about(report)
     file.write(encode(heading).removesuffix(b"}") + b',"rows":[')
-    is_empty = True
+    is_empty, names = True, [column.name for column in report.columns]
     for row in report.rows:
         file.write(b"\n" if is_empty else b",\n")
-        file.write(encode({column.name: row.get(column.name) for column in report.columns}))
+        file.write(encode({name: row.get(name) for name in names}))
         is_empty = False
     file.write(b'],"message":%b' % encode(NO_ACTIVITY) if is_empty else b"\n]")
     _, *parts = report.parts()

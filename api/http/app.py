@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from functools import cache
 from http import HTTPStatus
+from typing import Any
 
 import msgspec
 from fastapi import FastAPI, Request, Response
@@ -16,6 +17,7 @@ from api.bootstrap import Services
 from api.http import openapi
 from api.http.ask import REPLAYED
 from api.http.beexar_launch import add_launch_routes
+from api.http.direct import DirectRoutes
 from api.http.downloads import Downloads
 from api.http.failed_sign_ins import FailedSignIns
 from api.http.figures_reader import FiguresReader
@@ -56,6 +58,7 @@ from api.http.table_watch import TableWatch
 from api.web.pages import add_pages
 from infra.runner.clock_watch import ClockWatch
 from infra.system.version import SOFTWARE_VERSION
+from projections.figures.leaders import LeaderBoard
 from projections.reading.log_watch import LogWatch
 
 # Routes are tried in order, so the busiest come first.
@@ -68,9 +71,12 @@ _ROUTES = [
     )
 ]
 
+# Looking for an OpenTelemetry provider on every request takes a fiftieth of a bet's time.
+_NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False}
+
 
 def create_app(services: Services, share: WorkerSlot = ALONE) -> FastAPI:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app = FastAPI(openapi_url=None, redirect_slashes=False, telemetry=_NO_TELEMETRY)
     app.state.services = services
     app.state.guest_limit = RateLimit(services.pit.settings.guests_per_minute)
     app.state.failed_sign_ins = FailedSignIns(services.pit)
@@ -80,6 +86,7 @@ def create_app(services: Services, share: WorkerSlot = ALONE) -> FastAPI:
     app.state.odds_queue = odds = OddsQueue(services.config)
     app.state.downloads = Downloads(services, odds)
     app.state.figures_reader = FiguresReader(services, odds)
+    app.state.leader_board = LeaderBoard()
     app.state.proof_queue = ProofQueue(services.signer)
     app.state.clock_watch = ClockWatch(services.pit)
     app.state.health_metrics = HealthMetrics(services)
@@ -93,6 +100,7 @@ def create_app(services: Services, share: WorkerSlot = ALONE) -> FastAPI:
     add_pages(app, trusted_origins)
     app.add_route("/healthz", lambda _: Response(), ["HEAD"], include_in_schema=False)
     app.add_exception_handler(HTTPException, _no_such_route)
+    app.add_middleware(DirectRoutes, [each for some in _ROUTES for each in some.direct_routes()])
     if trusted_origins:
         _allow_cors(app, trusted_origins)
     app.state.meters = metrics = RequestMetrics(app.routes, share)

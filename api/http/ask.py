@@ -1,20 +1,20 @@
 """The request object that routes receive, and the responses that they return."""
 
 import json
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from typing import Any
 
 import msgspec
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
-from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from api.bootstrap import Services
 from api.http.cookies import signed_in_caller
 from api.http.problems import BadRequest, TooLarge
 from api.http.refusal_counts import RefusalCounts
-from api.http.request_log import LOG_FIELDS
+from api.http.request_log import LOG_FIELDS, header_of
 from domain.command import Role
 from domain.desk.refusal import Attempt
 from domain.refusals import BadInput, Forbidden, Unauthenticated
@@ -58,19 +58,19 @@ class Ask(Request):
         found = proxies.caller(peer and peer.host, self.headers.getlist(proxies.header))
         return str(found) if found else None
 
-    async def noting_refusal(
+    def noting_refusal(
         self, command: Awaitable[Outcome], player: str, attempt: Attempt, amount: int | None = None
-    ) -> Outcome:
+    ) -> Awaitable[Outcome]:
         """Awaits a bet or a deposit, and records it if protection refuses it."""
         counts: RefusalCounts = self.app.state.refusal_counts
-        return await counts.watching(command, player, attempt, amount, self.call.idempotency_key)
+        return counts.watching(command, player, attempt, amount, self.call.idempotency_key)
 
     def note(self, **fields: object) -> None:
         """Adds to this request's log line."""
         self.scope[LOG_FIELDS].update(fields)
 
     def bearer(self) -> str | None:
-        scheme, _, secret = self.headers.get("authorization", "").partition(" ")
+        scheme, _, secret = header_of(self.scope, b"authorization").partition(" ")
         return secret.strip() if scheme.lower() == "bearer" else None
 
     async def identify(self, roles: Collection[Role]) -> Caller:
@@ -86,7 +86,8 @@ class Ask(Request):
             raise Unauthenticated(
                 "unauthenticated", "send `Authorization: Bearer` with a key or token"
             )
-        self.note(role=caller.role, **{"player_id" if caller.player else "key_id": caller.id})
+        logged = self.scope[LOG_FIELDS]
+        logged["role"], logged["player_id" if caller.player else "key_id"] = caller.role, caller.id
         self._caller, self.confirmation = caller, Confirmation()
         if caller.role not in roles:
             raise Forbidden(f"this is not open to the role {caller.role}")
@@ -102,7 +103,7 @@ class Ask(Request):
                 await self.pit.read_passively(self._caller, Work.house)
 
     def idempotency_key(self, *, required: bool) -> str | None:
-        key = self.headers.get("idempotency-key")
+        key = header_of(self.scope, b"idempotency-key")
         if not key and required:
             raise BadRequest("Idempotency-Key", "is required", "idempotency-key-missing")
         if key and len(key) > LONGEST_IDEMPOTENCY_KEY:
@@ -112,17 +113,17 @@ class Ask(Request):
         return key or None
 
     async def read_body(self) -> None:
-        try:
-            async for chunk in self.stream():
-                self._content += chunk
-                if len(self._content) > LARGEST_BODY_BYTES:
-                    raise TooLarge(
-                        "body", f"must be at most {LARGEST_BODY_BYTES} bytes", "too-large"
-                    )
-        except ClientDisconnect:
-            raise BadRequest("body", "was cut short") from None
+        has_more = True
+        while has_more:
+            message = await self.receive()
+            if message["type"] == "http.disconnect":
+                raise BadRequest("body", "was cut short")
+            self._content += message.get("body", b"")
+            if len(self._content) > LARGEST_BODY_BYTES:
+                raise TooLarge("body", f"must be at most {LARGEST_BODY_BYTES} bytes", "too-large")
+            has_more = message.get("more_body", False)
         if self._content:
-            media_type = self.headers.get("content-type", "").partition(";")[0]
+            media_type = header_of(self.scope, b"content-type").partition(";")[0]
             if media_type.strip().lower() != "application/json":
                 raise BadInput("Content-Type", "must be application/json")
             self._parsed = _parse(self._content)
@@ -136,11 +137,10 @@ class Ask(Request):
 
 def refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Refuses a repeated JSON key, because parsers disagree on which of its values counts."""
-    fields: dict[str, Any] = {}
-    for name, value in pairs:
-        if name in fields:
-            raise BadInput(name, "is given twice")
-        fields[name] = value
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise BadInput(name, "is given twice")
     return fields
 
 
@@ -150,7 +150,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=refuse_repeats, parse_int=lambda n
 
 def _parse(content: bytes) -> Any:
     try:
-        return _DECODER.decode(content.decode("utf-8-sig"))
+        return _DECODER.decode(content.decode().removeprefix("\ufeff"))
     except UnicodeDecodeError:
         raise BadInput("body", "must be UTF-8") from None
     except RecursionError:

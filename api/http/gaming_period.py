@@ -3,7 +3,7 @@
 from datetime import date
 
 from pydantic import Field
-from sqlalchemy import Table, select
+from sqlalchemy import select
 
 from api.http.ask import Ask
 from api.http.inputs import Label, Period
@@ -11,7 +11,6 @@ from api.periods import read_day
 from domain.house.calendar import ONE_DAY, Calendar
 from domain.refusals import BadInput
 from infra.runner.work import Work
-from projections.reading.queries import Condition, within
 from projections.storage.schema import days
 
 
@@ -19,11 +18,11 @@ class GamingPeriod(Period):
     first_day: Label | None = Field(None, description="The first gaming day; included.")
     last_day: Label | None = Field(None, description="The last gaming day; included.")
 
-    async def in_period(self, ask: Ask, table: Table, column: str) -> list[Condition]:
-        """The conditions of `from` and `to`, and those of the gaming days."""
-        conditions = self.during(table, column)
+    async def first_and_last_ms(self, ask: Ask) -> tuple[int | None, int | None]:
+        """What lies within both `from` and `to`, and the gaming days."""
+        since, until = await super().first_and_last_ms(ask)
         if not (self.first_day or self.last_day):
-            return conditions
+            return since, until
         calendar = (await ask.pit.read_unconfirmed(Work.house)).calendar
         today = calendar.day_of(ask.pit.clock())
         first = read_day("first_day", self.first_day, today) if self.first_day else None
@@ -31,9 +30,13 @@ class GamingPeriod(Period):
         if first and last and first > last:
             raise BadInput("first_day", f"must not be after the last day, {last}")
         calendar = await _with_recorded_ends(ask, calendar, [day for day in (first, last) if day])
-        since = calendar.starts_at_ms(first) if first else None
-        until = calendar.ends_at_ms(last) - 1 if last else None
-        return conditions + within(table.c[column], since, until)
+        if first:
+            starts = calendar.starts_at_ms(first)
+            since = starts if since is None else max(since, starts)
+        if last:
+            ends = calendar.ends_at_ms(last) - 1
+            until = ends if until is None else min(until, ends)
+        return since, until
 
 
 async def _with_recorded_ends(ask: Ask, calendar: Calendar, around: list[date]) -> Calendar:

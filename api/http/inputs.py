@@ -21,6 +21,7 @@ from domain.text import (
     quoted,
 )
 from domain.times import EPOCH
+from projections.reading.narrowing import near_times
 from projections.reading.queries import Condition, within
 from projections.storage.rows import Row
 
@@ -95,11 +96,23 @@ class Period(Paging):
     until: Label | None = Field(None, alias="to", description="A time, or a UTC day; included.")
 
     def during(self, table: Table, column: str) -> list[Condition]:
+        return within(table.c[column], *self._from_and_to())
+
+    async def in_period(self, ask: Ask, table: Table, column: str) -> list[Condition]:
+        """The period's conditions, where the column is the time of the row's own command."""
+        since, until = await self.first_and_last_ms(ask)
+        nearby = await near_times(ask.services.queries, table, since, until)
+        return [*within(table.c[column], since, until), *nearby]
+
+    async def first_and_last_ms(self, ask: Ask) -> tuple[int | None, int | None]:
+        return self._from_and_to()
+
+    def _from_and_to(self) -> tuple[int | None, int | None]:
         since = None if self.since is None else read_moment_ms("from", self.since, time.min)
         until = None if self.until is None else read_moment_ms("to", self.until, time.max)
         if since is not None and until is not None and since > until:
             raise BadInput("from", "must not be later than `to`")
-        return within(table.c[column], since, until)
+        return since, until
 
 
 def read_moment_ms(field: str, text: str, time_of_day: time) -> int:

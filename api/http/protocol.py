@@ -39,6 +39,25 @@ def most_connections() -> int:
     return max(allowed - 2 * _SPARE_FILES, allowed // 4)
 
 
+class _HeadWithBody:
+    """Stands for the transport of a POST, whose answer then takes one system call and not two."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self._head = b""
+
+    def write(self, data: bytes) -> None:
+        # After a head that states a length, uvicorn always writes the body, even an empty one.
+        if not self._head and data.startswith(b"HTTP/1.1 2") and b"\r\ncontent-length: " in data:
+            self._head = data
+        else:
+            data, self._head = self._head + data, b""
+            self._transport.write(data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+
 class Protocol(HttpToolsProtocol):
     _stall_timer: TimerHandle | None = None
     _arrival_timer: TimerHandle | None = None
@@ -116,6 +135,8 @@ class Protocol(HttpToolsProtocol):
             return
         self._is_in_body = True
         super().on_headers_complete()
+        if self.scope["method"] == "POST":
+            self.cycle.transport = _HeadWithBody(self.transport)  # type: ignore[assignment]
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes -= len(body)

@@ -5,7 +5,6 @@ import time
 from typing import Any
 
 import structlog
-from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.http.problems import ProblemResponse
@@ -20,6 +19,15 @@ _REQUEST_ID = re.compile(REQUEST_ID_PATTERN)
 log = structlog.get_logger()
 
 
+def header_of(scope: Scope, name: bytes) -> str:
+    """The first such header, or an empty text. It is several times faster than Starlette's."""
+    for key, value in scope["headers"]:
+        if key == name:
+            text: str = value.decode("latin-1")
+            return text
+    return ""
+
+
 class RequestLog:
     """ASGI middleware. It logs no header, query or body, since those may carry secrets."""
 
@@ -32,7 +40,7 @@ class RequestLog:
             await self._app(scope, receive, send)
             return
         began = time.perf_counter()
-        request_id = Headers(scope=scope).get("x-request-id", "")
+        request_id = header_of(scope, b"x-request-id")
         if not _REQUEST_ID.fullmatch(request_id) or SECRET.search(request_id):
             request_id = new_request_id()
         fields: dict[str, Any] = {

@@ -14,9 +14,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
+from starlette.routing import compile_path
 
 from api.http import openapi
 from api.http.ask import Ask, EventStream, answer, refuse_repeats
+from api.http.direct import DirectRoute, Handler, with_its_arguments
 from api.http.problems import problem_for, problem_for_invalid
 from api.http.request_log import LOG_FIELDS
 from api.views.approvals import AwaitingView, approval_view
@@ -54,6 +56,7 @@ class Declaration:
     streams: bool
     files: Sequence[str]
     may_wait: bool = False
+    direct: bool = False
 
 
 class Routes:
@@ -76,14 +79,15 @@ class Routes:
         streams: bool = False,
         files: Sequence[str] = (),
         may_wait: bool = False,
+        direct: bool = False,
     ) -> Callable[[Endpoint], Endpoint]:
         """`refusals` are its 409 codes; `repeat` says when a creation answers 200 instead;
         `files` are the media types that it can give besides JSON; with `may_wait`, it answers 202
-        when the settings ask for a second person."""
+        when the settings ask for a second person. For `direct`, see `api.http.direct`."""
 
         def declare(endpoint: Endpoint) -> Endpoint:
             terms = (returns, status, idempotency_key, refusals, repeat, streams, files, may_wait)
-            self._declared.append(Declaration(method, path, endpoint, who, *terms))
+            self._declared.append(Declaration(method, path, endpoint, who, *terms, direct))
             return endpoint
 
         return declare
@@ -98,6 +102,18 @@ class Routes:
                 methods=[route.method, *self._other_methods],
                 route_class_override=_guarded(route, app.state.query_parameters),
             )
+
+    def direct_routes(self) -> list[DirectRoute]:
+        return [
+            DirectRoute(
+                route.method,
+                compile_path(route.path)[0],
+                route.endpoint,
+                _guard(route, with_its_arguments(route.endpoint), True, set()),
+            )
+            for route in self._declared
+            if route.direct
+        ]
 
     def describe_in(self, app: FastAPI) -> None:
         for route in self._declared:
@@ -134,35 +150,42 @@ def _response_class(route: Declaration) -> type[Response]:
 def _guarded(route: Declaration, all_parameters: set[str]) -> type[APIRoute]:
     class GuardedRoute(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-            handle, takes_body = super().get_route_handler(), self.body_field is not None
             parameters = _query_parameters(self)
             all_parameters.update(parameters)
+            takes_body = self.body_field is not None
+            guard = _guard(route, super().get_route_handler(), takes_body, parameters)
 
-            async def respond(ask: Ask) -> Response:
-                await _admit(ask, route, takes_body)
-                _check_query(ask, parameters)
-                if route.files:
-                    # A file is costly to make, so a revoked key does not get that far.
-                    await ask.confirm_caller(as_activity=True)
-                try:
-                    return await handle(ask)
-                except AwaitingApproval as waiting:
-                    return await _accepted(ask, waiting)
+            async def handle(request: Request) -> Response:
+                return await guard(Ask(request.scope, request.receive))
 
-            async def guard(request: Request) -> Response:
-                ask = Ask(request.scope, request.receive)
-                try:
-                    return await _once_confirmed(ask, respond(ask))
-                except Refusal as refusal:
-                    problem = problem_for(refusal)
-                except RequestValidationError as invalid:
-                    problem = problem_for_invalid(invalid.errors())
-                ask.note(code=problem.code)
-                return problem
-
-            return guard
+            return handle
 
     return GuardedRoute
+
+
+def _guard(route: Declaration, handle: Handler, takes_body: bool, parameters: set[str]) -> Handler:
+    async def respond(ask: Ask) -> Response:
+        await _admit(ask, route, takes_body)
+        _check_query(ask, parameters)
+        if route.files:
+            # A file is costly to make, so a revoked key does not get that far.
+            await ask.confirm_caller(as_activity=True)
+        try:
+            return await handle(ask)
+        except AwaitingApproval as waiting:
+            return await _accepted(ask, waiting)
+
+    async def guard(ask: Ask) -> Response:
+        try:
+            return await _once_confirmed(ask, respond(ask))
+        except Refusal as refusal:
+            problem = problem_for(refusal)
+        except RequestValidationError as invalid:
+            problem = problem_for_invalid(invalid.errors())
+        ask.note(code=problem.code)
+        return problem
+
+    return guard
 
 
 async def _accepted(ask: Ask, waiting: AwaitingApproval) -> Response:
@@ -215,12 +238,15 @@ def _check_query(ask: Ask, own: set[str]) -> None:
 
 
 async def _admit(ask: Ask, route: Declaration, takes_body: bool) -> None:
-    ask.note(**{name: value for name, value in ask.path_params.items() if is_id(value)})
+    logged = ask.scope[LOG_FIELDS]
+    for name, value in ask.path_params.items():
+        if is_id(value):
+            logged[name] = value
     caller = Caller("visitor") if route.who is None else await ask.identify(route.who)
     key = route.idempotency_key and ask.idempotency_key(
         required=route.idempotency_key == "required"
     )
-    ask.call = Call(caller, ask.scope[LOG_FIELDS]["request_id"], key, ask.confirmation)
+    ask.call = Call(caller, logged["request_id"], key, ask.confirmation)
     if route.method == "GET":
         refuse_repeats(ask.query_params.multi_items())
     else:

@@ -9,7 +9,7 @@ from typing import Self
 _APPEND = b"LOCK TABLE events"
 _COMMIT = b"COMMIT\0"
 # What is the first to be held back. At all but the first and last, the append lock is held.
-STALLS = ("begin", "check", "rows", "commit", "answer")
+STALLS = ("begin", "result", "commit", "answer")
 
 
 class Proxy:
@@ -76,12 +76,15 @@ class Proxy:
                 far.sendall(sent)
                 self.lost += 1
                 return
-            if is_appending and _COMMIT in sent and (over := self._to_stall.pop("answer", None)):
+            stage = "commit" if _COMMIT in sent else "begin"
+            its_answer = "answer" if _COMMIT in sent else "result"
+            if is_appending and (over := self._to_stall.pop(its_answer, None)):
                 flowing.clear()
                 far.sendall(sent)
                 self._stall(over, flowing)
+                is_appending &= _COMMIT not in sent
                 continue
-            if is_appending and (over := self._to_stall.pop(_stage_of(sent), None)):
+            if is_appending and (over := self._to_stall.pop(stage, None)):
                 self._stall(over, flowing)
             far.sendall(sent)
             is_appending &= _COMMIT not in sent and b"ROLLBACK" not in sent
@@ -91,13 +94,6 @@ class Proxy:
         self.stalled += 1
         over.wait()
         flowing.set()
-
-
-def _stage_of(sent: bytes) -> str:
-    if b"BEGIN" in sent:
-        return "begin"
-    # The protocol marks COPY's data with a `d`.
-    return "commit" if _COMMIT in sent else "rows" if sent.startswith(b"d") else "check"
 
 
 def _copy(source: socket.socket, sink: socket.socket, flowing: threading.Event) -> None:

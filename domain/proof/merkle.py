@@ -22,7 +22,9 @@ def root_of(hashes: Sequence[bytes]) -> bytes:
         return sha256().digest()
     while len(hashes) > 1:
         odd_one = hashes[-1:] if len(hashes) % 2 else ()
-        hashes = [*map(node_hash, hashes[::2], hashes[1::2]), *odd_one]
+        # As `node_hash` does, without a call for each node.
+        pairs = zip(hashes[::2], hashes[1::2], strict=False)
+        hashes = [*[sha256(b"\1" + left + right).digest() for left, right in pairs], *odd_one]
     return hashes[0]
 
 

@@ -39,30 +39,30 @@ class Layout:
             self.apply(event)
 
     def apply(self, event: Event) -> None:
-        if isinstance(event, CardDrawn):
+        if type(event) is CardDrawn:
             self.places.setdefault(event.hand, []).append(len(self.cards))
             self.cards.append(event.card)
-        elif isinstance(event, BetPlaced):
+        elif type(event) is BetPlaced:
             self.wagers.setdefault(event.wager, Wager(event.seat)).staked += event.amount
-        elif isinstance(event, WagerSettled):
+        elif type(event) is WagerSettled:
             wager = self.wagers[event.wager]
             wager.paid, wager.result = event.paid, event.result
-        elif isinstance(event, TurnOpened):
+        elif type(event) is TurnOpened:
             self.turn = event
-        elif isinstance(event, ChoiceMade):
+        elif type(event) is ChoiceMade:
             self.turn = None
             self.choices.append(event)
             if event.by == "house":
                 self.house_chose_for.add(event.seat)
-        elif isinstance(event, RoundVoided):
+        elif type(event) is RoundVoided:
             self.turn = None
             for wager in self.wagers.values():
                 wager.paid, wager.result = wager.staked, "void"
-        elif isinstance(event, CardTurned):
+        elif type(event) is CardTurned:
             self.cards[event.place] = event.card
-        elif isinstance(event, CardDiscarded):
+        elif type(event) is CardDiscarded:
             del self.places[event.hand][self.hand(event.hand).index(event.card)]
-        elif isinstance(event, HandSplit):
+        elif type(event) is HandSplit:
             hands = list(self.places.items())
             new_hand = (event.new_hand, [self.places[event.hand].pop()])
             hands.insert(list(self.places).index(event.hand) + 1, new_hand)

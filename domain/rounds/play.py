@@ -200,7 +200,7 @@ def choose_for_absent(
 
 
 def ending_of(game: Game, server_seed: bytes) -> RoundEnded:
-    settled = [event for event in game.events if isinstance(event, WagerSettled)]
+    settled = [event for event in game.events if type(event) is WagerSettled]
     return RoundEnded(
         server_seed.hex(),
         staked=sum(wager.staked for wager in settled),
@@ -256,9 +256,9 @@ def _money_in(events: Sequence[Event], seat: int) -> tuple[int, int, int]:
     """What the seat staked, how much of its stakes was settled, and what it was paid."""
     staked = settled = paid = 0
     for event in events:
-        if isinstance(event, BetPlaced) and event.seat == seat:
+        if type(event) is BetPlaced and event.seat == seat:
             staked += event.amount
-        elif isinstance(event, WagerSettled) and event.seat == seat:
+        elif type(event) is WagerSettled and event.seat == seat:
             settled += event.staked
             paid += event.paid
     return staked, settled, paid

@@ -82,14 +82,14 @@ class Round(Struct, frozen=True):
     @property
     def ending(self) -> RoundEnded | RoundVoided | None:
         last = self.history[-1].event
-        if isinstance(last, RoundReversed):
+        if type(last) is RoundReversed:
             last = next((event for event in self.events() if isinstance(event, RoundEnded)), last)
-        return last if isinstance(last, RoundEnded | RoundVoided) else None
+        return last if type(last) is RoundEnded or type(last) is RoundVoided else None
 
     @property
     def void(self) -> RoundVoided | RoundReversed | None:
         last = self.history[-1].event
-        return last if isinstance(last, RoundVoided | RoundReversed) else None
+        return last if type(last) is RoundVoided or type(last) is RoundReversed else None
 
     @property
     def status(self) -> RoundStatus:
@@ -106,21 +106,24 @@ class Round(Struct, frozen=True):
         return [recorded.event for recorded in self.history]
 
     def seats(self) -> list[SeatTaken]:
-        return [event for event in self.events() if isinstance(event, SeatTaken)]
+        return [each.event for each in self.history if type(each.event) is SeatTaken]
 
     def seat_of(self, player: str | None) -> int | None:
-        return next((taken.seat for taken in self.seats() if taken.player == player), None)
+        for recorded in self.history:
+            if type(taken := recorded.event) is SeatTaken and taken.player == player:
+                return taken.seat
+        return None
 
     def bets(self) -> list[Bet]:
         return [
             Bet(event.wager, event.amount, event.seat)
             for event in self.events()
-            if isinstance(event, BetPlaced) and event.kind == OPENING_BET
+            if type(event) is BetPlaced and event.kind == OPENING_BET
         ]
 
     def choices(self) -> Iterator[Choice]:
         for event in self.events():
-            if isinstance(event, ChoiceMade):
+            if type(event) is ChoiceMade:
                 yield Choice(event.action, event.cards, event.amount, event.by)
 
 

@@ -52,10 +52,11 @@ async def place_bet(pit: Pit, call: Call, slip: BetSlip) -> Outcome:
 async def act(pit: Pit, call: Call, round_id: str, choice: Choice, step: int) -> Outcome:
     check_action(choice.action)
     player = call.caller.as_player()
-    table = (
-        await pit.read_unconfirmed(lambda work: visible_round(work, call.caller, round_id))
-    ).opening.table
-    if table:
+    # A round's table and seats never change, so the cache is right about them.
+    known = await pit.find_unconfirmed(Round, round_id)
+    if known is None or known.seat_of(player) is None:
+        known = await pit.read_unconfirmed(lambda work: visible_round(work, call.caller, round_id))
+    if table := known.opening.table:
         await keep_time_if_due(pit, table)
 
     async def find_charge(work: Work, account: Account) -> Charge:

@@ -49,7 +49,7 @@ async def execute_staked(
     pit: Pit, call: Call, command: Command, player: str, find_charge: FindCharge, decide: Decide
 ) -> Outcome:
     # An account's wallet never changes, so the cache is right about it.
-    account = await pit.read_unconfirmed(lambda work: work.find(Account, player))
+    account = await pit.find_unconfirmed(Account, player)
     if account is None or account.wallet is None:
         return await execute_and_settle(pit, call, command, decide)
     # One at a time, so that a repeated request finds the first one's answer and debits nothing.

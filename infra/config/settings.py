@@ -34,6 +34,7 @@ from infra.system.pipes import open_file_or_pipe
 from infra.system.text_files import read_text
 from infra.system.toml_files import parse_toml
 
+DATABASE_VARIABLE, PROJECTIONS_VARIABLE = "PITLEDGER_DATABASE_URL", "PITLEDGER_PROJECTIONS_URL"
 SETTINGS_FILE = "pitledger.toml"
 
 _Seconds = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]
@@ -126,11 +127,13 @@ class _SettingsWithUnlistedNames(Settings, frozen=True):
 
 @dataclass(frozen=True)
 class Config:
-    """A casino's location and settings. The URL may hold a password, so it is never printed."""
+    """A casino's location and settings. A URL may hold a password, so it is never printed."""
 
     data: Path
     settings: Settings
     database_url: str | None = field(default=None, repr=False)
+    # Where the projections live, if not beside the log.
+    projections_url: str | None = field(default=None, repr=False)
 
 
 def read_settings(data: Path) -> Settings:
@@ -180,7 +183,7 @@ def _checked(settings: Settings) -> Settings:
 
 def _may_have_a_log(data: Path) -> bool:
     in_use = any((data / name).exists() for name in ("master.key", "log.id", "events.db"))
-    return in_use or bool(os.environ.get("PITLEDGER_DATABASE_URL"))
+    return in_use or bool(os.environ.get(DATABASE_VARIABLE))
 
 
 def _hint(mistake: BadInput) -> str:

@@ -25,9 +25,14 @@ class StreamCache:
             self._streams.clear()
         return epoch
 
-    async def get(self, stream_id: str) -> Stream:
+    def known(self, stream_id: str) -> Stream | None:
+        """The stream, if it can be had without asking the store."""
         if stream := self._streams.get(stream_id):
             self._streams.move_to_end(stream_id)
+        return stream
+
+    async def get(self, stream_id: str) -> Stream:
+        if stream := self.known(stream_id):
             return stream
         epoch = self.epoch()
         stream = await asyncio.to_thread(self._casino.load, stream_id)

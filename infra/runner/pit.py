@@ -16,6 +16,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from domain.aggregates import State
 from domain.command import CommandRecorded, Touched
 from domain.events import Recorded
 from domain.house.house import HOUSE, House
@@ -38,6 +39,7 @@ from infra.system.ids import Clock, derived_id, new_id
 from infra.wallets.connections import Connections
 
 T = TypeVar("T")
+S = TypeVar("S", bound=State)
 
 MOST_ATTEMPTS = 40
 SNAPSHOT_INTERVAL = 256
@@ -139,13 +141,20 @@ class Pit:
         """Reads the cache without confirming it. Use it only where a later step checks again."""
         return await self._retry_until_current(look)
 
+    async def find_unconfirmed(self, kind: type[S], stream_id: str) -> S | None:
+        """Like `read_unconfirmed` of one stream, and faster. Use it for what never changes."""
+        self._cache.epoch()
+        if (stream := self._cache.known(stream_id)) and isinstance(stream.state, kind):
+            return stream.state
+        return await self.read_unconfirmed(lambda work: work.find(kind, stream_id))
+
     async def read(self, call: Call, look: Callable[[Work], Awaitable[T]]) -> T:
         async def attempt(work: Work) -> T:
             await check_credential(work, call.caller)
             found = await look(work)
             if work.events:
                 # The only event marks the session as used. Appending it also confirms the read.
-                await self._commit(work, call, Command("session.use", ""), new_id(work.now_ms))
+                await self._commit(work, call, Command("session.use", ""))
             else:
                 await self._confirm(work)
             return found
@@ -171,12 +180,11 @@ class Pit:
             await decide(work)
             await record_wallet_dues(work)
             if work.first_step:
-                keyless, step = Call(call.caller, call.request_id), work.first_step
-                await self._commit(work, keyless, replace(command, name=step), new_id(work.now_ms))
-            elif work.events or record_id:
-                await self._commit(work, call, command, record_id or new_id(work.now_ms))
-            else:
-                await self._confirm(work)
+                keyless = Call(call.caller, call.request_id)
+                return await self._commit(work, keyless, replace(command, name=work.first_step))
+            if work.events or record_id:
+                return await self._commit(work, call, command, record_id)
+            await self._confirm(work)
             return Outcome(_touched(work, call.caller), replayed=False)
 
         await self._queues.enter(command.stream)
@@ -202,10 +210,10 @@ class Pit:
 
     async def _retry_until_current(self, attempt: Callable[[Work], Awaitable[T]]) -> T:
         for tries in range(MOST_ATTEMPTS):
-            work = Work(self._cache, self.clock())
+            work = Work(self._cache, now_ms=0)
             try:
                 try:
-                    await self._follow_accepted_time(work)
+                    await self._set_time(work)
                     return await attempt(work)
                 except Unavailable as error:
                     self._cache.forget(recorded.stream for recorded in work.events)
@@ -230,11 +238,11 @@ class Pit:
                 await asyncio.sleep(random.uniform(0, 0.002 * tries))
         raise Unavailable("contended", "other commands kept changing the same account")
 
-    async def _follow_accepted_time(self, work: Work) -> None:
-        """Applies an accepted clock step. Reading the house makes a later one force a retry."""
+    async def _set_time(self, work: Work) -> None:
+        """Sets the time, after any accepted clock step. A later step then forces a retry."""
         if isinstance(self.clock, SteadyClock) and (house := await work.find(House, HOUSE)):
             self.clock.follow(house.clocks)
-            work.now_ms = self.clock()
+        work.now_ms = self.clock()
 
     async def _confirm(self, work: Work) -> None:
         if work.seen and (heads := await asyncio.to_thread(self.casino.stale, work.seen)):
@@ -254,8 +262,11 @@ class Pit:
         ]
         return Outcome(streams, replayed=True)
 
-    async def _commit(self, work: Work, call: Call, command: Command, record_id: str) -> None:
+    async def _commit(
+        self, work: Work, call: Call, command: Command, record_id: str | None = None
+    ) -> Outcome:
         caller, touched = call.caller, _touched(work, call.caller)
+        record_id = record_id or new_id(work.now_ms)
         record = CommandRecorded(
             work.recorded_as or command.name,
             caller.role,
@@ -264,7 +275,7 @@ class Pit:
             caller.session,
             call.request_id,
             command.fingerprint() if call.idempotency_key else None,
-            tuple(Touched(stream.id, stream.version, added) for stream, added in touched),
+            tuple([Touched(stream.id, stream.version, added) for stream, added in touched]),
         )
         work.seen[record_id] = 0
         snapshots = [
@@ -278,10 +289,11 @@ class Pit:
             Commit(events, work.seen, work.epoch, snapshots, texts=work.texts)
         )
         for stream, _ in touched:
-            if isinstance(stream.state, Round) and stream.state.ending:
+            if type(stream.state) is Round and stream.state.ending:
                 self._cache.forget([stream.id])
             else:
                 self._cache.put(stream, work.epoch)
+        return Outcome(touched, replayed=False)
 
 
 def _touched(work: Work, caller: Caller) -> list[tuple[Stream, int]]:

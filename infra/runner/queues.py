@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 
 from infra.stores.store import SHARED_FAILURE_SECONDS
@@ -16,7 +16,7 @@ LONGEST_WAIT_SECONDS = 10
 class StreamQueues:
     def __init__(self) -> None:
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._waiting: Counter[str] = Counter()
+        self._waiting: defaultdict[str, int] = defaultdict(int)
         self._total = 0
         self._failed_at: dict[str, float] = {}
         self.on_depth: Callable[[int], None] = lambda commands: None

@@ -44,13 +44,16 @@ class Work:
     async def find(self, kind: type[S], stream_id: str) -> S | None:
         stream = self.streams.get(stream_id)
         if stream is None:
-            if not is_id(stream_id):
-                return None
-            stream = self.streams[stream_id] = await self._cache.get(stream_id)
-            self.seen[stream_id] = stream.version
+            if (stream := self._cache.known(stream_id)) is None:
+                if not is_id(stream_id):
+                    return None
+                stream = await self._cache.get(stream_id)
+            self.streams[stream_id], self.seen[stream_id] = stream, stream.version
         return stream.state if isinstance(stream.state, kind) else None
 
     async def get(self, kind: type[S], stream_id: str) -> S:
+        if (stream := self.streams.get(stream_id)) and isinstance(stream.state, kind):
+            return stream.state
         state = await self.find(kind, stream_id)
         if state is None:
             raise NotFound(_NAMES_IN_ERRORS.get(kind.__name__, kind.__name__.lower()))
@@ -109,11 +112,10 @@ class Outcome:
         self.replayed = replayed
 
     def state_of(self, kind: type[S], stream_id: str | None = None) -> S:
-        return next(
-            stream.state
-            for stream, _ in self._streams
-            if isinstance(stream.state, kind) and stream_id in (None, stream.id)
-        )
+        for stream, _ in self._streams:
+            if isinstance(stream.state, kind) and stream_id in (None, stream.id):
+                return stream.state
+        raise LookupError(f"the command used no such {kind.__name__}")
 
     def streams(self) -> list[Stream]:
         return [stream for stream, _ in self._streams]

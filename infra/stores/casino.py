@@ -181,8 +181,8 @@ class Casino(Application[str]):
         """The events from one version to another, fetched a page at a time."""
         for after in range(first - 1, last, _PAGE):
             with _store_errors():
-                page: Any = list(self.events.get(stream_id, gt=after, lte=min(after + _PAGE, last)))
-            yield from page
+                rows = self.store.read_stream_rows(stream_id, after + 1, min(after + _PAGE, last))
+            yield from [read_event(stream_id, *row) for row in rows]
 
     def stale(self, expected: Versions) -> Versions:
         with _store_errors():
@@ -267,8 +267,9 @@ class Casino(Application[str]):
 
     def read_log(self, after: int, limit: int) -> list[Entry]:
         rows = self.read_rows(after, limit)
+        # `Entry(…)` would run Python code for each event.
         return [
-            Entry(position, read_event(stream, version, topic, state))
+            tuple.__new__(Entry, (position, read_event(stream, version, topic, state)))
             for position, stream, version, topic, state in rows
         ]
 

@@ -29,6 +29,7 @@ from psycopg.sql import Identifier
 from psycopg.types.composite import CompositeInfo, register_composite
 from psycopg_pool import PoolTimeout
 
+from infra.config.settings import DATABASE_VARIABLE
 from infra.stores import postgres_sql as sql
 from infra.stores import postgres_texts
 from infra.stores.codec import SNAPSHOTS_TABLE
@@ -47,6 +48,7 @@ from infra.stores.store import (
     Store,
     StoredRow,
     StoredSnapshot,
+    StreamRow,
     Versions,
 )
 from infra.system.errors import SetupError, Unavailable, first_line
@@ -70,14 +72,14 @@ _DEFAULT_OPTIONS = {
 }
 
 
-def connection_options(url: str) -> dict[str, Any]:
+def connection_options(url: str, variable: str = DATABASE_VARIABLE) -> dict[str, Any]:
     if not url.startswith(("postgresql://", "postgres://")):
-        raise SetupError("PITLEDGER_DATABASE_URL must begin with postgresql://")
+        raise SetupError(f"{variable} must begin with postgresql://")
     try:
         return _DEFAULT_OPTIONS | conninfo_to_dict(url) | {"client_encoding": "UTF8"}
     except psycopg.ProgrammingError:
         # The library's message may quote the URL, password and all.
-        raise SetupError("PITLEDGER_DATABASE_URL is not a valid PostgreSQL URL") from None
+        raise SetupError(f"{variable} is not a valid PostgreSQL URL") from None
 
 
 class _IdLoader(Loader):
@@ -179,25 +181,29 @@ class _Recorder(PostgresApplicationRecorder):
 def _append(
     connection: psycopg.Connection[DictRow], events: Sequence[StoredEvent], expected: Versions
 ) -> None:
-    _begin_append(connection)
-    if heads := _stale(connection, expected):
+    values = (
+        msgspec.json.encode(expected).decode(),
+        " ".join([str(event.originator_id) for event in events]),
+        " ".join([str(event.originator_version) for event in events]),
+        " ".join([event.topic for event in events]),
+        " ".join([event.state.hex() for event in events]),
+    )
+    if heads := _insert_unless_stale(connection, values):
         raise Stale(heads)
-    with connection.cursor().copy(sql.COPY) as copy:
-        for event in events:
-            copy.write_row(
-                (event.originator_id, event.originator_version, event.topic, event.state)
-            )
     # An empty commit does not wait for a standby, so the readiness check must look for one.
     if not events and connection.execute(sql.LACKS_STANDBY).fetchall():
         raise Unavailable("store-unavailable", "the database's synchronous standby is away")
 
 
-def _begin_append(connection: psycopg.Connection[DictRow]) -> None:
+def _insert_unless_stale(
+    connection: psycopg.Connection[DictRow], values: Sequence[str]
+) -> Versions:
     give_up_at = time.monotonic() + APPEND_LOCK_SECONDS
     while True:
         try:
-            connection.execute(sql.BEGIN_APPEND, prepare=False)
-            return
+            # The driver quotes the values, since several statements cannot share parameters.
+            cursor = psycopg.ClientCursor(connection, row_factory=tuple_row)
+            return dict(cursor.execute(sql.APPEND, values).set_result(-1).fetchall())
         except psycopg.errors.LockNotAvailable:
             if time.monotonic() > give_up_at:
                 raise
@@ -311,6 +317,9 @@ class PostgresStore(Store, PostgresFactory):
 
     def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
         return self._select(sql.ROWS, after, limit)
+
+    def read_stream_rows(self, stream: str, first: int, last: int) -> Sequence[StreamRow]:
+        return self._select(sql.STREAM_ROWS, stream, first, last)
 
     def positions(self, stream: str, first: int, last: int) -> list[int]:
         return [position for (position,) in self._select(sql.POSITIONS, stream, first, last)]

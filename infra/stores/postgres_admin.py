@@ -7,6 +7,7 @@ from typing import Any
 import psycopg
 import structlog
 
+from infra.config.settings import DATABASE_VARIABLE
 from infra.stores import postgres_sql
 from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.postgres import PostgresStore, connection_options
@@ -42,18 +43,23 @@ def session(url: str, *, catalog_only: bool = False) -> Iterator[psycopg.Connect
         raise SetupError(f"cannot use the PostgreSQL database: {first_line(error)}") from None
 
 
-def make_tables(url: str) -> str:
-    """Creates any missing tables and grants, and returns the database's description."""
+def make_schemas(url: str, variable: str = DATABASE_VARIABLE) -> None:
+    connection_options(url, variable)
     # Until the schemas are separated, the owner's search path may reach the server's functions.
     with session(url, catalog_only=True) as connection:
         # Check the role, because PostgreSQL only warns when a role lacks the right to grant.
         if connection.execute("SELECT current_user").fetchall() != [("pitledger_owner",)]:
             raise SetupError(
-                "PITLEDGER_DATABASE_URL must name the role pitledger_owner, which roles.sql makes"
+                f"{variable} must name the role pitledger_owner, which roles.sql makes"
             )
         warnings = separate_schemas(connection)
     for warning in warnings:
         structlog.get_logger().warning(warning)
+
+
+def make_tables(url: str) -> str:
+    """Creates any missing tables and grants, and returns the database's description."""
+    make_schemas(url)
     with closing(PostgresStore(url)) as store, session(url) as connection:
         connection.execute(_GRANTS)
         # It is withheld from the owner if the server made it, under format 1's roles.

@@ -71,6 +71,18 @@ STALE = f"""
         ORDER BY originator_version DESC LIMIT 1) AS last ON true
     WHERE coalesce(head, 0) != value::bigint"""
 
+# One message takes the lock, checks the versions and inserts, so that the lock waits for its
+# client only once, for the commit. It takes the versions, and then the events' four columns, each
+# joined by spaces. The insert is a statement of its own, and so sees all that preceded the lock.
+APPEND = f"""{BEGIN_APPEND};
+    WITH stale AS MATERIALIZED ({STALE}), appended AS (
+        INSERT INTO {EVENTS_TABLE} (originator_id, originator_version, topic, state)
+        SELECT stream::uuid, version::integer, topic, decode(state, 'hex')
+        FROM unnest({", ".join(["string_to_array(%s, ' ')"] * 4)})
+            WITH ORDINALITY AS batch (stream, version, topic, state, place)
+        WHERE NOT EXISTS (SELECT FROM stale) ORDER BY place)
+    SELECT * FROM stale"""
+
 ROWS = f"""
     SELECT notification_id, encode(uuid_send(originator_id), 'hex'), originator_version,
         topic, state
@@ -79,9 +91,11 @@ POSITIONS = f"""
     SELECT notification_id FROM {EVENTS_TABLE}
     WHERE originator_id = %s::uuid AND originator_version BETWEEN %s AND %s
     ORDER BY originator_version"""
+STREAM_ROWS = f"""
+    SELECT originator_version, topic, state FROM {EVENTS_TABLE}
+    WHERE originator_id = %s::uuid AND originator_version BETWEEN %s AND %s
+    ORDER BY originator_version"""
 SNAPSHOTS = f"""
     SELECT encode(uuid_send(originator_id), 'hex'), originator_version, topic, state
     FROM {SNAPSHOTS_TABLE} {{}} ORDER BY originator_id, originator_version LIMIT %s"""
 DISCARD = f"DELETE FROM {SNAPSHOTS_TABLE} WHERE originator_id = %s AND originator_version = %s"
-
-COPY = f"COPY {EVENTS_TABLE} (originator_id, originator_version, topic, state) FROM STDIN"

@@ -30,6 +30,7 @@ from infra.stores.store import (
     Store,
     StoredRow,
     StoredSnapshot,
+    StreamRow,
     Versions,
 )
 from infra.stores.texts import KeptText
@@ -52,6 +53,9 @@ _ROWS = f"""
     FROM {EVENTS_TABLE} WHERE rowid > ? ORDER BY rowid LIMIT ?"""
 _POSITIONS = f"""
     SELECT rowid FROM {EVENTS_TABLE}
+    WHERE originator_id = ? AND originator_version BETWEEN ? AND ? ORDER BY originator_version"""
+_STREAM_ROWS = f"""
+    SELECT originator_version, CAST(topic AS TEXT), CAST(state AS BLOB) FROM {EVENTS_TABLE}
     WHERE originator_id = ? AND originator_version BETWEEN ? AND ? ORDER BY originator_version"""
 _SNAPSHOTS = f"""
     SELECT originator_id, originator_version, CAST(topic AS TEXT), CAST(state AS BLOB)
@@ -218,6 +222,9 @@ class SQLiteStore(Store, SQLiteFactory):
 
     def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
         return self._select(_ROWS, after, limit)
+
+    def read_stream_rows(self, stream: str, first: int, last: int) -> Sequence[StreamRow]:
+        return self._select(_STREAM_ROWS, stream, first, last)
 
     def positions(self, stream: str, first: int, last: int) -> list[int]:
         return [position for (position,) in self._select(_POSITIONS, stream, first, last)]

@@ -20,6 +20,8 @@ SHARED_FAILURE_SECONDS = 1.0
 Versions = Mapping[str, int]
 # An event as the database holds it: position, stream, version, topic and stored bytes.
 StoredRow = tuple[int, str, int, str, bytes]
+# The last three of those.
+StreamRow = tuple[int, str, bytes]
 
 
 class StoredSnapshot(NamedTuple):
@@ -75,6 +77,10 @@ class Store(InfrastructureFactory, ABC):
     @abstractmethod
     def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
         """Reads raw rows after a position, skipping the library's overhead for each event."""
+
+    @abstractmethod
+    def read_stream_rows(self, stream: str, first: int, last: int) -> Sequence[StreamRow]:
+        """Like `read_rows`, for one stream from one version to another."""
 
     @abstractmethod
     def positions(self, stream: str, first: int, last: int) -> list[int]:

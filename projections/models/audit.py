@@ -43,7 +43,7 @@ def absent_players(
         for _, recorded in transaction.by_kind.get("round", ()):
             if isinstance(event := recorded.event, SeatTaken):
                 seats[recorded.stream, event.seat] = event.player
-            elif isinstance(event, ChoiceMade) and event.by == "house":
+            elif type(event) is ChoiceMade and event.by == "house":
                 chosen_for.append((transaction.position, (recorded.stream, event.seat)))
     earlier = {seat[0] for _, seat in chosen_for if seat not in seats}
     for row in load(connection, schema.rounds, earlier, columns=("id", "seat", "player")):

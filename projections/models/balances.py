@@ -70,6 +70,7 @@ _AMOUNTS = (
     "wallet_balance",
     "owed",
 )
+_STATING_A_WALLETS_BALANCE = frozenset({DebitConfirmed, TransferDelivered, TransferRefused})
 _STANDING = ("frozen", "closed", "excluded_until_ms")
 _standing_of = itemgetter(*_STANDING)
 _STATE = (
@@ -102,12 +103,16 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
         before = [players[player]["balance"] if player in players else 0 for player in some]
         for entry in transaction.by_kind.get("account", ()):
             recorded = entry.recorded
-            if isinstance(recorded.event, AccountOpened):
+            if type(recorded.event) is AccountOpened:
                 _open(players, entry, recorded.event, transaction.day)
                 opened.append(players[recorded.stream])
                 notable += significant_events.of_opening(transaction, entry, opened[-1])
                 continue
             player = players[recorded.stream]
+            if type(recorded.event) is CommitmentIssued:
+                # A third of all account events, and nothing else follows from it.
+                _apply(player, recorded)
+                continue
             ledger.post((transaction.day, transaction.hour), player, recorded)
             notable += significant_events.of_account(transaction, entry, player)
             standing = _standing_of(player)
@@ -160,13 +165,25 @@ def _open(players: Rows, entry: Entry, event: AccountOpened, day: date) -> None:
 def _apply(player: Row, recorded: Recorded) -> None:
     player["version"] = recorded.version
     event = recorded.event
-    if isinstance(event, DebitConfirmed | TransferDelivered | TransferRefused):
-        stated = event.wallet_balance
+    if type(event) in _STATING_A_WALLETS_BALANCE:
+        stated = getattr(event, "wallet_balance", None)
         player["wallet_balance"] = player["wallet_balance"] if stated is None else stated
+    # The commonest come first.
     match event:
         case CommitmentIssued():
             player["commitment"] = event.seed.commitment
             return
+        case Staked():
+            player["balance"] -= event.amount
+            player["in_play"] += event.amount
+            player["round_net"] += event.amount
+            player["reserved"], player["open_round"] = event.reserved, event.round
+        case Paid():
+            player["balance"] += event.amount
+            player["in_play"] -= event.staked
+            player["round_net"] -= event.amount
+            if event.ending:
+                player.update(reserved=0, round_net=0, open_round=None)
         case Seated() | Unseated():
             player["table"] = event.table if isinstance(event, Seated) else None
             return
@@ -198,17 +215,6 @@ def _apply(player: Row, recorded: Recorded) -> None:
         case ExclusionEnded():
             player["excluded_until_ms"] = None
             return
-        case Staked():
-            player["balance"] -= event.amount
-            player["in_play"] += event.amount
-            player["round_net"] += event.amount
-            player["reserved"], player["open_round"] = event.reserved, event.round
-        case Paid():
-            player["balance"] += event.amount
-            player["in_play"] -= event.staked
-            player["round_net"] -= event.amount
-            if event.ending:
-                player.update(reserved=0, round_net=0, open_round=None)
         case RoundUndone():
             player["balance"] += event.staked - event.paid + event.debt
             player["debt"] += event.debt

@@ -13,7 +13,7 @@ from datetime import date
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, inspect, select
 
 from domain.house import house as houses
 from domain.house.calendar import ONE_DAY, Calendar
@@ -31,6 +31,14 @@ def booked_so_far(connection: Connection) -> tuple[date, House | None]:
     """Returns the day reached and the house, whose calendar has the bounds of every cut day."""
     day, _, house = _reached(connection)
     return day, house and replace(house, calendar=_calendar_of(connection, house))
+
+
+def log_id_of(connection: Connection) -> str | None:
+    """The log that the tables were made from, by any release. None if they are empty or missing."""
+    if inspect(connection).has_table(booking.name):
+        text = connection.scalar(select(booking.c.house))
+        return str(msgspec.json.decode(text)["log_id"]) if text else None
+    return None
 
 
 def hour_reached(connection: Connection, now_ms: int) -> tuple[date, int]:

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection
 
 from domain.accounts.account import Paid, RoundUndone
-from domain.accounts.ledger import FLOWS, Book, Posting, postings
+from domain.accounts.ledger import FLOWS, Book, postings
 from domain.events import Recorded
 from projections.models.hours import Hour, Hours
 from projections.models.purses import Purse, purse_of
@@ -48,8 +49,11 @@ class Ledger:
     ) -> None:
         pairs = zip(transactions, players, strict=True)
         keys = {(transaction.day, player) for transaction, some in pairs for player in some}
-        self._players = Rows(connection, player_days, (f"{day} {player}" for day, player in keys))
-        self._books = Rows(connection, ledger_days, {day for day, _ in keys}, by="day")
+        days = {day: str(day) for day in {day for day, _ in keys}}
+        self._players = Rows(
+            connection, player_days, (f"{days[day]} {player}" for day, player in keys)
+        )
+        self._books = Rows(connection, ledger_days, days, by="day")
         self._connection, self._hours = connection, Hours()
         self._days: dict[tuple[date, str], Row] = {}
         # A batch repeats a few kinds of posting, so they are summed here and applied in `save`.
@@ -59,24 +63,28 @@ class Ledger:
         """Adds an account event's postings to the sums. `player` is the row before the event."""
         day, event = hour[0], recorded.event
         made = postings(event)
-        ends_round = isinstance(event, Paid) and event.ending is not None
-        if not (made or ends_round or isinstance(event, RoundUndone)):
+        ending = event.ending if type(event) is Paid else None
+        if not (made or ending or type(event) is RoundUndone):
             return
         if (row := self._days.get((day, player["id"]))) is None:
             row = self._days[day, player["id"]] = self._day_of(day, player, recorded.version)
         row["last_version"] = recorded.version
-        row["rounds"] += ends_round
-        if isinstance(event, RoundUndone):
+        row["rounds"] += ending is not None
+        if type(event) is RoundUndone:
             row["voided_stakes"] += event.staked
             if row["real"] and not event.was_open:
                 self._hours.take_back(hour, row["currency"], event, row["wallet"])
-        elif row["real"] and isinstance(event, Paid) and event.ending:
-            self._hours.count_round(hour, player, event.ending)
-        for posting in made:
-            _add(row, posting)
+        elif row["real"] and ending:
+            self._hours.count_round(hour, player, ending)
+        purse = purse_of(row)
+        for kind, debit, credit, amount, game in made:
+            for name, sign in _columns_moved_by(kind, debit, credit):
+                row[name] += sign * amount
+            if kind in ("deposit", "withdrawal"):
+                row[f"{kind}s_count"] += 1
+                row[f"{kind}s_largest"] = max(row[f"{kind}s_largest"], amount)
             if row["real"]:
-                kind, debit, credit, amount, game = posting
-                self._posted[hour, purse_of(row), kind, debit, credit, game] += amount
+                self._posted[hour, purse, kind, debit, credit, game] += amount
 
     def save(self) -> None:
         for (hour, purse, kind, debit, credit, game), amount in self._posted.items():
@@ -117,13 +125,12 @@ class Ledger:
         )
 
 
-def _add(row: Row, posting: Posting) -> None:
-    kind, amount = posting.kind, posting.amount
-    for book, signed in ((posting.credit, amount), (posting.debit, -amount)):
-        for column in (_CLOSING_OF.get(book), _FLOW_OF.get((book, kind))):
-            if column:
-                name, sign = column
-                row[name] += sign * signed
-    if kind in ("deposit", "withdrawal"):
-        row[f"{kind}s_count"] += 1
-        row[f"{kind}s_largest"] = max(row[f"{kind}s_largest"], amount)
+@cache
+def _columns_moved_by(kind: str, debit: Book, credit: Book) -> list[tuple[str, int]]:
+    """The columns of a player's day that such a posting adds to, each with its sign."""
+    return [
+        (column[0], column[1] * side)
+        for book, side in ((credit, 1), (debit, -1))
+        for column in (_CLOSING_OF.get(book), _FLOW_OF.get((book, kind)))
+        if column
+    ]

@@ -23,10 +23,11 @@ def add_outcomes(casino: Casino, transactions: Sequence[Transaction]) -> None:
         for _, recorded in transaction.by_kind.get("round", ()):
             history = histories[recorded.stream]
             history.append(recorded)
-            if isinstance(recorded.event, RoundEnded):
+            if type(recorded.event) is RoundEnded:
                 # A forged round goes without words. The verifier reports it, and the books go on.
                 with suppress(BrokenStream, LookupError, ValueError):
-                    earlier = casino.read_stream(recorded.stream, 1, history[0].version - 1)
+                    first = history[0].version
+                    earlier = casino.read_stream(recorded.stream, 1, first - 1) if first > 1 else ()
                     transaction.outcomes.update(_by_seat((*earlier, *history), load))
 
 

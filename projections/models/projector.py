@@ -15,7 +15,10 @@ from sqlalchemy import Connection, inspect, select
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from domain.events import BrokenStream
+from domain.house.house import HOUSE, House
+from infra.config.settings import PROJECTIONS_VARIABLE
 from infra.stores.casino import Casino, Entry
+from infra.system.errors import SetupError
 from projections.models import (
     balances,
     booking,
@@ -23,6 +26,7 @@ from projections.models import (
     open_tables,
     payments,
     rounds,
+    search_aids,
     sessions,
     transfers,
 )
@@ -38,7 +42,7 @@ from projections.storage.widening import missing_columns, widen
 
 EVENTS_IN_A_BATCH = 20_000
 # Smaller, because updates to the live tables wait while a staged batch is written.
-EVENTS_IN_A_STAGED_BATCH = 5_000
+EVENTS_IN_A_STAGED_BATCH = 10_000
 # How long a swap waits for readers to let go of the live tables, and its pause between tries.
 SWAP_PATIENCE_SECONDS = 10.0
 SWAP_PAUSE_SECONDS = 0.7
@@ -52,11 +56,16 @@ _PROJECTIONS = (
     open_tables.project,
     transfers.project,
     desk.project,
+    search_aids.project,
 )
 
 _INCOMPATIBLE_ROW_ERRORS = (BrokenStream, IntegrityError, LookupError, TypeError, ValueError)
 
 OnStep = Callable[[int, int], None]
+
+
+class OfAnotherCasino(SetupError):
+    pass
 
 
 class Progress(NamedTuple):
@@ -84,6 +93,7 @@ class Projector:
         """Creates missing tables. Tables of another version are kept and marked for a rebuild."""
         self.database.discard_if_damaged()
         with self.database.reading() as connection:
+            self._refuse_another_casinos(connection)
             if _is_prepared(connection):
                 return
         with self.database.writing() as connection:
@@ -118,6 +128,7 @@ class Projector:
                 # If this release cannot update the outdated rows, fall through and start over.
                 with suppress(*_INCOMPATIBLE_ROW_ERRORS), connection.begin_nested():
                     return self._step_from(connection, live.position, until)
+            self._refuse_another_casinos(connection)
             _reset_tables(connection)
             return self._step_from(connection, 0, until)
 
@@ -142,6 +153,7 @@ class Projector:
         """Projects the whole log beside the live tables, which stay in use, and swaps."""
         self.database.discard_if_damaged(thorough=True)
         with self.database.writing() as connection:
+            self._refuse_another_casinos(connection)
             staging.create_staged(connection, VERSION)
         self._finish_rebuild(on_step)
         self.catch_up(on_step)
@@ -231,6 +243,16 @@ class Projector:
             look_ahead = self._look_ahead = LookAhead(self.casino, until)
         look_ahead.refresh()
         return look_ahead
+
+    def _refuse_another_casinos(self, connection: Connection) -> None:
+        """Two casinos in one set of tables would each show the other's books."""
+        if self.database.is_apart and (theirs := booking.log_id_of(connection)):
+            house = self.casino.load(HOUSE).state
+            if isinstance(house, House) and house.log_id != theirs:
+                raise OfAnotherCasino(
+                    f"{PROJECTIONS_VARIABLE} names a database with another casino's projections:"
+                    " give each casino its own"
+                )
 
     def _follows_this_log(self, state: _State) -> bool:
         if not state.position:

@@ -18,11 +18,9 @@ from projections.storage import schema
 from projections.storage.rows import Row, Rows, load
 from projections.storage.transactions import Transaction
 
-_OF_ACCOUNTS = (Paid, RoundUndone)
-_OF_A_SEAT = (BetPlaced, WagerSettled, ChoiceMade)
-_OF_ALL_SEATS = (RoundEnded, RoundVoided, RoundReversed)
-_AFTERWARDS = (RoundReversed, RoundUndone)
-_FOLLOWED = {RoundOpened, SeatTaken, *_OF_ACCOUNTS, *_OF_A_SEAT, *_OF_ALL_SEATS}
+_AFTERWARDS = {RoundReversed, RoundUndone}
+_FOLLOWED = {RoundOpened, SeatTaken, BetPlaced, ChoiceMade, WagerSettled, RoundEnded, RoundVoided}
+_FOLLOWED |= {Paid, *_AFTERWARDS}
 
 _INITIAL_VALUES: Row = {
     **dict.fromkeys(("staked", "paid", "endings", "account_endings"), 0),
@@ -41,39 +39,39 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
     openings: dict[str, RoundOpened] = {}
     concerned, seated = set(), set()
     for _, _, recorded, event in entries:
-        if isinstance(event, RoundOpened):
+        if type(event) is RoundOpened:
             openings[recorded.stream] = event
-        elif isinstance(event, SeatTaken):
+        elif type(event) is SeatTaken:
             seated.add(event.player)
         else:
-            concerned.add(event.round if isinstance(event, _OF_ACCOUNTS) else recorded.stream)
+            concerned.add(getattr(event, "round", recorded.stream))
     rounds = Rows(connection, schema.rounds, concerned - openings.keys())
     players = load(connection, schema.players, seated, columns=("id", "mode", "test", "wallet"))
     whose = {each["id"]: {"real": is_real(each), "wallet": each["wallet"]} for each in players}
     games = GameDays(connection, {transaction.day for transaction in transactions if entries})
 
     for transaction, position, recorded, event in entries:
-        seats = rounds.all(event.round if isinstance(event, _OF_ACCOUNTS) else recorded.stream)
-        if isinstance(event, _OF_A_SEAT):
-            for seat in seats:
+        if type(event) is Paid or type(event) is RoundUndone:
+            seats = rounds.all(event.round)
+            _note_account(connection, seats, recorded.stream, event)
+        elif type(event) is SeatTaken:
+            new = _new(transaction, openings[recorded.stream], event)
+            rounds.add(position=position, id=recorded.stream, **whose[event.player], **new)
+            continue
+        elif type(event) is BetPlaced or type(event) is WagerSettled or type(event) is ChoiceMade:
+            for seat in (seats := rounds.all(recorded.stream)):
                 if seat["seat"] == event.seat:
                     games.count(transaction.day, seat, event)
                     _play(seat, event)
-        elif isinstance(event, _OF_ACCOUNTS):
-            ends = event.ending is not None if isinstance(event, Paid) else event.was_open
-            for seat in seats:
-                seat["account_endings"] += ends and recorded.stream == seat["player"]
-                if isinstance(event, RoundUndone) and recorded.stream == seat["player"]:
-                    seat["void_text"] = _void_text(connection, seat, event)
-        elif isinstance(event, SeatTaken):
-            new = _new(transaction, openings[recorded.stream], event)
-            rounds.add(position=position, id=recorded.stream, **whose[event.player], **new)
-        elif isinstance(event, _OF_ALL_SEATS):
-            on_the_felt = sum(sum(opening_bets(seat).values()) for seat in seats)
+        elif type(event) is RoundOpened:
+            continue
+        else:
+            seats = rounds.all(recorded.stream)
+            on_the_felt = sum([sum(opening_bets(seat).values()) for seat in seats])
             for seat in seats:
                 games.count(transaction.day, seat, event, on_the_felt)
                 _end(seat, transaction, event)
-        if not isinstance(event, _AFTERWARDS):
+        if type(event) not in _AFTERWARDS:
             for seat in seats:
                 seat["played_at_ms"] = recorded.at_ms
     rounds.save(
@@ -82,6 +80,19 @@ def project(connection: Connection, transactions: Sequence[Transaction]) -> None
         *("play_text", "void_text"),
     )
     games.save()
+
+
+def _note_account(
+    connection: Connection, seats: list[Row], player: str, event: Paid | RoundUndone
+) -> None:
+    for seat in seats:
+        if seat["player"] != player:
+            continue
+        if isinstance(event, Paid):
+            seat["account_endings"] += event.ending is not None
+        else:
+            seat["account_endings"] += event.was_open
+            seat["void_text"] = _void_text(connection, seat, event)
 
 
 def _new(transaction: Transaction, opening: RoundOpened, taken: SeatTaken) -> Row:

@@ -93,6 +93,8 @@ def of_account(transaction: Transaction, entry: Entry, player: Row) -> list[Row]
         case Paid(ending=ending) if ending and ending.paid - ending.staked >= thresholds.large_win:
             facts = {"kind": "large-win", "subject": event.round}
             facts["amount"] = ending.paid - ending.staked
+        case Paid():
+            return []
         case PaymentCompleted() if event.amount >= thresholds.large_payment:
             facts = {"kind": f"large-{event.direction}", "subject": event.payment}
             facts["amount"] = event.amount

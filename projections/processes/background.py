@@ -26,6 +26,10 @@ from projections.reading.queries import Queries
 from projections.tree.signer import Signer
 
 POLL_SECONDS = 0.025
+BUSY_EVENTS = 100
+GATHERING_SECONDS_EACH = 0.0003
+# Shorter than a search waits before it projects a batch itself.
+LONGEST_GATHERING_SECONDS = 0.2
 TIMER_SECONDS = 0.5
 SIGNING_SECONDS = 0.25
 RETRY_SECONDS = 1.0
@@ -57,6 +61,7 @@ class Background:
         self._signer = signer
         self.has_lease = False
         self._projected: int | None = None
+        self._reached = 0
 
     async def run(self, stop: asyncio.Event) -> None:
         retiring = asyncio.create_task(repeat(self._retire, RETRY_SECONDS, stop))
@@ -145,13 +150,21 @@ class Background:
         return self.has_lease and await asyncio.to_thread(self._rebuilding.step)
 
     async def _project(self) -> bool:
-        return self.has_lease and await asyncio.to_thread(self._project_a_batch)
+        if not self.has_lease:
+            return False
+        before = self._reached
+        if await asyncio.to_thread(self._project_a_batch):
+            return True
+        # A large batch costs less for each round, so a busy log is given time to grow.
+        if (events := self._reached - before) > BUSY_EVENTS and before:
+            await asyncio.sleep(min(events * GATHERING_SECONDS_EACH, LONGEST_GATHERING_SECONDS))
+        return False
 
     def _project_a_batch(self) -> bool:
         head = self._pit.casino.head()
         if head != self._projected:
-            self._projected = reached = self._projector.step()
-            if reached < head:
+            self._projected = self._reached = self._projector.step()
+            if self._reached < head:
                 return True
         self._fallback_clocks.note_projected()
         return False

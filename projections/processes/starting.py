@@ -11,7 +11,7 @@ from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Pit
 from infra.runner.work import Work
 from infra.system.errors import first_line
-from projections.models.projector import Projector
+from projections.models.projector import OfAnotherCasino, Projector
 from projections.processes.retirement import retire_commitments
 from projections.storage.database import Database
 from projections.tree.signer import Signer
@@ -32,6 +32,8 @@ async def prepare_tables(projector: Projector, signer: Signer) -> None:
         def run() -> None:
             try:
                 prepare()
+            except OfAnotherCasino:
+                raise
             except Exception as error:
                 cause = first_line(error.__cause__ or error)
                 log.error(f"the {what} cannot be prepared; play goes on", cause=cause)
@@ -39,7 +41,9 @@ async def prepare_tables(projector: Projector, signer: Signer) -> None:
         return asyncio.get_running_loop().run_in_executor(None, run)
 
     attempts = [attempt("projections", projector.prepare), attempt("tree", prepare_tree)]
-    await asyncio.wait(attempts, timeout=LONGEST_WAIT_SECONDS)
+    ended, _ = await asyncio.wait(attempts, timeout=LONGEST_WAIT_SECONDS)
+    for each in ended:
+        each.result()
 
 
 async def finish_restore(pit: Pit, projector: Projector) -> None:

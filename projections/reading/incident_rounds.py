@@ -16,6 +16,7 @@ from domain.desk.incident import (
     winnings_kept,
 )
 from domain.refusals import NotNow
+from projections.reading.narrowing import near_times
 from projections.reading.queries import Condition, Queries, within
 from projections.storage.rows import Row
 from projections.storage.schema import players, rounds
@@ -40,8 +41,12 @@ class Effect(NamedTuple):
 
 
 async def check_size(queries: Queries, terms: IncidentTerms) -> None:
-    await queries.wait_for_head()
-    some = select(rounds.c.id).where(*_conditions(terms)).distinct().limit(MOST_ROUNDS + 1)
+    some = (
+        select(rounds.c.id)
+        .where(*await _conditions(queries, terms))
+        .distinct()
+        .limit(MOST_ROUNDS + 1)
+    )
     [found] = await queries.fetch(select(func.count().label("n")).select_from(some.subquery()))
     if found["n"] > MOST_ROUNDS:
         raise NotNow(
@@ -59,7 +64,7 @@ async def covered_rounds(
         *(c.id, c.player, c.status, c.staked, c.paid, c.wallet, c.currency),
         *(whose.external_id, whose.balance, whose.reserved),
     ).join(players, whose.id == c.player)
-    query = query.where(*_conditions(terms), *within(c.position, None, before))
+    query = query.where(*await _conditions(queries, terms), *within(c.position, None, before))
     by_round = defaultdict(list)
     for row in await queries.fetch(query.order_by(c.position)):
         by_round[row["id"]].append(row)
@@ -100,7 +105,8 @@ def effects_of(covered: list[Covered], keep_winnings: bool) -> list[Effect]:
     return sorted(effects, key=lambda each: (-each.totals.debt, -each.totals.returned))
 
 
-def _conditions(terms: IncidentTerms) -> list[Condition]:
+async def _conditions(queries: Queries, terms: IncidentTerms) -> list[Condition]:
     c = rounds.c
     period = within(c.opened_at_ms, terms.from_ms, terms.to_ms)
+    period += await near_times(queries, rounds, terms.from_ms, terms.to_ms)
     return [c.game == terms.game, c.status != "voided", *period]

@@ -15,7 +15,7 @@ from projections.storage.rows import Row
 from projections.storage.schema import players
 
 CATCH_UP_SECONDS = 3.0
-STAND_IN_AFTER_SECONDS = 0.3
+STAND_IN_AFTER_SECONDS = 0.6
 
 T = TypeVar("T")
 Condition = ColumnElement[bool]

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Select, Table, func, select
 
-from domain.accounts.account import Adjusted, Paid, RoundUndone, Staked
+from domain.accounts.account import Adjusted, CommitmentIssued, Paid, RoundUndone, Staked
 from domain.accounts.ledger import postings
 from domain.events import Event, Recorded
 from domain.money import Currency
@@ -85,11 +85,13 @@ PLAYER_SUMMARY = ReportDefinition(
 
 
 def _events(books: Books) -> Iterator[tuple[Row, Recorded]]:
-    """The accounts' own events, each with its player's day."""
+    """The accounts' own events that may move money, each with its player's day."""
     for day in books.rows(_days(books)):
         events = books.casino.read_stream(day["player"], day["first_version"], day["last_version"])
         for recorded in events:
-            yield day, recorded
+            # A third of them are commitments, which move no money.
+            if type(recorded.event) is not CommitmentIssued:
+                yield day, recorded
 
 
 def _place(day: Row, recorded: Recorded) -> Row:
@@ -103,7 +105,7 @@ def _place(day: Row, recorded: Recorded) -> Row:
         "external_id": day["external_id"],
         "currency": day["currency"],
         "version": recorded.version,
-        "subject": event.corrects if isinstance(event, Adjusted) else subject,
+        "subject": event.corrects if type(event) is Adjusted else subject,
     }
 
 
@@ -128,7 +130,7 @@ def _statement(books: Books) -> Iterator[Row]:
     from there on wait until the round ends."""
     waiting: list[Row] = []
     for event, line, outcome in _lines(books):
-        is_play = isinstance(event, Staked | Paid)
+        is_play = type(event) in (Staked, Paid)
         if line and is_play:
             yield from waiting
             waiting = [line]
@@ -152,12 +154,14 @@ def _lines(books: Books) -> Iterator[tuple[Event, Row | None, str | None]]:
         )
         for day, recorded in batch:
             event, made = recorded.event, postings(recorded.event)
-            amount = sum(posting.credited_to("balances") for posting in made)
-            owed = -sum(posting.credited_to("debts") for posting in made)
+            amount = owed = 0
+            for posting in made:
+                amount += posting.credited_to("balances")
+                owed -= posting.credited_to("debts")
             debt = (day["opening_debt"] if debt is None else debt) + owed
-            ended = outcomes.get(event.round) if isinstance(event, Paid) and event.ending else None
+            ended = outcomes.get(event.round) if type(event) is Paid and event.ending else None
             voided = None
-            if isinstance(event, RoundUndone):
+            if type(event) is RoundUndone:
                 # Even one that moves nothing is listed, since its round no longer stands.
                 kind = "void" if event.was_open else "correction"
                 voided = void_in_one_line(event, _currency(books), bool(day["wallet"]))
@@ -170,7 +174,7 @@ def _lines(books: Books) -> Iterator[tuple[Event, Row | None, str | None]]:
             line |= {
                 "kind": kind,
                 # Statements are handed to players, and staff's reasons are not for them.
-                "details": None if isinstance(event, Adjusted) else details.get(line["subject"]),
+                "details": None if type(event) is Adjusted else details.get(line["subject"]),
                 "amount": amount,
                 "balance": getattr(event, "balance", None),
                 "debt_change": owed,
@@ -186,7 +190,7 @@ def _details(
     """By id, each round's game or payment's reference, and each round's outcome. Two queries."""
 
     def rows_of(name: str, table: Table, *columns: str) -> list[Row]:
-        ids = (getattr(each, name) for each in events if hasattr(each, name))
+        ids = {getattr(each, name, None) for each in events} - {None}
         found = load(books.connection, table, ids, columns=("id", "player", *columns))
         return [row for row in found if row["player"] == player]
 

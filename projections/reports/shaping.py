@@ -9,7 +9,7 @@ from domain.times import rfc3339
 from infra.config.currencies import currency_named
 from projections.reports.books import Books, ReportContent, ReportDefinition
 from projections.reports.options import ReportOptions
-from projections.reports.report import Column, ReportRow, Section, Value
+from projections.reports.report import Column, ReportRow, Section
 from projections.reports.summing import Totalled, monthly
 from projections.storage.rows import Row
 
@@ -53,11 +53,14 @@ def as_asked(
 
 
 def _cells(rows: Iterable[Mapping[str, Any]], columns: Sequence[Column]) -> Iterator[ReportRow]:
+    names = [column.name for column in columns]
+    times = [column.name for column in columns if column.kind == "time"]
     for row in rows:
-        yield {column.name: _cell(column, row.get(column.name)) for column in columns}
-
-
-def _cell(column: Column, value: Value | date) -> Value:
-    if isinstance(value, date):
-        return value.isoformat()
-    return rfc3339(value) if column.kind == "time" and isinstance(value, int) else value
+        cells = {
+            name: value.isoformat() if type(value := row.get(name)) is date else value
+            for name in names
+        }
+        for name in times:
+            if isinstance(at_ms := cells[name], int):
+                cells[name] = rfc3339(at_ms)
+        yield cells

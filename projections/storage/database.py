@@ -1,4 +1,4 @@
-"""Where projections live: a SQLite file beside the log, or the log's own PostgreSQL database."""
+"""Where projections live: a SQLite file beside the log, the log's database, or one of their own."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError, DisconnectionError, TimeoutError
 from sqlalchemy.pool import ConnectionPoolEntry, QueuePool
 from sqlalchemy.types import TypeEngine
 
-from infra.config.settings import Config
+from infra.config.settings import DATABASE_VARIABLE, PROJECTIONS_VARIABLE, Config
 from infra.stores import sqlite
 from infra.stores.store import LOCK_TIMEOUT_SECONDS
 from infra.system.errors import Unavailable
@@ -45,7 +45,9 @@ class Database:
         self._file: Path | None = None
         self._saw_corruption = False
         self._views = ViewWatch() if name == "projections" else None
-        if config.database_url:
+        # The tree stays with the log, and so does what cannot be derived from the log again.
+        self.is_apart = name == "projections" and bool(config.projections_url)
+        if url := config.projections_url if self.is_apart else config.database_url:
             from infra.stores.postgres import connection_options
             from infra.stores.postgres_connection import PatientConnection
             from infra.stores.postgres_schemas import use_projections_schema
@@ -53,7 +55,9 @@ class Database:
 
             self._engine: Engine = create_engine(
                 "postgresql+psycopg://",
-                connect_args=connection_options(config.database_url),
+                connect_args=connection_options(
+                    url, PROJECTIONS_VARIABLE if self.is_apart else DATABASE_VARIABLE
+                ),
                 pool_pre_ping=True,
                 pool_size=2,
                 max_overflow=6,

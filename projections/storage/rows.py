@@ -17,6 +17,7 @@ from projections.storage.staging import for_driver
 sqlite3.register_adapter(date, date.isoformat)
 
 Row = dict[str, Any]
+RowId = str | int
 
 
 class Rows:
@@ -28,17 +29,17 @@ class Rows:
         """Loads the rows whose column `by` has one of these values."""
         self._connection = connection
         self._table = table
-        self._by_id: dict[str, list[Row]] = {}
+        self._by_id: dict[RowId, list[Row]] = {}
         self._loaded: list[tuple[Row, Row]] = []
         self._added: list[Row] = []
         for row in load(connection, table, ids, by):
             self._by_id.setdefault(row["id"], []).append(row)
             self._loaded.append((row, row.copy()))
 
-    def __getitem__(self, row_id: str) -> Row:
+    def __getitem__(self, row_id: RowId) -> Row:
         return self._by_id[row_id][0]
 
-    def __contains__(self, row_id: str) -> bool:
+    def __contains__(self, row_id: RowId) -> bool:
         return row_id in self._by_id
 
     def __iter__(self) -> Iterator[Row]:
@@ -58,7 +59,7 @@ class Rows:
         if stored := [row["id"] for row, _ in self._loaded if row["id"] in gone]:
             self._connection.execute(self._table.delete().where(self._table.c.id.in_(stored)))
 
-    def tally(self, row_id: str, **new: Any) -> Row:
+    def tally(self, row_id: RowId, **new: Any) -> Row:
         """Returns the row with this id, first adding it with the values `new` if it is missing."""
         if row_id not in self._by_id:
             self.add(id=row_id, **new)

@@ -25,10 +25,13 @@ from sqlalchemy import (
 from projections.storage.database import Id
 
 # Raise this with any change to a table or to what fills it: the next start rebuilds them all.
-VERSION = 15
+VERSION = 16
 
 # A key in the `info` of an index that SQLite does without.
 POSTGRES_ONLY = "postgres_only"
+
+# With room on its own page, PostgreSQL updates a row in place and need not wait for a vacuum.
+_OFTEN_UPDATED = {"fillfactor": 45}
 
 metadata = MetaData()
 
@@ -42,6 +45,11 @@ def _position() -> Column[int]:
 
 def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
+
+
+def _partial_index(name: str, *columns: Column[Any], where: ColumnElement[bool]) -> None:
+    """The planner uses it only for a query that has the same condition, with the same literals."""
+    Index(name, *columns, sqlite_where=where, postgresql_where=where)
 
 
 def _api_id(table: Table) -> ColumnElement[str]:
@@ -94,23 +102,30 @@ players = Table(
     *_required(Text, "habits"),
     *_required(Date, "opened_day"),
     Index("projected_players_by_wallet", "wallet", "position"),
+    postgresql_with=_OFTEN_UPDATED,
 )
-_is_linked = players.c.person.is_not(None)
-Index(
-    "projected_players_by_person",
-    players.c.person,
-    sqlite_where=_is_linked,
-    postgresql_where=_is_linked,
-)
-_owes = players.c.debt > 0
-Index("projected_players_in_debt", players.c.position, sqlite_where=_owes, postgresql_where=_owes)
-# With a literal, so that the planner can tell that a query's condition is the index's.
 is_test_account = players.c.test == literal_column("true")
-Index(
-    "projected_players_for_tests",
-    players.c.position,
-    sqlite_where=is_test_account,
-    postgresql_where=is_test_account,
+_partial_index("projected_players_by_person", players.c.person, where=players.c.person.is_not(None))
+_partial_index("projected_players_in_debt", players.c.position, where=players.c.debt > 0)
+_partial_index("projected_players_for_tests", players.c.position, where=is_test_account)
+
+# The case-folded external ids of a run of players, a line each. A search for part of an id reads
+# these few short rows, and then only the players of the blocks that have it.
+name_blocks = Table(
+    "projected_name_blocks",
+    metadata,
+    Column("id", _Position, primary_key=True, autoincrement=False),
+    *_required(BigInteger, "first_position", "last_position", "count"),
+    *_required(Text, "names"),
+)
+
+# Where in the log the commands of each quarter-hour lie. It stands in for an index on the time of
+# every table that is listed by position. `id` counts quarter-hours from 1970.
+time_spans = Table(
+    "projected_time_spans",
+    metadata,
+    Column("id", _Position, primary_key=True, autoincrement=False),
+    *_required(BigInteger, "first_position", "last_position"),
 )
 
 # An account's status and exclusion after each change, so that a past day's can be told.
@@ -149,12 +164,7 @@ payments = Table(
     Index("projected_payments_by_reference", "reference"),
 )
 _waits = payments.c.status == "pending"
-Index(
-    "projected_payments_pending",
-    payments.c.requested_at_ms,
-    sqlite_where=_waits,
-    postgresql_where=_waits,
-)
+_partial_index("projected_payments_pending", payments.c.requested_at_ms, where=_waits)
 
 open_sessions = Table(
     "projected_open_sessions",
@@ -190,7 +200,7 @@ rounds = Table(
     *_required(SmallInteger, "endings", "account_endings"),
     *_required(Date, "opened_day"),
     Column("ended_day", Date, index=True),
-    Column("voided_day", Date, index=True),
+    Column("voided_day", Date),
     *_required(Boolean, "finished_by_house", "settled", "real"),
     # The opening bets by spot, as JSON, until the round ends.
     Column("bets", Text),
@@ -201,19 +211,15 @@ rounds = Table(
     Index("projected_rounds_by_id", "id"),
     Index("projected_rounds_by_player", "player", "position"),
     Index("projected_rounds_by_game", "game", "position"),
-    Index("projected_rounds_by_time", "opened_at_ms"),
 )
 _is_open = rounds.c.status == "open"
-Index(
-    "projected_rounds_open", rounds.c.played_at_ms, sqlite_where=_is_open, postgresql_where=_is_open
-)
-
-_on_a_wallet = rounds.c.wallet != ""
-Index(
-    "projected_rounds_by_wallet",
-    *(rounds.c.wallet, rounds.c.position),
-    sqlite_where=_on_a_wallet,
-    postgresql_where=_on_a_wallet,
+_was_voided, _on_a_wallet = rounds.c.voided_day.is_not(None), rounds.c.wallet != ""
+round_is_not_settled = rounds.c.status != literal_column("'settled'")
+_partial_index("projected_rounds_open", rounds.c.played_at_ms, where=_is_open)
+_partial_index("projected_rounds_by_voided_day", rounds.c.voided_day, where=_was_voided)
+_partial_index("projected_rounds_by_wallet", *rounds.c["wallet", "position"], where=_on_a_wallet)
+_partial_index(
+    "projected_rounds_by_status", *rounds.c["status", "position"], where=round_is_not_settled
 )
 
 wallet_transfers = Table(
@@ -238,13 +244,11 @@ wallet_transfers = Table(
     Index("projected_wallet_transfers_by_player", "player", "position"),
     Index("projected_wallet_transfers_by_wallet", "wallet", "position"),
 )
-# With a literal, so that the planner can tell that a query's condition is the index's.
 transfer_is_open = wallet_transfers.c.is_open == literal_column("true")
-Index(
+_partial_index(
     "projected_wallet_transfers_open",
-    *(wallet_transfers.c.wallet, wallet_transfers.c.position),
-    sqlite_where=transfer_is_open,
-    postgresql_where=transfer_is_open,
+    *wallet_transfers.c["wallet", "position"],
+    where=transfer_is_open,
 )
 
 for _table in (players, payments, rounds):
@@ -277,6 +281,16 @@ audit = Table(
     *_required(Boolean, "no_effect"),
     *_required(Text, "command", "role", "request_id"),
     Index("projected_audit_by_player", "player", "position"),
+    Index("projected_audit_by_subject", "subject"),
+    Index("projected_audit_by_request", "request_id"),
+)
+# Bets are most of the rows, so reading backwards finds a page of them without an index.
+COMMONEST_COMMAND = "round.bet"
+is_uncommon_command = audit.c.command != literal_column(f"'{COMMONEST_COMMAND}'")
+_by_staff = audit.c.staff_key.is_not(None)
+_partial_index("projected_audit_by_key", *audit.c["staff_key", "position"], where=_by_staff)
+_partial_index(
+    "projected_audit_by_command", *audit.c["command", "position"], where=is_uncommon_command
 )
 
 # One row: the gaming day, the hour and the house's state at the projector's position.
@@ -301,7 +315,7 @@ days = Table(
 )
 
 
-def _daily(name: str, *columns: Column[Any] | Index) -> Table:
+def _daily(name: str, *columns: Column[Any] | Index, **options: Any) -> Table:
     """Defines a table of daily sums, whose `id` is the day joined with the other keys."""
     return Table(
         f"projected_{name}",
@@ -311,6 +325,7 @@ def _daily(name: str, *columns: Column[Any] | Index) -> Table:
         *_required(Text, "currency", "wallet"),
         *columns,
         Index(f"projected_{name}_by_day", "day", "currency"),
+        **options,
     )
 
 
@@ -337,6 +352,7 @@ player_days = _daily(
     *_required(BigInteger, *(f"{end}_{held}" for end in ("opening", "closing") for held in HELD)),
     *_required(BigInteger, *PLAYER_FLOWS),
     Index("projected_player_days_by_player", "player", "day"),
+    postgresql_with=_OFTEN_UPDATED,
 )
 
 # Real-money play, from the rounds' events. A row with `corrects_day` reverses that day's rounds.
@@ -418,4 +434,5 @@ significant_events = Table(
     Column("text", Text),
     Index("projected_significant_events_by_kind", "kind", "at_ms"),
     Index("projected_significant_events_by_command", "command_position"),
+    Index("projected_significant_events_by_player", "player", "position"),
 )

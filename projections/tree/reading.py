@@ -59,11 +59,12 @@ def signed_sections(tree: Tree, signed: SignedCheckpoint, first: int = 0) -> Ite
         yield rest
 
 
-def rebuild_tree(signer: Signer) -> bool:
+def rebuild_tree(signer: Signer, found_sound: Frontier | None = None) -> bool:
     """Rebuilds the stored tree, or returns False if the log changed: the old tree shows where."""
     tree = signer.tree
     tree.prepare()
-    signed, sound = signer.state_file.read().signed, tree.sound_frontier(Frontier())
+    signed = signer.state_file.read().signed
+    sound = tree.sound_frontier(found_sound or Frontier())
     if signed:
         # If the stored tree matches the log and the signed root, a second pass is not needed.
         is_proven = sound.size >= signed.full_sections and signer.extends(signed)

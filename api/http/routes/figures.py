@@ -18,7 +18,7 @@ from domain.house.house import House, RulesPublished
 from domain.refusals import BadInput, NotFound
 from infra.config.currencies import currency_named
 from infra.odds.house_edges import HouseEdgesUnknown, house_edges_for
-from projections.figures.leaders import leaders
+from projections.figures.leaders import LeaderBoard
 from projections.figures.returns import running_returns
 from projections.figures.series import Figures, Span, Step
 from projections.models.booking import hour_reached
@@ -99,13 +99,14 @@ async def get_figures(ask: Ask, query: Annotated[FiguresQuery, Query()]) -> Resp
 @route("GET", "/v1/figures/players", who=OVERSEERS, returns=views.LeadersView)
 async def get_top_players(ask: Ask, query: Annotated[LeadersQuery, Query()]) -> Response:
     """The players who won and lost the most real money over a period, by default today."""
+    board: LeaderBoard = ask.app.state.leader_board
 
     def look(books: Books) -> object:
         first, last = query.read(books, LONGEST_PERIOD_DAYS)
         period = replace(books, first=first, last=last)
         winners, losers = (
             list(map(views.leader_view, side))
-            for side in leaders(period, query.currency, query.limit)
+            for side in board.leaders(period, query.currency, query.limit)
         )
         return _heading(query, first, last) | {"winners": winners, "losers": losers}
 

@@ -103,6 +103,8 @@ async def search_audit_trail(ask: Ask, query: Annotated[AuditSearch, Query()]) -
         *equal(table, command=query.command, request_id=query.request_id),
         *await query.in_period(ask, table, "at_ms"),
     ]
+    if query.command not in (None, schema.COMMONEST_COMMAND):
+        conditions.append(schema.is_uncommon_command)
     found = await query.search(ask, table, conditions, audit_view)
     if query.command and not (found["items"] or query.command in AUDITED_COMMANDS):
         raise BadInput("command", f"{quoted(query.command)} is no command: /docs lists them")

@@ -128,7 +128,7 @@ async def search_payments(ask: Ask, query: Annotated[PaymentSearch, Query()]) ->
         *equal(table, player=ask.call.caller.player),
         *equal(table, player=query.player, reference=query.reference),
         *equal(table, direction=query.direction, status=query.status),
-        *query.during(table, "requested_at_ms"),
+        *await query.in_period(ask, table, "requested_at_ms"),
     ]
     return answer(await query.search(ask, table, conditions, payment_summary))
 

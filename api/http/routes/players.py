@@ -3,7 +3,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 from pydantic import Field
-from sqlalchemy import func, or_
+from sqlalchemy import and_, func, or_
 
 from api.http.ask import Ask, answer
 from api.http.external_ids import add_external_ids
@@ -33,6 +33,7 @@ from infra.config.proxies import read_address
 from infra.runner.work import Work
 from infra.system.ids import is_id
 from projections.reading import timeline
+from projections.reading.narrowing import near_names
 from projections.reading.queries import equal
 from projections.reading.wallet_filter import in_wallet, stored_wallet
 from projections.storage import schema
@@ -125,7 +126,8 @@ async def search_players(ask: Ask, query: Annotated[PlayerSearch, Query()]) -> R
     if text := query.text:
         # Rows from an earlier release have no case-folded id until they have been rebuilt.
         reference = func.coalesce(table.c.external_id_folded, func.lower(table.c.external_id))
-        in_reference = reference.contains(case_folded(text), autoescape=True)
+        in_reference = reference.contains(folded := case_folded(text), autoescape=True)
+        in_reference = and_(in_reference, *await near_names(ask.services.queries, folded))
         wanted.append(or_(table.c.id == text, in_reference) if is_id(text) else in_reference)
     if not query.restraints:
         return answer(await query.search(ask, table, wanted, player_from_row))
@@ -154,7 +156,8 @@ async def get_timeline(
 ) -> Response:
     """All that happened on the account, newest first, with staff's reasons."""
     await ask.pit.read(ask.call, lambda work: work.get(Account, player_id))
-    wanted = timeline.conditions(player_id, query.topic) + query.during(schema.audit, "at_ms")
+    wanted = timeline.conditions(player_id, query.topic)
+    wanted += await query.in_period(ask, schema.audit, "at_ms")
     page = await query.search(ask, schema.audit, wanted, lambda row: row)
     moments = await timeline.timeline_entries(ask.services.queries, player_id, page["items"])
     items = [moment_view(moment) for moment in moments]

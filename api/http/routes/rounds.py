@@ -109,6 +109,7 @@ class RoundSearch(GamingPeriod):
     status=201,
     idempotency_key="required",
     refusals=BET_REFUSALS,
+    direct=True,
 )
 async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
     """Takes the bets and deals. The round may be over at once."""
@@ -136,6 +137,7 @@ async def place_bet(ask: Ask, body: NewRoundBody) -> Response:
         "account-frozen",
         "wallet-refused",
     ],
+    direct=True,
 )
 async def act(ask: Ask, round_id: str, body: ActionBody) -> Response:
     """Makes one of the round's `actions`."""
@@ -165,6 +167,8 @@ async def search_rounds(ask: Ask, query: Annotated[RoundSearch, Query()]) -> Res
         *within(table.c.paid - table.c.staked, query.min_win, query.max_win),
         *within(table.c.paid, query.min_paid, None),
     ]
+    if query.status not in (None, "settled"):
+        conditions.append(schema.round_is_not_settled)
     found = await query.search(ask, table, conditions, round_summary)
     await add_external_ids(ask, found["items"])
     return answer(found)

@@ -87,7 +87,7 @@ def filled(folder: Path, rounds: int, players: int) -> Config:
 @contextmanager
 def _serving(casino: Config) -> Iterator[tuple[Server, Staff]]:
     key = pitledger("keys", "create", "--role", "admin", "--name", "bench", config=casino).stdout
-    with Server(casino, casino.data / "log") as server:
+    with Server(casino, casino.data / "log", forked=False) as server:
         # Until its second process has started.
         time.sleep(3)
         yield server, Staff.at(server.url, key.strip())
@@ -95,7 +95,7 @@ def _serving(casino: Config) -> Iterator[tuple[Server, Staff]]:
 
 def _start_up_seconds(casino: Config) -> float:
     began = time.perf_counter()
-    with Server(casino, casino.data / "log") as server:
+    with Server(casino, casino.data / "log", forked=False) as server:
         ok(Staff.at(server.url, None).get("/readyz"))
         return time.perf_counter() - began
 

@@ -36,7 +36,7 @@ def ready_to_play(
 ) -> Iterator[Callable[[int, float], Tally]]:
     """Yields a function that plays on so many connections for so many seconds."""
     key = pitledger("keys", "create", "--role", "admin", "--name", "bench", config=config).stdout
-    with Server(config, config.data / "log") as server:
+    with Server(config, config.data / "log", forked=False) as server:
         staff = Staff.at(server.url, key.strip())
         spot = staff.get(f"/v1/games/{game}").json()["spots"][0]
         players = [_player(staff, game, spot, wallet) for _ in range(PLAYERS)]

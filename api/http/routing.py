@@ -64,6 +64,7 @@ class Routes:
         self._tag = tag
         self._other_methods = ["HEAD"] if answers_head else []
         self._declared: list[Declaration] = []
+        self._built: list[APIRoute] = []
 
     def __call__(
         self,
@@ -94,14 +95,14 @@ class Routes:
 
     def add_to(self, app: FastAPI) -> None:
         app.state.query_parameters = getattr(app.state, "query_parameters", set())
-        for route in self._declared:
+        # They hold nothing of an application's, and are slow to build, so each is built once.
+        for route in self._declared[len(self._built) :]:
+            methods = [route.method, *self._other_methods]
+            self._built.append(_guarded(route)(route.path, route.endpoint, methods=methods))
+        for route, built in zip(self._declared, self._built, strict=True):
             app.state.who_may[route.endpoint.__name__] = route.who
-            app.router.add_api_route(
-                route.path,
-                route.endpoint,
-                methods=[route.method, *self._other_methods],
-                route_class_override=_guarded(route, app.state.query_parameters),
-            )
+            app.state.query_parameters |= _query_parameters(built)
+            app.router.routes.append(built)
 
     def direct_routes(self) -> list[DirectRoute]:
         return [
@@ -147,11 +148,10 @@ def _response_class(route: Declaration) -> type[Response]:
     return EventStream if route.streams else JSONResponse if route.returns else Response
 
 
-def _guarded(route: Declaration, all_parameters: set[str]) -> type[APIRoute]:
+def _guarded(route: Declaration) -> type[APIRoute]:
     class GuardedRoute(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             parameters = _query_parameters(self)
-            all_parameters.update(parameters)
             takes_body = self.body_field is not None
             guard = _guard(route, super().get_route_handler(), takes_body, parameters)
 

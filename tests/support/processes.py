@@ -9,10 +9,17 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import httpx
 
+from tests.support.forking import Forked
+
 PITLEDGER = str(Path(sys.executable).with_name("pitledger"))
+
+_CAN_FORK = sys.platform == "linux"
+_AT_START = ("PYTHON", "LD_", "LC_", "LANG")
+_COMMAND_SECONDS = 120
 
 
 def environment(config=None):
@@ -24,14 +31,32 @@ def environment(config=None):
     return clean
 
 
-def pitledger(*arguments, config=None, **options):
-    return subprocess.run(
-        [PITLEDGER, *map(str, arguments)],
-        env=environment(config),
-        capture_output=True,
-        text=True,
-        timeout=120,
-        **options,
+def pitledger(*arguments, config=None, check=False, cwd=None, **options):
+    command, env = [PITLEDGER, *map(str, arguments)], environment(config)
+    if options or not _CAN_FORK:
+        options |= {"capture_output": True, "text": True, "timeout": _COMMAND_SECONDS}
+        return subprocess.run(command, env=env, check=check, cwd=cwd, **options)
+    with TemporaryFile("w+") as out, TemporaryFile("w+") as err:
+        process = _start(command, env, cwd, out, err)
+        try:
+            process.wait(_COMMAND_SECONDS)
+        finally:
+            process.kill()
+        out.seek(0), err.seek(0)
+        done = subprocess.CompletedProcess(command, process.returncode, out.read(), err.read())
+    if check:
+        done.check_returncode()
+    return done
+
+
+def _start(command, env, cwd, stdout, stderr, forked=True):
+    """What only takes effect as Python starts, such as PYTHONPATH, needs a real start."""
+    is_plain = all(os.environ.get(name) == env[name] for name in env if name.startswith(_AT_START))
+    if forked and _CAN_FORK and command[0] == PITLEDGER and is_plain:
+        with Path(os.devnull).open() as nothing:
+            return Forked(list(map(str, command)), env, cwd, nothing, stdout, stderr)
+    return subprocess.Popen(
+        command, env=env, cwd=cwd, stdout=stdout, stderr=stderr, start_new_session=True
     )
 
 
@@ -53,7 +78,12 @@ def wait_until(condition, seconds=120):
 
 
 class Server:
-    def __init__(self, config, log, *arguments, command=(PITLEDGER, "serve"), env=None):
+    """`forked=False` starts it as an operator would, for measuring its start-up or memory."""
+
+    def __init__(
+        self, config, log, *arguments, command=(PITLEDGER, "serve"), env=None, forked=True
+    ):
+        self._forked = forked
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = log
@@ -73,14 +103,7 @@ class Server:
 
     def start(self):
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                self._command,
-                env=self._env,
-                cwd=self.log.parent,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+            self.process = _start(self._command, self._env, self.log.parent, log, log, self._forked)
         wait_until(self._answers)
 
     def stop(self):
@@ -98,6 +121,7 @@ class Server:
         try:
             # Making an HTTP client is slow, so first see that anything listens.
             socket.create_connection(("127.0.0.1", self.port)).close()
-            return httpx.get(f"{self.url}/healthz", trust_env=False, timeout=60) is not None
+            options = {"trust_env": False, "verify": False, "timeout": 60}
+            return httpx.get(f"{self.url}/healthz", **options) is not None
         except (OSError, httpx.TransportError):
             return False

@@ -5,33 +5,30 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 
+from bench import scale
 from bench.case_rules import case_rule_lines
+from bench.ceiling import append_lines, spread_lines
 from bench.daily import daily_lines
 from bench.importing import import_lines
+from bench.large_casinos import KeptPostgres
 from bench.lines import HEADING, Lines
 from bench.live_page import live_page_lines
-from bench.play import play_lines
-from bench.scale import aged_account_lines, scale_lines
-from bench.simulating import simulation_lines
+from bench.play import every_round_lines, play_lines
+from bench.simulating import find_cardsharp, simulation_lines
 from bench.wallets import wallet_lines
 from infra.config.settings import Config, Settings
 from tests.support.chromium import find_chromium
 from tests.support.postgres import Postgres, find_binaries
 
+STORES = ("SQLite", "PostgreSQL")
+# The first two are play on that store. Those up to `memory` run on each of `--stores`.
 PARTS = (
-    "SQLite",
-    "PostgreSQL",
-    "wallets",
-    "cases",
-    "simulate",
-    "scale",
-    "daily",
-    "aged",
-    "live",
-    "import",
+    *STORES,
+    *("webhook", "ceiling", "wallets", "cases", "import"),
+    *("scale", "history", "aged", "reports", "memory"),
+    *("daily", "simulate", "live"),
 )
 
 
@@ -39,25 +36,27 @@ def main() -> None:
     parser = argparse.ArgumentParser("bench", description=__doc__)
     add = parser.add_argument
     add("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
-    add(
-        "--seconds",
-        type=float,
-        default=30,
-        help="of play at 64 connections, and at each rate in `live`",
-    )
+    add("--stores", nargs="+", choices=STORES, default=STORES, help="the stores to run them on")
+    add("--seconds", type=float, default=30, help="of play, and at each rate in `live`")
     add("--rounds", type=int, default=1_000_000, help="in the large casino; 1,000 or more")
     add("--keep", type=Path, help="a folder in which filled casinos are kept for the next run")
-    add("--textbook", type=Path, help="the baseline: a module with an ASGI `app`")
-    add("--cardsharp", type=Path, help="a Python that has cardsharp installed")
+    add("--textbook", type=Path, default=Path(__file__).with_name("textbook.py"), help="a baseline")
+    add("--cardsharp", type=Path, help="a Python that has cardsharp; by default one is set up")
     options = parser.parse_args()
     if options.rounds < 1000:
         parser.error("--rounds must be 1,000 or more")
+    if "PostgreSQL" in options.stores and not find_binaries():
+        print("PostgreSQL is not installed, so nothing is measured on it.", file=sys.stderr)
+        options.stores = [store for store in options.stores if store != "PostgreSQL"]
 
     print(HEADING)
     missed = []
-    for part in options.only:
-        with ExitStack() as stack:
-            for line in _lines(part, options, stack):
+    with tempfile.TemporaryDirectory() as spare:
+        # PostgreSQL runs as another user if this is root.
+        Path(spare).chmod(0o711)
+        options.keep = options.keep or Path(spare)
+        for part in options.only:
+            for line in _lines(part, options):
                 print(line, flush=True)
                 if not line.is_met:
                     missed.append(line)
@@ -66,47 +65,61 @@ def main() -> None:
     sys.exit(1 if missed else 0)
 
 
-def _lines(part: str, options: argparse.Namespace, stack: ExitStack) -> Lines:
-    def new_folder() -> Path:
-        return Path(stack.enter_context(tempfile.TemporaryDirectory()))
+def _lines(part: str, options: argparse.Namespace) -> Lines:
+    with tempfile.TemporaryDirectory() as folder:
+        if part == "daily":
+            yield from daily_lines(options.keep, Path(folder), options.rounds)
+        elif part == "simulate":
+            yield from simulation_lines(options.cardsharp or find_cardsharp(options.keep))
+        elif part == "live" and (chromium := find_chromium()):
+            yield from live_page_lines(Path(folder), chromium, options.seconds)
+        elif part == "live":
+            print("Chromium is not installed, so `live` was not measured.", file=sys.stderr)
+        else:
+            for store in options.stores if part not in STORES else {part} & {*options.stores}:
+                with ExitStack() as stack:
+                    yield from _lines_on(store, part, options, stack)
 
-    def casinos(store: str) -> Callable[[], Config]:
+
+def _lines_on(store: str, part: str, options: argparse.Namespace, stack: ExitStack) -> Lines:
+    seconds, kept, rounds = options.seconds, options.keep, options.rounds
+
+    def large() -> Postgres | None:
+        return stack.enter_context(KeptPostgres(kept)) if store == "PostgreSQL" else None
+
+    def new() -> Callable[[], Config]:
         server = stack.enter_context(Postgres(find_binaries())) if store == "PostgreSQL" else None
-        return lambda: Config(new_folder(), Settings(), server and server.new_database())
+        return lambda: Config(
+            Path(stack.enter_context(tempfile.TemporaryDirectory())),
+            Settings(),
+            server and server.new_database(),
+        )
 
-    stores = ["SQLite", *(["PostgreSQL"] if find_binaries() else [])]
     match part:
-        case "SQLite" | "PostgreSQL" if part in stores:
-            textbook = options.textbook and options.textbook.resolve()
-            return play_lines(part, casinos(part), options.seconds, textbook)
+        case "SQLite" | "PostgreSQL":
+            yield from play_lines(store, new(), seconds, options.textbook.resolve())
+        case "webhook":
+            yield from every_round_lines(store, new(), seconds)
+        case "ceiling":
+            yield from append_lines(store, new_casino := new())
+            yield from spread_lines(new_casino, seconds) if store == "PostgreSQL" else ()
         case "wallets":
-            return chain.from_iterable(
-                wallet_lines(store, casinos(store), options.seconds) for store in stores
-            )
+            yield from wallet_lines(store, new(), seconds)
         case "cases":
-            return chain.from_iterable(
-                case_rule_lines(store, casinos(store), options.seconds) for store in stores
-            )
+            yield from case_rule_lines(store, new(), seconds)
         case "import":
-            makers = {store: casinos(store) for store in stores}
-            return chain.from_iterable(
-                import_lines(store, new_casino(), kind)
-                for store, new_casino in makers.items()
-                for kind in ("csv", "xlsx")
-            )
-        case "simulate":
-            return simulation_lines(options.cardsharp and options.cardsharp.absolute())
+            for kind in ("csv", "xlsx"):
+                yield from import_lines(store, new()(), kind)
         case "scale":
-            return scale_lines(options.keep or new_folder(), options.rounds)
-        case "daily":
-            return daily_lines(options.keep or new_folder(), new_folder(), options.rounds)
+            yield from scale.page_lines(scale.Pair(kept, rounds, large()))
+        case "history":
+            yield from scale.history_lines(scale.Pair(kept, rounds, large()))
         case "aged":
-            return aged_account_lines(options.keep or new_folder(), options.rounds // 20)
-        case "live" if chromium := find_chromium():
-            return live_page_lines(new_folder(), chromium, options.seconds)
-    missing = "Chromium" if part == "live" else part
-    print(f"{missing} is not installed, so `{part}` was not measured.", file=sys.stderr)
-    return iter(())
+            yield from scale.aged_account_lines(kept, large())
+        case "reports":
+            yield from scale.report_lines(kept, rounds // 10, large())
+        case "memory":
+            yield from scale.memory_lines(kept, rounds // 10, large())
 
 
 if __name__ == "__main__":

@@ -6,9 +6,8 @@ from contextlib import ExitStack
 
 from bench.lines import Line, Lines
 from bench.load import Tally
-from bench.play import CONNECTIONS
+from bench.play import CONNECTIONS, rate_of
 from bench.subjects import ready_to_play
-from bench.wallets import rate_of
 from domain.house.desk_rules import RULE_KINDS
 from infra.config.settings import SETTINGS_FILE, Config
 

@@ -9,8 +9,9 @@ from statistics import median
 import uvloop
 
 from bench.filling import deal_waves, seat_players
+from bench.large_casinos import filled
 from bench.lines import Figure, Line, Lines
-from bench.scale import MOST_MEGABYTES, ROUNDS_FOR_EACH_PLAYER, filled
+from bench.scale import MOST_MEGABYTES, ROUNDS_FOR_EACH_PLAYER
 from bench.timing import Run, run
 from infra.config.settings import Config
 from infra.stores.casino import Casino

@@ -6,6 +6,8 @@ import secrets
 from dataclasses import replace
 from itertools import count
 
+import psycopg
+
 from api.bootstrap import open_services, prepare
 from domain.accounts.account import Account
 from domain.accounts.payment import PaymentOrder
@@ -19,6 +21,7 @@ from infra.config.settings import Config, Settings
 from infra.runner.callers import THE_CONSOLE, Call, Caller
 from infra.runner.pit import Pit
 from infra.system.ids import system_clock
+from projections.processes.case_filing import file_findings
 from projections.processes.day_closing import close_days_that_are_over
 
 DAYS = 30
@@ -45,13 +48,15 @@ async def fill(config: Config, round_count: int, player_count: int) -> None:
         await prepare(services)
         pit, group = services.pit, min(AT_ONCE, player_count)
         ids: list[str] = []
+        # Enough for their bets, and too little to open a case.
+        deposit = 20_000 + 10 * round_count // player_count
         while len(ids) < player_count:
             numbers = range(len(ids), min(len(ids) + group, player_count))
-            ids += await asyncio.gather(*(_register(pit, number) for number in numbers))
+            ids += await asyncio.gather(*(_register(pit, number, deposit) for number in numbers))
         for turn in count():
             seated = [ids[(turn * group + place) % player_count] for place in range(group)]
             callers = await asyncio.gather(*(_sign_in(pit, player) for player in seated))
-            for _ in range(25):
+            for _ in range(min(25, round_count // player_count)):
                 await asyncio.gather(*(_bet(pit, each) for each in callers[: round_count - played]))
                 played = min(played + group, round_count)
             await asyncio.gather(*(_sign_out(pit, caller) for caller in callers))
@@ -77,10 +82,10 @@ async def deal_waves(config: Config, callers: list[Caller], waves: int) -> list[
         return positions
 
 
-async def _register(pit: Pit, number: int) -> str:
+async def _register(pit: Pit, number: int, deposit: int = 10**9) -> str:
     call = Call(THE_CONSOLE)
     player = (await players.register(pit, call, external_id(number), "EUR")).state_of(Account).id
-    await payments.request_payment(pit, call, PaymentOrder(player, "deposit", 10**9, "first"))
+    await payments.request_payment(pit, call, PaymentOrder(player, "deposit", deposit, "first"))
     return player
 
 
@@ -106,5 +111,11 @@ async def settle(config: Config, round_count: int) -> None:
         for _ in range(3):
             await asyncio.to_thread(projector.catch_up)
             await close_days_that_are_over(pit, projector.database)
+        while await file_findings(pit, services.queries):
+            await asyncio.to_thread(projector.catch_up)
+        if config.database_url:
+            # As autovacuum would have done long ago, in a casino that grew at its own pace.
+            with psycopg.connect(config.database_url, autocommit=True) as connection:
+                connection.execute("VACUUM (ANALYZE)")
         size = (await asyncio.to_thread(services.signer.sign)).checkpoint.size
         await enter_in_logbook(pit, LogVerified(size, round_count, 0, None))

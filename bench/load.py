@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from typing import Any
 
 import msgspec
@@ -20,17 +21,28 @@ class Tally:
     rounds: int = 0
     seconds: float = 0
     stored_bytes: int = 0
+    appends: int = 0
     latencies: list[float] = field(default_factory=list)
 
     def percentile_ms(self, percent: int) -> float:
         return statistics.quantiles(self.latencies, n=100)[percent - 1] * 1000
 
 
-async def drive(port: int, players: Sequence[PlayRound], connections: int, seconds: float) -> Tally:
-    """Each connection takes the player who has waited longest, and plays one whole round."""
-    tally, waiting, began = Tally(), deque(players), time.perf_counter()
+async def drive(
+    ports: Sequence[int],
+    players: Sequence[PlayRound],
+    connections: int,
+    seconds: float,
+    sticky: bool = False,
+) -> Tally:
+    """Each connection takes the player who has waited longest, and plays one whole round.
 
-    async def keep_playing() -> None:
+    Connections are dealt to the ports in turn. If `sticky`, so are the players.
+    """
+    tally, began, everyone = Tally(), time.perf_counter(), deque(players)
+    queues = [deque(players[at :: len(ports)]) if sticky else everyone for at in range(len(ports))]
+
+    async def keep_playing(port: int, waiting: deque[PlayRound]) -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
 
         async def post(path: str, body: object, token: str) -> Any:
@@ -55,6 +67,7 @@ async def drive(port: int, players: Sequence[PlayRound], connections: int, secon
             tally.rounds += 1
         writer.close()
 
-    await asyncio.gather(*(keep_playing() for _ in range(connections)))
+    places = islice(cycle(zip(ports, queues, strict=True)), connections)
+    await asyncio.gather(*(keep_playing(*place) for place in places))
     tally.seconds = time.perf_counter() - began
     return tally

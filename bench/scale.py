@@ -1,96 +1,153 @@
-"""Whether anything slows as a casino, or one account, grows old. On SQLite."""
+"""Whether anything slows, or needs more memory, as a casino or one account grows old."""
 
-import shutil
+import statistics
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
-from random import Random
 
 import uvloop
 
-from bench.filling import external_id, fill, settle
+from bench.filling import external_id, settle
+from bench.large_casinos import filled, serving
 from bench.lines import Figure, Line, Lines
+from bench.pages import BANKER, customer, visits
 from bench.timing import medians_ms, megabytes_of, run
-from infra.config.settings import Config, Settings
-from tests.support.client import Player, Staff, ok
-from tests.support.processes import Server, pitledger
+from infra.config.settings import Config
+from tests.support.client import Staff, ok
+from tests.support.postgres import Postgres
+from tests.support.processes import Server
 
 ROUNDS_FOR_EACH_PLAYER = 100
 MOST_MEGABYTES = 300
-
-_BANKER = {"game": "baccarat", "bets": [{"spot": "banker", "amount": 100}]}
-_OVERVIEW = (
-    "/v1/figures?currency=EUR",
-    "/v1/figures/players?currency=EUR",
-    "/v1/alerts",
-    "/v1/reconciliation",
-    "/v1/log",
-    "/v1/rounds?limit=10",
-)
-_MONTH = [f"{path}&days=30" if "figures" in path else path for path in _OVERVIEW]
+STATEMENT_LINES = 34_000
 
 
-def scale_lines(folder: Path, rounds: int) -> Lines:
-    sizes = (rounds, rounds // 10)
-    casinos = [filled(folder, size, size // ROUNDS_FOR_EACH_PLAYER) for size in sizes]
+class Pair:
+    """A large casino, and one a tenth of its size."""
 
-    def line(what: str, values: list[float], unit: str, most: float = 1.5) -> Line:
+    def __init__(self, folder: Path, rounds: int, postgres: Postgres | None) -> None:
+        self.store = "PostgreSQL" if postgres else "SQLite"
+        self.sizes = (rounds, rounds // 10)
+        self.players = [size // ROUNDS_FOR_EACH_PLAYER for size in self.sizes]
+        self.casinos = [
+            filled(folder, size, players, postgres)
+            for size, players in zip(self.sizes, self.players, strict=True)
+        ]
+        for casino, size in zip(self.casinos, self.sizes, strict=True):
+            uvloop.run(settle(casino, size))
+
+    def line(self, what: str, values: list[float], unit: str) -> Line:
         large, small = (Figure(value, unit) for value in values)
-        return Line(f"{sizes[0]:,} rounds against {sizes[1]:,}: {what}", large, small, most=most)
+        title = f"{self.store}, {self.sizes[0]:,} rounds against {self.sizes[1]:,}"
+        return Line(f"{title}: {what}", large, small, most=1.5)
 
-    def peak(what: str, megabytes: float) -> Line:
-        figure = Figure(megabytes, "MB")
-        return Line(f"{sizes[0]:,} rounds: memory of {what}", figure, most=MOST_MEGABYTES)
+    def peak(self, what: str, megabytes: float) -> Line:
+        title = f"{self.store}, {self.sizes[0]:,} rounds: memory of {what}"
+        return Line(title, Figure(megabytes, "MB"), most=MOST_MEGABYTES)
 
-    export = folder / "export.jsonl"
+
+def page_lines(pair: Pair) -> Lines:
+    starts = [[_start_up_seconds(casino) for casino in pair.casinos] for _ in range(3)]
+    yield pair.line("start-up", [sorted(own)[1] for own in zip(*starts, strict=True)], "s")
+    with ExitStack() as stack:
+        served = [stack.enter_context(serving(casino)) for casino in pair.casinos]
+        both = [
+            visits(staff, count) for (_, staff), count in zip(served, pair.players, strict=True)
+        ]
+        for what in both[0]:
+            yield pair.line(what, medians_ms([own[what] for own in both], times=30), "ms")
+        yield pair.peak("the server", megabytes_of(served[0][0].process.pid))
+
+
+def history_lines(pair: Pair) -> Lines:
+    """The commands that read the whole log."""
+    export = pair.casinos[0].data / "export.jsonl"
     commands = {"rebuild": [], "export": ["--out", export], "verify": [export]}
-    runs = [{name: run(each, name, *more) for name, more in commands.items()} for each in casinos]
+    runs = [
+        {name: run(own, name, *more) for name, more in commands.items()} for own in pair.casinos
+    ]
     export.unlink()
     for name in commands:
-        each_round = [own[name].seconds / size * 1e6 for own, size in zip(runs, sizes, strict=True)]
-        yield line(f"`{name}`, for each round", each_round, "µs")
-        yield peak(f"`{name}`", runs[0][name].megabytes)
-
-    for casino, size in zip(casinos, sizes, strict=True):
-        uvloop.run(settle(casino, size))
-    starts = [[_start_up_seconds(casino) for casino in casinos] for _ in range(3)]
-    yield line("start-up", [sorted(own)[1] for own in zip(*starts, strict=True)], "s")
-    with ExitStack() as stack:
-        served = [stack.enter_context(_serving(casino)) for casino in casinos]
-        visits = [_visits(staff, size) for (_, staff), size in zip(served, sizes, strict=True)]
-        for what in visits[0]:
-            yield line(what, medians_ms([own[what] for own in visits], times=60), "ms")
-        yield peak("the server", megabytes_of(served[0][0].process.pid))
+        times = [own[name].seconds / size * 1e6 for own, size in zip(runs, pair.sizes, strict=True)]
+        yield pair.line(f"`{name}`, for each round", times, "µs")
+        yield pair.peak(f"`{name}`", runs[0][name].megabytes)
 
 
-def aged_account_lines(folder: Path, rounds: int) -> Lines:
-    casino = filled(folder, rounds, 1)
+def aged_account_lines(folder: Path, postgres: Postgres | None) -> Lines:
+    """A round of baccarat has a line for its stake, and more than half have one for a payout."""
+    store, rounds = "PostgreSQL" if postgres else "SQLite", STATEMENT_LINES * 100 // 153
+    casino = filled(folder, rounds, 1, postgres)
     uvloop.run(settle(casino, rounds))
-    with _serving(casino) as (_, staff):
-        players = (_customer(staff, 0), staff.new_player(10**9))
-        old, new = medians_ms([_betting(player) for player in players], times=2000)
-    what = f"a bet on an account with {rounds:,} rounds"
+    with serving(casino) as (_, staff):
+        own = {"player": external_id(0), "from": "2000-01-01", "to": "today"}
+        lines = len(ok(staff.get("/v1/reports/statement", **own))["rows"])
+        for form in ("json", "csv"):
+            [ms] = medians_ms([lambda f=form: _download(staff, "statement", format=f, **own)], 5)
+            what = f"{store}: a statement of {lines:,} lines, as {form.upper()}"
+            yield Line(what, Figure(ms / 1000, "s"), most=1)
+        players = (customer(staff, 0), staff.new_player())
+        old, new = medians_ms([lambda p=each: ok(p.bet(**BANKER)) for each in players], times=300)
+    what = f"{store}: a bet on an account with {rounds:,} rounds"
     yield Line(what, Figure(old, "ms"), Figure(new, "ms", "new account"), most=1.2)
 
 
-def filled(folder: Path, rounds: int, players: int) -> Config:
-    """One that an earlier run left in the folder is used again."""
-    data = folder / f"{rounds}-rounds-{players}-players"
-    if not data.exists():
-        shutil.rmtree(draft := folder / "filling", ignore_errors=True)
-        uvloop.run(fill(Config(draft, Settings()), rounds, players))
-        draft.rename(data)
-    return Config(data, Settings())
+def report_lines(folder: Path, rounds: int, postgres: Postgres | None) -> Lines:
+    """The journal is the largest report: it has a row for each posting."""
+    casino = filled(folder, rounds, rounds // ROUNDS_FOR_EACH_PLAYER, postgres)
+    uvloop.run(settle(casino, rounds))
+    with serving(casino) as (server, staff), ThreadPoolExecutor(1) as thread:
+        player, reader = staff.new_player(10**6), Staff.at(server.url, staff.secret)
+        quiet, busy = [], []
+        for _ in range(2):
+            quiet += medians_ms([lambda: ok(player.bet(**BANKER))], times=300)
+            report = thread.submit(_download, reader, "journal", format="csv", period="ltd")
+            while not report.done():
+                busy += medians_ms([lambda: ok(player.bet(**BANKER))], times=1)
+            report.result()
+    what = (
+        f"{'PostgreSQL' if postgres else 'SQLite'}: a bet during the journal of {rounds:,} rounds"
+    )
+    during, usual = statistics.median(busy), statistics.mean(quiet)
+    yield Line(what, Figure(during, "ms"), Figure(usual, "ms", "otherwise"), most=1.5)
 
 
-@contextmanager
-def _serving(casino: Config) -> Iterator[tuple[Server, Staff]]:
-    key = pitledger("keys", "create", "--role", "admin", "--name", "bench", config=casino).stdout
-    with Server(casino, casino.data / "log", forked=False) as server:
-        # Until its second process has started.
-        time.sleep(3)
-        yield server, Staff.at(server.url, key.strip())
+def memory_lines(folder: Path, players: int, postgres: Postgres | None) -> Lines:
+    """Each of the players has deposited and played a round."""
+    casino = filled(folder, players, players, postgres)
+    export, backup = casino.data / "export.jsonl", casino.data / "backup.zip"
+
+    def peak(what: str, megabytes: float) -> Line:
+        title = f"{'PostgreSQL' if postgres else 'SQLite'}, {players:,} players: memory of {what}"
+        return Line(title, Figure(megabytes, "MB"), most=MOST_MEGABYTES)
+
+    yield peak("`rebuild`", run(casino, "rebuild").megabytes)
+    uvloop.run(settle(casino, players))
+    try:
+        yield peak("`export`", run(casino, "export", "--out", export).megabytes)
+        yield peak("`backup`", run(casino, "backup", "--out", backup).megabytes)
+        yield peak("`verify` of the store", run(casino, "verify").megabytes)
+    finally:
+        export.unlink(missing_ok=True)
+        backup.unlink(missing_ok=True)
+    with serving(casino) as (server, staff):
+        cursor = None
+        # More accounts and sessions than the server's cache holds.
+        for _ in range(min(12, players // 1000)):
+            page = ok(staff.get("/v1/players", limit=1000, **{"cursor": cursor} if cursor else {}))
+            cursor = page["next"]
+            for each in page["items"]:
+                staff.sign_in(each["id"])
+        for visit in visits(staff, players).values():
+            visit()
+        for name in ("balances", "player-summary", "aml", "reconciliation"):
+            _download(staff, name, format="csv", period="ltd")
+        yield peak("a server, and its reports", megabytes_of(server.process.pid))
+
+
+def _download(staff: Staff, report: str, **query: str) -> None:
+    answer = staff.send("GET", f"/v1/reports/{report}", params=query, timeout=3600)
+    answer.raise_for_status()
 
 
 def _start_up_seconds(casino: Config) -> float:
@@ -98,31 +155,3 @@ def _start_up_seconds(casino: Config) -> float:
     with Server(casino, casino.data / "log", forked=False) as server:
         ok(Staff.at(server.url, None).get("/readyz"))
         return time.perf_counter() - began
-
-
-def _customer(staff: Staff, number: int) -> Player:
-    return staff.sign_in(staff.items("/v1/players", external_id=external_id(number))[0]["id"])
-
-
-def _betting(player: Player) -> Callable[[], object]:
-    return lambda: ok(player.bet(**_BANKER))
-
-
-def _visits(staff: Staff, rounds: int) -> dict[str, Callable[[], object]]:
-    """Players and rounds are drawn from the whole log, so few of them are in any cache."""
-    chance = Random(1)
-    numbers = chance.choices(range(rounds // ROUNDS_FOR_EACH_PLAYER), k=100)
-    players = [_customer(staff, number) for number in numbers]
-    played = [[each["id"] for each in player.items("/v1/rounds")] for player in players]
-
-    def a_round() -> str:
-        return f"/v1/rounds/{chance.choice(chance.choice(played))}"
-
-    return {
-        "a bet": lambda: _betting(chance.choice(players))(),
-        "a round's look-up": lambda: ok(staff.get(a_round())),
-        "a receipt": lambda: ok(staff.get(f"{a_round()}/receipt")),
-        "the overview's requests": lambda: [ok(staff.send("GET", path)) for path in _OVERVIEW],
-        "the overview over 30 days": lambda: [ok(staff.send("GET", path)) for path in _MONTH],
-        "a day's `revenue`": lambda: ok(staff.get("/v1/reports/revenue")),
-    }

@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -13,10 +15,22 @@ from tests.support.processes import pitledger
 TURNS = 5
 
 _WHAT = "`simulate`, six-deck blackjack, one core"
+_REQUIREMENT = "cardsharp>=0.5,<0.6"
 _CARDSHARP = (
     "-m cardsharp.blackjack.blackjack --simulate --single_cpu --num_decks 6 --strat basic"
     " --num_games 50000"
 )
+
+
+def find_cardsharp(folder: Path) -> Path | None:
+    """Installs it in the folder, once. It needs Python 3.12 or newer."""
+    place = folder.absolute() / "cardsharp"
+    for python in filter(None, map(shutil.which, ("python3.12", "python3.13", "python3.14"))):
+        steps = ([python, "-m", "venv", place], [place / "bin/pip", "install", _REQUIREMENT])
+        if all(subprocess.run(step, capture_output=True).returncode == 0 for step in steps):
+            return place / "bin/python"
+    print("cardsharp needs Python 3.12 or newer, so `simulate` has no baseline.", file=sys.stderr)
+    return None
 
 
 def simulation_lines(cardsharp_python: Path | None) -> Lines:
@@ -40,6 +54,6 @@ def _own_rate() -> float:
 
 def _cardsharps_rate(python: Path) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        command = [python, *_CARDSHARP.split()]
+        command = [python.absolute(), *_CARDSHARP.split()]
         said = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
     return float(re.findall(r"per second: ([\d,.]+)", said.stdout)[0].replace(",", ""))

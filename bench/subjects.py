@@ -1,11 +1,13 @@
 """What is measured: Pitledger with everything on, and the textbook use of its libraries."""
 
 import secrets
+import shutil
 import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import psycopg
@@ -15,6 +17,7 @@ from bench.load import PlayRound, Post, Tally, drive
 from infra.config.settings import Config
 from projections.processes.case_filing import FILING_SECONDS
 from tests.support.client import Staff
+from tests.support.metrics import scrape
 from tests.support.processes import Server, pitledger
 
 PLAYERS = 256
@@ -24,34 +27,55 @@ def measure_pitledger(
     config: Config, game: str, connections: int, seconds: float, wallet: str | None = None
 ) -> Tally:
     with ready_to_play(config, game, wallet) as play:
-        before = _stored_bytes(config)
+        before = stored_bytes(config)
         tally = play(connections, seconds)
-        tally.stored_bytes = _stored_bytes(config) - before
+        tally.stored_bytes = stored_bytes(config) - before
     return tally
 
 
 @contextmanager
 def ready_to_play(
-    config: Config, game: str, wallet: str | None = None
+    config: Config,
+    game: str,
+    wallet: str | None = None,
+    *,
+    workers: int = 1,
+    servers: int = 1,
+    sticky: bool = False,
 ) -> Iterator[Callable[[int, float], Tally]]:
     """Yields a function that plays on so many connections for so many seconds."""
     key = pitledger("keys", "create", "--role", "admin", "--name", "bench", config=config).stdout
-    with Server(config, config.data / "log", forked=False) as server:
-        staff = Staff.at(server.url, key.strip())
+    with ExitStack() as stack:
+        running = [
+            stack.enter_context(
+                Server(own, own.data / "log", "--workers", str(workers), forked=False)
+            )
+            for own in [config, *(_second_folder(config, each) for each in range(1, servers))]
+        ]
+        staff, ports = Staff.at(running[0].url, key.strip()), [each.port for each in running]
         spot = staff.get(f"/v1/games/{game}").json()["spots"][0]
         players = [_player(staff, game, spot, wallet) for _ in range(PLAYERS)]
         _wait_until_idle(staff)
 
         def play(connections: int, seconds: float) -> Tally:
-            tally = uvloop.run(drive(server.port, players, connections, seconds))
+            appends = scrape(staff.http)["commit_seconds_count",]
+            tally = uvloop.run(drive(ports, players, connections, seconds, sticky))
             # A search answers only once the projections have caught up.
             began = time.perf_counter()
             while staff.get("/v1/rounds", limit=1).status_code == 503:
                 pass
             tally.seconds += time.perf_counter() - began
+            tally.appends = int(scrape(staff.http)["commit_seconds_count",] - appends)
             return tally
 
         yield play
+
+
+def _second_folder(config: Config, number: int) -> Config:
+    (data := config.data / f"server-{number}").mkdir()
+    for key in config.data.glob("*.key"):
+        shutil.copy(key, data)
+    return replace(config, data=data)
 
 
 def _wait_until_idle(staff: Staff) -> None:
@@ -89,7 +113,8 @@ def _player(staff: Staff, game: str, spot: str, wallet: str | None) -> PlayRound
     return play_round
 
 
-def measure_textbook(config: Config, module: Path, connections: int, seconds: float) -> Tally:
+@contextmanager
+def textbook_ready(config: Config, module: Path) -> Iterator[Callable[[int, float], Tally]]:
     if config.database_url:
         url = psycopg.conninfo.conninfo_to_dict(config.database_url)
         store = {f"POSTGRES_{name.upper()}": str(value) for name, value in url.items()}
@@ -103,13 +128,11 @@ def measure_textbook(config: Config, module: Path, connections: int, seconds: fl
 
     folder = ("--app-dir", str(module.parent))
     with Server(config, config.data / "log", *folder, command=command, env=store) as server:
-        before = _stored_bytes(config)
-        tally = uvloop.run(drive(server.port, [play_round] * PLAYERS, connections, seconds))
-        tally.stored_bytes = _stored_bytes(config) - before
-    return tally
+        players = [play_round] * PLAYERS
+        yield lambda *load: uvloop.run(drive([server.port], players, *load))
 
 
-def _stored_bytes(config: Config) -> int:
+def stored_bytes(config: Config) -> int:
     """Every table and index, of the log and the projections alike."""
     if config.database_url:
         with psycopg.connect(config.database_url) as connection:

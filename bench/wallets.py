@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from bench.lines import Figure, Line, Lines
 from bench.load import Tally
-from bench.play import CONNECTIONS, TURNS
+from bench.play import CONNECTIONS, TURNS, rate_of
 from bench.subjects import PLAYERS, measure_pitledger
 from infra.config.settings import SETTINGS_FILE, Config
 from tests.support.paths import ROOT
@@ -47,7 +47,3 @@ def _on_a_wallet(config: Config, delay: float, connections: int, seconds: float)
             f'secret_env = "{SECRET_ENV}"\n'
         )
         return measure_pitledger(config, "baccarat", connections, seconds, wallet="site")
-
-
-def rate_of(turns: list[Tally], of: str = "") -> Figure:
-    return Figure(sum(t.rounds for t in turns) / sum(t.seconds for t in turns), "rounds/s", of)

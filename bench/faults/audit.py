@@ -10,6 +10,7 @@ import httpx
 
 from bench.faults.books import Books
 from bench.faults.node import Node
+from bench.faults.outsiders import check_webhook, check_witness
 from bench.faults.rig import Rig
 from bench.faults.traffic import KEY_PREFIX
 from bench.faults.wallet_audit import check_wallet
@@ -20,6 +21,7 @@ from domain.proof.leaves import read_leaf
 from domain.proof.merkle import Frontier, leaf_hash
 from infra.keys.checkpoints import Checkpoint
 from infra.stores.casino import Casino
+from tests.support.client import Staff
 from tests.support.processes import wait_until
 
 # A signer that cannot write its file says so, and goes on when it can. The log is not in doubt.
@@ -41,6 +43,10 @@ def check_books(rig: Rig, books: Books) -> Iterator[str]:
             elif line.get("event") == "the signer has stopped":
                 alarms.add(str(line["cause"]))
     yield from check_wallet(rig.wallet, books)
+    staff = Staff.at(rig.nodes[0].url, rig.admin_key)
+    with staff.http:
+        yield from check_webhook(rig.receiver, staff)
+        yield from check_witness(rig.witness, staff, books)
     leaves = _leaves(rig.nodes[0])
     events = [read_leaf(leaf).event for leaf in leaves]
     yield from _check_commands(events, books)

@@ -1,13 +1,11 @@
 """The faults. Each strikes while the clients rush, and returns once its cause is gone."""
 
 import asyncio
-import os
 import secrets
-import signal
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from bench.faults import wallet_faults
+from bench.faults import outsiders, splits, wallet_faults
 from bench.faults.books import Violation
 from bench.faults.clocks import step_clock_back, step_clock_forward, step_clock_into_yesterday
 from bench.faults.outages import freeze_server, pause_database, stall_connection, vacuum
@@ -27,7 +25,7 @@ async def kill_server(context: Scene) -> None:
 async def kill_background(context: Scene) -> None:
     background = await asyncio.to_thread(context.node.background)
     await context.rush()
-    os.kill(background, signal.SIGKILL)
+    context.node.kill_child(background)
     context.traffic.rush.clear()
     await asyncio.to_thread(context.node.background, instead_of=background)
 
@@ -82,7 +80,7 @@ async def fail_over(context: Scene) -> None:
     await asyncio.to_thread(rig.promote_standby)
     context.traffic.rush.clear()
     await context.traffic.play_goes_on()
-    await asyncio.to_thread(rig.standby.follow, rig.primary)
+    await asyncio.to_thread(rig.add_standby)
 
 
 async def exclude_player(context: Scene) -> None:
@@ -153,6 +151,11 @@ KINDS = {
     "exclusion": Kind(exclude_player, ("cluster",)),
     "revoked-key": Kind(revoke_key, ("cluster",)),
     "wrong-master-key": Kind(start_with_wrong_key, ("cluster",)),
+    "split-server": Kind(splits.cut_off_a_server, ("cluster",)),
+    "split-standby": Kind(splits.cut_off_the_standby, ("cluster",)),
+    "split-primaries": Kind(splits.promote_across_a_split, ("cluster",)),
+    "webhook": Kind(outsiders.spoil_webhook),
+    "witness": Kind(outsiders.spoil_witness),
     "wallet-time-out": Kind(wallet_faults.time_out),
     "wallet-5xx": Kind(wallet_faults.answer_5xx),
     "wallet-garbled": Kind(wallet_faults.garble),

@@ -63,6 +63,9 @@ class Node(Server):
         finally:
             os.killpg(self.process.pid, signal.SIGCONT)
 
+    def kill_child(self, pid: int) -> None:
+        os.kill(pid, signal.SIGKILL)
+
     def kill_all(self) -> None:
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)

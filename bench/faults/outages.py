@@ -28,7 +28,7 @@ async def stall_connection(context: Scene) -> None:
     with proxy.stalling_an_append(context.random.choice(STALLS)):
         if not await until(lambda: proxy.stalled > before):
             raise Violation("no append came through the proxy")
-        await _all_are_answered(traffic, "the last answer, with a stalled connection")
+        await all_are_answered(traffic, "the last answer, with a stalled connection")
         await traffic.play_goes_on()
 
 
@@ -37,7 +37,7 @@ async def pause_database(context: Scene) -> None:
     traffic = context.traffic
     with context.rig.primary.paused():
         await asyncio.sleep(0.5)
-        await _all_are_answered(traffic, "the last answer, with a paused database")
+        await all_are_answered(traffic, "the last answer, with a paused database")
         for answer in await asyncio.gather(*map(traffic.readiness, traffic.ports)):
             if answer != 503:
                 raise Violation(f"/readyz was answered {answer} while the database was paused")
@@ -88,7 +88,7 @@ def _vacuum(rig: Rig, milliseconds: int) -> None:
         connection.execute("VACUUM (FREEZE, ANALYZE, DISABLE_PAGE_SKIPPING) events")
 
 
-async def _all_are_answered(traffic: Traffic, what: str) -> None:
+async def all_are_answered(traffic: Traffic, what: str) -> None:
     waiting, longest = dict(traffic.unanswered), 0.0
     while waiting := {each: at for each, at in waiting.items() if each in traffic.unanswered}:
         oldest = min(waiting, key=waiting.__getitem__)

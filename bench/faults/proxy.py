@@ -1,8 +1,8 @@
-"""Stands between a server and its PostgreSQL, to lose a commit's answer or stall an append."""
+"""Stands between a server and its PostgreSQL, to lose an answer, stall or split the network."""
 
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Self
 
@@ -21,12 +21,15 @@ class Proxy:
         self.lost = 0
         self._to_stall: dict[str, threading.Event] = {}
         self.stalled = 0
+        self.is_whole = threading.Event()
+        self.is_whole.set()
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._accept, daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.is_whole.set()
         _hang_up(self._listener)
         self._listener.close()
 
@@ -51,17 +54,20 @@ class Proxy:
                 threading.Thread(target=self._carry, args=[near], daemon=True).start()
 
     def _carry(self, near: socket.socket) -> None:
+        self.is_whole.wait()
         with near, suppress(OSError), socket.create_connection(self._upstream) as far:
             for end in (near, far):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             flowing = threading.Event()
             flowing.set()
-            answers = threading.Thread(target=_copy, args=[far, near, flowing], daemon=True)
+            gates = (flowing, self.is_whole)
+            answers = threading.Thread(target=_copy, args=[far, near, gates], daemon=True)
             answers.start()
             try:
                 self._forward(near, far, flowing)
             finally:
                 flowing.set()
+                self.is_whole.wait()
                 # Only for writing, so that PostgreSQL still reads all that it was sent.
                 _hang_up(far, socket.SHUT_WR)
                 answers.join()
@@ -69,6 +75,7 @@ class Proxy:
     def _forward(self, near: socket.socket, far: socket.socket, flowing: threading.Event) -> None:
         is_appending = False
         while sent := near.recv(65536):
+            self.is_whole.wait()
             if b"BEGIN" in sent:
                 is_appending = _APPEND in sent
             if is_appending and _COMMIT in sent and self._to_lose.acquire(blocking=False):
@@ -96,12 +103,14 @@ class Proxy:
         flowing.set()
 
 
-def _copy(source: socket.socket, sink: socket.socket, flowing: threading.Event) -> None:
+def _copy(source: socket.socket, sink: socket.socket, gates: Sequence[threading.Event]) -> None:
     with suppress(OSError):
         while received := source.recv(65536):
-            flowing.wait()
+            for gate in gates:
+                gate.wait()
             sink.sendall(received)
-    flowing.wait()
+    for gate in gates:
+        gate.wait()
     _hang_up(sink)
 
 

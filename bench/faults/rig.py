@@ -1,17 +1,21 @@
 """The three setups: what runs, and how it is put back on its feet. Every method blocks."""
 
 import shutil
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from bench.faults.disk import Disk
 from bench.faults.node import Node
+from bench.faults.outsiders import AnyTimeReceiver
 from bench.faults.proxy import Proxy
+from bench.features import key_of_the_log, outsiders_settings
 from infra.config.settings import Config, Settings
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.processes import wait_until
 from tests.support.wallet import Wallet
+from tests.support.witnesses import OutsideWitness
 
 SETUPS = ("sqlite", "postgres", "cluster")
 WALLET_TIMEOUT_SECONDS = 1.5
@@ -27,13 +31,19 @@ class Rig:
         self.clock_ahead_seconds = 0.0
         self.disk = stack.enter_context(Disk(may_mount))
         self.wallet = stack.enter_context(Wallet(timeout_seconds=WALLET_TIMEOUT_SECONDS))
-        self._logs = logs
+        self.receiver = stack.enter_context(AnyTimeReceiver())
+        self.witness = stack.enter_context(OutsideWitness("outside"))
+        # In the cluster: each server's way to each database, and the way to each from its standby.
+        self.links: dict[tuple[Node, Postgres], Proxy] = {}
+        self.replication: dict[Postgres, Proxy] = {}
+        self._logs, self._stack = logs, stack
         self._url = None if setup == "sqlite" else self._start_postgres(stack)
         first = self.new_node("1")
         made = first.run("keys", "create", "--role", "admin", "--name", "faults")
         if made.returncode:
             raise RuntimeError(made.stderr)
         self.admin_key = made.stdout.strip()
+        self.witness.trust(key_of_the_log(first.config))
         self.nodes = [first]
         if setup == "cluster":
             self.nodes += [self.new_node(name, keys_of=first) for name in "23"]
@@ -42,14 +52,35 @@ class Rig:
             list(pool.map(Node.start, self.nodes))
 
     def new_node(self, name: str, keys_of: Node | None = None) -> Node:
-        url = (
-            f"{self._url}&application_name=server-{name}" if self.setup == "cluster" else self._url
-        )
+        url, links = self._url, {}
+        if self.setup == "cluster":
+            links = {each: self._stack.enter_context(Proxy(each.port)) for each in self.replication}
+            hosts = ",".join(f"127.0.0.1:{link.port}" for link in links.values())
+            options = f"target_session_attrs=read-write&application_name=server-{name}"
+            url = f"postgresql://pit@{hosts}/postgres?{options}"
         config = Config(self.disk.path / f"server-{name}", Settings(), url)
-        node = Node(config, self._logs / f"{self.setup}-{name}.log", self.wallet.toml())
+        settings = self.wallet.toml() + outsiders_settings(self.receiver.url, [], self.witness)
+        node = Node(config, self._logs / f"{self.setup}-{name}.log", settings)
+        self.links |= {(node, database): link for database, link in links.items()}
         for key in keys_of.config.data.glob("*.key") if keys_of else ():
             shutil.copy(key, config.data)
         return node
+
+    def links_of(self, node: Node) -> list[Proxy]:
+        return [self.links[node, database] for database in self.replication]
+
+    @contextmanager
+    def split(self, *links: Proxy) -> Iterator[None]:
+        for link in links:
+            link.is_whole.clear()
+        try:
+            yield
+        finally:
+            for link in links:
+                link.is_whole.set()
+
+    def add_standby(self) -> None:
+        self.standby.follow(self.primary, self.replication[self.primary].port)
 
     def promote_standby(self) -> None:
         self.primary.stop()
@@ -66,16 +97,18 @@ class Rig:
 
         wait_until(is_back)
 
-    def _start_postgres(self, stack: ExitStack) -> str:
+    def _start_postgres(self, stack: ExitStack) -> str | None:
+        """Returns the URL, unless each server has its own."""
         self.primary = stack.enter_context(Postgres(find_binaries(), self.disk.path))
         if self.setup == "postgres":
             self.proxy = stack.enter_context(Proxy(self.primary.port))
             return f"postgresql://pit@127.0.0.1:{self.proxy.port}/postgres"
         self.standby = Postgres(find_binaries(), self.disk.path)
         stack.callback(self.standby.remove)
-        self.standby.follow(self.primary)
-        hosts = f"127.0.0.1:{self.primary.port},127.0.0.1:{self.standby.port}"
-        return f"postgresql://pit@{hosts}/postgres?target_session_attrs=read-write"
+        for each in (self.primary, self.standby):
+            self.replication[each] = stack.enter_context(Proxy(each.port))
+        self.add_standby()
+        return None
 
     def _kill_servers(self) -> None:
         for node in self.nodes:

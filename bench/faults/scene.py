@@ -1,6 +1,7 @@
 """What a fault is given to strike."""
 
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 from random import Random
 
 from bench.faults.books import Violation
@@ -13,12 +14,13 @@ from tests.support.wallet import Wallet
 
 @dataclass
 class Scene:
-    """`node` is the server that the fault is to strike."""
+    """`node` is the server that the fault is to strike. `afterwards` is done once it is over."""
 
     rig: Rig
     traffic: Traffic
     node: Node
     random: Random
+    afterwards: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
 
     async def rush(self) -> None:
         """Returns at a random moment of full load. It counts commands, as a machine may be slow."""

@@ -50,11 +50,20 @@ class Traffic:
             await asyncio.wait([rushing], timeout=self._random.uniform(0, 2 * THINKING_SECONDS))
             rushing.cancel()
 
+    def new_key(self) -> str:
+        return next(self._keys)
+
     async def command(
-        self, path: str, body: object, secret: str, may: Collection[int] = (), port: int = 0
+        self,
+        path: str,
+        body: object,
+        secret: str,
+        may: Collection[int] = (),
+        port: int = 0,
+        key: str = "",
     ) -> Answer:
         """A POST that goes into the books. `may` has the refusals that would be no surprise."""
-        key = next(self._keys)
+        key = key or self.new_key()
         answer = await self.ask("POST", path, body, secret, may, port, key)
         (self.books.acknowledged if answer.ok else self.books.refused).add(key)
         self.books.replays += answer.replayed
@@ -76,9 +85,7 @@ class Traffic:
         deadline, lost, answer = time.monotonic() + PATIENCE_SECONDS, None, None
         while time.monotonic() < deadline:
             chosen = port or self._random.choice(self.ports)
-            self.unanswered[sent := (f"{method} {path}", next(self._numbers))] = time.monotonic()
-            answer = await _exchange(chosen, _request(method, path, body, secret, key))
-            del self.unanswered[sent]
+            answer = await self._try(chosen, method, path, body, secret, key)
             if answer is None or answer.status in (429, 503):
                 self.commands_put_off += bool(key)
             elif answer.status >= 500:
@@ -97,10 +104,21 @@ class Traffic:
             await asyncio.sleep(self._random.uniform(0, 2 * RETRY_SECONDS))
         raise Violation(f"{method} {path} had no definite answer in {PATIENCE_SECONDS} s: {answer}")
 
-    async def once(self, port: int, path: str, body: object, secret: str) -> Answer | None:
-        """A command that is expected to fail, and is not sent again."""
-        self.books.refused.add(key := next(self._keys))
-        return await _exchange(port, _request("POST", path, body, secret, key))
+    async def once(
+        self, port: int, path: str, body: object, secret: str, key: str = ""
+    ) -> Answer | None:
+        """One try of a command that should fail. Without a `key`, it is never sent again."""
+        if not key:
+            self.books.refused.add(key := self.new_key())
+        return await self._try(port, "POST", path, body, secret, key)
+
+    async def _try(
+        self, port: int, method: str, path: str, body: object, secret: str, key: str
+    ) -> Answer | None:
+        self.unanswered[sent := (f"{method} {path}", next(self._numbers))] = time.monotonic()
+        answer = await _exchange(port, _request(method, path, body, secret, key))
+        del self.unanswered[sent]
+        return answer
 
     async def readiness(self, port: int) -> int | None:
         answer = await _exchange(port, _request("GET", "/readyz", None, "", ""))

@@ -62,6 +62,8 @@ async def run_trial(
                 before = traffic.books.counts()
                 context = Scene(rig, traffic, random.choice(rig.nodes), Random(random.random()))
                 await KINDS[kind].strike(context)
+                for step in context.afterwards:
+                    await step()
                 traffic.rush.set()
                 await traffic.play_goes_on()
                 traffic.rush.clear()

@@ -23,6 +23,7 @@ ONCE = {
     "sqlite": [
         *("wallet-kill", "wallet-down", "wallet-decimals"),
         *("lost-answer", "full-disk", "kill-both", "clock-forward", "clock-into-yesterday"),
+        *("webhook", "witness"),
     ],
     "postgres": [
         *("wallet-void", "wallet-garbled", "wallet-refusal"),
@@ -42,6 +43,7 @@ ONCE = {
         "failover",
         "frozen-server",
         "wrong-master-key",
+        *("split-server", "split-standby", "split-primaries"),
     ],
 }
 
@@ -91,6 +93,7 @@ def test_nothing_is_lost_on_sqlite_and_the_audit_would_see_it(break_things):
     books.alarms.add("the log is another")
     with rig.nodes[0].log.open("a") as log:
         print("", json.dumps({"status": 500}), sep="\n", file=log)
+    rig.receiver.taken.insert(3, {"id": "ntc_forged"})
     found = "\n".join(check_books(rig, books))
     assert f"{disowned} is in the log, and was refused" in found
     assert "faults-never-sent was acknowledged, and is in the log 0 times" in found
@@ -99,6 +102,7 @@ def test_nothing_is_lost_on_sqlite_and_the_audit_would_see_it(break_things):
     assert "a signer's alarm: the log is another" in found
     assert f"for player {on_wallet}, who counted" in found and f"round {unpaid} staked" in found
     assert "has a 500" in found
+    assert "the webhook was sent {'id': 'ntc_forged'} where" in found
 
     rig.nodes[0].kill_all()
     tamper(rig.nodes[0].config, "DELETE FROM events WHERE @position = 100")
@@ -114,4 +118,4 @@ def test_nothing_is_lost_on_postgres(break_things):
 @pytest.mark.usefixtures("postgres_binaries")
 def test_three_servers_are_one_casino_and_outlive_their_primary(break_things):
     rig, _ = break_things("cluster")
-    assert rig.primary.ask("SELECT FROM pg_control_checkpoint() WHERE timeline_id = 2")
+    assert rig.primary.ask("SELECT FROM pg_control_checkpoint() WHERE timeline_id = 3")

@@ -48,9 +48,12 @@ class Postgres:
             self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
     def __enter__(self):
-        self._run("initdb", "-U", "pit", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        self.make_files()
         self.start()
         return self
+
+    def make_files(self):
+        self._run("initdb", "-U", "pit", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
 
     def __exit__(self, *_):
         self.remove()
@@ -99,13 +102,17 @@ class Postgres:
         except psycopg.OperationalError:
             return False
 
-    def follow(self, primary):
+    def follow(self, primary, through_port=None):
         """Starts afresh as a copy of the primary, whose commits then wait for this server."""
         shutil.rmtree(self._home / "data", ignore_errors=True)
         source = ("-d", primary.url("postgres"), "--checkpoint=fast")
         self._run("pg_basebackup", *source, "--write-recovery-conf", "--no-sync")
         with (self._home / "data/postgresql.auto.conf").open("a") as settings:
             settings.write("wal_retrieve_retry_interval = '100ms'\n")
+            if through_port:
+                settings.write(
+                    f"primary_conninfo = 'host=127.0.0.1 port={through_port} user=pit'\n"
+                )
         self.start()
         primary.ask("ALTER SYSTEM SET synchronous_standby_names = '*'")
         primary.ask("SELECT pg_reload_conf()")

@@ -28,6 +28,8 @@ def environment(config=None):
         clean["PITLEDGER_DATA"] = str(config.data)
         if config.database_url:
             clean["PITLEDGER_DATABASE_URL"] = config.database_url
+        if config.projections_url:
+            clean["PITLEDGER_PROJECTIONS_URL"] = config.projections_url
     return clean
 
 

@@ -24,6 +24,7 @@ class Receiver:
 
         class Handler(BaseHTTPRequestHandler):
             protocol_version = "HTTP/1.1"
+            disable_nagle_algorithm = True
 
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))
@@ -59,8 +60,11 @@ class Receiver:
         wait_until(lambda: notices[-1] in self.taken, 60)
         assert self.distinct()[: len(notices)] == notices
 
+    def verified(self, body, headers):
+        return Webhook(self.secret).verify(body, headers)
+
     def _answer(self, body, headers):
-        notice = Webhook(self.secret).verify(body, headers)
+        notice = self.verified(body, headers)
         assert headers["webhook-id"] == notice["id"]
         self.tries.append((time.monotonic(), headers))
         self.may_answer.wait()

@@ -41,7 +41,15 @@ def saved_receipt(site, round_id, path):
     return path
 
 
-def test_the_old_signing_key_vouches_for_the_new_unless_it_was_lost(site, tmp_path):
+@pytest.fixture
+def unsigned_site(config):
+    """No signer runs behind it, so a receipt after a rotation always meets the old checkpoint."""
+    with Site(config, background=False) as site:
+        yield site
+
+
+def test_the_old_signing_key_vouches_for_the_new_unless_it_was_lost(unsigned_site, tmp_path):
+    site = unsigned_site
     (round_id,) = play(site, 1)
     first, kept = key_of(site), note_of(site)
     old_receipt = saved_receipt(site, round_id, tmp_path / "old.json")

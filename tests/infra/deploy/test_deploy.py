@@ -164,3 +164,21 @@ def test_systemd_finds_no_fault_in_the_unit(tmp_path):
     )
     done = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert done.returncode == 0 and unit.name not in done.stderr, done.stderr
+
+
+def test_the_same_roles_serve_a_second_database_for_the_projections(cluster, tmp_path):
+    for database in ("pitledger", "books"):
+        cluster.psql(DEPLOY / "roles.sql", "-v", f"database={database}")
+    books = list(roles(cluster, tmp_path / "data", "books"))
+    owner, server, auditor = (
+        replace(role, projections_url=same.database_url)
+        for role, same in zip(roles(cluster, tmp_path / "data"), books, strict=True)
+    )
+    run(owner, "init-database")
+    with Site(server) as site:
+        play(site, 2)
+        site.services.projector.catch_up()
+    run(server, "rebuild")
+    assert sql(books[2], "SELECT count(*) FROM pitledger_views.v1_rounds") == [(2,)]
+    assert sql(books[2], "SELECT to_regclass('events')") == [(None,)]
+    assert sql(auditor, "SELECT to_regclass('projected_rounds')") == [(None,)]

@@ -51,6 +51,8 @@ def main() -> int:
         rig = await asyncio.to_thread(Rig, setup, logs, own, not options.no_mount)
         methods.add(rig.disk.method)
         trial = await run_trial(rig, kinds, options.seed, say)
+        for violation in trial.books.violations[:MOST_VIOLATIONS_SHOWN]:
+            say(f"VIOLATION: {violation}")
         say("the audit")
         try:
             trial.books.violations += await asyncio.to_thread(audit, rig, trial.books)

@@ -94,7 +94,8 @@ async def all_are_answered(traffic: Traffic, what: str) -> None:
         oldest = min(waiting, key=waiting.__getitem__)
         longest = max(longest, time.monotonic() - waiting[oldest])
         if longest > ANSWER_SECONDS:
-            raise Violation(f"{oldest[0]} had no answer within {ANSWER_SECONDS} s")
+            traffic.books.violations.append(f"{what}: {oldest[0]} took over {ANSWER_SECONDS} s")
+            break
         await asyncio.sleep(0.02)
     traffic.books.waits[what].append(longest)
 

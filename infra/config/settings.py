@@ -34,7 +34,8 @@ from infra.system.pipes import open_file_or_pipe
 from infra.system.text_files import read_text
 from infra.system.toml_files import parse_toml
 
-DATABASE_VARIABLE, PROJECTIONS_VARIABLE = "PITLEDGER_DATABASE_URL", "PITLEDGER_PROJECTIONS_URL"
+DATABASE_VARIABLE = "PITLEDGER_DATABASE_URL"
+PROJECTIONS_VARIABLE = "PITLEDGER_PROJECTIONS_URL"
 SETTINGS_FILE = "pitledger.toml"
 
 _Seconds = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]

@@ -59,24 +59,14 @@ class _Json(Transcoder):
         return msgspec.json.decode(data)
 
 
-class _Stored(msgspec.Struct, gc=False):
-    """The fields of the library's `StoredEvent`, which takes ten times as long to make."""
-
-    originator_id: str
-    originator_version: int
-    topic: str
-    state: bytes
-
-
 class EventMapper(Mapper[str]):
     def __init__(self) -> None:
         super().__init__(_Json())
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
         recorded: Recorded = domain_event
-        state = msgspec.json.encode((recorded.at_ms, schemas.as_stored(recorded.event)))
-        stored: Any = _Stored(recorded.stream, recorded.version, recorded.event.topic, state)
-        return stored  # type: ignore[no-any-return]
+        state = self.transcoder.encode((recorded.at_ms, schemas.as_stored(recorded.event)))
+        return StoredEvent(recorded.stream, recorded.version, recorded.event.topic, state)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Any:
         stream, version = str(stored_event.originator_id), stored_event.originator_version

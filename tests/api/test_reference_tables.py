@@ -86,7 +86,9 @@ def test_every_rule_of_a_game_is_listed(family):
 def test_every_environment_variable_is_listed_with_its_default():
     packages = ("api", "domain", "infra", "projections")
     source = "".join(file.read_text() for name in packages for file in ROOT.glob(f"{name}/**/*.py"))
-    read = re.findall(r'(?:environ\.\w+\(|environ\[|getenv\(|envvar=)\s*"(\w+)"', source)
+    read = re.findall(
+        r'(?:environ\.\w+\(|environ\[|getenv\(|envvar=|_VARIABLE =)\s*"(\w+)"', source
+    )
     listed = rows(SETTINGS, "variable")
     assert set(listed) == set(read)
     assert Path(listed["PITLEDGER_DATA"]) == Path(DEFAULT_DATA)

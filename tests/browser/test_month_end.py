@@ -45,6 +45,7 @@ def test_an_officer_makes_last_months_return_and_files_its_days(site, visit):
     assert row.startswith("2026-01,EUR,blackjack-six-deck,play,1,6000,0,6000")
 
     page.goto("/reports/days")
+    expect(page.get_by_label("Gaming day")).to_have_value("2026-01-31")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download its whole month").click()
     assert (

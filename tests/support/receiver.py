@@ -3,10 +3,11 @@
 import base64
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from standardwebhooks import Webhook
 
+from tests.support.loopback import LoopbackServer
 from tests.support.processes import wait_until
 
 SECRET = "whsec_" + base64.b64encode(b"a secret that only tests ever use").decode()
@@ -38,7 +39,7 @@ class Receiver:
             def log_message(self, *_):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = LoopbackServer(Handler)
         self.url = f"http://127.0.0.1:{self._server.server_port}/hook"
 
     def __enter__(self):

@@ -7,12 +7,13 @@ import time
 from collections import namedtuple
 from contextlib import suppress
 from decimal import Decimal
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import beexar
 from beexar import Money, WalletError
 
 from tests.support.client import fresh, ok
+from tests.support.loopback import LoopbackServer
 
 SECRET_ENV = "TEST_WALLET_SECRET"
 SECRET = os.environ.setdefault(SECRET_ENV, "a secret for tests only")
@@ -90,7 +91,7 @@ class Wallet:
         self._lock = threading.Lock()
 
     def __enter__(self):
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = LoopbackServer(_Handler)
         self._http.wallet = self
         self._http.socket.listen(256)
         self.url = f"http://127.0.0.1:{self._http.server_port}"

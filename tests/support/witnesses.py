@@ -4,7 +4,7 @@ import secrets
 import tempfile
 import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 from witness_log import WitnessService
@@ -12,6 +12,7 @@ from witness_log import WitnessService
 from infra.config.settings import Settings
 from infra.keys.checkpoints import Checkpoint
 from tests.support.client import ok
+from tests.support.loopback import LoopbackServer
 from tests.support.processes import wait_until
 from tests.support.proof import key_of, note_of
 from tests.support.site import Site
@@ -46,8 +47,7 @@ class OutsideWitness:
             def log_message(self, *_):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self._server.handle_error = lambda *_: None
+        self._server = LoopbackServer(Handler)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):

@@ -88,13 +88,13 @@ def _vacuum(rig: Rig, milliseconds: int) -> None:
         connection.execute("VACUUM (FREEZE, ANALYZE, DISABLE_PAGE_SKIPPING) events")
 
 
-async def all_are_answered(traffic: Traffic, what: str) -> None:
+async def all_are_answered(traffic: Traffic, what: str, more_seconds: float = 0) -> None:
     waiting, longest = dict(traffic.unanswered), 0.0
     while waiting := {each: at for each, at in waiting.items() if each in traffic.unanswered}:
         oldest = min(waiting, key=waiting.__getitem__)
         longest = max(longest, time.monotonic() - waiting[oldest])
-        if longest > ANSWER_SECONDS:
-            traffic.books.violations.append(f"{what}: {oldest[0]} took over {ANSWER_SECONDS} s")
+        if longest > (allowed := ANSWER_SECONDS + more_seconds):
+            traffic.books.violations.append(f"{what}: {oldest[0]} took over {allowed} s")
             break
         await asyncio.sleep(0.02)
     traffic.books.waits[what].append(longest)

@@ -7,6 +7,9 @@ from bench.faults.books import Violation
 from bench.faults.outages import all_are_answered
 from bench.faults.scene import Scene
 
+# A new connection waits this long for each host that is silent, and the limit allows for one.
+SECOND_HOST_SECONDS = 5
+
 
 async def cut_off_a_server(context: Scene) -> None:
     """One server cannot reach any database. It must say so, and the others must play on."""
@@ -20,7 +23,9 @@ async def cut_off_a_server(context: Scene) -> None:
         context.traffic.books.waits["a deposit, with another server cut off"].append(
             time.monotonic() - began
         )
-        await _must_refuse(context, node.port, player.id, "a server that is cut off")
+        await _must_refuse(
+            context, node.port, player.id, "a server that is cut off", SECOND_HOST_SECONDS
+        )
 
 
 async def cut_off_the_standby(context: Scene) -> None:
@@ -33,7 +38,7 @@ async def cut_off_the_standby(context: Scene) -> None:
 
 
 async def promote_across_a_split(context: Scene) -> None:
-    """The old primary runs on with one server, while the other two use the promoted standby."""
+    """The old primary runs on with one server, while the clients and two others use the new."""
     rig, node, player = context.rig, context.node, await context.new_player()
     old, new, others = rig.primary, rig.standby, [each for each in rig.nodes if each is not node]
     across = [
@@ -44,6 +49,7 @@ async def promote_across_a_split(context: Scene) -> None:
     await context.rush()
     with rig.split(*across):
         context.traffic.rush.clear()
+        context.traffic.out_of_reach = node.port
         await asyncio.to_thread(new.promote)
         began = time.monotonic()
 
@@ -59,17 +65,20 @@ async def promote_across_a_split(context: Scene) -> None:
         # As the manual says, the old primary is stopped before anyone can reach it again.
         await asyncio.to_thread(old.stop)
         rig.primary, rig.standby = new, old
+    context.traffic.out_of_reach = 0
     await context.traffic.play_goes_on()
     await asyncio.to_thread(rig.add_standby)
 
 
-async def _must_refuse(context: Scene, port: int, player: str, who: str) -> None:
+async def _must_refuse(
+    context: Scene, port: int, player: str, who: str, more_seconds: float = 0
+) -> None:
     """The command is sent again after the split, since a 503 leaves open whether it was stored."""
     traffic, body = context.traffic, {"amount": 1, "reference": f"split {time.monotonic_ns()}"}
     path, key = f"/v1/players/{player}/deposits", traffic.new_key()
     trying = asyncio.create_task(traffic.once(port, path, body, traffic.admin_key, key))
     await asyncio.sleep(0)
-    await all_are_answered(traffic, f"the last answer, with {who}")
+    await all_are_answered(traffic, f"the last answer, with {who}", more_seconds)
     if (answer := await trying) is None or answer.status != 503:
         raise Violation(f"a deposit through {who} was answered {answer}")
 

@@ -39,6 +39,8 @@ class Traffic:
         self.unanswered: dict[tuple[str, int], float] = {}
         self._numbers = count()
         self.is_closing = False
+        # The port of a server that a split keeps from the clients.
+        self.out_of_reach = 0
         # Clients dawdle between faults, to spare the machine, and rush while one strikes.
         self.rush = asyncio.Event()
         self._random = random
@@ -84,7 +86,9 @@ class Traffic:
     ) -> Answer:
         deadline, lost, answer = time.monotonic() + PATIENCE_SECONDS, None, None
         while time.monotonic() < deadline:
-            chosen = port or self._random.choice(self.ports)
+            chosen = port or self._random.choice(
+                [each for each in self.ports if each != self.out_of_reach]
+            )
             answer = await self._try(chosen, method, path, body, secret, key)
             if answer is None or answer.status in (429, 503):
                 self.commands_put_off += bool(key)

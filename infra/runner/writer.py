@@ -43,6 +43,10 @@ def _resolve(done: asyncio.Future[None], failure: Exception | None) -> None:
         done.set_exception(failure)
 
 
+def _failed_with_another() -> Unavailable:
+    return Unavailable("store-unavailable", "the database failed an earlier command")
+
+
 class Writer:
     def __init__(self, casino: Casino) -> None:
         self._casino = casino
@@ -96,8 +100,7 @@ class Writer:
     def _fail_long_waiters(self) -> None:
         made_before = time.monotonic() - SHARED_FAILURE_SECONDS
         while self._waiting and self._waiting[0][0].made_at < made_before:
-            failure = Unavailable("store-unavailable", "the database failed an earlier command")
-            _resolve(self._waiting.popleft()[1], failure)
+            _resolve(self._waiting.popleft()[1], _failed_with_another())
 
     def _next_batch(self) -> list[tuple[Commit, asyncio.Future[None]]]:
         """Takes the next batch. A command whose versions conflict with it waits for another."""
@@ -154,8 +157,13 @@ class Writer:
             for commit in commits
         ]
         current = [commit for commit, own in zip(commits, own_heads, strict=True) if not own]
-        failures = iter(self._append(current))
-        return [Stale(own) if own else next(failures) for own in own_heads]
+        failed = self._append(current)
+        # After an outage the stale ones have waited as long, and must not wait a second time.
+        is_out, failures = any(type(each) is Unavailable for each in failed), iter(failed)
+        return [
+            next(failures) if not own else _failed_with_another() if is_out else Stale(own)
+            for own in own_heads
+        ]
 
     def _keep_snapshots(self, streams: list[Stream]) -> None:
         try:

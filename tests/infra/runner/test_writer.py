@@ -9,7 +9,7 @@ from infra.runner.queues import MOST_WAITING_PER_STREAM, StreamQueues
 from infra.runner.writer import Commit, Writer
 from infra.stores.casino import Casino
 from infra.stores.store import Stale
-from infra.system.errors import TooManyRequests
+from infra.system.errors import TooManyRequests, Unavailable
 
 
 def stream(number):
@@ -45,6 +45,21 @@ def test_all_that_is_waiting_goes_into_one_transaction(commit_together):
 def test_a_conflict_fails_only_its_own_command(commit_together):
     ahead = ([Recorded(stream(9), 4, 0, SessionUsed())], {stream(9): 3})
     assert commit_together(opening(1), ahead, opening(2)) == ([None, Stale, None], [2])
+
+
+def test_a_stale_command_does_not_wait_through_an_outage_a_second_time(
+    commit_together, monkeypatch
+):
+    save = Casino.save
+
+    def fail_unless_stale(casino, *batch, expected, **options):
+        if stream(9) not in expected:
+            raise Unavailable("store-unavailable", "the log is locked")
+        save(casino, *batch, expected=expected, **options)
+
+    monkeypatch.setattr(Casino, "save", fail_unless_stale)
+    ahead = ([Recorded(stream(9), 4, 0, SessionUsed())], {stream(9): 3})
+    assert commit_together(opening(1), ahead) == ([Unavailable, Unavailable], [])
 
 
 def test_of_two_commands_for_one_stream_the_second_is_stale(commit_together):

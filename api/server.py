@@ -4,12 +4,10 @@ That work has a process of its own so that it runs on another core, and never de
 """
 
 import asyncio
-import gc
 import multiprocessing
 import os
 import signal
 import socket
-import sys
 import time
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -23,33 +21,32 @@ import uvloop
 from fastapi import FastAPI
 
 from api.bootstrap import Services, open_services, prepare
+from api.child_processes import (
+    SIGNER_WAIT_SECONDS,
+    collect_garbage_less_often,
+    run_background,
+    run_child,
+    stop_on_signals,
+)
 from api.http.app import create_app
-from api.http.figures_reader import FiguresReader
 from api.http.protocol import Protocol
-from api.http.request_metrics import ALONE, WorkerSlot
+from api.http.request_metrics import WorkerSlot
 from domain.house.server_run import ServerStarted, ServerStopped
 from infra.commands import program_check
 from infra.commands.house import record_run
 from infra.commands.outages import BEAT_SECONDS, OutageWatch
 from infra.commands.program_check import ProgramCheck
 from infra.config.settings import Config
-from infra.runner.clock_watch import WATCH_SECONDS, ClockWatch
+from infra.runner.clock_watch import WATCH_SECONDS
 from infra.runner.pit import Pit
 from infra.system.errors import SetupError, Unavailable
-from infra.system.ids import Clock, new_id
-from infra.system.logs import configure_logging
+from infra.system.ids import new_id
 from infra.system.threads import BoundedThreads
 from infra.system.version import SOFTWARE_VERSION
-from projections.figures.alert_watch import LOOK_SECONDS, AlertWatch
 from projections.processes.background import cut_short, repeat
-from projections.processes.case_filing import FILING_SECONDS, file_findings
-from projections.processes.daily_check import verify_if_due
 
 DRAIN_SECONDS = 15
-SIGNER_WAIT_SECONDS = 8
 RESTART_SECONDS = 1
-DUE_SECONDS = 2
-VERIFY_AGAIN_SECONDS = 600
 
 # A task that runs beside the server, such as the demo's bots, until the event is set.
 Companion = Callable[[Pit, asyncio.Event], Coroutine[None, None, None]]
@@ -82,7 +79,7 @@ def serve(config: Config, listener: socket.socket, workers: int, *companions: Co
 async def _run_main_process(
     config: Config, listener: socket.socket, workers: int, companions: Sequence[Companion]
 ) -> None:
-    stop = _stop_on_signals()
+    stop = stop_on_signals()
     async with open_services(config) as services:
         services.signer.state_file.longest_wait_seconds = SIGNER_WAIT_SECONDS
         await prepare(services)
@@ -93,12 +90,16 @@ async def _run_main_process(
         program = ProgramCheck(services.pit, getattr(services.pit.clock, "server", run_id))
         await program.run_if_due()
         app = create_app(services, WorkerSlot(rows=workers))
-        _collect_garbage_less_often()
+        collect_garbage_less_often()
         http_done = asyncio.Event()
-        child = partial(_run_child_process, config, services.pit.clock)
-        background = asyncio.create_task(_supervise(partial(child, None), http_done))
+        child = partial(run_child, config, services.pit.clock)
+        background = asyncio.create_task(
+            _supervise(partial(child, partial(run_background, config)), http_done)
+        )
         other_workers = [
-            asyncio.create_task(_supervise(partial(child, listener, share), stop))
+            asyncio.create_task(
+                _supervise(partial(child, partial(_run_worker, listener, share)), stop)
+            )
             for share in map(app.state.meters.share_for, range(1, workers))
         ]
         beside = [asyncio.create_task(companion(services.pit, stop)) for companion in companions]
@@ -125,63 +126,10 @@ async def _run_main_process(
             await asyncio.to_thread(services.signer.sign)
 
 
-def _run_child_process(
-    config: Config, clock: Clock, listener: socket.socket | None, share: WorkerSlot = ALONE
+async def _run_worker(
+    listener: socket.socket, share: WorkerSlot, services: Services, stop: asyncio.Event
 ) -> None:
-    """A child process: an HTTP worker if it is given the socket, else the background work."""
-
-    async def run() -> None:
-        stop = _stop_on_signals()
-        if parent := multiprocessing.parent_process():
-            # If the parent is killed outright, nobody else would stop this process.
-            asyncio.get_running_loop().add_reader(parent.sentinel, stop.set)
-        async with open_services(config, clock) as services:
-            services.signer.state_file.longest_wait_seconds = SIGNER_WAIT_SECONDS
-            _collect_garbage_less_often()
-            if listener:
-                await answer_http(create_app(services, share), listener, stop)
-            else:
-                await _run_background(services, config, stop)
-
-    configure_logging()
-    try:
-        uvloop.run(run())
-    except (SetupError, Unavailable) as error:
-        log.error("process could not start", cause=str(error))
-        sys.exit(1)
-
-
-def alert_watch_for(services: Services) -> AlertWatch:
-    read_books = FiguresReader(services).read
-    return AlertWatch(
-        services.pit, services.projector.database, services.webhooks, services.signer, read_books
-    )
-
-
-async def _run_background(services: Services, config: Config, stop: asyncio.Event) -> None:
-    background, alert_watch = services.background(), alert_watch_for(services)
-
-    async def verify_daily() -> bool:
-        if background.has_lease:
-            await verify_if_due(services.pit, config, stop)
-        return False
-
-    async def watch_alerts() -> None:
-        if background.has_lease:
-            await alert_watch.look()
-        else:
-            alert_watch.forget()
-
-    async def open_cases() -> bool:
-        return background.has_lease and await file_findings(services.pit, services.queries)
-
-    await asyncio.gather(
-        background.run(stop),
-        repeat(open_cases, FILING_SECONDS, stop),
-        cut_short(repeat(watch_alerts, LOOK_SECONDS, stop), stop, LOOK_SECONDS),
-        repeat(verify_daily, DUE_SECONDS, stop, VERIFY_AGAIN_SECONDS),
-        repeat(ClockWatch(services.pit).look, WATCH_SECONDS, stop),
-    )
+    await answer_http(create_app(services, share), listener, stop)
 
 
 async def _supervise(child: Callable[[], None], stop: asyncio.Event) -> None:
@@ -250,16 +198,3 @@ async def answer_http(app: FastAPI, listener: socket.socket, stop: asyncio.Event
     watch_clock = repeat(app.state.clock_watch.look, WATCH_SECONDS, stop)
     await asyncio.gather(server.serve([listener]), stop_when_told(), watch_clock)
     await asyncio.gather(app.state.failed_sign_ins.close(), app.state.refusal_counts.close())
-
-
-def _stop_on_signals() -> asyncio.Event:
-    stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    return stop
-
-
-def _collect_garbage_less_often() -> None:
-    """Events are many and hold no cycles, so frequent collections would only rescan them."""
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 20)

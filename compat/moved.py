@@ -153,6 +153,10 @@ NAMES = {
     "domain.table_dealing": {"Scene": "domain.tables.dealing:TableContext"},
     "infra.callers": {"admit": "infra.runner.callers:check_credential"},
     "infra.stores.postgres": {"lock_key": "infra.stores.postgres_sql:lock_key"},
+    "api.server": {
+        "DUE_SECONDS": "api.child_processes:DUE_SECONDS",
+        "VERIFY_AGAIN_SECONDS": "api.child_processes:VERIFY_AGAIN_SECONDS",
+    },
     "infra.stores.postgres_sql": {"COPY": "compat.statements:COPY"},
     "infra.commands.dealing": {
         "kit_for": "infra.commands.dealing:dealing_kit_for",

@@ -5,16 +5,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from api.bootstrap import Services
-from api.http.ask import Ask
 from api.http.fair_queue import FairQueue
 from api.http.odds_queue import OddsQueue
 from infra.odds.house_edges import HouseEdgesUnknown
 from infra.runner.callers import THE_CONSOLE, Caller
 from projections.reports.books import Books
 from projections.reports.catalogue import open_books
+
+if TYPE_CHECKING:
+    # It loads FastAPI, which the background process does without.
+    from api.http.ask import Ask
 
 T = TypeVar("T")
 
@@ -35,7 +38,7 @@ class FiguresReader:
             per_player=0,
         )
 
-    async def read(self, look: Callable[[Books], T], ask: Ask | None = None) -> T:
+    async def read(self, look: Callable[[Books], T], ask: "Ask | None" = None) -> T:
         """Calls `look` with the books of all days, once every acknowledged command is in them."""
         caller = ask.call.caller if ask else THE_CONSOLE
         return await self.queue.run(caller, ask.receive if ask else None, self._read(look, caller))
@@ -75,6 +78,6 @@ async def _finish_in_thread(work: Callable[[], T]) -> T:
         raise
 
 
-async def read_figures(ask: Ask, look: Callable[[Books], T]) -> T:
+async def read_figures(ask: "Ask", look: Callable[[Books], T]) -> T:
     reader: FiguresReader = ask.app.state.figures_reader
     return await reader.read(look, ask)

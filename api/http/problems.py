@@ -5,8 +5,8 @@ from http import HTTPStatus
 from typing import Annotated, Any, NotRequired
 
 import msgspec
-from fastapi import Response
 from pydantic import Field
+from starlette.responses import Response
 from typing_extensions import TypedDict
 
 from domain.refusals import BadInput, Forbidden, NotFound, NotNow, Refusal, Unauthenticated

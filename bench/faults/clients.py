@@ -169,7 +169,7 @@ async def keep_checkpoints(traffic: Traffic) -> None:
         traffic.books.checkpoints.add(log["checkpoint"])
         if log["alarm"]:
             traffic.books.alarms.add(log["alarm"])
-        await asyncio.sleep(0.3)
+        await asyncio.sleep(0.7)
 
 
 async def look_on(traffic: Traffic) -> None:

@@ -64,6 +64,7 @@ async def _play_behind_time(context: Scene, seconds: float) -> None:
     context.node.set_clock(context.rig.clock_ahead_seconds - seconds)
     await asyncio.sleep(0.3)
     await context.traffic.play_goes_on()
+    context.traffic.rush.clear()
     context.node.set_clock(context.rig.clock_ahead_seconds)
     await _until_alert(context, is_raised=False)
 

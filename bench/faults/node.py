@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bench.faults.launcher import CLOCK_FILE, OFFSET_NS
 from infra.config.settings import SETTINGS_FILE, Config
-from tests.support.processes import Server, wait_until
+from tests.support.processes import Server, run, wait_until
 
 LAUNCHER = (sys.executable, "-m", "bench.faults.launcher")
 
@@ -47,9 +47,7 @@ class Node(Server):
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         """Any other command, on this server's folder and by its clock."""
-        return subprocess.run(
-            [*LAUNCHER, *arguments], env=self._env, capture_output=True, text=True, timeout=300
-        )
+        return run([*LAUNCHER, *arguments], self._env, seconds=600)
 
     def background(self, instead_of: int = 0) -> int:
         """The id of the process behind the server, once that is at work."""

@@ -51,6 +51,7 @@ async def freeze_server(context: Scene) -> None:
     other = context.random.choice([node for node in rig.nodes if node is not frozen])
     await context.rush()
     with frozen.frozen():
+        traffic.rush.clear()
         began = time.monotonic()
         try:
             async with asyncio.timeout(TAKEOVER_SECONDS):

@@ -14,7 +14,7 @@ from bench.faults.books import Books, Violation
 KEY_PREFIX = "faults-"
 PATIENCE_SECONDS = 150
 RETRY_SECONDS = 0.15
-THINKING_SECONDS = 0.4
+THINKING_SECONDS = 1.5
 
 
 class Answer(NamedTuple):

@@ -18,6 +18,7 @@ from tests.support.wallet import Wallet
 PLAYERS_ALONE = 4
 PLAYERS_ALONE_ON_THE_WALLET = 3
 SEATS = 3
+LONGEST_PAUSE_SECONDS = 0.4
 
 
 @dataclass
@@ -67,7 +68,7 @@ async def run_trial(
                 traffic.rush.set()
                 await traffic.play_goes_on()
                 traffic.rush.clear()
-                await traffic.think()
+                await asyncio.sleep(random.uniform(0, LONGEST_PAUSE_SECONDS))
                 trial.counts[kind] += traffic.books.counts() - before + Counter(faults=1)
             traffic.rush.set()
             if not await until(lambda: all(traffic.books.rounds.values())):

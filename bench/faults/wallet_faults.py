@@ -122,6 +122,7 @@ async def go_down(context: Scene) -> None:
     game = (await traffic.get("/v1/games/baccarat", own.token)).body
     slip = {"game": "baccarat", "bets": [{"spot": "tie", "amount": 100}], "client_seed": "s"}
     await context.rush()
+    traffic.rush.clear()
     silent = answers(503) if context.toss() else lambda book: time.sleep(LATE_SECONDS)
     with _failing(context, dict.fromkeys((*STEPS, "balance"), silent)):
         for attempt in range(3):

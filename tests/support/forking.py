@@ -1,12 +1,13 @@
 """Starts `pitledger` by forking a process that has done its imports, which take a second.
 
-Each command is still a process of its own, with its own environment, files and signals. A test of
+It can also run `python -m MODULE`. Each command is still a process of its own, with its own environment, files and signals. A test of
 how the installed command starts should run `PITLEDGER` with `subprocess` instead.
 """
 
 import gc
 import json
 import os
+import runpy
 import select
 import signal
 import socket
@@ -18,6 +19,8 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+
+from tests.support.paths import ROOT
 
 _IMPORTED = ("api.server", "api.cli.verify", "infra.stores.postgres", "projections.crosscheck")
 _LARGEST_REQUEST = 2**17
@@ -72,8 +75,7 @@ def _forker():
         # Pipes, as a command's output is not a terminal. NumPy's threads would not survive a fork.
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-        root = Path(__file__).parents[2]
-        return ours, subprocess.Popen(command, stdin=theirs, cwd=root, env=env, **output)
+        return ours, subprocess.Popen(command, stdin=theirs, cwd=ROOT, env=env, **output)
 
 
 def _fork_on_request():
@@ -120,4 +122,8 @@ if __name__ == "__main__":
         import_module(name)
     gc.freeze()
     _fork_on_request()
-    main()
+    if sys.argv[1:2] == ["-m"]:
+        del sys.argv[:2]
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+    else:
+        main()

@@ -14,6 +14,7 @@ from tempfile import TemporaryFile
 import httpx
 
 from tests.support.forking import Forked
+from tests.support.paths import ROOT
 
 PITLEDGER = str(Path(sys.executable).with_name("pitledger"))
 
@@ -34,14 +35,17 @@ def environment(config=None):
 
 
 def pitledger(*arguments, config=None, check=False, cwd=None, **options):
-    command, env = [PITLEDGER, *map(str, arguments)], environment(config)
+    return run([PITLEDGER, *map(str, arguments)], environment(config), check, cwd, **options)
+
+
+def run(command, env, check=False, cwd=None, seconds=_COMMAND_SECONDS, **options):
     if options or not _CAN_FORK:
-        options |= {"capture_output": True, "text": True, "timeout": _COMMAND_SECONDS}
+        options |= {"capture_output": True, "text": True, "timeout": seconds}
         return subprocess.run(command, env=env, check=check, cwd=cwd, **options)
     with TemporaryFile("w+") as out, TemporaryFile("w+") as err:
         process = _start(command, env, cwd, out, err)
         try:
-            process.wait(_COMMAND_SECONDS)
+            process.wait(seconds)
         finally:
             process.kill()
         out.seek(0), err.seek(0)
@@ -52,9 +56,11 @@ def pitledger(*arguments, config=None, check=False, cwd=None, **options):
 
 
 def _start(command, env, cwd, stdout, stderr, forked=True):
-    """What only takes effect as Python starts, such as PYTHONPATH, needs a real start."""
-    is_plain = all(os.environ.get(name) == env[name] for name in env if name.startswith(_AT_START))
-    if forked and _CAN_FORK and command[0] == PITLEDGER and is_plain:
+    """What only takes effect as Python starts, such as another PYTHONPATH, needs a real start."""
+    at_start = {name: env[name] for name in env if name.startswith(_AT_START)}
+    is_plain = at_start.items() <= {*os.environ.items(), ("PYTHONPATH", str(ROOT))}
+    is_ours = command[0] == PITLEDGER or list(command[:2]) == [sys.executable, "-m"]
+    if forked and _CAN_FORK and is_ours and is_plain:
         with Path(os.devnull).open() as nothing:
             return Forked(list(map(str, command)), env, cwd, nothing, stdout, stderr)
     return subprocess.Popen(

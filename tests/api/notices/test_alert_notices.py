@@ -1,4 +1,4 @@
-from api.server import alert_watch_for
+from api.child_processes import alert_watch_for
 from domain.house import alert_board
 from domain.house.alert_board import AlertBoard, AlertRaised
 from infra.system.errors import Unavailable

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from api.server import alert_watch_for
+from api.child_processes import alert_watch_for
 from infra.keys.checkpoints import Checkpoint
 from infra.system.errors import SetupError
 from projections.processes.witnessing import checkpoint_for_export

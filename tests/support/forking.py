@@ -1,7 +1,8 @@
 """Starts `pitledger` by forking a process that has done its imports, which take a second.
 
-It can also run `python -m MODULE`. Each command is still a process of its own, with its own environment, files and signals. A test of
-how the installed command starts should run `PITLEDGER` with `subprocess` instead.
+It can also run `python -m MODULE`. Each command is still a process of its own, with its own
+environment, files and signals. A test of how the installed command starts should run `PITLEDGER`
+with `subprocess` instead.
 """
 
 import gc

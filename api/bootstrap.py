@@ -18,7 +18,11 @@ from infra.system.ids import Clock, system_clock
 from projections.models.projector import Projector
 from projections.notices.webhooks import Webhooks
 from projections.processes.background import Background
-from projections.processes.starting import finish_restore, prepare_tables
+from projections.processes.starting import (
+    finish_restore,
+    prepare_tables,
+    warn_of_tables_left_behind,
+)
 from projections.reading.queries import Queries
 from projections.storage.database import Database
 from projections.tree.signer import Signer, open_signer
@@ -75,4 +79,6 @@ async def prepare(services: Services) -> None:
     if services.webhooks:
         await services.webhooks.add_new_ones()
     await prepare_tables(services.projector, signer)
+    if services.config:
+        await asyncio.to_thread(warn_of_tables_left_behind, services.config)
     await finish_restore(pit, services.projector)

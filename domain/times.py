@@ -7,7 +7,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def rfc3339(at_ms: int) -> str:
-    hour, ms = divmod(at_ms, 3_600_000)
+    hour, ms = divmod(int(at_ms), 3_600_000)
     return f"{_whole_hour(hour)}:{ms // 60_000:02}:{ms // 1000 % 60:02}.{ms % 1000:03}Z"
 
 

@@ -60,6 +60,9 @@ def postgres_binaries():
 @pytest.fixture(scope="session")
 def postgres(postgres_binaries):
     with Postgres(postgres_binaries) as server:
+        # It would visit each of the hundreds of databases that tests leave, once a minute.
+        server.ask("ALTER SYSTEM SET autovacuum = off")
+        server.ask("SELECT pg_reload_conf()")
         yield server
 
 

@@ -12,9 +12,11 @@ def init_database(data: Data = DEFAULT_DATA) -> None:
     # Scripts give every command the same --data; this one has no use for the folder.
     from infra.stores.postgres_admin import make_schemas, make_tables
 
-    if not (url := os.environ.get(DATABASE_VARIABLE)):
+    url, projections_url = map(os.environ.get, (DATABASE_VARIABLE, PROJECTIONS_VARIABLE))
+    if not (url or projections_url):
         raise SetupError(f"set {DATABASE_VARIABLE}: SQLite needs no setting up")
-    print(f"{make_tables(url)} is ready for the role pitledger_server.")
-    if url := os.environ.get(PROJECTIONS_VARIABLE):
-        make_schemas(url, PROJECTIONS_VARIABLE)
-        print("So is the database of the projections.")
+    if url:
+        print(f"{make_tables(url)} is ready for the role pitledger_server.")
+    if projections_url:
+        make_schemas(projections_url, PROJECTIONS_VARIABLE)
+        print("The projections' database is ready for the role pitledger_server.")

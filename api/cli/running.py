@@ -61,7 +61,7 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
     from projections.models.projector import Projector
     from projections.storage.database import Database
     from projections.storage.swapping import dependents
-    from projections.tree.checking_apart import checking_apart
+    from projections.tree.parallel_check import checking_in_parallel
     from projections.tree.reading import rebuild_tree
     from projections.tree.signer import open_signed_log
 
@@ -70,7 +70,7 @@ def rebuild(as_json: AsJson = False, data: Data = DEFAULT_DATA) -> None:
         later_only_if_intact(config),
         open_signed_log(config) as (casino, signer),
         closing(Database(config)) as database,
-        checking_apart(config, casino.head()) as sound_part,
+        checking_in_parallel(config, casino.head()) as sound_part,
     ):
         refuse_later_format(casino)
         # Snapshots come first, because a wrong one can lead to events that stop the projector.

@@ -1,7 +1,6 @@
 """The request object that routes receive, and the responses that they return."""
 
 import json
-from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from typing import Any
 
@@ -139,8 +138,11 @@ def refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Refuses a repeated JSON key, because parsers disagree on which of its values counts."""
     fields = dict(pairs)
     if len(fields) < len(pairs):
-        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
-        raise BadInput(name, "is given twice")
+        seen = set()
+        for name, _ in pairs:
+            if name in seen:
+                raise BadInput(name, "is given twice")
+            seen.add(name)
     return fields
 
 

@@ -96,6 +96,7 @@ class Period(Paging):
     until: Label | None = Field(None, alias="to", description="A time, or a UTC day; included.")
 
     def during(self, table: Table, column: str) -> list[Condition]:
+        """Only `from` and `to`, with nothing to narrow the search. Routes use `in_period`."""
         return within(table.c[column], *self._from_and_to())
 
     async def in_period(self, ask: Ask, table: Table, column: str) -> list[Condition]:

@@ -11,6 +11,7 @@ import structlog
 from eventsourcing.persistence import (
     AggregateRecorder,
     ApplicationRecorder,
+    InterfaceError,
     OperationalError,
     StoredEvent,
 )
@@ -21,6 +22,7 @@ from eventsourcing.postgres import (
     PostgresDatastore,
     PostgresFactory,
 )
+from eventsourcing.utils import retry
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.conninfo import conninfo_to_dict
@@ -211,6 +213,18 @@ def _insert_unless_stale(
         end_stalled_sessions(connection, sql.holder_of(sql.APPEND_KEY), STALLED_APPEND_SECONDS)
 
 
+def unfitness_of(connection: psycopg.Connection[Any], options: dict[str, Any]) -> str | None:
+    """Why Pitledger cannot use this database, if it cannot."""
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        return f"is encoded in {encoding}, and must be UTF8"
+    if _shares_sessions(connection, options):
+        return (
+            "is behind a pooler in transaction mode, which loses the settings and locks of a"
+            " session: connect directly, or set pool_mode = session"
+        )
+    return None
+
+
 def _shares_sessions(connection: psycopg.Connection[Any], options: dict[str, Any]) -> bool:
     """Whether a pooler hands PostgreSQL's sessions from one client to another."""
 
@@ -251,13 +265,8 @@ class PostgresStore(Store, PostgresFactory):
 
         info = connection.info
         self.description = f"PostgreSQL database {info.dbname} on {info.host}:{info.port}"
-        if (encoding := info.parameter_status("server_encoding")) != "UTF8":
-            raise SetupError(f"{self.description} is encoded in {encoding}, and must be UTF8")
-        if _shares_sessions(connection, self._options):
-            raise SetupError(
-                f"{self.description} is behind a pooler in transaction mode, which loses the"
-                " settings and locks of a session: connect directly, or set pool_mode = session"
-            )
+        if cause := unfitness_of(connection, self._options):
+            raise SetupError(f"{self.description} {cause}")
         if (setting := scalar("SHOW synchronous_commit")) not in ("on", "remote_apply"):
             self._risks.append(
                 f"PostgreSQL has synchronous_commit = {setting}, which can lose acknowledged"
@@ -318,6 +327,8 @@ class PostgresStore(Store, PostgresFactory):
     def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
         return self._select(sql.ROWS, after, limit)
 
+    # As the library's own read of a stream does, so that a long report outlives a failover.
+    @retry((InterfaceError, OperationalError), max_attempts=10, wait=0.2)
     def read_stream_rows(self, stream: str, first: int, last: int) -> Sequence[StreamRow]:
         return self._select(sql.STREAM_ROWS, stream, first, last)
 

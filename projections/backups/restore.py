@@ -28,9 +28,11 @@ from infra.system.ids import Clock
 from projections.backups.staging import Staged, stage
 from projections.backups.texts import count_by_stream
 from projections.crosscheck.texts import wrong_texts
+from projections.models.booking import log_id_of
 from projections.models.projector import Projector
 from projections.processes.restoring import declare
 from projections.storage.database import Database
+from projections.storage.own_database import UnfitDatabase
 from projections.tree.signer import Signer, open_signer
 from projections.tree.signer_state import SignerStateFile
 from projections.tree.tree import Tree
@@ -62,6 +64,7 @@ async def restore_backup(
 ) -> RestoredBackup:
     master_keys = _keys_in(config.data)
     require_no_log(config)
+    _require_no_projections(config)
     # Even if it uses another store, that server would keep dealing seeds that a restore reveals.
     if is_served(config.data):
         raise SetupError(_STILL_SERVED)
@@ -81,6 +84,17 @@ async def restore_backup(
         wrong = sum(1 for _ in wrong_texts(staged.casino))
         _copy_into_store(staged, config, bar("Writing the log"))
     return RestoredBackup(declared, settings, sum(lost.values()), wrong)
+
+
+def _require_no_projections(config: Config) -> None:
+    """A drill that changed only the log's database would take the live casino's projections."""
+    if config.projections_url:
+        with closing(Database(config)) as database, database.reading() as connection:
+            if log_id_of(connection):
+                raise UnfitDatabase(
+                    "that holds projections already, and a restore never overwrites those:"
+                    " point it at a new, empty one, and run this again"
+                )
 
 
 def _keys_in(data: Path) -> MasterKeys:

@@ -16,9 +16,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from domain.events import BrokenStream
 from domain.house.house import HOUSE, House
-from infra.config.settings import PROJECTIONS_VARIABLE
 from infra.stores.casino import Casino, Entry
-from infra.system.errors import SetupError
 from projections.models import (
     balances,
     booking,
@@ -35,6 +33,7 @@ from projections.models.outcomes import add_outcomes
 from projections.storage import staging
 from projections.storage.database import Database
 from projections.storage.outdated import is_outdated, mark_outdated
+from projections.storage.own_database import UnfitDatabase
 from projections.storage.schema import VERSION, metadata, progress
 from projections.storage.swapping import swap
 from projections.storage.transactions import Transaction, read_transactions
@@ -62,10 +61,6 @@ _PROJECTIONS = (
 _INCOMPATIBLE_ROW_ERRORS = (BrokenStream, IntegrityError, LookupError, TypeError, ValueError)
 
 OnStep = Callable[[int, int], None]
-
-
-class OfAnotherCasino(SetupError):
-    pass
 
 
 class Progress(NamedTuple):
@@ -107,12 +102,16 @@ class Projector:
         """Empties the live tables. Unlike `rebuild`, this leaves searches and timers waiting."""
         self.database.discard_if_damaged(thorough=True)
         with self.database.writing() as connection:
+            self._refuse_another_casinos(connection)
             _reset_tables(connection)
 
     def progress(self) -> Progress:
         with self.database.reading() as connection:
-            found = connection.execute(select(progress.c.position, progress.c.build)).first()
-        return Progress(*found) if found else Progress(0, "")
+            live = _state(connection)
+        # Rows that were made from some other log must not be shown as this one's.
+        if live is None or (self.database.has_own_database and not self._follows_this_log(live)):
+            return Progress(0, "")
+        return Progress(live.position, live.build)
 
     def is_outdated(self) -> bool:
         with self.database.reading() as connection:
@@ -176,6 +175,7 @@ class Projector:
         with self.database.writing() as connection:
             if _staged_state(connection) != staged:
                 return True
+            self._refuse_another_casinos(connection)
             if replaced := staging.tables_named(connection, staging.REPLACED):
                 connection.exec_driver_sql(f'DROP TABLE "{replaced[0]}"')
             elif staged or is_outdated(connection):
@@ -246,13 +246,10 @@ class Projector:
 
     def _refuse_another_casinos(self, connection: Connection) -> None:
         """Two casinos in one set of tables would each show the other's books."""
-        if self.database.is_apart and (theirs := booking.log_id_of(connection)):
+        if self.database.has_own_database and (theirs := booking.log_id_of(connection)):
             house = self.casino.load(HOUSE).state
-            if isinstance(house, House) and house.log_id != theirs:
-                raise OfAnotherCasino(
-                    f"{PROJECTIONS_VARIABLE} names a database with another casino's projections:"
-                    " give each casino its own"
-                )
+            if not isinstance(house, House) or house.log_id != theirs:
+                raise UnfitDatabase("with another casino's projections: give each casino its own")
 
     def _follows_this_log(self, state: _State) -> bool:
         if not state.position:

@@ -2,18 +2,21 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 
 import structlog
 
-from infra.config.settings import scratch_config
+from infra.config.settings import Config, scratch_config
 from infra.runner.callers import THE_HOUSE, Call
 from infra.runner.pit import Pit
 from infra.runner.work import Work
-from infra.system.errors import first_line
-from projections.models.projector import OfAnotherCasino, Projector
+from infra.system.errors import Unavailable, first_line
+from projections.models.projector import Projector
 from projections.processes.retirement import retire_commitments
 from projections.storage.database import Database
+from projections.storage.own_database import UnfitDatabase
+from projections.storage.schema import progress
 from projections.tree.signer import Signer
 
 LONGEST_WAIT_SECONDS = 4.0
@@ -32,7 +35,7 @@ async def prepare_tables(projector: Projector, signer: Signer) -> None:
         def run() -> None:
             try:
                 prepare()
-            except OfAnotherCasino:
+            except UnfitDatabase:
                 raise
             except Exception as error:
                 cause = first_line(error.__cause__ or error)
@@ -44,6 +47,15 @@ async def prepare_tables(projector: Projector, signer: Signer) -> None:
     ended, _ = await asyncio.wait(attempts, timeout=LONGEST_WAIT_SECONDS)
     for each in ended:
         each.result()
+
+
+def warn_of_tables_left_behind(config: Config) -> None:
+    """An analyst who still reads the views beside the log would get old figures. It blocks."""
+    if config.projections_url:
+        beside = Database(replace(config, projections_url=None))
+        with suppress(Unavailable), closing(beside):
+            if beside.has_table(progress.name):
+                log.warning("the projections and views beside the log are not updated: drop them")
 
 
 async def finish_restore(pit: Pit, projector: Projector) -> None:

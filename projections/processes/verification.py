@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from domain.events import BrokenStream, LaterFormat
 from infra.config.settings import Config
 from infra.keys.checkpoints import Checkpoint
+from infra.system.errors import Unavailable
 from projections.crosscheck import check_derived
 from projections.crosscheck.bookmarks import Lap, Memory, open_memory
 from projections.processes.witnessing import checkpoint_for_export
 from projections.storage.database import Database
+from projections.storage.outdated import is_outdated
+from projections.storage.schema import progress
 from projections.tree.exporting import start_at
 from projections.tree.reading import is_only_the_tree_damaged, latest_signed, signed_sections
 from projections.tree.signer import open_signed_log
@@ -28,6 +31,7 @@ OLD_SECTIONS_IN_A_SLICE = 512
 _ONLY_THE_TREE = (
     "the stored tree is damaged, but every event is as it was signed: run `pitledger rebuild`"
 )
+_NOT_COMPARED = "the set of projections, which is missing or waits for `pitledger rebuild`"
 
 
 def verify_store(
@@ -81,11 +85,24 @@ def verify_store(
             more.append(Failure(_ONLY_THE_TREE))
         # Rows that differ from a changed log would only repeat what has been found.
         if not verdict.failures:
+            if _waits_for_a_rebuild(database):
+                unchecked = {**verdict.examination.not_checked, _NOT_COMPARED: 1}
+                examination = replace(verdict.examination, not_checked=unchecked)
+                verdict = replace(verdict, examination=examination)
             more += check_derived(casino, database, on_derived, memory)
             if not more:
                 memory.save()
     count = verdict.failure_count + len(more)
     return replace(verdict, failures=verdict.failures + more, failure_count=count)
+
+
+def _waits_for_a_rebuild(database: Database) -> bool:
+    if not database.has_table(progress.name):
+        return True
+    # Tables that were tampered with may not be readable. Comparing them says how.
+    with suppress(Unavailable, TypeError), database.reading() as connection:
+        return is_outdated(connection)
+    return False
 
 
 def _resume(tree: Tree, signed: SignedCheckpoint, state: VerifiedState, memory: Memory) -> Start:

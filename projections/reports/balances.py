@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import func, or_, select
 
+from domain.accounts.standing import status_of
 from projections.models.ledger import is_real
 from projections.models.standing_words import INDEFINITELY
 from projections.reports.books import (
@@ -54,7 +55,7 @@ def _accounts(books: Books) -> Iterator[Row]:
         is_excluded, is_indefinite = until_ms > at_ms, until_ms == INDEFINITELY
         yield row | {
             "wallet": row["wallet"] or None,
-            "status": "closed" if row["closed"] else "frozen" if row["frozen"] else "active",
+            "status": status_of(row["frozen"], row["closed"]),
             "exclusion": "indefinite" if is_indefinite else "fixed term" if is_excluded else None,
             "excluded_until": until_ms if is_excluded and not is_indefinite else None,
             "idle_days": (books.last - (row["last_activity"] or row["opened_day"])).days,
@@ -67,7 +68,8 @@ def _balances(books: Books) -> ReportContent:
     status, idle_days = books.options.status, books.options.idle_days or 0
 
     def is_wanted(row: Row) -> bool:
-        has_status = row["exclusion"] if status == "excluded" else status in (None, row["status"])
+        marks = {"excluded": row["exclusion"], "closed": row["closed"]}
+        has_status = marks.get(status or "", status in (None, row["status"]))
         return bool(has_status) and row["idle_days"] >= idle_days
 
     notes = [

@@ -18,6 +18,7 @@ from infra.config.settings import DATABASE_VARIABLE, PROJECTIONS_VARIABLE, Confi
 from infra.stores import sqlite
 from infra.stores.store import LOCK_TIMEOUT_SECONDS
 from infra.system.errors import Unavailable
+from projections.storage.own_database import Breaker, UnfitDatabase
 from projections.storage.views.upkeep import ViewWatch
 
 log = structlog.get_logger()
@@ -46,9 +47,9 @@ class Database:
         self._saw_corruption = False
         self._views = ViewWatch() if name == "projections" else None
         # The tree stays with the log, and so does what cannot be derived from the log again.
-        self.is_apart = name == "projections" and bool(config.projections_url)
-        if url := config.projections_url if self.is_apart else config.database_url:
-            from infra.stores.postgres import connection_options
+        self.has_own_database = name == "projections" and bool(config.projections_url)
+        if url := config.projections_url if self.has_own_database else config.database_url:
+            from infra.stores.postgres import connection_options, unfitness_of
             from infra.stores.postgres_connection import PatientConnection
             from infra.stores.postgres_schemas import use_projections_schema
             from infra.stores.postgres_sql import lock_key
@@ -56,20 +57,24 @@ class Database:
             self._engine: Engine = create_engine(
                 "postgresql+psycopg://",
                 connect_args=connection_options(
-                    url, PROJECTIONS_VARIABLE if self.is_apart else DATABASE_VARIABLE
+                    url, PROJECTIONS_VARIABLE if self.has_own_database else DATABASE_VARIABLE
                 ),
                 pool_pre_ping=True,
                 pool_size=2,
                 max_overflow=6,
                 pool_timeout=LOCK_TIMEOUT_SECONDS,
             )
-            listen(
-                self._engine,
-                "do_connect",
-                lambda dialect, record, args, options: use_projections_schema(
-                    PatientConnection.connect(*args, **options)
-                ),
-            )
+
+            def connect(dialect: object, record: object, args: Any, options: Any) -> object:
+                connection = PatientConnection.connect(*args, **options, autocommit=True)
+                # The log's own database was checked when the log was opened.
+                if self.has_own_database and (cause := unfitness_of(connection, options)):
+                    connection.close()
+                    raise UnfitDatabase(f"that {cause}")
+                connection.autocommit = False
+                return use_projections_schema(connection)
+
+            listen(self._engine, "do_connect", connect)
             # Projections can afford to lose a commit, because rows and position are lost together.
             # The tree cannot: if it shrank in a failover, the signer would think the log changed.
             synchronous = "on" if is_durable or name == "tree" else "off"
@@ -85,11 +90,12 @@ class Database:
             self._file = path = (config.data / f"{name}.db").absolute()
             self._engine = _sqlite_engine(path, is_durable)
             self._lock = "BEGIN IMMEDIATE"
+        self._source = Breaker(self._engine) if self.has_own_database else self._engine
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         try:
-            with self._engine.connect() as connection:
+            with self._source.connect() as connection:
                 yield connection
         # COPY bypasses SQLAlchemy, so it raises the driver's own errors.
         except (DBAPIError, TimeoutError, self._engine.dialect.loaded_dbapi.Error) as error:

@@ -157,6 +157,14 @@ def test_balances_add_up_to_the_liability(quarter, day):
     assert bool(held) == (day > "2026-01-28")
 
 
+def test_a_closed_account_that_is_frozen_is_listed_under_both(site):
+    player = site.admin.new_player(0)
+    for status in ("closed", "frozen"):
+        ok(site.admin.send("PUT", f"/v1/players/{player.id}/status", json=WHY | {"status": status}))
+    for status, found in (("closed", ["frozen"]), ("frozen", ["frozen"]), ("active", [])):
+        assert [row["status"] for row in site.report("balances", status=status)["rows"]] == found
+
+
 def test_balances_show_each_account_as_it_then_stood(quarter):
     def standing(day, **query):
         rows = quarter.report("balances", to=day, currency="EUR", **query)["rows"]

@@ -17,7 +17,7 @@ FEWEST_EVENTS = 100_000
 
 
 @contextmanager
-def checking_apart(config: Config, events: int) -> Iterator[Callable[[], Frontier]]:
+def checking_in_parallel(config: Config, events: int) -> Iterator[Callable[[], Frontier]]:
     """Yields a function that waits for the part of the tree that was found sound, if any."""
     if events < FEWEST_EVENTS:
         yield Frontier

@@ -4,6 +4,7 @@ No route has to think of revocation. Before any answer leaves, the caller's key,
 is confirmed against the store: by the route's own command or read, or else here.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -57,10 +58,14 @@ class Declaration:
     files: Sequence[str]
     may_wait: bool = False
     direct: bool = False
+    longest_seconds: float | None = None
 
 
 class Routes:
-    def __init__(self, tag: str, *, answers_head: bool = False) -> None:
+    def __init__(
+        self, tag: str, *, answers_head: bool = False, longest_read_seconds: float | None = None
+    ) -> None:
+        self._longest_read_seconds = longest_read_seconds
         self._tag = tag
         self._other_methods = ["HEAD"] if answers_head else []
         self._declared: list[Declaration] = []
@@ -88,7 +93,8 @@ class Routes:
 
         def declare(endpoint: Endpoint) -> Endpoint:
             terms = (returns, status, idempotency_key, refusals, repeat, streams, files, may_wait)
-            self._declared.append(Declaration(method, path, endpoint, who, *terms, direct))
+            longest = self._longest_read_seconds if method == "GET" else None
+            self._declared.append(Declaration(method, path, endpoint, who, *terms, direct, longest))
             return endpoint
 
         return declare
@@ -177,7 +183,10 @@ def _guard(route: Declaration, handle: Handler, takes_body: bool, parameters: se
 
     async def guard(ask: Ask) -> Response:
         try:
-            return await _once_confirmed(ask, respond(ask))
+            responding = _once_confirmed(ask, respond(ask))
+            if route.longest_seconds:
+                return await _within(route.longest_seconds, responding)
+            return await responding
         except Refusal as refusal:
             problem = problem_for(refusal)
         except RequestValidationError as invalid:
@@ -186,6 +195,13 @@ def _guard(route: Declaration, handle: Handler, takes_body: bool, parameters: se
         return problem
 
     return guard
+
+
+async def _within(seconds: float, responding: Awaitable[Response]) -> Response:
+    try:
+        return await asyncio.wait_for(responding, seconds)
+    except TimeoutError:
+        raise Unavailable("store-unavailable", "the database is taking too long") from None
 
 
 async def _accepted(ask: Ask, waiting: AwaitingApproval) -> Response:

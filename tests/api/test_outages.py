@@ -1,6 +1,7 @@
 """A store that is locked, read-only or silent: what callers are told, and how play resumes."""
 
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -9,6 +10,7 @@ import psycopg
 import pytest
 from structlog.testing import capture_logs
 
+from api.http import routing
 from api.http.routes import health
 from bench.faults.proxy import STALLS, Proxy
 from infra.config.settings import Config, Settings
@@ -165,6 +167,20 @@ def test_sigterm_ends_a_server_whose_database_is_paused(postgres_binaries, tmp_p
                 assert "cannot use the PostgreSQL database" in starting.result().stderr
         assert "Traceback" not in server.log.read_text()
         assert sql(config, "SELECT count(*) FROM events WHERE topic LIKE 'round.%'") == [(0,)]
+
+
+def test_a_proof_that_waits_behind_others_has_one_deadline_for_all_its_steps(tmp_path, monkeypatch):
+    within, released = routing._within, threading.Event()
+    monkeypatch.setattr(routing, "_within", lambda _, responding: within(0.3, responding))
+    with Site(Config(tmp_path, Settings()), background=False) as site:
+        player = site.admin.new_player()
+        receipt = f"/v1/rounds/{player.finish(ok(player.bet()))['id']}/receipt"
+        monkeypatch.setattr(site.services.signer, "sign", lambda: released.wait(30))
+        for path in (receipt, "/v1/log", "/v1/log/checkpoint"):
+            assert "too long" in refused(site.admin.get(path), 503, "store-unavailable")["detail"]
+        released.set()
+        monkeypatch.undo()
+        ok(site.admin.get(receipt))
 
 
 def test_a_frozen_signer_on_the_same_folder_does_not_keep_a_request_waiting(tmp_path):

@@ -35,7 +35,9 @@ from projections.tree.view import TreeView
 from projections.tree.witness_status import witness_statuses
 from projections.verifier.receipts import Receipt
 
-route = Routes("Proof")
+# A proof takes several turns at the store, and waits for others' too. While the store is silent,
+# each turn could use up a deadline of its own.
+route = Routes("Proof", longest_read_seconds=13)
 
 
 class _Sized(StrictQuery):

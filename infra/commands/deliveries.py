@@ -40,11 +40,13 @@ async def deliver(
         while subjects:
             due = deliveries.to_send(account, restores)
             answers, subjects = await _send(pit, account, [due[each] for each in subjects], new)
-            for _, answer in answers:
+            if not answers:
+                continue
+            account, recorded = await _record(pit, Call(THE_HOUSE, request_id), account.id, answers)
+            # A repeated request is answered from the log, so the first may show only what is there.
+            for _, answer in recorded:
                 stated = answer.balance if isinstance(answer, Refused) else answer
                 balance = balance if stated is None else stated
-            if answers:
-                account = await _record(pit, Call(THE_HOUSE, request_id), account.id, answers)
     return balance
 
 
@@ -63,7 +65,7 @@ async def deliver_all(pit: Pit, player: str) -> None:
     while due := list(deliveries.to_send(account, restores).values()):
         answers, answered = await _send(pit, account, due, new=())
         if answers:
-            account = await _record(pit, call, player, answers)
+            account, _ = await _record(pit, call, player, answers)
         if len(answered) < len(due):
             return
 
@@ -91,16 +93,23 @@ async def _send(
     return answers, answered
 
 
-async def _record(pit: Pit, call: Call, player: str, answers: Sequence[_Answer]) -> Account:
+async def _record(
+    pit: Pit, call: Call, player: str, answers: Sequence[_Answer]
+) -> tuple[Account, list[_Answer]]:
+    """Returns the account afterwards, and the answers that nobody else had recorded."""
+    recorded: list[_Answer] = []
+
     async def decide(work: Work) -> None:
+        recorded.clear()
         for sent, answer in answers:
             account = await work.get(Account, player)
             # Another server may have recorded it first.
             if transfer := link_of(account).transfers.get(sent.id):
                 work.record(Change(player, _events_for(account, transfer, answer)))
+                recorded.append((sent, answer))
 
     outcome = await pit.execute(call, Command("wallet.deliver", player, player=player), decide)
-    return outcome.state_of(Account)
+    return outcome.state_of(Account), recorded
 
 
 def _events_for(account: Account, transfer: Transfer, answer: Refused | int | None) -> list[Event]:

@@ -37,7 +37,7 @@ from projections.verifier.receipts import Receipt
 
 # A proof takes several turns at the store, and waits for others' too. While the store is silent,
 # each turn could use up a deadline of its own.
-route = Routes("Proof", longest_read_seconds=13)
+route = Routes("Proof", longest_read_seconds=11)
 
 
 class _Sized(StrictQuery):

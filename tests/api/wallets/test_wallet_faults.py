@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from infra.commands.deliveries import deliver_all
 from tests.support.client import ok, refused
 from tests.support.processes import wait_until
 from tests.support.proof import verdict_on
@@ -215,3 +216,19 @@ def test_play_goes_on_when_only_balances_fail(site, wallet):
     for _ in range(2):
         assert not any(player.account()["balance_is_current"] for _ in range(3))
         assert settled(site, player, WIN)["balance"] == wallet.cents(player)
+
+
+def test_a_repeat_gets_the_first_answer_when_the_background_recorded_the_win_first(site, wallet):
+    player, is_first = wallet.new_player(site.admin), iter([True])
+    round_ = site.deal(player, WIN)
+
+    def overtaken(book):
+        answer = book()
+        if next(is_first, False):
+            site.run(deliver_all(site.pit, player.id))
+        return answer
+
+    wallet.faults = {"win": overtaken}
+    first = ok(player.act(round_, "stand", key="once"))
+    assert first["paid"] and ok(player.act(round_, "stand", key="once")) == first
+    assert player.account()["balance"] == 100_000 + first["paid"] - first["staked"]

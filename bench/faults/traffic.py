@@ -99,7 +99,7 @@ class Traffic:
                 lost = answer
             else:
                 if lost and answer != lost._replace(replayed=True):
-                    raise Violation(f"{key} was answered {lost}, and then {answer}")
+                    self.books.violations.append(f"{key} was answered {lost}, and then {answer}")
                 if not answer.ok and answer.status not in may:
                     raise Violation(f"{method} {path} was answered {answer}")
                 self.acknowledged_by[chosen] += bool(key and answer.ok)

@@ -14,8 +14,8 @@ from infra.system.errors import Unavailable
 
 Decide = Callable[[Work], Awaitable[None]]
 
-# More than one command's transfers, so a repeated request finds their answers among these events.
-_EVENTS_LOOKED_AHEAD = 8
+# A repeated request finds its transfers' answers among these events, even after a backlog's.
+_EVENTS_LOOKED_AHEAD = 128
 
 
 async def execute_and_settle(

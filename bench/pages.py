@@ -38,7 +38,7 @@ _PAGES = {
     "the list of days": ["/v1/days?limit=31&check=true"],
     "a day's `revenue`": ["/v1/reports/revenue"],
     "the desk's and the wallets' lists": [
-        *("/v1/cases", "/v1/approvals?status=pending", "/v1/incidents"),
+        *("/v1/cases?limit=1", "/v1/approvals?status=pending", "/v1/incidents"),
         *("/v1/wallets", "/v1/wallet-transfers?stuck=true", "/v1/webhooks", "/v1/keys"),
     ],
     "significant events": [

@@ -1,11 +1,11 @@
 """The players who won and lost the most real money.
 
 Ranking a month means adding up every player's days. But past days never change, so their best
-players are remembered, and only those and today's best are added up again.
+players are remembered. With today's best, they show who can lead, and only those are added up.
 """
 
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,9 +16,11 @@ from projections.reports.books import Books
 from projections.storage.rows import Row
 from projections.storage.schema import VERSION, booking, player_days, players, progress
 
-# How many times the wanted number of players are kept as candidates, on each side.
-CANDIDATES_EACH = 4
-MOST_PERIODS_REMEMBERED = 64
+# How many of the best are read on each side, for the past and for today.
+BEST_READ = 300
+# How many times the wanted number of players are then added up exactly.
+CANDIDATES_EACH = 6
+MOST_PERIODS_REMEMBERED = 32
 
 
 class Leaders(NamedTuple):
@@ -43,30 +45,40 @@ class LeaderBoard:
         found = books.connection.execute(state.join(booking, progress.c.version == VERSION)).first()
         if found is None or books.first >= found.day:
             return leaders(books, currency, most)
-        many = most * CANDIDATES_EACH
         over = replace(books, last=min(books.last, found.day - ONE_DAY))
         parts = (
-            self._remembered(found.build, over, currency, many),
-            _ranked(replace(books, first=found.day), currency, many),
+            self._remembered(found.build, over, currency),
+            _ranked(replace(books, first=found.day), currency, BEST_READ),
         )
-        candidates = {row["player"] for part in parts for side in part for row in side}
-        best = _ranked(books, currency, most, player_days.c.player.in_(candidates))
-        for shown, *sides in zip(best, *parts, strict=True):
-            # In each part, anyone else did at most as well as the last of a full list.
-            others_at_most = sum(abs(side[-1]["net"]) for side in sides if len(side) == many)
+        sides = [_candidates(*side, most * CANDIDATES_EACH) for side in zip(*parts, strict=True)]
+        among = player_days.c.player.in_({player for some, _ in sides for player in some})
+        best = _ranked(books, currency, most, among)
+        for shown, (_, others_at_most) in zip(best, sides, strict=True):
             if others_at_most and (len(shown) < most or abs(shown[-1]["net"]) <= others_at_most):
                 return leaders(books, currency, most)
         return best
 
-    def _remembered(self, build: str, books: Books, currency: str, most: int) -> Leaders:
-        key = (build, books.first, books.last, books.wallet, currency, most)
+    def _remembered(self, build: str, books: Books, currency: str) -> Leaders:
+        key = (build, books.first, books.last, books.wallet, currency)
         if (found := self._past.get(key)) is None:
-            found = _ranked(books, currency, most)
+            found = _ranked(books, currency, BEST_READ)
             with self._lock:
                 self._past[key] = found
                 if len(self._past) > MOST_PERIODS_REMEMBERED:
                     self._past.popitem(last=False)
         return found
+
+
+def _candidates(past: list[Row], today: list[Row], count: int) -> tuple[list[str], int]:
+    """Those who may have won, or lost, the most, and the most that anyone else can have."""
+    # Whoever is not in a list did no better than its last, or than zero if it is not full.
+    floors = [abs(rows[-1]["net"]) if len(rows) == BEST_READ else 0 for rows in (past, today)]
+    above_floors = Counter[str]()
+    for rows, floor in zip((past, today), floors, strict=True):
+        above_floors.update({row["player"]: abs(row["net"]) - floor for row in rows})
+    best = above_floors.most_common(count + 1)
+    left_out = best[count][1] if len(best) > count else 0
+    return [player for player, _ in best[:count]], sum(floors) + left_out
 
 
 def _ranked(books: Books, currency: str, most: int, *among: ColumnElement[bool]) -> Leaders:

@@ -9,6 +9,7 @@ from tests.support.client import ok
 
 def test_the_board_ranks_as_adding_up_everyone_does_and_mostly_without_that(site, monkeypatch):
     monkeypatch.setattr(leaders, "CANDIDATES_EACH", 2)
+    monkeypatch.setattr(leaders, "BEST_READ", 4)
     chance, board, projector = Random(5), leaders.LeaderBoard(), site.services.projector
     players = [site.admin.new_player(10**7).id for _ in range(14)]
     in_full, add_up_everyone, asked = [], leaders.leaders, 0
@@ -35,7 +36,7 @@ def test_the_board_ranks_as_adding_up_everyone_does_and_mostly_without_that(site
 
 
 def test_a_player_who_leads_neither_the_past_nor_today_can_lead_both_together(site, monkeypatch):
-    monkeypatch.setattr(leaders, "CANDIDATES_EACH", 1)
+    monkeypatch.setattr(leaders, "BEST_READ", 1)
     early, steady, late = (site.admin.new_player().id for _ in range(3))
     for wins in ({early: 3000, steady: 2000}, {late: 3000, steady: 2000}):
         site.clock.advance(hours=24)

@@ -85,7 +85,7 @@ def verify_store(
             more.append(Failure(_ONLY_THE_TREE))
         # Rows that differ from a changed log would only repeat what has been found.
         if not verdict.failures:
-            if _waits_for_a_rebuild(database):
+            if verdict.examination and _waits_for_a_rebuild(database):
                 unchecked = {**verdict.examination.not_checked, _NOT_COMPARED: 1}
                 examination = replace(verdict.examination, not_checked=unchecked)
                 verdict = replace(verdict, examination=examination)

@@ -87,7 +87,7 @@ def test_every_environment_variable_is_listed_with_its_default():
     packages = ("api", "domain", "infra", "projections")
     source = "".join(file.read_text() for name in packages for file in ROOT.glob(f"{name}/**/*.py"))
     read = re.findall(
-        r'(?:environ\.\w+\(|environ\[|getenv\(|envvar=|_VARIABLE =)\s*"(\w+)"', source
+        r'(?:environ\.\w+\(|environ\[|getenv\(|envvar=|\n[A-Z]+_VARIABLE =)\s*"(\w+)"', source
     )
     listed = rows(SETTINGS, "variable")
     assert set(listed) == set(read)

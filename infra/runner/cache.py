@@ -4,7 +4,8 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Iterable
 
-from infra.stores.casino import Casino, Stream
+from infra.stores.casino import Casino, LaterRows, Stream, fold
+from infra.stores.codec import read_event
 from infra.stores.store import Versions
 
 MOST_STREAMS = 20_000
@@ -17,6 +18,8 @@ class StreamCache:
         self._casino = casino
         self._streams: OrderedDict[str, Stream] = OrderedDict()
         self._epoch = casino.store.epoch
+        # The versions after which the next query is to read, and that query.
+        self._asked: tuple[dict[str, int], asyncio.Task[LaterRows]] | None = None
 
     def epoch(self) -> int:
         """Returns the store's epoch. A new one empties the cache: the log may be an older copy."""
@@ -47,13 +50,33 @@ class StreamCache:
                 self._streams.popitem(last=False)
 
     async def correct(self, heads: Versions) -> None:
+        behind = []
         for stream_id, head in heads.items():
             known = self._streams.get(stream_id)
             if known and known.version < head:
-                epoch = self.epoch()
-                self.put(await asyncio.to_thread(self._casino.catch_up, known), epoch)
+                behind.append(stream_id)
             elif known and known.version > head:
                 del self._streams[stream_id]
+        await self.catch_up(behind)
+
+    async def catch_up(self, stream_ids: Iterable[str]) -> bool:
+        """Returns whether any had new events. Callers who come together share one query."""
+        epoch = self.epoch()
+        if not (known := [stream for each in stream_ids if (stream := self._streams.get(each))]):
+            return False
+        self._asked = self._asked or ({}, asyncio.create_task(self._read_what_is_asked()))
+        after, reading = self._asked
+        for stream in known:
+            after[stream.id] = min(stream.version, after.get(stream.id, stream.version))
+        later = await asyncio.shield(reading)
+        for stream in known:
+            rows = [row for row in later.get(stream.id, ()) if row[0] > stream.version]
+            self.put(fold(stream, [read_event(stream.id, *row) for row in rows]), epoch)
+        return any(stream.id in later for stream in known)
+
+    async def _read_what_is_asked(self) -> LaterRows:
+        after, self._asked = self._asked[0] if self._asked else {}, None
+        return await asyncio.to_thread(self._casino.read_later_rows, after)
 
     def forget(self, stream_ids: Iterable[str]) -> None:
         for stream_id in stream_ids:

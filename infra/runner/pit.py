@@ -26,6 +26,7 @@ from infra.config.settings import Settings
 from infra.keys.master_keys import MasterKeys
 from infra.runner.cache import StreamCache
 from infra.runner.callers import Call, Caller, check_credential, identify
+from infra.runner.contention import Contention
 from infra.runner.queues import StreamQueues
 from infra.runner.steady_clock import SteadyClock
 from infra.runner.wallet_dues import record_wallet_dues
@@ -33,13 +34,14 @@ from infra.runner.work import Outcome, Work
 from infra.runner.writer import Commit, Writer
 from infra.stores.casino import Casino, Stream
 from infra.stores.codec import SNAPSHOTS
-from infra.stores.store import Reconnected, Stale
+from infra.stores.store import Reconnected, Stale, Versions
 from infra.system.errors import Unavailable
 from infra.system.ids import Clock, derived_id, new_id
 from infra.wallets.connections import Connections
 
 T = TypeVar("T")
 S = TypeVar("S", bound=State)
+OnStale = Callable[[Versions], None]
 
 MOST_ATTEMPTS = 40
 SNAPSHOT_INTERVAL = 256
@@ -90,6 +92,7 @@ class Pit:
         # By wallet, so that the players who wait for a slow one fill no queue but its own.
         self.wallet_queues = defaultdict[str, StreamQueues](StreamQueues)
         self._cache = StreamCache(casino)
+        self._contention = Contention(self._cache)
         self._queues = StreamQueues()
         self._writer = Writer(casino)
 
@@ -166,15 +169,19 @@ class Pit:
     ) -> Outcome:
         key = call.idempotency_key
         record_id = derived_id("command", call.caller.id or "", key) if key else None
-        # Most keys are new, so the record is loaded only on a retry, after a version conflict.
-        first_attempt = True
+        # Most keys are new, so the record is loaded only once the store has said that it exists.
+        is_repeat = False
+
+        def on_stale(heads: Versions) -> None:
+            nonlocal is_repeat
+            is_repeat |= record_id in heads
+            if command.stream in heads:
+                self._contention.note_stale(command.stream)
 
         async def attempt(work: Work) -> Outcome:
-            nonlocal first_attempt
-            look_for_record, first_attempt = not first_attempt, False
             await check_credential(work, call.caller)
             if record_id:
-                if look_for_record and (earlier := await work.find(CommandRecorded, record_id)):
+                if is_repeat and (earlier := await work.find(CommandRecorded, record_id)):
                     return await self._repeat(work, command, earlier)
                 work.seen[record_id] = 0
             await decide(work)
@@ -189,7 +196,9 @@ class Pit:
 
         await self._queues.enter(command.stream)
         try:
-            return await self._run_for(call, attempt)
+            if command.stream in self._contention:
+                await self._contention.read_ahead(command.stream, call.caller.session)
+            return await self._run_for(call, attempt, on_stale)
         except Unavailable as error:
             if error.code == "store-unavailable":
                 self._queues.note_outage(command.stream)
@@ -197,10 +206,12 @@ class Pit:
         finally:
             self._queues.leave(command.stream)
 
-    async def _run_for(self, call: Call, attempt: Callable[[Work], Awaitable[T]]) -> T:
+    async def _run_for(
+        self, call: Call, attempt: Callable[[Work], Awaitable[T]], on_stale: OnStale | None = None
+    ) -> T:
         """The attempt checks the credential first, so a result or a later refusal confirms it."""
         try:
-            result = await self._retry_until_current(attempt)
+            result = await self._retry_until_current(attempt, on_stale)
         except Refusal as refusal:
             if not isinstance(refusal, Unauthenticated | Unavailable):
                 call.note_confirmed()
@@ -208,7 +219,9 @@ class Pit:
         call.note_confirmed()
         return result
 
-    async def _retry_until_current(self, attempt: Callable[[Work], Awaitable[T]]) -> T:
+    async def _retry_until_current(
+        self, attempt: Callable[[Work], Awaitable[T]], on_stale: OnStale | None = None
+    ) -> T:
         for tries in range(MOST_ATTEMPTS):
             work = Work(self._cache, now_ms=0)
             try:
@@ -230,6 +243,8 @@ class Pit:
                         await self._confirm(work)
                     raise
             except Stale as stale:
+                if on_stale:
+                    on_stale(stale.heads)
                 await self._cache.correct(stale.heads)
             except Reconnected:
                 pass
@@ -293,6 +308,8 @@ class Pit:
                 self._cache.forget([stream.id])
             else:
                 self._cache.put(stream, work.epoch)
+        if command.stream in self._contention:
+            self._contention.note_changed(command.stream, [s.id for s, added in touched if added])
         return Outcome(touched, replayed=False)
 
 

@@ -25,7 +25,7 @@ from domain.proof.leaves import leaf_of
 from infra.config.settings import Config
 from infra.stores.codec import SNAPSHOT_LAYOUT, SNAPSHOTS, EventMapper, Snapshot, read_event
 from infra.stores.sqlite import EVENTS_FILE, SQLiteStore
-from infra.stores.store import Store, StoredRow, StoredSnapshot, Versions
+from infra.stores.store import Store, StoredRow, StoredSnapshot, StreamRow, Versions
 from infra.stores.texts import TextChanges, TextsAt
 from infra.system.errors import SetupError, Unavailable, first_line
 from infra.system.ids import is_id
@@ -35,6 +35,8 @@ _PAGE_OF_SNAPSHOTS = 100
 # A load that replays more events than this lacked a recent usable snapshot, so one is queued.
 _LONG_FOLD = 300
 _MOST_OVERDUE = 100
+
+LaterRows = dict[str, list[StreamRow]]
 
 
 class Stream(Struct, frozen=True):
@@ -176,6 +178,14 @@ class Casino(Application[str]):
         with _store_errors():
             later: Any = self.events.get(stream.id, gt=stream.version)
             return fold(stream, later)
+
+    def read_later_rows(self, after: Versions) -> LaterRows:
+        """What several streams have after those versions. One that has nothing is left out."""
+        later: LaterRows = {}
+        with _store_errors():
+            for stream, version, topic, state in self.store.read_later_rows(after):
+                later.setdefault(stream, []).append((version, topic, state))
+        return later
 
     def read_stream(self, stream_id: str, first: int, last: int) -> Iterator[Recorded]:
         """The events from one version to another, fetched a page at a time."""

@@ -41,6 +41,7 @@ from infra.stores.postgres_connection import (
     PatientConnection,
     end_stalled_sessions,
 )
+from infra.stores.postgres_fitness import unfitness_of
 from infra.stores.postgres_lease import PostgresLease
 from infra.stores.store import (
     EVENTS_TABLE,
@@ -72,6 +73,9 @@ _DEFAULT_OPTIONS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "30000",
 }
+
+# As the library's own read of a stream does.
+_outliving_a_failover = retry((InterfaceError, OperationalError), max_attempts=10, wait=0.2)
 
 
 def connection_options(url: str, variable: str = DATABASE_VARIABLE) -> dict[str, Any]:
@@ -213,32 +217,6 @@ def _insert_unless_stale(
         end_stalled_sessions(connection, sql.holder_of(sql.APPEND_KEY), STALLED_APPEND_SECONDS)
 
 
-def unfitness_of(connection: psycopg.Connection[Any], options: dict[str, Any]) -> str | None:
-    """Why Pitledger cannot use this database, if it cannot."""
-    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
-        return f"is encoded in {encoding}, and must be UTF8"
-    if _shares_sessions(connection, options):
-        return (
-            "is behind a pooler in transaction mode, which loses the settings and locks of a"
-            " session: connect directly, or set pool_mode = session"
-        )
-    return None
-
-
-def _shares_sessions(connection: psycopg.Connection[Any], options: dict[str, Any]) -> bool:
-    """Whether a pooler hands PostgreSQL's sessions from one client to another."""
-
-    def backend_of(client: psycopg.Connection[Any]) -> Any:
-        return client.execute("SELECT pg_catalog.pg_backend_pid()", prepare=False).fetchall()[0][0]
-
-    own = backend_of(connection)
-    if own == connection.info.backend_pid:
-        return False
-    with DeadlineConnection.connect(autocommit=True, **options) as other, other.transaction():
-        # A transaction pooler gives `other` our backend, or else moves us to a different one.
-        return own == backend_of(other) or any(backend_of(connection) != own for _ in range(3))
-
-
 def _stale(connection: psycopg.Connection[DictRow], expected: Versions) -> Versions:
     rows = connection.execute(sql.STALE, [msgspec.json.encode(expected).decode()], prepare=True)
     return {row["key"]: row["head"] for row in rows}
@@ -327,10 +305,13 @@ class PostgresStore(Store, PostgresFactory):
     def read_rows(self, after: int, limit: int) -> Sequence[StoredRow]:
         return self._select(sql.ROWS, after, limit)
 
-    # As the library's own read of a stream does, so that a long report outlives a failover.
-    @retry((InterfaceError, OperationalError), max_attempts=10, wait=0.2)
+    @_outliving_a_failover
     def read_stream_rows(self, stream: str, first: int, last: int) -> Sequence[StreamRow]:
         return self._select(sql.STREAM_ROWS, stream, first, last)
+
+    @_outliving_a_failover
+    def read_later_rows(self, after: Versions) -> Sequence[tuple[str, int, str, bytes]]:
+        return self._select(sql.LATER_ROWS, msgspec.json.encode(after).decode())
 
     def positions(self, stream: str, first: int, last: int) -> list[int]:
         return [position for (position,) in self._select(sql.POSITIONS, stream, first, last)]

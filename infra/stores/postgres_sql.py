@@ -95,6 +95,12 @@ STREAM_ROWS = f"""
     SELECT originator_version, topic, state FROM {EVENTS_TABLE}
     WHERE originator_id = %s::uuid AND originator_version BETWEEN %s AND %s
     ORDER BY originator_version"""
+# `OFFSET 0` keeps the planner to one probe of the index for each stream.
+LATER_ROWS = f"""
+    SELECT key, originator_version, topic, state FROM json_each_text(%s::json), LATERAL (
+        SELECT * FROM {EVENTS_TABLE}
+        WHERE originator_id = key::uuid AND originator_version > value::integer OFFSET 0) AS later
+    ORDER BY originator_version"""
 SNAPSHOTS = f"""
     SELECT encode(uuid_send(originator_id), 'hex'), originator_version, topic, state
     FROM {SNAPSHOTS_TABLE} {{}} ORDER BY originator_id, originator_version LIMIT %s"""

@@ -82,6 +82,14 @@ class Store(InfrastructureFactory, ABC):
     def read_stream_rows(self, stream: str, first: int, last: int) -> Sequence[StreamRow]:
         """Like `read_rows`, for one stream from one version to another."""
 
+    def read_later_rows(self, after: Versions) -> Sequence[tuple[str, int, str, bytes]]:
+        """Each stream's rows after its version, oldest first."""
+        return [
+            (stream, *row)
+            for stream, version in after.items()
+            for row in self.read_stream_rows(stream, version + 1, 2**31 - 1)
+        ]
+
     @abstractmethod
     def positions(self, stream: str, first: int, last: int) -> list[int]:
         """Where in the log a stream's events are, from one version to another."""

@@ -49,8 +49,9 @@ class Database:
         # The tree stays with the log, and so does what cannot be derived from the log again.
         self.has_own_database = name == "projections" and bool(config.projections_url)
         if url := config.projections_url if self.has_own_database else config.database_url:
-            from infra.stores.postgres import connection_options, unfitness_of
+            from infra.stores.postgres import connection_options
             from infra.stores.postgres_connection import PatientConnection
+            from infra.stores.postgres_fitness import unfitness_of
             from infra.stores.postgres_schemas import use_projections_schema
             from infra.stores.postgres_sql import lock_key
 

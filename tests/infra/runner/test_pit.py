@@ -1,5 +1,6 @@
 """Caches can be wrong and appends can fail; callers must never be able to tell."""
 
+import asyncio
 import sqlite3
 from contextlib import closing
 
@@ -7,8 +8,11 @@ import pytest
 from msgspec.structs import replace
 
 from domain.games.catalogue import CATALOGUE
+from domain.house.house import HOUSE
 from infra.commands.house import publish_rules
 from infra.config.settings import Config, Settings
+from infra.runner.cache import StreamCache
+from infra.runner.contention import QUIET_READINGS
 from infra.runner.pit import SNAPSHOT_INTERVAL
 from infra.stores.casino import Stream, fold
 from infra.system.errors import Unavailable
@@ -62,6 +66,63 @@ def test_a_refusal_or_a_read_is_never_given_from_a_stale_cache(site):
         assert ok(player.get(f"/v1/rounds/{opened['id']}")) == ended
         ok(other.admin.send("DELETE", f"/v1/players/{player.id}/sessions/{player.session}"))
         refused(player.bet(), 401, "session-ended")
+
+
+@pytest.fixture
+def conflicts(monkeypatch):
+    """Every append or confirmation that found a stale cache."""
+    found, correct = [], StreamCache.correct
+    monkeypatch.setattr(StreamCache, "correct", lambda *to: found.append(to[1]) or correct(*to))
+    return found
+
+
+def test_a_player_who_goes_from_server_to_server_is_not_decided_twice_each_time(site, conflicts):
+    here = site.admin.new_player()
+    with Site(site.config, site.clock, background=False) as other:
+        there = Player(other.admin.http, here.secret, here.id, here.session)
+
+        def play_a_round():
+            opened = site.deal(here, "234 789 234")
+            return ok(here.act(ok(there.act(opened, "hit")), "stand"))
+
+        def bet_there():
+            return ok(there.bet(game="baccarat", bets=[{"spot": "player", "amount": 1000}]))
+
+        ended = [play() for _ in range(2) for play in (bet_there, play_a_round)]
+        assert any(here.id in heads for heads in conflicts)
+        conflicts.clear()
+        ended += [play() for _ in range(2) for play in (bet_there, play_a_round)]
+        assert [heads for heads in conflicts if heads.keys() - {HOUSE}] == []
+    assert here.account()["balance"] == 100_000 + sum(r["paid"] - r["staked"] for r in ended)
+
+
+def test_a_player_who_stays_with_one_server_again_costs_no_more_reading(site, monkeypatch):
+    player, read, later_rows = site.admin.new_player(), [], site.pit.casino.read_later_rows
+    with Site(site.config, site.clock, background=False) as other:
+        ok(other.admin.pay(player.id, "deposits", 1))
+    monkeypatch.setattr(
+        site.pit.casino, "read_later_rows", lambda after: read.append(after) or later_rows(after)
+    )
+    for _ in range(QUIET_READINGS + 5):
+        ok(site.admin.pay(player.id, "deposits", 1))
+    assert sum(player.id in after for after in read) == 1 + QUIET_READINGS
+
+
+def test_streams_that_are_behind_together_share_one_query(site, monkeypatch):
+    casino, cache, read = site.pit.casino, StreamCache(site.pit.casino), []
+    players = [site.admin.new_player().id for _ in range(3)]
+    later_rows = casino.read_later_rows
+    monkeypatch.setattr(casino, "read_later_rows", lambda to: read.append(to) or later_rows(to))
+    for player in players[:2]:
+        cache.put(casino.load(player, 1), cache.epoch())
+    cache.put(casino.load(players[2]), cache.epoch())
+
+    async def together():
+        return await asyncio.gather(*(cache.catch_up([player]) for player in players))
+
+    assert site.run(together()) == [True, True, False]
+    assert [list(after) for after in read if after.keys() & set(players)] == [players]
+    assert [cache.known(player) for player in players] == list(map(casino.load, players))
 
 
 def test_a_cache_that_is_ahead_of_a_restored_store_gives_way(tmp_path):

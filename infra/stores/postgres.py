@@ -23,8 +23,6 @@ from eventsourcing.postgres import (
     PostgresFactory,
 )
 from eventsourcing.utils import retry
-from psycopg.abc import Buffer
-from psycopg.adapt import Loader
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row, tuple_row
 from psycopg.sql import Identifier
@@ -37,6 +35,7 @@ from infra.stores import postgres_texts
 from infra.stores.codec import SNAPSHOTS_TABLE
 from infra.stores.postgres_connection import (
     DeadlineConnection,
+    IdLoader,
     NoAnswer,
     PatientConnection,
     end_stalled_sessions,
@@ -88,11 +87,6 @@ def connection_options(url: str, variable: str = DATABASE_VARIABLE) -> dict[str,
         raise SetupError(f"{variable} is not a valid PostgreSQL URL") from None
 
 
-class _IdLoader(Loader):
-    def load(self, data: Buffer) -> str:
-        return str(data, "ascii").replace("-", "")
-
-
 class _Datastore(PostgresDatastore):
     def __init__(self, options: dict[str, Any], schema: str) -> None:
         # A list, so that the pool's callback can add to it without referring to this object.
@@ -114,7 +108,7 @@ class _Datastore(PostgresDatastore):
 
         def prepare(connection: psycopg.Connection[Any]) -> None:
             connection.autocommit = True
-            connection.adapters.register_loader("uuid", _IdLoader)
+            connection.adapters.register_loader("uuid", IdLoader)
             connection.execute(f"{sql.SESSION}; SET lock_timeout = '{_READ_LOCK_SECONDS}s'")
             connections_made[0] += 1
 

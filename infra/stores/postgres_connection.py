@@ -9,7 +9,8 @@ from typing import Any, Self, TypeVar
 
 import psycopg
 import structlog
-from psycopg.abc import PQGen
+from psycopg.abc import Buffer, PQGen
+from psycopg.adapt import Loader
 from psycopg.rows import tuple_row
 
 from infra.stores import store
@@ -45,6 +46,13 @@ def end_stalled_sessions(connection: psycopg.Connection[Any], pids: str, seconds
     cursor = connection.cursor(row_factory=tuple_row)
     for pid, _ in cursor.execute(_END_STALLED.format(pids, RESTORING, seconds)):
         log.warning("ended a stalled database session that held a lock", pid=pid)
+
+
+class IdLoader(Loader):
+    """Reads a `uuid` as the 32 digits of a stream's id, without making an object of it first."""
+
+    def load(self, data: Buffer) -> str:
+        return str(data, "ascii").replace("-", "")
 
 
 class NoAnswer(psycopg.OperationalError):

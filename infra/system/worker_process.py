@@ -3,6 +3,7 @@
 It imports little, so that it is watching its parent before any slow import begins.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -23,6 +24,8 @@ _Request = tuple[bytes, list[int]]
 
 
 def main() -> None:
+    # Rows are many and hold no cycles, so frequent collections would only rescan them.
+    gc.set_threshold(20_000, 20, 20)
     channel, requests = socket.socket(fileno=0), queue.SimpleQueue[_Request]()
     threading.Thread(target=_listen, args=(channel, requests), daemon=True).start()
     while True:

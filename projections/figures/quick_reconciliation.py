@@ -43,7 +43,7 @@ def _hours(books: Books) -> Iterator[Comparison]:
 
 
 # Each compares sums that belong to one day.
-DAILY_CHECKS = (full.daily_revenue, full.flows, full.closed_days, _hours)
+DAILY_CHECKS = (full.revenue_and_flows, full.closed_days, _hours)
 
 
 def _held(books: Books) -> Iterator[Comparison]:

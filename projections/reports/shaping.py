@@ -54,12 +54,13 @@ def as_asked(
 
 def _cells(rows: Iterable[Mapping[str, Any]], columns: Sequence[Column]) -> Iterator[ReportRow]:
     names = [column.name for column in columns]
+    days = [column.name for column in columns if column.kind == "day"]
     times = [column.name for column in columns if column.kind == "time"]
     for row in rows:
-        cells = {
-            name: value.isoformat() if type(value := row.get(name)) is date else value
-            for name in names
-        }
+        cells = dict(zip(names, map(row.get, names), strict=False))
+        for name in days:
+            if type(day := cells[name]) is date:
+                cells[name] = day.isoformat()
         for name in times:
             if isinstance(at_ms := cells[name], int):
                 cells[name] = rfc3339(at_ms)

@@ -33,8 +33,8 @@ class Id(TypeDecorator[str]):
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
         return postgresql.UUID(as_uuid=False) if dialect.name == "postgresql" else String(32)
 
-    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and value.replace("-", "")
+    def result_processor(self, dialect: Dialect, coltype: object) -> None:
+        """Both drivers already give the text."""
 
 
 class Database:
@@ -50,7 +50,7 @@ class Database:
         self.has_own_database = name == "projections" and bool(config.projections_url)
         if url := config.projections_url if self.has_own_database else config.database_url:
             from infra.stores.postgres import connection_options
-            from infra.stores.postgres_connection import PatientConnection
+            from infra.stores.postgres_connection import IdLoader, PatientConnection
             from infra.stores.postgres_fitness import unfitness_of
             from infra.stores.postgres_schemas import use_projections_schema
             from infra.stores.postgres_sql import lock_key
@@ -73,6 +73,7 @@ class Database:
                     connection.close()
                     raise UnfitDatabase(f"that {cause}")
                 connection.autocommit = False
+                connection.adapters.register_loader("uuid", IdLoader)
                 return use_projections_schema(connection)
 
             listen(self._engine, "do_connect", connect)

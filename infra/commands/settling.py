@@ -45,11 +45,13 @@ async def execute_and_settle(
                 wallet = pit.wallets.to(account.wallet.name)
                 delivery = deliver(pit, call.request_id, account, restores, subjects, ids)
                 if waits and call.caller.may_see(account.id):
-                    awaited[account.id] = wallet.briefly_if_down(delivery)
+                    awaited[account.id] = wallet.briefly_if_down(delivery), ids
                 else:
                     wallet.in_background(delivery)
-    for player, delivering in awaited.items():
+    for player, (delivering, ids) in awaited.items():
         outcome = outcome.with_wallet_balance(player, await delivering)
+        # A balance that comes too late for this answer is not recorded, or a repeat would show it.
+        ids.clear()
     return outcome
 
 

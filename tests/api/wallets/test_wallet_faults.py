@@ -232,3 +232,17 @@ def test_a_repeat_gets_the_first_answer_when_the_background_recorded_the_win_fir
     first = ok(player.act(round_, "stand", key="once"))
     assert first["paid"] and ok(player.act(round_, "stand", key="once")) == first
     assert player.account()["balance"] == 100_000 + first["paid"] - first["staked"]
+
+
+def test_a_repeat_gets_the_first_answer_when_a_wallet_that_was_down_answers_late(site, wallet):
+    player = wallet.new_player(site.admin)
+    round_ = site.deal(player, WIN)
+    wallet.faults = {"balance": answers(503), "win": (gate := Gate())}
+    player.account(), player.account()
+    first = ok(player.act(round_, "stand", key="once"))
+    assert (first["paid"], first["balance"]) == (2000, 99_000)
+    gate.open()
+    wait_until(lambda: ("credit", "delivered", 2000) in transfers(site, player))
+    assert ok(player.act(round_, "stand", key="once")) == first
+    wallet.mend()
+    assert player.account()["balance"] == 101_000

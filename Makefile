@@ -11,7 +11,7 @@ demo: $(VENV)/.product
 	$(BIN)/pitledger demo $(ARGS)
 
 test: $(VENV)/.test
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("tests.support")
 
 from infra.config.settings import Config, Settings  # noqa: E402
+from tests.support.compiled_sql import share_compiled_statements  # noqa: E402
 from tests.support.nginx import NO_NGINX, find_nginx  # noqa: E402
 from tests.support.postgres import Postgres, find_binaries  # noqa: E402
 from tests.support.promtool import NO_PROMTOOL, find_promtool  # noqa: E402
@@ -26,6 +27,7 @@ settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # As in the `pitledger` command.
 gc.set_threshold(20_000, 20, 20)
+share_compiled_statements()
 
 # A shell's background job ignores Ctrl-C, and so would every command that a test starts.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
@@ -35,8 +37,8 @@ NO_POSTGRES = "PostgreSQL's initdb was not found, so nothing was tested on Postg
 
 
 def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since tests often wait for a server or a browser."""
-    return (os.cpu_count() or 1) + 1
+    """More than there are cores, since tests often wait for a server or a browser."""
+    return (os.cpu_count() or 1) + 2
 
 
 def pytest_terminal_summary(terminalreporter):

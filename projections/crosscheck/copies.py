@@ -1,6 +1,7 @@
 """Copies of the live tables in a scratch SQLite file, with each value as SQLite would store it."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import Any
 
 from sqlalchemy import (
@@ -32,13 +33,8 @@ def copy_table(
 
     The copy has no constraints, since whoever edited the rows could have dropped those too.
     """
-    copy = Table(
-        f"copy_of_{table.name}",
-        MetaData(),
-        *(Column(column.name, column.type) for column in table.c),
-        Index(f"copy_of_{table.name}_by_key", *table.primary_key.columns.keys()),
-    )
-    copy.drop(scratch, checkfirst=True)
+    copy = _copy_of(table)
+    scratch.exec_driver_sql(f"DROP TABLE IF EXISTS {copy.name}")
     copy.create(scratch)
     insert = f"INSERT INTO {copy.name} VALUES ({','.join('?' * len(table.c))})"
     whole = select(*(as_stored(live, column) for column in table.c))
@@ -48,6 +44,16 @@ def copy_table(
             for rows in result.partitions():
                 scratch.exec_driver_sql(insert, [tuple(row) for row in rows])
     return copy
+
+
+@cache
+def _copy_of(table: Table) -> Table:
+    return Table(
+        f"copy_of_{table.name}",
+        MetaData(),
+        *(Column(column.name, column.type) for column in table.c),
+        Index(f"copy_of_{table.name}_by_key", *table.primary_key.columns.keys()),
+    )
 
 
 def in_parts(keys: Collection[Any]) -> Iterator[list[Any]]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Generator, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import Connection, Select, Table, and_, exists, func, or_, select
@@ -17,42 +18,63 @@ from projections.verifier.findings import Failure
 _LONGEST_VALUE = 80
 _PLAYER_COLUMN = {schema.players: "id"}
 
+_Query = Select[*tuple[Any, ...]]
+
+
+class _Queries(NamedTuple):
+    edited: _Query
+    missing: _Query
+    invented: _Query
+    repeated: _Query
+
 
 def differences(
     scratch: Connection, rebuilt: Table, copy: Table, only: Collection[Any] | None = None
 ) -> Generator[Failure, None, None]:
     """`only` has the keys that were copied, if not all were."""
 
-    def rows(query: Select[*tuple[Any, ...]]) -> Iterator[Any]:
+    def rows(query: _Query) -> Iterator[Any]:
         with scratch.execute(query) as result:
             yield from result
 
     def named(values: Any) -> Row:
         return dict(zip(rebuilt.c.keys(), values, strict=False))
 
-    keys = rebuilt.primary_key.columns.keys()
-    # `build` is a random id, so it cannot be derived from the log.
-    compared = [column.name for column in rebuilt.c if column is not schema.progress.c.build]
-    same_row = and_(*(rebuilt.c[key] == copy.c[key] for key in keys))
-    edited = or_(*(rebuilt.c[name].is_distinct_from(copy.c[name]) for name in compared))
-    given, stored = ([raw(column) for column in table.c] for table in (rebuilt, copy))
-
-    # An outer join makes SQLite go through the copy, which may be much the smaller.
-    pairs = select(*given, *stored).select_from(copy.outerjoin(rebuilt, same_row))
-    for pair in rows(pairs.where(func.typeof(rebuilt.c[keys[0]]) != "null", edited)):
-        right, found = named(pair), named(pair[len(given) :])
-        for name in compared:
+    queries = _queries_for(rebuilt, copy)
+    for pair in rows(queries.edited):
+        right, found = named(pair), named(pair[len(rebuilt.c) :])
+        for name in _compared(rebuilt):
             if found[name] != right[name] and not _only_assumed(rebuilt, name, found, right):
                 yield _failure(rebuilt, right, f"has {contrast(name, found[name], right[name])}")
-    missing = select(*given).where(~exists().where(same_row).correlate(rebuilt))
-    parts = (missing.where(key_among(rebuilt, some)) for some in in_parts(only or ()))
-    for query in [missing] if only is None else parts:
+    parts = (queries.missing.where(key_among(rebuilt, some)) for some in in_parts(only or ()))
+    for query in [queries.missing] if only is None else parts:
         for row in rows(query):
             yield _failure(rebuilt, named(row), "is missing")
-    for row in rows(select(*stored).where(~exists().where(same_row).correlate(copy))):
+    for row in rows(queries.invented):
         yield _failure(rebuilt, named(row), "does not come from the log")
-    for row in rows(select(*stored).group_by(*copy.c[*keys]).having(func.count() > 1)):
+    for row in rows(queries.repeated):
         yield _failure(rebuilt, named(row), "is there more than once")
+
+
+def _compared(table: Table) -> list[str]:
+    # `build` is a random id, so it cannot be derived from the log.
+    return [column.name for column in table.c if column is not schema.progress.c.build]
+
+
+@cache
+def _queries_for(rebuilt: Table, copy: Table) -> _Queries:
+    keys = rebuilt.primary_key.columns.keys()
+    same_row = and_(*(rebuilt.c[key] == copy.c[key] for key in keys))
+    edited = or_(*(rebuilt.c[name].is_distinct_from(copy.c[name]) for name in _compared(rebuilt)))
+    given, stored = ([raw(column) for column in table.c] for table in (rebuilt, copy))
+    # An outer join makes SQLite go through the copy, which may be much the smaller.
+    pairs = select(*given, *stored).select_from(copy.outerjoin(rebuilt, same_row))
+    return _Queries(
+        edited=pairs.where(func.typeof(rebuilt.c[keys[0]]) != "null", edited),
+        missing=select(*given).where(~exists().where(same_row).correlate(rebuilt)),
+        invented=select(*stored).where(~exists().where(same_row).correlate(copy)),
+        repeated=select(*stored).group_by(*copy.c[*keys]).having(func.count() > 1),
+    )
 
 
 def _only_assumed(table: Table, name: str, found: Row, right: Row) -> bool:

@@ -5,6 +5,8 @@ import uuid
 import httpx
 
 GAME = "blackjack-six-deck"
+# The server closes an idle connection after five seconds, and a request must not race with that.
+_LIMITS = httpx.Limits(max_connections=100, max_keepalive_connections=20, keepalive_expiry=2)
 
 
 def fresh():
@@ -47,7 +49,8 @@ class Staff(Client):
     @classmethod
     def at(cls, url, key):
         # There is no TLS here, and loading the certificates takes longer than most tests.
-        return cls(httpx.Client(base_url=url, trust_env=False, timeout=60, verify=False), key)
+        options = {"trust_env": False, "timeout": 60, "verify": False, "limits": _LIMITS}
+        return cls(httpx.Client(base_url=url, **options), key)
 
     def with_role(self, role):
         return Staff(self.http, ok(self.post("/v1/keys", {"role": role, "name": role}))["key"])

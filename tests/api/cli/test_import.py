@@ -136,6 +136,8 @@ def test_beside_a_server_whose_player_is_in_the_list_and_keeps_betting(config, t
             balance += ended["paid"] - ended["staked"]
         assert (importing.result()["opened"], importing.result()["updated"]) == (1999, 1)
         assert player.account()["balance"] == balance + 4 * 7919 - 500
+        # The projections may still be catching up with the import.
+        wait_until(lambda: admin.get("/v1/players", limit=1).status_code == 200)
         rows = ok(admin.get("/v1/reports/reconciliation", period="ltd"))["rows"]
         assert {row["result"] for row in rows} == {"ok"}
 

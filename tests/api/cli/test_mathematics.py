@@ -152,7 +152,9 @@ def test_a_short_simulation_agrees_with_the_odds(game, monkeypatch):
     rule_set = CATALOGUE[game]
     if rule_set.rules.family == "poker":
         # The command finds this sheet in the cache: at full size, its own simulation is slow.
-        monkeypatch.setattr("domain.odds.poker.SIMULATED_ROUNDS", 100_000)
+        # Only Russian poker's edge comes from that simulation.
+        rounds = 100_000 if rule_set.rules.style == "russian" else 200
+        monkeypatch.setattr("domain.odds.poker.SIMULATED_ROUNDS", rounds)
         par_sheets.par_sheet_for(rule_set)
     found = simulated(game, 20_000, "--seed", 1, "--jobs", 1)
     sheet = par_sheets.par_sheet_for(rule_set)

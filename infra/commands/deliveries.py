@@ -33,16 +33,18 @@ async def deliver(
 ) -> int | None:
     """Sends the transfers of some subjects, and returns the balance after those that are `new`.
 
-    It never fails: whatever is not delivered now is left to `deliver_all`.
+    It never fails: whatever is not delivered now is left to `deliver_all`. A caller who stops
+    waiting empties `new`, so that no balance is recorded which their own answer lacked.
     """
     balance = None
     with suppress(Unavailable, TooManyRequests):
         while subjects:
             due = deliveries.to_send(account, restores)
-            answers, subjects = await _send(pit, account, [due[each] for each in subjects], new)
+            answers, subjects = await _send(pit, account, [due[each] for each in subjects])
             if not answers:
                 continue
-            account, recorded = await _record(pit, Call(THE_HOUSE, request_id), account.id, answers)
+            call = Call(THE_HOUSE, request_id)
+            account, recorded = await _record(pit, call, account.id, answers, new)
             # A repeated request is answered from the log, so the first may show only what is there.
             for _, answer in recorded:
                 stated = answer.balance if isinstance(answer, Refused) else answer
@@ -63,15 +65,15 @@ async def deliver_all(pit: Pit, player: str) -> None:
     outcome = await pit.execute(call, Command("wallet.roll_back", player, player=player), decide)
     account = outcome.state_of(Account)
     while due := list(deliveries.to_send(account, restores).values()):
-        answers, answered = await _send(pit, account, due, new=())
+        answers, answered = await _send(pit, account, due)
         if answers:
-            account, _ = await _record(pit, call, player, answers)
+            account, _ = await _record(pit, call, player, answers, new=())
         if len(answered) < len(due):
             return
 
 
 async def _send(
-    pit: Pit, account: Account, queues: Sequence[Sequence[Transfer]], new: Collection[str]
+    pit: Pit, account: Account, queues: Sequence[Sequence[Transfer]]
 ) -> tuple[list[_Answer], set[str]]:
     """Returns the answers, and the subjects whose whole queue was answered."""
     wallet = pit.wallets.to(link_of(account).name)
@@ -87,21 +89,22 @@ async def _send(
                     log.warning("wallet refused a transfer", **about)
                     answers.append((transfer, refused))
                 else:
-                    # A wallet answers a repeated call with the balance of the first.
-                    answers.append((transfer, balance if transfer.id in new else None))
+                    answers.append((transfer, balance))
             answered.add(queue[0].subject)
     return answers, answered
 
 
 async def _record(
-    pit: Pit, call: Call, player: str, answers: Sequence[_Answer]
+    pit: Pit, call: Call, player: str, answers: Sequence[_Answer], new: Collection[str]
 ) -> tuple[Account, list[_Answer]]:
     """Returns the account afterwards, and the answers that nobody else had recorded."""
     recorded: list[_Answer] = []
 
     async def decide(work: Work) -> None:
         recorded.clear()
-        for sent, answer in answers:
+        for sent, given in answers:
+            # A wallet answers a repeated call with the balance of the first.
+            answer = given if sent.id in new or isinstance(given, Refused) else None
             account = await work.get(Account, player)
             # Another server may have recorded it first.
             if transfer := link_of(account).transfers.get(sent.id):

@@ -50,7 +50,7 @@ async def execute_and_settle(
                     wallet.in_background(delivery)
     for player, (delivering, ids) in awaited.items():
         outcome = outcome.with_wallet_balance(player, await delivering)
-        # A balance that comes too late for this answer is not recorded, or a repeat would show it.
+        # `deliver` may still be running, and a repeat must not show the balance that it gets.
         ids.clear()
     return outcome
 

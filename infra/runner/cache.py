@@ -2,10 +2,9 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from infra.stores.casino import Casino, LaterRows, Stream, fold
-from infra.stores.codec import read_event
+from infra.stores.casino import Casino, Stream
 from infra.stores.store import Versions
 
 MOST_STREAMS = 20_000
@@ -18,8 +17,8 @@ class StreamCache:
         self._casino = casino
         self._streams: OrderedDict[str, Stream] = OrderedDict()
         self._epoch = casino.store.epoch
-        # The versions after which the next query is to read, and that query.
-        self._asked: tuple[dict[str, int], asyncio.Task[LaterRows]] | None = None
+        self._asked: set[str] = set()
+        self._next_query: asyncio.Task[Collection[str]] | None = None
 
     def epoch(self) -> int:
         """Returns the store's epoch. A new one empties the cache: the log may be an older copy."""
@@ -61,22 +60,23 @@ class StreamCache:
 
     async def catch_up(self, stream_ids: Iterable[str]) -> bool:
         """Returns whether any had new events. Callers who come together share one query."""
-        epoch = self.epoch()
-        if not (known := [stream for each in stream_ids if (stream := self._streams.get(each))]):
+        if not (known := self._streams.keys() & stream_ids):
             return False
-        self._asked = self._asked or ({}, asyncio.create_task(self._read_what_is_asked()))
-        after, reading = self._asked
-        for stream in known:
-            after[stream.id] = min(stream.version, after.get(stream.id, stream.version))
-        later = await asyncio.shield(reading)
-        for stream in known:
-            rows = [row for row in later.get(stream.id, ()) if row[0] > stream.version]
-            self.put(fold(stream, [read_event(stream.id, *row) for row in rows]), epoch)
-        return any(stream.id in later for stream in known)
+        self._asked |= known
+        self._next_query = self._next_query or asyncio.create_task(self._catch_up_together())
+        return not known.isdisjoint(await asyncio.shield(self._next_query))
 
-    async def _read_what_is_asked(self) -> LaterRows:
-        after, self._asked = self._asked[0] if self._asked else {}, None
-        return await asyncio.to_thread(self._casino.read_later_rows, after)
+    async def _catch_up_together(self) -> Collection[str]:
+        asked, self._asked, self._next_query = self._asked, set(), None
+        epoch = self.epoch()
+        known = [self._streams[each] for each in asked if each in self._streams]
+        grown = await asyncio.to_thread(self._casino.catch_up_all, known)
+        for stream_id, stream in grown.items():
+            if stream is None:
+                self.forget([stream_id])
+            elif stream_id in self._streams:
+                self.put(stream, epoch)
+        return grown
 
     def forget(self, stream_ids: Iterable[str]) -> None:
         for stream_id in stream_ids:

@@ -8,23 +8,23 @@ from collections.abc import Iterable
 
 from infra.runner.cache import MOST_STREAMS, StreamCache
 
-# After this many readings in a row that found nothing, the cache is trusted again.
-QUIET_READINGS = 8
+# After this many reads in a row that found nothing, the cache is trusted again.
+QUIET_READS = 8
 
 
 class Contention:
-    """A `queue` is the stream on which a command waits its turn."""
+    """Remembers which were found stale. Each goes by the `queue` in which its commands wait."""
 
     def __init__(self, cache: StreamCache) -> None:
         self._cache = cache
-        # By queue: the readings left, and the streams that its last command changed.
+        # By queue: the reads left, and the streams that its last command changed.
         self._watched: dict[str, tuple[int, tuple[str, ...]]] = {}
 
     def __contains__(self, queue: str) -> bool:
         return queue in self._watched
 
     def note_stale(self, queue: str) -> None:
-        self._watched.setdefault(queue, (QUIET_READINGS, ()))
+        self._watched.setdefault(queue, (QUIET_READS, ()))
         if len(self._watched) > MOST_STREAMS:
             del self._watched[next(iter(self._watched))]
 
@@ -35,5 +35,5 @@ class Contention:
     async def read_ahead(self, queue: str, session: str | None) -> None:
         left, changed = self._watched.pop(queue)
         found = await self._cache.catch_up({queue, session or queue, *changed})
-        if left := QUIET_READINGS if found else left - 1:
+        if left := QUIET_READS if found else left - 1:
             self._watched[queue] = (left, changed)

@@ -196,7 +196,7 @@ class Pit:
 
         await self._queues.enter(command.stream)
         try:
-            if command.stream in self._contention:
+            if command.stream in self._contention and not self.is_failing_to_write():
                 await self._contention.read_ahead(command.stream, call.caller.session)
             return await self._run_for(call, attempt, on_stale)
         except Unavailable as error:
@@ -230,8 +230,8 @@ class Pit:
                     return await attempt(work)
                 except Unavailable as error:
                     self._cache.forget(recorded.stream for recorded in work.events)
-                    if error.code == "master-key-missing":
-                        # Another server may have ended the round, or retired the commitment.
+                    if error.code in ("master-key-missing", "wallet-unavailable"):
+                        # Another server may have run the command already, or made it needless.
                         await self._confirm(work)
                     raise
                 except (Stale, Reconnected):

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -35,8 +35,6 @@ _PAGE_OF_SNAPSHOTS = 100
 # A load that replays more events than this lacked a recent usable snapshot, so one is queued.
 _LONG_FOLD = 300
 _MOST_OVERDUE = 100
-
-LaterRows = dict[str, list[StreamRow]]
 
 
 class Stream(Struct, frozen=True):
@@ -179,13 +177,21 @@ class Casino(Application[str]):
             later: Any = self.events.get(stream.id, gt=stream.version)
             return fold(stream, later)
 
-    def read_later_rows(self, after: Versions) -> LaterRows:
-        """What several streams have after those versions. One that has nothing is left out."""
-        later: LaterRows = {}
+    def catch_up_all(self, streams: Sequence[Stream]) -> dict[str, Stream | None]:
+        """The streams that have grown, by id. None is for one that must be loaded afresh."""
+        later = defaultdict[str, list[StreamRow]](list)
         with _store_errors():
-            for stream, version, topic, state in self.store.read_later_rows(after):
-                later.setdefault(stream, []).append((version, topic, state))
-        return later
+            rows = self.store.read_later_rows({each.id: each.version for each in streams})
+        for stream_id, version, topic, state in rows:
+            later[stream_id].append((version, topic, state))
+        grown: dict[str, Stream | None] = dict.fromkeys(later)
+        for stream in streams:
+            if stream.id in later:
+                # After a failover they may be another history's. A load meets any lasting fault.
+                with suppress(Exception):
+                    events = [read_event(stream.id, *row) for row in later[stream.id]]
+                    grown[stream.id] = fold(stream, events)
+        return grown
 
     def read_stream(self, stream_id: str, first: int, last: int) -> Iterator[Recorded]:
         """The events from one version to another, fetched a page at a time."""

@@ -73,7 +73,7 @@ _DEFAULT_OPTIONS = {
     "tcp_user_timeout": "30000",
 }
 
-# As the library's own read of a stream does.
+# Tries a read again on a new connection, as the library's own read of a stream does.
 _outliving_a_failover = retry((InterfaceError, OperationalError), max_attempts=10, wait=0.2)
 
 

@@ -125,7 +125,7 @@ class Books:
 
 @dataclass(frozen=True)
 class ReportContent:
-    """A report's rows and notes. Extra keys in a row are ignored, and days may be dates."""
+    """A report's rows and notes. Extra keys are ignored. A column of kind `day` may hold dates."""
 
     rows: Iterable[Row | ReportRow]
     notes: Sequence[str] = ()

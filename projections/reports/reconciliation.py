@@ -50,7 +50,7 @@ _LEDGER_SIDE_OF = {
 # These are compared only where there are any, since most casinos have none.
 _UNCOMMON = ("from_wallet", "to_wallet", "imported")
 
-# By column of `player_days`, and then by day and currency.
+# The sums of the players' days: by name, and then by day and currency.
 PlayerSums = dict[str, Counter[Any]]
 
 
@@ -89,7 +89,7 @@ def compare(subject: str, expected: Counter[Any], found: Counter[Any]) -> Iterat
         yield Comparison(" in ".join([subject, *game]), expected[key], found[key], currency, day)
 
 
-def _added_up_by_player(books: Books) -> PlayerSums:
+def _sum_players_days(books: Books) -> PlayerSums:
     c = player_days.c
     amounts = {name: c[name] for name in _LEDGER_SIDE_OF} | {"revenue": c.ggr + c.corrections}
     return each_by_day(books, (c.day, c.currency), amounts, c.real)
@@ -97,18 +97,18 @@ def _added_up_by_player(books: Books) -> PlayerSums:
 
 def revenue_and_flows(books: Books) -> Iterator[Comparison]:
     """Both checks, with one pass over the players' days."""
-    by_player = _added_up_by_player(books)
-    yield from daily_revenue(books, by_player)
-    yield from flows(books, by_player)
+    summed = _sum_players_days(books)
+    yield from daily_revenue(books, summed)
+    yield from flows(books, summed)
 
 
-def daily_revenue(books: Books, by_player: PlayerSums | None = None) -> Iterator[Comparison]:
+def daily_revenue(books: Books, summed: PlayerSums | None = None) -> Iterator[Comparison]:
     game, ledger = game_days.c, ledger_days.c
     each_game, ggr = (game.day, game.currency, game.game), game.staked - game.paid
     yield from compare(
         "revenue by player",
         by_day(books, each_game[:2], ggr),
-        (by_player or _added_up_by_player(books))["revenue"],
+        (summed or _sum_players_days(books))["revenue"],
     )
     yield from compare(
         "the ledger's revenue",
@@ -135,8 +135,8 @@ def _revenue(books: Books) -> Iterator[Comparison]:
         yield from compare(f"{name}, round by round,", expected[name], found[name])
 
 
-def flows(books: Books, by_player: PlayerSums | None = None) -> Iterator[Comparison]:
-    ledger, moved = ledger_days.c, by_player or _added_up_by_player(books)
+def flows(books: Books, summed: PlayerSums | None = None) -> Iterator[Comparison]:
+    ledger, moved = ledger_days.c, summed or _sum_players_days(books)
     booked = by_day(
         books, (ledger.day, ledger.currency, ledger.book, ledger.kind), ledger.credit - ledger.debit
     )

@@ -33,8 +33,8 @@ class Id(TypeDecorator[str]):
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
         return postgresql.UUID(as_uuid=False) if dialect.name == "postgresql" else String(32)
 
-    def result_processor(self, dialect: Dialect, coltype: object) -> None:
-        """Both drivers already give the text."""
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("-", "")
 
 
 class Database:

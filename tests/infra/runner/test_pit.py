@@ -12,7 +12,7 @@ from domain.house.house import HOUSE
 from infra.commands.house import publish_rules
 from infra.config.settings import Config, Settings
 from infra.runner.cache import StreamCache
-from infra.runner.contention import QUIET_READINGS
+from infra.runner.contention import QUIET_READS
 from infra.runner.pit import SNAPSHOT_INTERVAL
 from infra.stores.casino import Stream, fold
 from infra.system.errors import Unavailable
@@ -97,22 +97,21 @@ def test_a_player_who_goes_from_server_to_server_is_not_decided_twice_each_time(
 
 
 def test_a_player_who_stays_with_one_server_again_costs_no_more_reading(site, monkeypatch):
-    player, read, later_rows = site.admin.new_player(), [], site.pit.casino.read_later_rows
+    player, read, store = site.admin.new_player(), [], site.pit.casino.store
     with Site(site.config, site.clock, background=False) as other:
         ok(other.admin.pay(player.id, "deposits", 1))
-    monkeypatch.setattr(
-        site.pit.casino, "read_later_rows", lambda after: read.append(after) or later_rows(after)
-    )
-    for _ in range(QUIET_READINGS + 5):
+    later_rows = store.read_later_rows
+    monkeypatch.setattr(store, "read_later_rows", lambda to: read.append(to) or later_rows(to))
+    for _ in range(QUIET_READS + 5):
         ok(site.admin.pay(player.id, "deposits", 1))
-    assert sum(player.id in after for after in read) == 1 + QUIET_READINGS
+    assert sum(player.id in after for after in read) == 1 + QUIET_READS
 
 
 def test_streams_that_are_behind_together_share_one_query(site, monkeypatch):
     casino, cache, read = site.pit.casino, StreamCache(site.pit.casino), []
     players = [site.admin.new_player().id for _ in range(3)]
-    later_rows = casino.read_later_rows
-    monkeypatch.setattr(casino, "read_later_rows", lambda to: read.append(to) or later_rows(to))
+    store, later_rows = casino.store, casino.store.read_later_rows
+    monkeypatch.setattr(store, "read_later_rows", lambda to: read.append(to) or later_rows(to))
     for player in players[:2]:
         cache.put(casino.load(player, 1), cache.epoch())
     cache.put(casino.load(players[2]), cache.epoch())
@@ -121,8 +120,17 @@ def test_streams_that_are_behind_together_share_one_query(site, monkeypatch):
         return await asyncio.gather(*(cache.catch_up([player]) for player in players))
 
     assert site.run(together()) == [True, True, False]
-    assert [list(after) for after in read if after.keys() & set(players)] == [players]
+    assert [set(after) for after in read if after.keys() & set(players)] == [set(players)]
     assert [cache.known(player) for player in players] == list(map(casino.load, players))
+
+
+def test_a_stream_whose_later_events_do_not_fit_is_dropped_and_spares_the_others(site):
+    casino, cache = site.pit.casino, StreamCache(site.pit.casino)
+    sound, other_history = (site.admin.new_player().id for _ in range(2))
+    cache.put(casino.load(sound, 1), cache.epoch())
+    cache.put(Stream(other_history, 1, casino.load(HOUSE).state), cache.epoch())
+    assert site.run(cache.catch_up([sound, other_history]))
+    assert (cache.known(sound), cache.known(other_history)) == (casino.load(sound), None)
 
 
 def test_a_cache_that_is_ahead_of_a_restored_store_gives_way(tmp_path):

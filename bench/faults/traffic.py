@@ -120,9 +120,10 @@ class Traffic:
         self, port: int, method: str, path: str, body: object, secret: str, key: str
     ) -> Answer | None:
         self.unanswered[sent := (f"{method} {path}", next(self._numbers))] = time.monotonic()
-        answer = await _exchange(port, _request(method, path, body, secret, key))
-        del self.unanswered[sent]
-        return answer
+        try:
+            return await _exchange(port, _request(method, path, body, secret, key))
+        finally:
+            del self.unanswered[sent]
 
     async def readiness(self, port: int) -> int | None:
         answer = await _exchange(port, _request("GET", "/readyz", None, "", ""))

@@ -68,6 +68,7 @@ async def run_trial(
                 traffic.rush.set()
                 await traffic.play_goes_on()
                 traffic.rush.clear()
+                await _earlier_requests_are_answered(traffic)
                 await asyncio.sleep(random.uniform(0, LONGEST_PAUSE_SECONDS))
                 trial.counts[kind] += traffic.books.counts() - before + Counter(faults=1)
             traffic.rush.set()
@@ -77,6 +78,13 @@ async def run_trial(
     except* Exception as failures:
         traffic.books.violations += [repr(failure) for failure in failures.exceptions]
     return trial
+
+
+async def _earlier_requests_are_answered(traffic: Traffic) -> None:
+    """Or the next fault would be blamed for the time that one had waited for a restart."""
+    earlier = set(traffic.unanswered)
+    if not await until(lambda: earlier.isdisjoint(traffic.unanswered)):
+        traffic.books.violations.append(f"no answer to {earlier & traffic.unanswered.keys()}")
 
 
 async def _start_clients(
